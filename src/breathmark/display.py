@@ -1,0 +1,83 @@
+"""Melodies as text for people."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from breathmark.errors import printable
+from breathmark.melody import Melody
+
+_OPENING_WIDTH = 44
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def heading(melody: Melody) -> str:
+    """Which melody this is, and which part was taken."""
+    name = f"{melody.title} ({melody.id})" if melody.title and melody.title != melody.id else melody.id
+    details = [melody.source] if melody.source else []
+    if melody.part:
+        details.append(f"part {melody.part}")
+    return printable(f"{name}: {', '.join(details)}" if details else name)
+
+
+def lyrics_of(melody: Melody, first: int, last: int) -> str:
+    """The words sung on these notes, or an empty string."""
+    if melody.syllables is None:
+        return ""
+    syllables = melody.syllables[first : last + 1]
+    word_ends = melody.word_end[first : last + 1] if melody.word_end else [True] * len(syllables)
+    return "".join(text + " " * ends for text, ends in zip(syllables, word_ends) if text).strip()
+
+
+def opening_of(melody: Melody, first: int, last: int) -> str:
+    """How a passage starts: its words, or else its notes."""
+    text = printable(lyrics_of(melody, first, last)) or " ".join(melody.note_names[first : last + 1])
+    return text if len(text) <= _OPENING_WIDTH else text[:_OPENING_WIDTH].rsplit(" ", 1)[0] + " ..."
+
+
+def bars_of(melody: Melody, first: int, last: int) -> str:
+    """The printed bar numbers that a passage covers, such as ``3-4``."""
+    start, end = melody.bar[first], melody.bar[last]
+    if start is None or end is None:
+        return "-"
+    return printable(start if start == end else f"{start}-{end}")
+
+
+def table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
+    """Left-aligned columns."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return "\n".join((indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows)
+
+
+def describe_notes(melody: Melody) -> str:
+    """A melody bar by bar. A note is ``name:quarters``, and ``}`` closes a phrase."""
+    facts = [counted(len(melody), "note"), ", ".join(filter(None, dict.fromkeys(melody.meter))) or "no metre"]
+    if melody.key and melody.key.tonic:
+        facts.append(f"{melody.key.tonic} {melody.key.mode or ''}".strip())
+    if melody.phrase_ends:
+        author = f"model {melody.model}" if melody.model else f"the {melody.phrases_from}"
+        facts.append(f"{counted(len(melody.phrase_ends), 'phrase')} from {author}")
+    marks = dict.fromkeys(melody.fermatas, " (fermata)") | dict.fromkeys(melody.breaths, " (breath)")
+    for end in melody.phrase_ends or ():
+        marks[end] = marks.get(end, "") + " }"
+    names = melody.note_names
+
+    def show(note: int) -> str:
+        syllable = melody.syllables[note] if melody.syllables else None
+        text = f"{names[note]}:{melody.duration[note]}" + (f' "{syllable}"' if syllable else "")
+        text += marks.get(note, "")
+        if note + 1 < len(melody):
+            rest = melody.onset[note + 1] - melody.onset[note] - melody.duration[note]
+            text += f"  rest:{rest}" if rest > 0 else ""
+        return printable(text)
+
+    rows = [
+        (
+            printable(f"bar {row}") if isinstance(row, str) else f"note {8 * row + 1}",
+            "  ".join(map(show, notes)),
+        )
+        for row, notes in groupby(range(len(melody)), lambda note: melody.bar[note] or note // 8)
+    ]
+    return f"{heading(melody)}\n  {printable('; '.join(facts))}\n{table(rows, '  ')}"

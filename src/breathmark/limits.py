@@ -1,0 +1,20 @@
+"""Sizes past which input is refused. Each is well above anything real."""
+
+from breathmark.errors import ReadError
+
+MEGABYTE = 1024 * 1024
+FILE_BYTES = 128 * MEGABYTE  # JSON Lines are streamed, so there it bounds one line
+UNPACKED_BYTES = 128 * MEGABYTE
+MODEL_BYTES = 1024 * MEGABYTE  # a model or an index, unpacked
+NESTING = 100
+NOTES = 500_000  # in one voice
+VOICES = 500  # in one piece
+QUARTERS = 10_000_000  # the length of a melody
+TICKS_PER_QUARTER = 10**11  # with QUARTERS, keeps every time within 64 bits
+METER_NUMBER = 1024
+
+
+def check(count: float, limit: int, what: str, place: str | None = None) -> None:
+    """Refuse input that holds more than ``limit`` of ``what``."""
+    if count > limit:
+        raise ReadError(f"over the limit of {limit:,} {what}", place)

@@ -1,0 +1,166 @@
+"""The one type that every reader produces and everything else consumes."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
+
+from breathmark.pitch import plain_spelling
+
+Author = Literal["file", "user", "model"]
+SignKind = Literal["repeat_start", "repeat_end", "double_bar", "ending", "ending_end"]
+Place = tuple[int, ...]
+_Item = TypeVar("_Item")
+
+
+class Key(NamedTuple):
+    """The key from one note onwards. A file may give the signature, the tonic and mode, or both."""
+
+    note: int
+    fifths: int | None = None
+    tonic: str | None = None
+    mode: str | None = None
+
+
+class Sign(NamedTuple):
+    """A repeat sign, a double bar, or an edge of a numbered ending, at a time in ticks."""
+
+    tick: int
+    kind: SignKind
+    passes: tuple[int, ...] = ()  # for an ending, the times through on which it is played
+
+
+@dataclass(frozen=True, repr=False)
+class Melody:
+    """One line of notes with exact times. The first note starts at 0, and rests are the gaps.
+
+    Times are stored as whole ticks, ``ticks_per_quarter`` to a quarter note; `onset`, `duration` and
+    `bar_position` give them as fractions of a quarter. A boundary is the index of a phrase's last note.
+    """
+
+    pitch: tuple[int, ...]
+    onset_ticks: tuple[int, ...]
+    duration_ticks: tuple[int, ...]
+    position_ticks: tuple[int | None, ...]
+    ticks_per_quarter: int
+    meter: tuple[str | None, ...]
+    bar: tuple[str | None, ...]
+    spelling: tuple[str, ...] | None = None
+    syllables: tuple[str | None, ...] | None = None
+    word_end: tuple[bool, ...] | None = None  # true on the note that carries a word's last syllable
+    keys: tuple[Key, ...] = ()
+    signs: tuple[Sign, ...] = ()
+    final_rest_ticks: int = 0
+    tempo: float | None = None  # quarter notes a minute
+    seconds: tuple[float, ...] | None = None  # each note's onset in a MIDI file
+    performed: bool = False  # played freely, so that the times are not note values
+
+    # Marks stand apart from the notes, so that no model sees them by accident.
+    fermatas: tuple[int, ...] = ()
+    breaths: tuple[int, ...] = ()
+    phrase_ends: tuple[int, ...] | None = None
+    phrases_from: Author | None = None
+    model: str | None = None  # which model, if the phrases are from one
+
+    id: str = "melody"
+    source: str | None = None
+    piece: int = 0  # which tune or movement of the source
+    title: str | None = None
+    part: str | None = None
+    part_number: str | None = None  # what --part takes to choose it: "2", or "2.2" for a lower voice
+    start: Fraction = Fraction(0)  # the first note's time in the score
+    place: tuple[Place, ...] | None = field(default=None, compare=False)  # see docs/formats.md
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    def __repr__(self) -> str:
+        return f"<Melody {self.id!r}: {len(self)} notes>"
+
+    def __str__(self) -> str:
+        from breathmark.display import describe_notes
+
+        return describe_notes(self)
+
+    @cached_property
+    def onset(self) -> tuple[Fraction, ...]:
+        return tuple(Fraction(tick, self.ticks_per_quarter) for tick in self.onset_ticks)
+
+    @cached_property
+    def duration(self) -> tuple[Fraction, ...]:
+        return tuple(Fraction(tick, self.ticks_per_quarter) for tick in self.duration_ticks)
+
+    @cached_property
+    def bar_position(self) -> tuple[Fraction | None, ...]:
+        """Quarters since the start of the notional full bar; None with no metre."""
+        return tuple(None if t is None else Fraction(t, self.ticks_per_quarter) for t in self.position_ticks)
+
+    @property
+    def key(self) -> Key | None:
+        """The opening key."""
+        return self.keys[0] if self.keys else None
+
+    @property
+    def note_names(self) -> tuple[str, ...]:
+        """The file's spellings, or the commonest ones where it has none."""
+        return self.spelling or tuple(map(plain_spelling, self.pitch))
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """The first and last note of each phrase; one span if the melody is unmarked."""
+        ends = self.phrase_ends or (len(self) - 1,)
+        return list(zip((0, *(end + 1 for end in ends)), ends))
+
+    def note_before(self, tick: int) -> int:
+        """The last note that starts before ``tick``, or -1."""
+        return bisect_left(self.onset_ticks, tick) - 1
+
+    def with_phrases(self, ends: Iterable[int], author: Author, model: str | None = None) -> "Melody":
+        """A copy with these boundaries. The last note is always one."""
+        phrase_ends = tuple(sorted({*map(int, ends), len(self) - 1}))
+        return replace(self, phrase_ends=phrase_ends, phrases_from=author, model=model)
+
+    def unmarked(self) -> "Melody":
+        """A copy without phrases or breath marks, fit to show a model."""
+        if self.phrase_ends is None and not self.breaths:
+            return self
+        return replace(self, phrase_ends=None, phrases_from=None, model=None, breaths=())
+
+    def excerpt(self, first: int, last: int) -> "Melody":
+        """Notes ``first`` to ``last``, both included, as a melody of their own."""
+
+        def cut(values: tuple[_Item, ...] | None) -> tuple[_Item, ...] | None:
+            return values and values[first : last + 1]
+
+        def renumber(notes: Iterable[int]) -> tuple[int, ...]:
+            return tuple(note - first for note in notes if first <= note <= last)
+
+        notes = slice(first, last + 1)
+        origin = self.onset_ticks[first]
+        end = self.onset_ticks[last] + self.duration_ticks[last]
+        until = self.onset_ticks[last + 1] if last + 1 < len(self) else end + self.final_rest_ticks
+        opening_key = [key._replace(note=0) for key in self.keys if key.note <= first][-1:]
+        later_keys = [key._replace(note=key.note - first) for key in self.keys if first < key.note <= last]
+        return replace(
+            self,
+            pitch=self.pitch[notes],
+            onset_ticks=tuple(tick - origin for tick in self.onset_ticks[notes]),
+            duration_ticks=self.duration_ticks[notes],
+            position_ticks=self.position_ticks[notes],
+            meter=self.meter[notes],
+            bar=self.bar[notes],
+            spelling=cut(self.spelling),
+            syllables=cut(self.syllables),
+            word_end=cut(self.word_end),
+            seconds=cut(self.seconds),
+            place=cut(self.place),
+            keys=(*opening_key, *later_keys),
+            signs=tuple(s._replace(tick=s.tick - origin) for s in self.signs if origin < s.tick < until),
+            final_rest_ticks=until - end,
+            fermatas=renumber(self.fermatas),
+            breaths=renumber(self.breaths),
+            phrase_ends=self.phrase_ends and renumber(sorted({*self.phrase_ends, last})),
+            start=self.start + Fraction(origin, self.ticks_per_quarter),
+        )
