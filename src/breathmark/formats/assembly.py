@@ -1,0 +1,149 @@
+"""From one voice as written to a melody: chords, ties, bars and marks, the same for every format."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from math import gcd, lcm
+from operator import attrgetter
+from typing import Any
+
+from breathmark import limits
+from breathmark.errors import ReadError
+from breathmark.formats.bars import place_in_bars
+from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, Note, Time, Timeline
+from breathmark.melody import Key, Melody, Place, Sign
+
+
+def _copy(note: Note) -> Note:
+    return Note(*attrgetter(*Note.__slots__)(note))
+
+
+def top_line(notes: Iterable[Note]) -> list[Note]:
+    """One note at a time: a chord gives its top note, with the marks and words of the whole chord."""
+    line: list[Note] = []
+    last_onset: Time | None = None
+    for note in sorted(notes, key=attrgetter("onset")):
+        if note.duration <= 0:
+            continue
+        if note.onset != last_onset:
+            line.append(note)
+            last_onset = note.onset
+            continue
+        top, other = (_copy(note), line[-1]) if note.pitch > line[-1].pitch else (_copy(line[-1]), note)
+        top.marks |= other.marks & ~TIE
+        if top.syllable is None:
+            top.syllable, top.word_end = other.syllable, other.word_end
+        line[-1] = top
+    return line
+
+
+def _merge_ties(line: Sequence[Note]) -> tuple[list[Note], list[Place]]:
+    """The sounding notes, and for each the places of its first and last head."""
+    merged: list[Note] = []
+    places: list[Place] = []
+    held = None
+    for note in line:
+        if held and held.pitch == note.pitch and held.onset + held.duration >= note.onset:
+            merged[-1] = held = _copy(held)
+            held.duration = note.onset + note.duration - held.onset
+            held.marks = held.marks & ~TIE | note.marks
+            if held.syllable is None:
+                held.syllable, held.word_end = note.syllable, note.word_end
+            places[-1] = held.place + note.place
+        else:
+            merged.append(note)
+            places.append(note.place * 2)
+        held = merged[-1] if note.marks & TIE else None
+    return merged, places
+
+
+def _keys(timeline: Timeline, onsets: Sequence[Time]) -> tuple[Key, ...]:
+    at_note = {bisect_left(onsets, time): key for time, key in timeline.keys}
+    keys: list[Key] = []
+    for note, key in at_note.items():
+        if note < len(onsets) and (not keys or keys[-1][1:] != key[1:]):
+            keys.append(Key(note, *key[1:]))
+    return tuple(keys)
+
+
+def common_unit(times: Sequence[Time], quarter: int) -> Time:
+    """The longest time that divides a quarter note and every one of ``times``."""
+    try:
+        return gcd(quarter, *times)  # type: ignore[arg-type]
+    except TypeError:
+        scale = 1
+        for denominator in {time.denominator for time in times}:
+            scale = lcm(scale, denominator)
+            limits.check(scale, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        unit = Fraction(gcd(quarter * scale, *(int(time * scale) for time in times)), scale)
+        limits.check(quarter // unit, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        return unit
+
+
+def assemble(notes: Sequence[Note], timeline: Timeline, **identity: Any) -> Melody:
+    """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
+    limits.check(len(notes), limits.NOTES, "notes in a voice")
+    line, places = _merge_ties(top_line(notes))
+    if not line:
+        raise ReadError("the score has no notes")
+    pitch = tuple([note.pitch for note in line])
+    if min(pitch) < 0 or max(pitch) > 127:
+        number = next(index for index, value in enumerate(pitch, 1) if not 0 <= value <= 127)
+        raise ReadError(f"note {number} is outside the range of pitches, C-1 to G9")
+    onsets = [note.onset for note in line]
+    origin = onsets[0]
+    if origin < 0:
+        raise ReadError("a note lies before the start of the score")
+    last_end = onsets[-1] + line[-1].duration
+    end = max(timeline.end, last_end)
+    limits.check(end // QUARTER, limits.QUARTERS, "quarter notes in a melody")
+    durations = [
+        note.duration if note.onset + note.duration <= following else following - note.onset
+        for note, following in zip(line, [*onsets[1:], last_end])
+    ]
+    positions, meters, bars = place_in_bars(onsets, timeline, end)
+    times = [onset - origin for onset in onsets]
+    signs = sorted({(max(time - origin, 0), kind, passes) for time, kind, passes in timeline.signs}, key=sign_order)
+    signs = [sign for sign in signs if sign[1] != "double_bar" or 0 < sign[0] < last_end - origin]
+    unit = common_unit(
+        [*times, *durations, *filter(None, positions), *(sign[0] for sign in signs), end - last_end], QUARTER
+    )
+    marked = [(index, note.marks) for index, note in enumerate(line) if note.marks]
+    phrase_ends = {index for index, marks in marked if marks & PHRASE_END}
+    spelling = tuple([note.spelling for note in line if note.spelling])
+    syllables = tuple([note.syllable or None for note in line])
+    sung = any(syllables)
+    return Melody(
+        pitch=pitch,
+        onset_ticks=tuple([time // unit for time in times]),
+        duration_ticks=tuple([time // unit for time in durations]),
+        position_ticks=tuple([None if time is None else time // unit for time in positions]),
+        ticks_per_quarter=QUARTER // unit,
+        meter=tuple(meters),
+        bar=tuple(bars),
+        spelling=spelling if len(spelling) == len(line) else None,
+        syllables=syllables if sung else None,
+        word_end=tuple([bool(note.syllable and note.word_end) for note in line]) if sung else None,
+        keys=_keys(timeline, onsets),
+        signs=tuple(Sign(time // unit, kind, passes) for time, kind, passes in signs),
+        final_rest_ticks=(end - last_end) // unit,
+        tempo=timeline.tempo,
+        seconds=None if line[0].seconds is None else tuple(note.seconds or 0.0 for note in line),
+        performed=timeline.performed,
+        fermatas=tuple([index for index, marks in marked if marks & FERMATA]),
+        breaths=tuple([index for index, marks in marked if marks & BREATH]),
+        phrase_ends=tuple(sorted({*phrase_ends, len(line) - 1})) if phrase_ends else None,
+        phrases_from="file" if phrase_ends else None,
+        start=Fraction(origin, QUARTER),
+        place=tuple(places) if places[0] else None,
+        **identity,
+    )
+
+
+def sign_order(sign: tuple[Any, ...]) -> tuple[Any, ...]:
+    """By time; at one barline, what closes comes before what opens."""
+    return (
+        sign[0],
+        ("ending_end", "repeat_end", "double_bar", "repeat_start", "ending").index(sign[1]),
+        sign[2],
+    )

@@ -1,0 +1,48 @@
+"""JSON Lines, one melody a line: our own records, and those of MTCFeatures."""
+
+from collections.abc import Iterator
+
+import orjson
+
+from breathmark.errors import NotAScoreError, ReadError
+from breathmark.formats.jsonl.mtcfeatures import as_own_record
+from breathmark.formats.jsonl.records import from_record, to_record
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.formats.text import decode
+from breathmark.melody import Melody
+
+__all__ = ["from_record", "json_line", "parse", "to_record"]
+
+
+def json_line(record: object) -> str:
+    return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def _melody(line: str, id: str, source: str, piece: int) -> Melody:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise ReadError(f"this is not valid JSON ({error.msg}, at column {error.colno})") from None
+    if not isinstance(record, dict) or not record.keys() & {"pitch", "onset", "features"}:
+        raise NotAScoreError("the record is not a melody: it needs pitch, onset and duration")
+    if "pitch" not in record and "features" in record:
+        record = as_own_record(record)
+    return from_record(record, id=id, source=source, piece=piece)
+
+
+def parse(source: Source, options: ReadOptions) -> Iterator[Melody | ReadError]:
+    numbered = enumerate(decode(source.data, options.encoding).lines(), source.first_line)
+    lines = [(number, line.lstrip("\ufeff")) for number, line in numbered if line.strip()]
+    alone = len(lines) == 1 and source.first_line == 1
+    items: list[Melody | ReadError] = []
+    for piece, (number, line) in enumerate(lines, source.first_record):
+        id = source.stem if alone else f"{source.stem}#{piece + 1}"
+        try:
+            items.append(_melody(line, id, source.name, piece))
+        except ReadError as error:
+            items.append(type(error)(error.cause, f"line {number}"))
+    if all(isinstance(item, NotAScoreError) for item in items):
+        yield from items[:1]
+    else:
+        # Among melodies, a record of another kind is a fault and must not be passed over.
+        yield from (ReadError(i.cause, i.place) if isinstance(i, ReadError) else i for i in items)

@@ -1,0 +1,223 @@
+"""A melody as a JSON record, and back again whole."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from operator import lt
+from typing import Any, get_args
+
+from breathmark import limits
+from breathmark.errors import ReadError
+from breathmark.formats.assembly import common_unit, sign_order
+from breathmark.formats.bars import bar_ticks
+from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, times
+from breathmark.formats.notation import QUARTER, Time
+from breathmark.melody import Author, Key, Melody, Sign, SignKind
+from breathmark.meter import is_meter
+from breathmark.pitch import MODE_FIFTHS, parse_spelling
+
+FORMAT = 1
+_TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
+
+
+@lru_cache(maxsize=65536)
+def _quarters(tick: int | None, ticks_per_quarter: int) -> str | None:
+    return None if tick is None else str(Fraction(tick, ticks_per_quarter))
+
+
+def to_record(melody: Melody) -> dict[str, Any]:
+    """The fields of docs/json.md. Those that would be empty are left out, except for the basic ones."""
+
+    def quarters(ticks: Iterable[int | None]) -> list[str | None]:
+        return [_quarters(tick, melody.ticks_per_quarter) for tick in ticks]
+
+    optional = {
+        "model": melody.model,
+        "piece": melody.piece,
+        "part_number": melody.part_number,
+        "spelling": melody.spelling,
+        "word_end": melody.word_end,
+        "keys": [key._asdict() for key in melody.keys],
+        "signs": [
+            {"onset": _quarters(tick, melody.ticks_per_quarter), "kind": kind, "passes": passes}
+            for tick, kind, passes in melody.signs
+        ],
+        "final_rest": melody.final_rest_ticks and _quarters(melody.final_rest_ticks, melody.ticks_per_quarter),
+        "tempo": melody.tempo,
+        "seconds": melody.seconds,
+        "performed": melody.performed,
+        "fermatas": melody.fermatas,
+        "breaths": melody.breaths,
+        "place": melody.place,
+    }
+    return {
+        "format": FORMAT,
+        "id": melody.id,
+        "source": melody.source,
+        "title": melody.title,
+        "part": melody.part,
+        "start": str(melody.start),
+        "bar": melody.bar,
+        "pitch": melody.pitch,
+        "onset": quarters(melody.onset_ticks),
+        "duration": quarters(melody.duration_ticks),
+        "bar_position": quarters(melody.position_ticks),
+        "meter": melody.meter,
+        "syllables": melody.syllables or (None,) * len(melody),
+        "phrase_ends": melody.phrase_ends,
+        "phrases_from": melody.phrases_from,
+    } | {name: value for name, value in optional.items() if value}
+
+
+def _notes(record: Mapping[str, Any]) -> tuple[tuple[int, ...], list[Time], list[Time]]:
+    pitch = required(record, "pitch", None, int, float)
+    if not pitch:
+        raise ReadError("the melody has no notes")
+    if not all(0 <= value <= 127 and value % 1 == 0 for value in set(pitch)):
+        raise ReadError("pitch must hold whole MIDI numbers, 0 to 127")
+    onsets = times(required(record, "onset", len(pitch), *TIMES), "onset")
+    durations = times(required(record, "duration", len(pitch), *TIMES), "duration")
+    if not all(map(lt, onsets, onsets[1:])):
+        note = next(index for index in range(1, len(pitch)) if onsets[index] <= onsets[index - 1])
+        raise ReadError(f"onsets must rise, but that at index {note} does not")
+    if min(durations) <= 0:
+        raise ReadError(f"the duration at index {durations.index(min(durations))} is not above 0")
+    clipped = [min(length, following - onset) for length, onset, following in zip(durations, onsets, onsets[1:])]
+    return tuple(map(int, pitch)), onsets, [*clipped, durations[-1]]
+
+
+def _metre(record: Mapping[str, Any], onsets: list[Time]) -> tuple[tuple[str | None, ...], list[Time | None]]:
+    count = len(onsets)
+    if isinstance(record.get("meter"), str):
+        meters = (record["meter"],) * count
+    else:
+        meters = column(record, "meter", count, str, NULL) or (None,) * count
+    for meter in set(meters):
+        if meter is not None and not is_meter(meter):
+            raise ReadError(f"meter holds {meter[:30]!r} where a time signature such as 3/4 is expected")
+    written = column(record, "bar_position", count, *TIMES, NULL)
+    if written is None:
+        # With a metre alone, time 0 is a barline.
+        return meters, [onset % bar_ticks(meter) if meter else None for onset, meter in zip(onsets, meters)]
+    return meters, times(written, "bar_position")
+
+
+def _marked_notes(record: Mapping[str, Any], name: str, count: int) -> tuple[int, ...] | None:
+    notes = column(record, name, None, int)
+    if notes and not 0 <= min(notes) <= max(notes) < count:
+        raise ReadError(f"{name} must hold note indices from 0 to {count - 1}")
+    return None if notes is None else tuple(sorted(set(notes)))
+
+
+def _phrases(record: Mapping[str, Any], count: int) -> dict[str, Any]:
+    ends = _marked_notes(record, "phrase_ends", count)
+    if not ends:
+        return {}
+    author = single(record, "phrases_from", str) or "file"
+    if author not in get_args(Author):
+        raise ReadError("phrases_from must be file, user or model")
+    return {
+        "phrase_ends": ends if ends[-1] == count - 1 else (*ends, count - 1),
+        "phrases_from": author,
+        "model": single(record, "model", str) if author == "model" else None,
+    }
+
+
+def _keys(record: Mapping[str, Any], count: int) -> tuple[Key, ...]:
+    keys = [
+        Key(
+            single(key, "note", int) or 0,
+            single(key, "fifths", int),
+            *(single(key, n, str) for n in Key._fields[2:]),
+        )
+        for key in column(record, "keys", None, dict) or ()
+    ]
+    for note, fifths, tonic, mode in keys:
+        known = (tonic is None or _TONIC.fullmatch(tonic)) and (mode is None or mode in MODE_FIFTHS)
+        if not (known and 0 <= note < count and abs(fifths or 0) <= 21):
+            raise ReadError("keys holds an unknown note, signature, tonic or mode")
+    return tuple(sorted(keys, key=lambda key: key.note))
+
+
+def _signs(record: Mapping[str, Any], origin: Time) -> list[tuple[Time, SignKind, tuple[int, ...]]]:
+    signs = []
+    for sign in column(record, "signs", None, dict) or ():
+        if sign.get("kind") not in get_args(SignKind) or sign.get("onset") is None:
+            raise ReadError(f"each of signs needs an onset and a kind ({', '.join(get_args(SignKind))})")
+        time = times([sign["onset"]], "signs")[0] - origin
+        signs.append((time, sign["kind"], column(sign, "passes", None, int) or ()))
+    return sorted(signs, key=sign_order)
+
+
+def _spelling(record: Mapping[str, Any], count: int) -> tuple[str, ...] | None:
+    spelling: tuple[str, ...] | None = column(record, "spelling", count, str)
+    try:
+        for name in set(spelling or ()):
+            parse_spelling(name)
+    except ValueError as error:
+        raise ReadError(f"spelling: {error}") from None
+    return spelling
+
+
+def _lyrics(record: Mapping[str, Any], count: int) -> dict[str, Any]:
+    syllables = column(record, "syllables", count, str, NULL)
+    if not syllables or not any(syllables):
+        return {}
+    word_end = column(record, "word_end", count, bool, NULL)
+    return {
+        "syllables": tuple(syllable or None for syllable in syllables),
+        "word_end": word_end and tuple(map(bool, word_end)),
+    }
+
+
+def _text(record: Mapping[str, Any], name: str) -> str | None:
+    value = single(record, name, str, int)
+    return None if value is None else str(value)
+
+
+def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | None = None, piece: int = 0) -> Melody:
+    """Check a record and make its melody. Only pitch, onset and duration are required."""
+    if (single(record, "format", int) or FORMAT) > FORMAT:
+        raise ReadError(f"the record has format {record['format']}, which needs a newer breathmark")
+    pitch, onsets, durations = _notes(record)
+    count = len(pitch)
+    meters, positions = _metre(record, onsets)
+    origin = onsets[0]
+    onsets = [onset - origin for onset in onsets]
+    limits.check((onsets[-1] + durations[-1]) // QUARTER, limits.QUARTERS, "quarter notes in a melody")
+    signs = _signs(record, origin)
+    start, final_rest = times([single(record, name, *TIMES) or 0 for name in ("start", "final_rest")], "a time")
+    unit = common_unit([*onsets, *durations, *filter(None, positions), *(s[0] for s in signs), final_rest], QUARTER)
+    bars = column(record, "bar", count, str, int, NULL) or (None,) * count
+    places = column(record, "place", count, list, tuple)
+    tempo = single(record, "tempo", float, int)
+    own_source = single(record, "source", str)
+    return Melody(
+        pitch=pitch,
+        onset_ticks=tuple([time // unit for time in onsets]),
+        duration_ticks=tuple([time // unit for time in durations]),
+        position_ticks=tuple([None if time is None else time // unit for time in positions]),
+        ticks_per_quarter=QUARTER // unit,
+        meter=meters,
+        bar=tuple([None if bar is None else str(bar) for bar in bars]),
+        spelling=_spelling(record, count),
+        keys=_keys(record, count),
+        signs=tuple(Sign(time // unit, kind, passes) for time, kind, passes in signs),
+        final_rest_ticks=max(final_rest // unit, 0),
+        tempo=float(tempo) if tempo and tempo > 0 else None,
+        seconds=column(record, "seconds", count, float, int),
+        performed=bool(single(record, "performed", bool)),
+        fermatas=_marked_notes(record, "fermatas", count) or (),
+        breaths=_marked_notes(record, "breaths", count) or (),
+        id=_text(record, "id") or id,
+        source=own_source or source,
+        piece=single(record, "piece", int) or (0 if own_source else piece),
+        title=_text(record, "title"),
+        part=_text(record, "part"),
+        part_number=_text(record, "part_number"),
+        start=Fraction(start + origin, QUARTER),
+        place=places and tuple(map(tuple, places)),
+        **_lyrics(record, count),
+        **_phrases(record, count),
+    )

@@ -1,0 +1,106 @@
+"""What single kern tokens mean. Corpora reuse few tokens, so each is parsed once."""
+
+import html
+import re
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from breathmark.errors import ReadError
+from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
+from breathmark.melody import SignKind
+from breathmark.pitch import MODE_FIFTHS, note_name, spell
+
+# Essen writes two thirds of a whole note as 1.5.
+_VALUE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:%([0-9]+))?")
+_PITCH = re.compile(r"([a-gA-G])\1*")
+_BAR_NUMBER = re.compile(r"=+([0-9]+[a-z]?)")
+_KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
+_MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
+_MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END}
+
+
+class Event(NamedTuple):
+    """A note, a chord or a rest."""
+
+    duration: Time
+    heads: tuple[tuple[Time, int, str, int], ...]  # duration, pitch, spelling and marks
+    marks_before: int  # marks that fall on the note before: from a rest, a grace note or an opening brace
+
+
+def _duration(text: str) -> Time | None:
+    match = _VALUE.search(text)
+    if not match:
+        return None
+    dots = text.count(".") - match[0].count(".")
+    if len(match[0]) > 12 or dots > 8:
+        raise ReadError(f"{text[:30]!r} is not a usable note value")
+    # Zeros are the breve, the long and the maxima.
+    reciprocal = Fraction(match[1])
+    wholes = int(match[2] or 1) / reciprocal if reciprocal else Fraction(2 ** len(match[1]))
+    return ticks(4 * wholes * (2 - Fraction(1, 2**dots)))
+
+
+@lru_cache(maxsize=16384)
+def parse_event(token: str) -> Event:
+    heads = []
+    durations: list[Time] = []
+    elided = "&{" in token or 0 <= token.find("}") < token.find("{")
+    before = PHRASE_END if "{" in token and not elided else 0
+    for text in token.split():
+        marks = sum({mark for sign, mark in _MARKS.items() if sign in text})
+        pitch = _PITCH.search(text)
+        if "q" in text or "Q" in text or not (pitch or _VALUE.search(text) or "r" in text):
+            if text.strip(".{}()&;,") and not (pitch or "r" in text):
+                raise ReadError(f"{token[:30]!r} is not a kern note or rest")
+            before |= marks & ~TIE
+            continue
+        duration = _duration(text) or (durations[0] if durations else None)
+        if duration is None:
+            raise ReadError(f"{token[:30]!r} has no duration")
+        durations.append(duration)
+        if pitch is None or "r" in text or "R" in text:
+            before |= marks & ~TIE
+            continue
+        letter = pitch[1]
+        octave = 3 + len(pitch[0]) if letter.islower() else 4 - len(pitch[0])
+        alter = max(-3, min(3, text.count("#") - text.count("-")))
+        heads.append((duration, *spell(letter.upper(), alter, octave), marks))
+    return Event(min(durations, default=0), tuple(heads), before)
+
+
+@lru_cache(maxsize=4096)
+def parse_barline(token: str) -> tuple[str | None, tuple[SignKind, ...]]:
+    """The printed number of the bar that starts here, and the barline's signs."""
+    number = _BAR_NUMBER.match(token)
+    style = token.replace("!", "|")
+    signs: list[SignKind] = []
+    if ":|" in style:
+        signs.append("repeat_end")
+    if "|:" in style:
+        signs.append("repeat_start")
+    if not signs and ("||" in style or token.startswith("==")):
+        signs.append("double_bar")
+    return number[1] if number else None, tuple(signs)
+
+
+def parse_key(token: str) -> tuple[str, str] | None:
+    """The tonic and mode of an interpretation such as ``*g:dor``."""
+    match = _KEY.fullmatch(token)
+    if not match:
+        return None
+    tonic = note_name(match[1].upper(), match[2].count("#") - match[2].count("-"))
+    return tonic, _MODES.get(match[3], "major" if match[1].isupper() else "minor")
+
+
+def plain_text(text: str) -> str:
+    """Humdrum writes accents as HTML entities."""
+    return html.unescape(text) if ";" in text else text
+
+
+@lru_cache(maxsize=16384)
+def parse_syllable(token: str) -> tuple[str | None, bool]:
+    """The text, and whether it ends a word. ``|`` and ``_`` only extend the syllable before."""
+    text = plain_text(token).strip().strip("|_").strip("{}")
+    syllable = text.strip("-").strip()
+    return (None if syllable in ("", ".", "%") else syllable), not text.endswith("-")

@@ -1,0 +1,32 @@
+"""What a reader is given."""
+
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Literal
+
+Labels = Literal["phrases", "fermatas", "breaths"]
+
+
+@dataclass(frozen=True)
+class Source:
+    """The bytes of a score file, or a block of whole lines from a JSON Lines file."""
+
+    name: str  # the path as the user would write it
+    format: str
+    data: bytes
+    relative: str = ""  # the path below the folder that the user named
+    named: bool = True  # named by the user, rather than found in a folder
+    first_line: int = 1
+    first_record: int = 0
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name.removesuffix(".gz").removesuffix(".GZ")).stem
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    part: str | None = None  # a number, "number.voice", a name, or "all"
+    verse: int = 1
+    encoding: str | None = None
+    labels: Labels = "phrases"
