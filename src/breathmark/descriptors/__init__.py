@@ -1,0 +1,1 @@
+"""Named descriptions of notes, which models and researchers use."""

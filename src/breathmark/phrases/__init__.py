@@ -1,0 +1,1 @@
+"""From the scores of any model to phrases."""

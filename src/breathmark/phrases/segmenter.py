@@ -1,0 +1,83 @@
+"""A model with the user's options: melodies in, segmentations out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypedDict, Unpack
+
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
+from breathmark.phrases.decoding import decide, ending_boundaries
+from breathmark.phrases.length import PhraseLength, section_ends
+from breathmark.phrases.segmentation import Segmentation
+
+
+class PhraseOptions(TypedDict, total=False):
+    """Options of every function that finds phrases. They mean what the command line's do."""
+
+    model: ModelSpec
+    settings: Settings | None
+    style: str | None
+    phrase_length: str | float | None
+    tempo: float | None
+    keep_marks: bool
+
+
+def take_phrase_options(options: dict[str, object]) -> PhraseOptions:
+    """Remove these options from a function's keyword arguments, and return them."""
+    return {name: options.pop(name) for name in PhraseOptions.__annotations__ if name in options}  # type: ignore[return-value]
+
+
+class Segmenter:
+    """A task for `Batch.map`. It refuses bad options at once, and travels to workers without its model's weights."""
+
+    def __init__(self, *, sections: bool = False, explain: bool = False, **options: Unpack[PhraseOptions]) -> None:
+        self.options = options
+        self.sections, self.explain = sections, explain
+        length, tempo = options.get("phrase_length"), options.get("tempo")
+        if tempo is not None and not 0 < tempo < 10_000:
+            raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
+        self.length = None if length is None else PhraseLength.parse(length, tempo)
+        self.settings = dict(options.get("settings") or {})
+        if options.get("style"):
+            self.settings["style"] = options["style"]
+        self.load()
+
+    def load(self) -> Model:
+        return load_model(self.options.get("model", "default"), self.settings)
+
+    def _shown(self, melody: Melody) -> Melody:
+        """What the model sees: no phrases, but the boundaries that are certain."""
+        known = {*melody.breaths, *ending_boundaries(melody)}
+        if self.options.get("keep_marks"):
+            known.update(melody.phrase_ends or ())
+        return replace(melody, phrase_ends=None, phrases_from=None, model=None, breaths=tuple(sorted(known)))
+
+    def _finish(self, melody: Melody, shown: Melody, scores: Scores, model: Model) -> Segmentation | BreathmarkError:
+        known = (*shown.breaths, len(melody) - 1)
+        scores.probability[list(known)] = 1
+        ends = decide(scores, model.threshold, known)
+        try:
+            ends = self.length.apply(melody, scores.probability, ends, known) if self.length else ends
+        except BreathmarkError as error:
+            return error
+        result = Segmentation(melody.with_phrases(ends, "model", model.name), scores.probability, scores.extras)
+        if self.sections:
+            result.section_ends = tuple(section_ends(melody, scores.probability, ends))
+        if self.explain:
+            from breathmark.phrases.reasons import reasons_for
+
+            result.reasons = reasons_for(melody, ends, model, known)
+        return result
+
+    def __call__(self, melodies: Sequence[Melody]) -> list[Segmentation | BreathmarkError]:
+        """An error stands in the place of a melody that cannot have the wanted phrase length."""
+        model = self.load()
+        shown = [self._shown(melody) for melody in melodies]
+        return [self._finish(*item, model) for item in zip(melodies, shown, model.score(shown))]
+
+    def phrased(self, melodies: Sequence[Melody]) -> list[Melody | BreathmarkError]:
+        """Each melody with its own phrases if it has any, and with the model's otherwise."""
+        unmarked = [melody for melody in melodies if melody.phrase_ends is None]
+        found = (r.melody if isinstance(r, Segmentation) else r for r in (self(unmarked) if unmarked else ()))
+        return [next(found) if melody.phrase_ends is None else melody for melody in melodies]

@@ -1,0 +1,1 @@
+"""Fitting neural models. This is the only package that imports PyTorch."""

@@ -1,0 +1,32 @@
+"""Making the default model's probabilities honest, on melodies that it did not learn from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from breathmark.evaluation.corpus import Labelled
+from breathmark.evaluation.trial import run_trial
+from breathmark.models.default import DefaultModel
+from breathmark.phrases.segmenter import Segmenter
+
+
+def calibrate(model: DefaultModel, items: Sequence[Labelled]) -> DefaultModel:
+    """Fit a slope and a shift to the log odds, with styles balanced as in training."""
+    raw = DefaultModel(model.weights, model.header | {"calibration": [1, 0]})
+    outcomes = run_trial(Segmenter(model=raw), items)
+    probability = np.concatenate([outcome.probability for outcome in outcomes])
+    truth = np.concatenate([outcome.truth for outcome in outcomes])
+    styles = np.repeat([o.item.row.style for o in outcomes], [len(o.truth) for o in outcomes])
+    _, style_of, sizes = np.unique(styles, return_inverse=True, return_counts=True)
+    weight = (sizes.mean() / sizes[style_of]) ** 0.5
+
+    open_question = (probability > 1e-4) & (probability < 1 - 1e-6)
+    probability, truth, weight = probability[open_question], truth[open_question], weight[open_question]
+    inputs = np.stack([np.log(probability / (1 - probability)), np.ones(len(truth))], axis=1)
+    unchanged, caution = np.array([1.0, 0.0]), 100.0
+    line = unchanged.copy()
+    for _ in range(30):  # Newton's method
+        guess = 1 / (1 + np.exp(-inputs @ line))
+        curvature = (inputs.T * weight * guess * (1 - guess)) @ inputs + caution * np.eye(2)
+        line -= 0.5 * np.linalg.solve(curvature, inputs.T @ (weight * (guess - truth)) + caution * (line - unchanged))
+    return DefaultModel(model.weights, model.header | {"calibration": line.round(4).tolist()})

@@ -1,0 +1,53 @@
+"""Fitting any model by its name.
+
+Each model has a function ``fit(melodies, *, seed, settings, progress) -> Model``: in its own module, or in this
+package if it needs PyTorch.
+"""
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from breathmark.errors import BreathmarkError
+from breathmark.evaluation.corpus import Labelled
+from breathmark.models import Model, Settings, model_module
+
+NEURAL = ("default", "attention")
+
+
+def usable(items: Sequence[Labelled]) -> list[Labelled]:
+    """The melodies worth learning from.
+
+    One with no inner boundary was probably never phrased, and POP909 cuts at barlines, not at phrases.
+    """
+    kept = [i for i in items if len(i.melody.phrase_ends or ()) > 1 and i.row.corpus != "pop909"]
+    if not kept:
+        raise BreathmarkError("no melody has a phrase boundary before its last note, so there is nothing to learn")
+    return kept
+
+
+def fit(
+    name: str,
+    items: Sequence[Labelled],
+    *,
+    seed: int = 0,
+    settings: Settings | None = None,
+    progress: bool = False,
+    start: Model | None = None,
+    checkpoint: Path | None = None,
+) -> Model:
+    """``start`` and ``checkpoint`` are for the default model."""
+    if name in NEURAL and not find_spec("torch"):
+        raise BreathmarkError(f"training model {name} needs PyTorch: install breathmark[train]")
+    items = usable(items)
+    extra = {}
+    if name == "default":
+        extra = {"styles": [item.row.style for item in items], "start": start, "checkpoint": checkpoint}
+    elif start:
+        raise BreathmarkError("only the default model can start from another")
+    module = import_module(f"breathmark.training.{name}") if name in NEURAL else model_module(name)
+    melodies = [item.melody for item in items]
+    model: Model = module.fit(melodies, seed=seed, settings=settings or {}, progress=progress, **extra)
+    model.name = name
+    return model

@@ -1,0 +1,41 @@
+"""The settings with which the default model is trained."""
+
+from dataclasses import dataclass, replace
+
+from breathmark.errors import BreathmarkError
+from breathmark.models import Settings
+from breathmark.models.base import with_settings
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int = 40
+    seed: int = 0
+    learning_rate: float = 0.004
+    weight_decay: float = 0.05
+    dropout: float = 0.1
+    notes_per_batch: int = 4000
+    width: int = 64
+    hidden: int = 64
+    layers: int = 3
+    message: int = 8
+
+
+def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> Recipe:
+    """The defaults for a corpus of so many notes, with the user's settings on top."""
+    recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
+    if adapting:
+        recipe = replace(recipe, epochs=min(max(200_000 // notes, 3), 12), learning_rate=0.0007, weight_decay=0.0)
+    recipe = with_settings(recipe, settings, "training")
+    counts = (
+        recipe.epochs,
+        recipe.notes_per_batch,
+        recipe.width,
+        recipe.hidden,
+        recipe.message,
+        recipe.layers - 1,
+    )
+    rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout
+    if min(counts) < 1 or recipe.width % 8 or recipe.seed < 0 or not all(0 <= rate < 1 for rate in rates):
+        raise BreathmarkError("training needs positive sizes, 2 or more layers, a width in eights, and rates below 1")
+    return recipe

@@ -1,0 +1,64 @@
+"""Which melodies, and which parts of long ones, make up each batch of an epoch."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.melody import Melody
+from breathmark.models.default.notes import Array, Notes, gather_notes
+
+_LONGEST = 200  # notes; a longer melody is learned from in excerpts
+_EXCERPT_CHANCE = 0.1
+_MOST_REPEATS = 4.0
+
+
+class Excerpts(NamedTuple):
+    melodies: Array
+    first_rows: Array
+    lengths: Array
+
+
+class Pool:
+    """Labelled melodies to draw from. Small styles are drawn more often, so that large ones do not swamp them."""
+
+    def __init__(self, melodies: Sequence[Melody], styles: Sequence[int]) -> None:
+        self.notes = gather_notes(melodies)
+        self.styles = np.array(styles)
+        self.ends = np.zeros(len(self.notes.pitch), bool)
+        for melody, start in zip(melodies, self.notes.starts):
+            self.ends[start + np.array(melody.phrase_ends)] = True
+        lengths = self.notes.lengths
+        sizes = np.bincount(self.styles, lengths)
+        typical = sizes.sum() / np.count_nonzero(sizes)
+        self.repeats = np.minimum(np.sqrt(typical / sizes[self.styles]), _MOST_REPEATS)
+        self.repeats *= np.maximum(lengths / (0.8 * _LONGEST), 1)
+
+    def _excerpt(self, melody: int, random: np.random.Generator) -> tuple[int, int]:
+        """A run of whole phrases: its first row and its length."""
+        start, length = self.notes.starts[melody], self.notes.lengths[melody]
+        edges = np.append(0, np.flatnonzero(self.ends[start : start + length]) + 1)
+        wanted = _LONGEST if length > _LONGEST else int(length * random.uniform(0.6, 0.9))
+        aim = np.clip(random.integers(-wanted // 2, length - wanted // 2), 0, length - wanted)
+        first = min(int(np.abs(edges - aim).argmin()), len(edges) - 2)
+        last = max(int(np.searchsorted(edges, edges[first] + wanted, side="right")) - 1, first + 2)
+        return start + edges[first], edges[min(last, len(edges) - 1)] - edges[first]
+
+    def epoch(self, notes_per_batch: int, random: np.random.Generator) -> list[Excerpts]:
+        """Batches of excerpts of like length, in random order."""
+        counts = (self.repeats + random.random(len(self.repeats))).astype(int)
+        melodies = np.repeat(np.arange(len(counts)), counts)
+        first_rows, lengths = self.notes.starts[melodies], self.notes.lengths[melodies]
+        for draw in np.flatnonzero((lengths > _LONGEST) | (random.random(len(lengths)) < _EXCERPT_CHANCE)):
+            first_rows[draw], lengths[draw] = self._excerpt(melodies[draw], random)
+        order = np.argsort(lengths * random.uniform(0.95, 1.05, len(lengths)))
+        batch_of = np.cumsum(lengths[order]) // notes_per_batch
+        batches = np.split(order, np.flatnonzero(np.diff(batch_of)) + 1)
+        shuffled = (batches[index] for index in random.permutation(len(batches)))
+        return [Excerpts(melodies[draws], first_rows[draws], lengths[draws]) for draws in shuffled]
+
+    def notes_of(self, excerpts: Excerpts) -> tuple[Notes, Array]:
+        """The excerpts' notes, and which of them end phrases."""
+        offsets = np.cumsum(excerpts.lengths) - excerpts.lengths
+        rows = np.repeat(excerpts.first_rows - offsets, excerpts.lengths) + np.arange(excerpts.lengths.sum())
+        return self.notes.take(rows, excerpts.lengths), self.ends[rows]
