@@ -1,0 +1,55 @@
+"""Shared by the benchmarks: whole-process timing, and the corpora's folder."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BREATHMARK = [sys.executable, "-m", "breathmark"]
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of the largest process
+
+
+def corpora():
+    folder = os.environ.get("BREATHMARK_CORPORA")
+    if not folder:
+        sys.exit("Set BREATHMARK_CORPORA to the folder of the research corpora.")
+    return Path(folder)
+
+
+def timed(command, repeats=1, check=True):
+    """The fastest of some runs of a command, whose output is thrown away."""
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if check and process.returncode:
+            sys.exit(f"{' '.join(map(str, command))[:200]} failed with status {process.returncode}")
+        runs.append(Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return min(runs)
+
+
+def python(code, *arguments):
+    return [sys.executable, "-c", code, *arguments]
+
+
+def music21_parsing(*paths):
+    """A command that only parses these files, or the files in these folders, with music21's cache off."""
+    code = """
+import pathlib, sys, music21
+for path in map(pathlib.Path, sys.argv[1:]):
+    for file in sorted(path.glob("*.krn")) if path.is_dir() else [path]:
+        try:
+            music21.converter.parse(file, forceSource=True, storePickle=False)
+        except Exception:
+            pass
+"""
+    return python(code, *paths)

@@ -1,0 +1,48 @@
+"""breathmark finds the phrases of a melody, says why, and shows how they relate.
+
+Each command is a function of the same name. Names load on first use, which keeps start-up short.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from breathmark.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from breathmark.batch import Batch as Batch
+    from breathmark.batch import Results as Results
+    from breathmark.commands.evaluate import evaluate as evaluate
+    from breathmark.commands.notes import notes as notes
+    from breathmark.commands.segment import segment as segment
+    from breathmark.commands.train import train as train
+    from breathmark.errors import BreathmarkError as BreathmarkError
+    from breathmark.formats.jsonl import from_record as from_record
+    from breathmark.formats.jsonl import to_record as to_record
+    from breathmark.melody import Melody as Melody
+    from breathmark.models import load_model as load_model
+    from breathmark.phrases.segmentation import Segmentation as Segmentation
+    from breathmark.phrases.segmenter import Segmenter as Segmenter
+
+_COMMANDS = "segment notes annotate form motifs search report features rules train evaluate reproduce"
+_HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
+    "Batch": "batch",
+    "BreathmarkError": "errors",
+    "Melody": "melody",
+    "Results": "batch",
+    "Segmentation": "phrases.segmentation",
+    "Segmenter": "phrases.segmenter",
+    "from_record": "formats.jsonl",
+    "load_model": "models",
+    "to_record": "formats.jsonl",
+}
+__all__ = ["__version__", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'breathmark' has no attribute {name!r}")
+    return getattr(import_module(f"breathmark.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

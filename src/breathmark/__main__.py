@@ -1,0 +1,3 @@
+from breathmark.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,88 @@
+import os
+from collections.abc import Collection, Sequence
+from typing import Any, Unpack, cast
+
+from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.errors import BreathmarkError
+from breathmark.evaluation.conditions import hiding
+from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
+from breathmark.evaluation.trial import Evaluation, Outcome, assign_folds, run_trial, scores_by_style
+from breathmark.models import Model, ModelSpec, Settings, load_model
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.training.fitting import fit
+
+OWN_STYLE = "own"
+
+
+def _tried(model: Model, items: Sequence[Labelled], style: str | None, choices: dict[str, Any]) -> list[Outcome]:
+    if style != OWN_STYLE:
+        return run_trial(Segmenter(model=model, style=style, **choices), items)
+    outcomes = []
+    for own in sorted({item.row.style for item in items}):
+        known = own if own in getattr(model, "styles", ()) else None
+        outcomes += _tried(model, [item for item in items if item.row.style == own], known, choices)
+    return outcomes
+
+
+def evaluate(
+    inputs: Inputs,
+    *,
+    model: ModelSpec | Sequence[ModelSpec] = "default",
+    settings: Settings | None = None,
+    style: str | None = None,
+    phrase_length: str | float | None = None,
+    tempo: float | None = None,
+    splits: str | os.PathLike[str] | None = None,
+    split: str | None = None,
+    hide: Collection[str] = (),
+    folds: int | None = None,
+    train_on: Inputs = None,
+    seed: int = 0,
+    trust_model_phrases: bool = False,
+    **options: Unpack[BatchOptions],
+) -> Evaluation:
+    """Precision, recall and F1 of one or more models on labelled melodies, by style, with bootstrap intervals.
+
+    With ``folds``, each model is trained afresh in grouped cross-validation; with ``train_on``, on those inputs,
+    less any group that is scored. ``settings`` then go to training. ``style="own"`` tells each melody's style.
+    """
+    specs = [model] if isinstance(model, str | os.PathLike | Model) else list(model)
+    trains = folds is not None or train_on is not None
+    if folds is not None and train_on is not None:
+        raise BreathmarkError("give either --folds or --train-on")
+    if trains and not all(isinstance(spec, str) for spec in specs):
+        raise BreathmarkError("to train models, give their names")
+    ready = [] if trains else [load_model(spec, settings) for spec in specs]
+    hidden = hide.split(",") if isinstance(hide, str) else hide
+    choices = {"phrase_length": phrase_length, "tempo": tempo}
+
+    def load(batch: Batch, wanted: Collection[str]) -> list[Labelled]:
+        items = load_labelled(batch, splits, wanted, trust_models=trust_model_phrases)
+        return [Labelled(hiding(melody, hidden), row) for melody, row in items]
+
+    batch = Batch(inputs, **options)
+    items = load(batch, [split.lower()] if split else ())
+    rounds: list[tuple[list[Labelled], list[Labelled]]] = []
+    if folds is not None:
+        fold_of = assign_folds(items, folds, seed)
+        for held in range(folds):
+            rest, scored = ([i for i, fold in zip(items, fold_of) if (fold == held) == side] for side in (False, True))
+            rounds.append((rest, scored))
+    elif train_on is not None:
+        other, scored_groups = Batch(train_on, **options), set(map(group_of, items))
+        rest = [item for item in load(other, ["train"] if split else ()) if group_of(item) not in scored_groups]
+        if not rest:
+            raise BreathmarkError("every training melody shares its group with one that is scored")
+        rounds.append((rest, items))
+        batch.problems += other.problems
+
+    scores = []
+    for loaded in ready:
+        scores += scores_by_style(loaded.name, _tried(loaded, items, style, choices), seed)
+    for name in cast(list[str], specs) if trains else ():
+        outcomes = []
+        for rest, scored in rounds:
+            fitted = fit(name, rest, seed=seed, settings=settings, progress=options.get("progress", False))
+            outcomes += _tried(fitted, scored, style, choices)
+        scores += scores_by_style(name, outcomes, seed)
+    return Evaluation(scores, batch.problems)

@@ -1,0 +1,34 @@
+from typing import Any, Literal, Unpack, cast
+
+from breathmark.batch import Batch, BatchOptions, Inputs, Results
+from breathmark.errors import BreathmarkError
+from breathmark.phrases.segmentation import Segmentation
+from breathmark.phrases.segmenter import PhraseOptions, Segmenter, take_phrase_options
+
+
+class SegmentOptions(BatchOptions, PhraseOptions, total=False):
+    pass
+
+
+def segment(
+    inputs: Inputs,
+    *,
+    sections: bool = False,
+    explain: bool = False,
+    sort: Literal["doubt"] | None = None,
+    **options: Unpack[SegmentOptions],
+) -> Results[Segmentation]:
+    """Find the phrases of files, folders or melodies.
+
+    The result is a list with a `Segmentation` for each melody. To stream a large archive instead,
+    loop over ``Batch(inputs).map(Segmenter())``.
+    """
+    if sort not in (None, "doubt"):
+        raise BreathmarkError("results can be sorted only by doubt")
+    rest = cast(dict[str, Any], options)
+    segmenter = Segmenter(sections=sections, explain=explain, **take_phrase_options(rest))
+    batch = Batch(inputs, **rest)
+    results = batch.collect(batch.map(segmenter))
+    if sort:
+        results.sort(key=lambda result: -result.doubt)
+    return results

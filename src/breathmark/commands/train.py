@@ -1,0 +1,117 @@
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+
+from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.display import counted
+from breathmark.errors import BreathmarkError
+from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
+from breathmark.evaluation.trial import Score, assign_folds, run_trial, score_of
+from breathmark.models import Model, ModelSpec, Settings, load_model, model_module
+from breathmark.models.default import DefaultModel
+from breathmark.output import refuse_overwriting, whole_file
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.training.calibration import calibrate
+from breathmark.training.fitting import fit, usable
+
+_ADAPTATION_FOLDS = 4
+
+
+@dataclass(repr=False)
+class Training:
+    model: Model
+    melodies: int
+    output: Path | None
+    before: Score | None  # of the model that it started from, on the same held-out melodies
+    after: Score | None
+    problems: list[BreathmarkError]
+
+    def __repr__(self) -> str:
+        lines = [f"Trained model {self.model.name} on {counted(self.melodies, 'melody', 'melodies')}."]
+        if self.after:
+            scores = {"before": self.before, "after": self.after} if self.before else {"": self.after}
+            figures = (f"{s.f1:.3f} ({s.f1_low:.3f}-{s.f1_high:.3f}) {when}".strip() for when, s in scores.items() if s)
+            lines.append(f"Held-out F1 on {counted(self.after.melodies, 'melody', 'melodies')}: {', '.join(figures)}.")
+        if self.output:
+            lines.append(f"Use it with --model {self.output}")
+        return "\n".join(lines)
+
+
+def _sampled(items: list[Labelled], size: int | None, seed: int) -> list[Labelled]:
+    """So many melodies, with the styles taking turns."""
+    if size is None or size >= len(items):
+        return items
+    turns: dict[str, int] = {}
+    ranked = []
+    for index in np.random.default_rng(seed).permutation(len(items)).tolist():
+        turns[items[index].row.style] = turn = turns.get(items[index].row.style, 0) + 1
+        ranked.append((turn, index))
+    return [items[index] for index in sorted(index for _, index in sorted(ranked)[:size])]
+
+
+def _score(model: Model, items: Sequence[Labelled]) -> Score:
+    return score_of(model.name, "all", run_trial(Segmenter(model=model), items))
+
+
+def _cross_validated(items: list[Labelled], start: Model, seed: int, settings: Settings | None) -> Score | None:
+    count = min(_ADAPTATION_FOLDS, len(set(map(group_of, items))))
+    if count < 2:
+        return None
+    folds = assign_folds(items, count, seed)
+    outcomes = []
+    for held in range(count):
+        rest = [item for item, fold in zip(items, folds) if fold != held]
+        adapted = Segmenter(model=fit("default", rest, seed=seed, settings=settings, start=start))
+        outcomes += run_trial(adapted, [item for item, fold in zip(items, folds) if fold == held])
+    return score_of("adapted", "all", outcomes)
+
+
+def train(
+    inputs: Inputs,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    model: str = "default",
+    start_from: ModelSpec | None = None,
+    settings: Settings | None = None,
+    splits: str | os.PathLike[str] | None = None,
+    sample: int | None = None,
+    seed: int = 0,
+    trust_model_phrases: bool = False,
+    **options: Unpack[BatchOptions],
+) -> Training:
+    """Fit a model to labelled melodies, or adapt the default one to them, and write it to ``output``.
+
+    With ``splits``, it learns from ``train`` and is calibrated and scored on ``dev``. An interrupted run of the
+    default model resumes from a checkpoint beside the output.
+    """
+    model_module(model)
+    if sample is not None and sample < 1:
+        raise BreathmarkError("the sample must be 1 melody or more")
+    start = None if start_from is None else load_model(start_from)
+    batch = Batch(inputs, **options)
+    target = None if output is None else Path(output)
+    if target:
+        refuse_overwriting(target, [*batch.paths, *filter(None, [splits])])
+    items = load_labelled(batch, splits, ("train", "dev") if splits else (), trust_models=trust_model_phrases)
+    held_out = [item for item in items if item.row.split == "dev" and item.row.corpus != "pop909"]
+    learned = _sampled(usable([item for item in items if item.row.split != "dev"]), sample, seed)
+
+    checkpoint = target and target.with_name(f"{target.name}.checkpoint")
+    progress = options.get("progress", False)
+    fitted = fit(model, learned, seed=seed, settings=settings, progress=progress, start=start, checkpoint=checkpoint)
+    if held_out and isinstance(fitted, DefaultModel):
+        fitted = calibrate(fitted, held_out)
+    if target and checkpoint:
+        with whole_file(target) as file:
+            file.write(fitted.to_bytes())
+        checkpoint.unlink(missing_ok=True)
+
+    after = _score(fitted, held_out) if held_out else None
+    if start and not held_out:
+        after = _cross_validated(learned, start, seed, settings)
+    before = _score(start, held_out or learned) if start and after else None
+    return Training(fitted, len(learned), target, before, after, batch.problems)

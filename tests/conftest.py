@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Outcome
+
+from breathmark.cli import main
+
+settings.register_profile(
+    "quick", max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of unpacked research corpora, which may not be redistributed."""
+    folder = os.environ.get("BREATHMARK_CORPORA")
+    if not folder:
+        pytest.skip("needs the research corpora: set BREATHMARK_CORPORA to their folder")
+    return Path(folder)
+
+
+@pytest.fixture
+def cli(capfd):
+    """Run the command line in this process."""
+
+    def run(*arguments):
+        capfd.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+        return Outcome(status, *capfd.readouterr())
+
+    return run
