@@ -1,8 +1,11 @@
 """Spreading chunks of work over processes or a Dask cluster, with results in order."""
 
+import gc
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -12,15 +15,27 @@ from breathmark.errors import BreathmarkError
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 
-# Each process has a core of its own, so threads inside NumPy would only compete.
-ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_WORKER_ENVIRONMENT = {
+    # Each process has a core of its own, so threads inside NumPy would only compete.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    # Each chunk needs the same large arrays again, so glibc should keep their memory.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 _CHUNKS_WORTH_A_POOL = 4
+_CHUNKS_AHEAD = 3  # for each worker
 
 
-def _ignore_interrupts() -> None:
-    import signal
+def collect_garbage_seldom() -> None:
+    """Reading makes many objects and few cycles. Only for processes that are our own."""
+    gc.set_threshold(100_000, 10, 10)
 
+
+def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    collect_garbage_seldom()
 
 
 @contextmanager
@@ -29,7 +44,7 @@ def _local_pool(jobs: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
     import loky
 
     count = jobs or loky.cpu_count()
-    pool = loky.ProcessPoolExecutor(count, initializer=_ignore_interrupts, env=ONE_THREAD)
+    pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, env=_WORKER_ENVIRONMENT)
     try:
         yield pool.submit, count
     except loky.BrokenProcessPool as error:
@@ -38,39 +53,38 @@ def _local_pool(jobs: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
         pool.shutdown(kill_workers=True)
 
 
+class _Sealed:
+    """A chunk with its work. Dask would take a bare list apart in search of tasks."""
+
+    def __init__(self, work: Callable[[Any], Any], chunk: Any) -> None:
+        self.work, self.chunk = work, chunk
+
+    def __call__(self) -> Any:
+        return self.work(self.chunk)
+
+
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise BreathmarkError("--scheduler needs Dask: install breathmark[dask]") from None
     try:
         client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, TypeError) as error:
         raise BreathmarkError(f"cannot reach the Dask scheduler at {address}") from error
     with client:
-        # Dask would search a bare list for tasks, so the chunk travels inside the callable.
-        from functools import partial
-
-        def submit(work: Callable[[Any], Any], chunk: Any) -> Any:
-            return client.submit(_Call(partial(work, chunk)), key=f"breathmark-{os.urandom(12).hex()}")
-
-        yield submit, max(sum(client.nthreads().values()), 2)
-
-
-class _Call:
-    def __init__(self, call: Callable[[], Any]) -> None:
-        self.call = call
-
-    def __call__(self) -> Any:
-        return self.call()
+        try:
+            threads = sum(client.nthreads().values())
+            yield lambda work, chunk: client.submit(_Sealed(work, chunk), pure=False), max(threads, 2)
+        except (KilledWorker, CancelledError) as error:
+            raise BreathmarkError(
+                f"the Dask cluster at {address} lost its scheduler, or workers again and again"
+            ) from error
 
 
 def ordered_map(
-    work: Callable[[Chunk], Result],
-    chunks: Iterable[Chunk],
-    jobs: int | None = None,
-    scheduler: str | None = None,
+    work: Callable[[Chunk], Result], chunks: Iterable[Chunk], jobs: int | None = None, scheduler: str | None = None
 ) -> Generator[Result, None, None]:
     """``work`` on each chunk, with few chunks in flight, so that memory stays flat."""
     rest = iter(chunks)
@@ -82,7 +96,7 @@ def ordered_map(
         pending: deque[Any] = deque()
         for chunk in chain(first, rest):
             pending.append(submit(work, chunk))
-            if len(pending) > 3 * workers:
+            if len(pending) > _CHUNKS_AHEAD * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

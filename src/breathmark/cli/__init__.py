@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from breathmark.batch.workers import collect_garbage_seldom
 from breathmark.cli.console import Console
 from breathmark.errors import BreathmarkError
 from breathmark.version import VERSION
@@ -58,6 +59,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
 def main(arguments: Sequence[str] | None = None) -> int:
     # Work is shared out by process, and starting NumPy's own threads only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        collect_garbage_seldom()
     console = Console()
     try:
         args = _parse(sys.argv[1:] if arguments is None else arguments)

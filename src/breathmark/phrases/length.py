@@ -17,7 +17,8 @@ Floats = NDArray[np.float64]
 _AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(bars?|notes?|s|seconds?|)")
 _RELATIVE = {"shorter": 0.5, "longer": 2.0}
 _FIRMNESS = 5.0  # what a phrase of half or twice the wanted length costs, against a boundary's log probability
-_LEAST_PROBABILITY = 1e-6
+_LEAST_PROBABILITY = 1e-9
+_DIVIDING = 0.1
 
 
 def _gaps(melody: Melody) -> Floats:
@@ -26,10 +27,15 @@ def _gaps(melody: Melody) -> Floats:
     return np.diff(np.array([*melody.onset_ticks, end], float))
 
 
-def _merit(melody: Melody, probability: Floats) -> Floats:
-    """How good each note is as a boundary. Among sure ones, a long note, a sign or the final's pitch wins."""
+def _merit(melody: Melody, probability: Floats, ends: Sequence[int]) -> Floats:
+    """How good each note is as a boundary. Among sure ones, a long note or the final's pitch wins."""
     gaps = _gaps(melody)
-    merit: Floats = np.log(np.maximum(probability, _LEAST_PROBABILITY))
+    probability = np.maximum(probability, _LEAST_PROBABILITY)
+    # However sure the model is that a phrase is whole, it still knows the best place to divide it.
+    inner = probability.copy()
+    inner[list(ends)] = _LEAST_PROBABILITY
+    phrase = np.searchsorted(ends, np.arange(len(melody)))
+    merit = np.log(np.maximum(probability, _DIVIDING * inner / np.bincount(phrase, inner)[phrase]))
     merit += 0.3 * np.clip(np.log2(gaps / np.median(gaps)) - 2, -3, 0)
     merit -= 0.2 * ((np.array(melody.pitch) - melody.pitch[-1]) % 12 != 0)
     return merit
@@ -111,7 +117,7 @@ class PhraseLength:
 
     def apply(self, melody: Melody, probability: Floats, ends: list[int], known: Sequence[int]) -> list[int]:
         """Boundaries for this length, from those that the model chose. The ``known`` ones stay."""
-        merit = _merit(melody, probability)
+        merit = _merit(melody, probability, ends)
         if self.unit == "seconds":
             starts, stops = _sung_seconds(melody, self.tempo)
             spans = pairwise([-1, *ends])
@@ -146,4 +152,4 @@ def section_ends(melody: Melody, probability: Floats, ends: Sequence[int]) -> li
     inner_signs = fixed - {ends[-1]}
     if inner_signs:
         return sorted(inner_signs | {ends[-1]})
-    return _best_cuts(_merit(melody, probability), clock, 2 * _typical_length(clock, ends), ends, set())
+    return _best_cuts(_merit(melody, probability, ends), clock, 2 * _typical_length(clock, ends), ends, set())

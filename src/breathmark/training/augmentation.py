@@ -14,6 +14,8 @@ CHANCES = {
     "wrong_notes": 0.3,
     "rebarring": 0.1,
     "note_values": 0.15,
+    "interludes": 0.05,
+    "articulation": 0.06,
     "no_rests": 0.2,
     "no_metre": 0.1,
     "performed": 0.07,
@@ -68,6 +70,10 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     scale = np.where(some("note_values"), notes.spread(random.choice([0.5, 2], len(notes.lengths))), 1)
     for times in (notes.gap, notes.duration, notes.position, notes.bar):
         times *= scale
+    # Art songs pause for whole bars between phrases, and break off notes within them.
+    pauses = some("interludes") & ends & (random.random(count) < 0.35)
+    notes.gap += pauses * random.integers(1, 4, count) * notes.bar
+    notes.duration *= np.where(some("articulation") & (random.random(count) < 0.1), 0.5, 1)
     notes.duration = np.where(some("no_rests"), notes.gap, notes.duration)
 
     played = some("performed")

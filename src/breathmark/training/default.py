@@ -34,7 +34,7 @@ def _on_grid(size: int) -> int:
     return next((step for step in _GRID if step >= size), size)
 
 
-def _shape_of(weights: Mapping[str, Array]) -> Shape:
+def shape_of(weights: Mapping[str, Array]) -> Shape:
     layers = sum(name.endswith(".merge.weight") for name in weights)
     width, both_ways = weights["recurrences.0.merge.weight"].shape
     return Shape(width, both_ways // 2, layers, len(weights["exchanges.0.message.weight"]))
@@ -59,7 +59,7 @@ class _Trainer:
         self.pool, self.recipe = pool, recipe
         self.aided = start is None
         sample = note_features(pool.notes.take(np.arange(1), np.array([1])), np.zeros(1, int))
-        shape = _shape_of(start.weights) if start else Shape(recipe.width, recipe.hidden, recipe.layers, recipe.message)
+        shape = shape_of(start.weights) if start else Shape(recipe.width, recipe.hidden, recipe.layers, recipe.message)
         self.network = Network(shape, sample.vocabulary, len(sample.partners), recipe.dropout)
         if start:
             weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in start.weights.items()}

@@ -6,6 +6,8 @@ from breathmark.errors import BreathmarkError
 from breathmark.models import Settings
 from breathmark.models.base import with_settings
 
+_ADAPTING_STEPS = 80
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -25,7 +27,12 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
     """The defaults for a corpus of so many notes, with the user's settings on top."""
     recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
     if adapting:
-        recipe = replace(recipe, epochs=min(max(200_000 // notes, 3), 12), learning_rate=0.0007, weight_decay=0.0)
+        recipe = replace(
+            recipe,
+            epochs=max(round(_ADAPTING_STEPS * recipe.notes_per_batch / notes), 2),
+            learning_rate=0.0007,
+            weight_decay=0.0,
+        )
     recipe = with_settings(recipe, settings, "training")
     counts = (
         recipe.epochs,

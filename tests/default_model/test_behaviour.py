@@ -1,0 +1,77 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import TWINKLE, melodies, tune
+
+import breathmark
+from breathmark import BreathmarkError, load_model
+from breathmark.evaluation.conditions import CONDITIONS, hiding
+from breathmark.models.storage import pack, unpack
+
+LINES = (6, 13, 20, 27, 34, 41)
+
+
+def probability(melody):
+    return breathmark.segment(melody).probability
+
+
+@pytest.mark.parametrize("hidden", [None, *CONDITIONS])
+def test_the_lines_of_a_nursery_rhyme_are_found_from_poor_input_too(hidden):
+    melody = hiding(breathmark.notes(TWINKLE)[0], [hidden] if hidden else [])
+    assert breathmark.segment(melody).phrase_ends == LINES
+
+
+@given(melodies(), st.integers(-12, 12))
+def test_key_does_not_matter(melody, semitones):
+    moved = replace(melody, pitch=tuple(pitch + semitones for pitch in melody.pitch))
+    assert probability(moved).tolist() == probability(melody).tolist()
+
+
+@given(st.lists(melodies(), min_size=2, max_size=5))
+def test_a_result_does_not_depend_on_its_batch(batch):
+    for together, melody in zip(breathmark.segment(batch), batch):
+        assert together.probability == pytest.approx(probability(melody), abs=1e-4)
+
+
+@given(melodies(min_notes=5), st.sets(st.integers(0, 4)))
+def test_phrase_marks_are_not_seen(melody, ends):
+    assert probability(melody.with_phrases(ends, "file")).tolist() == probability(melody).tolist()
+
+
+def test_there_is_no_longest_phrase():
+    run = [60 + step for step in (0, 2, 4, 5, 7, 9, 7, 5, 4, 2, 3)] * 5
+    onsets = [start + note / 4 for start in (0, 20, 40) for note in range(len(run))]
+    solo = breathmark.from_record({"pitch": run * 3, "onset": onsets, "duration": [0.25] * 165, "meter": "4/4"})
+    assert breathmark.segment(solo, style="jazz").phrase_ends == (54, 109, 164)
+
+
+def test_a_fermata_is_evidence():
+    plain = tune([60, 62, 64, 65, 67, 65, 64, 62, 64, 65, 67, 69, 67, 65, 64, 62, 60], meter="4/4")
+    assert probability(replace(plain, fermatas=(7,)))[7] > probability(plain)[7]
+
+
+def test_an_unknown_style_names_the_known_ones():
+    with pytest.raises(BreathmarkError, match=r"no style 'polka'.*german"):
+        breathmark.segment(TWINKLE, style="polka")
+
+
+@pytest.mark.parametrize("damage", ["truncated", "array missing", "wrong shape", "not finite", "newer"])
+def test_a_damaged_model_gets_one_line(cli, tmp_path, damage, monkeypatch):
+    kind, header, arrays = unpack(load_model().to_bytes())
+    if damage == "array missing":
+        del arrays["head.bias"]
+    elif damage == "wrong shape":
+        arrays["embedding"] = arrays["embedding"][:, :5]
+    elif damage == "not finite":
+        arrays["head.bias"] = arrays["head.bias"] * np.nan
+    with monkeypatch.context() as patch:
+        patch.setattr("breathmark.models.storage.FORMAT", 2 if damage == "newer" else 1)
+        data = pack(kind, header, arrays)
+    (tmp_path / "mine.npz").write_bytes(data[:5000] if damage == "truncated" else data)
+    outcome = cli("segment", TWINKLE, "--model", tmp_path / "mine.npz")
+    [line] = outcome.err.splitlines()
+    assert outcome.status == 1
+    assert "mine.npz: the file " in line

@@ -1,0 +1,114 @@
+"""Folders, bad files, many processes, and runs that are cut short."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from support import CASES, TWINKLE
+
+import breathmark
+from breathmark import Batch, BreathmarkError, Segmenter
+
+COMMAND = [sys.executable, "-m", "breathmark"]
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux signals and devices")
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    """Enough different files for a dozen chunks. Comments make them heavy without making them slow."""
+    folder = tmp_path_factory.mktemp("archive")
+    for number in range(120):
+        text = TWINKLE.read_text().replace("4g\t", f"{2 + number % 7}{'abcde'[number % 5]}\t", 1 + number % 3)
+        (folder / f"{number:03}.krn").write_text(text + "!!" + "x" * 26_000)
+    return folder
+
+
+def test_a_folder_is_searched_and_a_bad_file_stops_nothing(cli, tmp_path):
+    (tmp_path / "deep/er").mkdir(parents=True)
+    shutil.copy(TWINKLE, tmp_path / "deep/er/Z.KRN")
+    shutil.copy(CASES / "bad_ragged_spines.krn", tmp_path / "a.krn")
+    (tmp_path / "notes.txt").write_text("Collected in 1903")
+    (tmp_path / "log.jsonl").write_text('{"event": 1}\n{"event": 2}\n')
+    (tmp_path / "._a.krn").write_bytes(b"\0\5\26\7")
+    (tmp_path / "song.sib").write_bytes(b"SIBELIUS")
+    outcome = cli("segment", tmp_path, "--json")
+    assert (outcome.status, [record["id"] for record in outcome.records]) == (1, ["Z"])
+    ragged, sibelius, count = outcome.err.splitlines()
+    assert ragged.endswith("a.krn: line 5: 1 field where 2 are expected")
+    assert "Export > MusicXML" in sibelius
+    assert count.endswith("passed over 2 files that are not scores")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("notes.txt", "not a known kind"), ("gone.krn", "cannot open"), ("", "no scores")]
+)
+def test_a_named_path_without_music_is_refused(cli, tmp_path, name, cause):
+    (tmp_path / "notes.txt").write_text("Collected in 1903")
+    outcome = cli("segment", tmp_path / name)
+    assert outcome.status == 1
+    assert cause in outcome.err
+
+
+def test_python_raises_for_a_lone_bad_file_and_warns_in_a_batch():
+    with pytest.raises(BreathmarkError, match="empty"):
+        breathmark.segment(CASES / "bad_empty.krn")
+    with pytest.warns(UserWarning, match="empty"):
+        results = breathmark.segment([CASES / "bad_empty.krn", TWINKLE])
+    assert (len(results), len(results.problems)) == (1, 1)
+
+
+@on_linux
+def test_links_in_a_circle_and_pipes_do_not_hang(tmp_path):
+    shutil.copy(TWINKLE, tmp_path)
+    (tmp_path / "again").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "pipe.krn")
+    assert len(breathmark.notes(tmp_path)) == 1
+
+
+def test_results_are_the_same_for_any_number_of_jobs(cli, archive):
+    alone = cli("segment", archive, "--json", "--jobs", 1)
+    assert [record["id"] for record in alone.records] == [f"{number:03}" for number in range(120)]
+    assert cli("segment", archive, "--json", "--jobs", 3) == alone
+
+
+def test_a_script_needs_no_main_guard(archive, tmp_path):
+    (tmp_path / "script.py").write_text(f"import breathmark\nprint(len(breathmark.segment({str(archive)!r}, jobs=2)))")
+    assert subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True).stdout == "120\n"
+
+
+@on_linux
+def test_a_dask_worker_is_killed_and_nothing_is_lost(archive):
+    distributed = pytest.importorskip("distributed", reason="needs breathmark[dask]")
+    expected = [result.to_record() for result in breathmark.segment(archive, jobs=1)]
+    settings = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster:
+        results = Batch(archive, scheduler=cluster.scheduler_address).map(Segmenter())
+        first = next(results)
+        os.kill(cluster.workers[0].pid, signal.SIGKILL)
+        assert [result.to_record() for result in (first, *results)] == expected
+
+
+@on_linux
+@pytest.mark.parametrize("ending", ["interrupt", "closed pipe"])
+def test_a_run_that_is_cut_short_ends_cleanly(archive, ending):
+    command = [*COMMAND, "segment", *[archive] * 20, "--json", "--jobs", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        if ending == "interrupt":
+            os.killpg(process.pid, signal.SIGINT)
+            assert process.stdout.read().endswith(b"}\n")
+        process.stdout.close()
+        complaint = process.stderr.read()  # ends only when the workers have, too
+    assert (process.returncode, complaint) == (
+        (130, b"breathmark: interrupted\n") if ending == "interrupt" else (141, b"")
+    )
+
+
+@on_linux
+def test_a_full_disk_gets_one_line():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*COMMAND, "segment", TWINKLE], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "breathmark: cannot write: No space left on device\n")
