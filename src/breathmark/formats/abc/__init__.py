@@ -1,0 +1,5 @@
+"""ABC 2.1, and the looser ABC of old tune books. A head's place is its line and column, both from 1."""
+
+from breathmark.formats.abc.reader import parse
+
+__all__ = ["parse"]

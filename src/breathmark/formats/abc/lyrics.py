@@ -1,0 +1,62 @@
+"""Laying the syllables of a w: line, or the symbols of an s: line, against the notes."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from breathmark.formats.abc.escapes import plain_text
+from breathmark.formats.notation import Note
+
+# What a syllable may fall on, in order: the heads of a note or chord. Barlines stand among them as None.
+Slot = Sequence[Note] | None
+
+_ITEM = re.compile(r"((?:\\.|[^\s*_|\\-])++)(-?)|[*_|-]")
+_SYMBOL = re.compile(r'"[^"]*"|![^!\s]*!|[^\s|]+|\|')
+_VERSE_NUMBER = re.compile(r"[0-9]{1,2}(?:[.):][~\s]*|~+)")
+_JOIN = re.compile(r"(?<!\\)~")
+_SPARE_SYLLABLES = 2
+
+
+def split_words(text: str) -> list[tuple[str, bool]]:
+    """Each syllable and whether it ends a word. A skipped note is an empty one, and ``|`` stays as it is."""
+    number = _VERSE_NUMBER.match(text)
+    items: list[tuple[str, bool]] = []
+    last_syllable = None
+    for match in _ITEM.finditer(text, number.end() if number else 0):
+        if match[1]:
+            last_syllable = len(items)
+            items.append((plain_text(_JOIN.sub(" ", match[1])).strip(), not match[2]))
+            continue
+        if match[0] == "-" and last_syllable is not None:
+            items[last_syllable] = (items[last_syllable][0], False)
+        items.append(("|" if match[0] == "|" else "", False))
+    return items
+
+
+def _aligned(items: Sequence[str], slots: Sequence[Slot], start: int) -> Iterator[tuple[int, Sequence[Note]]]:
+    """The index of each item that finds a note, and that note's heads."""
+    ahead = (slots[index] for index in range(start, len(slots)))
+    for index, item in enumerate(items):
+        if item == "|":
+            next((slot for slot in ahead if slot is None), None)
+        elif heads := next(filter(None, ahead), None):
+            yield index, heads
+
+
+def fits(text: str, slots: Sequence[Slot], start: int) -> bool:
+    """Whether the notes from ``start`` on can carry these words, or very nearly."""
+    items = [syllable for syllable, _ in split_words(text)]
+    return len(items) - items.count("|") - len(list(_aligned(items, slots, start))) <= _SPARE_SYLLABLES
+
+
+def sing(text: str, slots: Sequence[Slot], start: int) -> None:
+    words = split_words(text)
+    for index, heads in _aligned([syllable for syllable, _ in words], slots, start):
+        for head in heads:
+            head.syllable, head.word_end = words[index][0] or None, words[index][1]
+
+
+def decorate(text: str, slots: Sequence[Slot], start: int, symbols: dict[str, int]) -> None:
+    items = _SYMBOL.findall(text)
+    for index, heads in _aligned(items, slots, start):
+        for head in heads:
+            head.marks |= symbols.get(items[index].strip("!+"), 0)
