@@ -1,0 +1,106 @@
+"""The accuracy of form, motifs and search: python benchmarks/patterns_accuracy.py [--tuning] [PART ...]
+
+Parameters were chosen on the tuning halves. With --tuning, the held-out halves are not computed.
+"""
+
+import argparse
+import csv
+import json
+from collections import Counter, defaultdict
+from itertools import combinations
+from random import Random
+
+import patterns_planting as planting
+from timing import corpora
+
+import breathmark
+from breathmark.patterns.form import analyse_forms
+
+PLANTED_SONGS = 400
+UNRELATED_PAIRS = 3000
+
+
+def rows(name):
+    with (corpora() / name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read(paths, **options):
+    return breathmark.notes(paths, jobs=1, **options)
+
+
+def halves(names):
+    """Alternate names, in sorted order."""
+    ordered = sorted(set(names))
+    return {"tuning": ordered[0::2], "held out": ordered[1::2]}
+
+
+def f1(right, found, true):
+    return 2 * right / (found + true)
+
+
+def folk_songs(half):
+    """One song from each of some groups of related songs."""
+    split = "dev" if half == "tuning" else "test"
+    songs = {r["group"]: r for r in rows("splits.csv") if r["split"] == split and r["corpus"] in ("essen", "mtc")}
+    chosen = Random(0).sample(list(songs.values()), PLANTED_SONGS)
+    return read([corpora() / row["corpus"] / f"{row['id']}.krn" for row in chosen])
+
+
+def planted(half):
+    random = Random(1)
+    songs = [phrases for song in folk_songs(half) if (phrases := list(planting.phrases_of(song)))]
+    phrases = [p for song in songs for p in random.sample(song, min(len(song), 2)) if not planting.is_symmetric(p)]
+    for name, (_, kinds) in planting.PLANTS.items():
+        forms = analyse_forms([planting.plant(phrase, name, random) for phrase in phrases])
+        right = sum(bool(form.relations) and set(form.relations[0].kinds) == kinds for form in forms)
+        yield f"planted {name}: {right / len(forms):.1%} of {len(forms)} named rightly"
+    pairs = [list(map(random.choice, random.sample(songs, 2))) for _ in range(UNRELATED_PAIRS)]
+    forms = analyse_forms([planting.two_phrases(one, planting.in_key_of(other, one)) for one, other in pairs])
+    share = sum(not form.relations for form in forms) / len(forms)
+    yield f"phrases of unrelated songs, put in one key: {share:.1%} of {len(forms)} pairs left unrelated"
+
+
+def pop_songs(half):
+    split = "dev" if half == "tuning" else "test"
+    ids = {row["id"] for row in rows("splits.csv") if row["corpus"] == "pop909" and row["split"] == split}
+    with (corpora() / "pop909" / "pop909.jsonl").open(encoding="utf-8") as file:
+        records = [record for record in map(json.loads, file) if record["id"] in ids]
+    return [breathmark.from_record(record) for record in records], [record["phrase_letters"] for record in records]
+
+
+def letter_agreement(forms, labels):
+    counts = Counter()
+    for form, letters in zip(forms, labels):
+        ours = [letter.rstrip("'") for letter in form.phrase_letters]
+        sung = [index for index, letter in enumerate(letters) if letter.isupper() and letter != "X"]
+        counts.update((letters[a] == letters[b], ours[a] == ours[b]) for a, b in combinations(sung, 2))
+    right = counts[True, True]
+    return right, right + counts[False, True], right + counts[True, False]
+
+
+def pop(half):
+    melodies, labels = pop_songs(half)
+    for method in ("imitation", "apriori"):
+        right, found, true = letter_agreement(breathmark.form(melodies, method=method, jobs=1), labels)
+        scores = f"F1 {f1(right, found, true):.3f} (precision {right / found:.3f}, recall {right / true:.3f})"
+        yield f"POP909, {len(melodies)} songs, pairs of sung phrases that share a letter, {method}: {scores}"
+
+
+PARTS = {"planted": planted, "pop": pop}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--tuning", action="store_true")
+    args = parser.parse_args()
+    for half in ["tuning"] if args.tuning else ["tuning", "held out"]:
+        print(half)
+        for part in args.parts or PARTS:
+            for line in PARTS[part](half):
+                print(f"  {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Unpack, cast, get_args
+
+from breathmark.batch import Batch, Inputs, Results
+from breathmark.commands.segment import SegmentOptions
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.output import refuse_overwriting
+from breathmark.patterns import eventlog
+from breathmark.patterns.apriori import SUPPORT, apriori_form
+from breathmark.patterns.census import Census
+from breathmark.patterns.form import Form, analyse_forms
+from breathmark.patterns.phrasing import phrased_within_limits
+from breathmark.phrases.segmenter import PhraseOptions, Segmenter, take_phrase_options
+
+Method = Literal["imitation", "apriori"]
+
+
+class FormFinder:
+    """A task for `Batch.map`: melodies in, forms out."""
+
+    def __init__(self, method: Method = "imitation", support: int = SUPPORT, **options: Unpack[PhraseOptions]) -> None:
+        if method not in get_args(Method):
+            raise BreathmarkError(f"the method must be one of {', '.join(get_args(Method))}")
+        if support < 2:
+            raise BreathmarkError("the support must be 2 phrases or more")
+        self.method, self.support = method, support
+        self.segmenter = Segmenter(**options)
+
+    def _by_apriori(self, melody: Melody) -> Form | BreathmarkError:
+        try:
+            return apriori_form(melody, self.support)
+        except BreathmarkError as error:
+            return error
+
+    def __call__(self, melodies: Sequence[Melody]) -> list[Form | BreathmarkError]:
+        items = phrased_within_limits(self.segmenter, melodies)
+        phrased = [item for item in items if isinstance(item, Melody)]
+        forms = iter(analyse_forms(phrased)) if self.method == "imitation" else map(self._by_apriori, phrased)
+        return [next(forms) if isinstance(item, Melody) else item for item in items]
+
+
+def form(
+    inputs: Inputs,
+    *,
+    method: Method = "imitation",
+    support: int = SUPPORT,
+    event_log: str | os.PathLike[str] | None = None,
+    **options: Unpack[SegmentOptions],
+) -> Results[Form]:
+    """Letter the phrases of files, folders or melodies, and name the imitations between them.
+
+    A melody's own phrases are used if it has any, and the model's otherwise. ``event_log`` names a
+    ``.csv`` or ``.xes`` file to write. To stream a large archive, loop over ``Batch(inputs).map(FormFinder())``.
+    """
+    rest = cast(dict[str, Any], options)
+    finder = FormFinder(method, support, **take_phrase_options(rest))
+    batch = Batch(inputs, **rest)
+    if event_log is None:
+        return batch.collect(batch.map(finder))
+    refuse_overwriting(event_log, batch.paths)
+    with eventlog.event_log(event_log) as add:
+        forms: Results[Form] = batch.collect(batch.map(finder))
+        for result in forms:
+            add(eventlog.case_of(result))
+    return forms
+
+
+def count_forms(forms: Iterable[Form]) -> Census:
+    """How often each form, as played, occurs."""
+    return Census(result.played.letters for result in forms)

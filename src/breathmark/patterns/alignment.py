@@ -1,0 +1,194 @@
+"""The one alignment: which notes of two passages correspond, and how well.
+
+It is a weighted Needleman-Wunsch alignment with a cost for opening a gap. Many pairs are aligned at once,
+so arrays are indexed by source note, target note and pair, in that order.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breathmark.patterns.table import UNKNOWN, Integers, Stretches
+
+Floats = NDArray[np.float32]
+STEP = 12 / 7  # semitones
+_CELLS_AT_ONCE = 400_000
+_IMPOSSIBLE = np.float32(-1e4)
+
+
+class Cost(NamedTuple):
+    """What a difference between two notes takes from a perfect match of 1."""
+
+    most: float = 0
+    reached_at: float = 1  # it grows evenly up to this difference
+
+
+class Scoring(NamedTuple):
+    """The costs are in the units of `NoteTable`."""
+
+    pitch: Cost = Cost()
+    interval: Cost = Cost()  # from the note before, in semitones
+    value: Cost = Cost()
+    position: Cost = Cost()
+    place: Cost = Cost()
+    run: float = 0  # added when the notes before correspond too
+    skip: float = 0  # for each target note left out inside the match
+
+
+class Readings(NamedTuple):
+    """For each pair, how the source is transformed before it is aligned. One value may stand for all."""
+
+    within_key: Any = False
+    inverted: Any = False
+    backwards: Any = False
+    shift: Any = 0  # steps or semitones, added after any inversion about 0
+    stretch: Any = 0  # added to the note values
+
+    def pick(self, which: Any) -> "Readings":
+        return Readings(*(part[which] if np.ndim(part) else part for part in self))
+
+
+def _note_indices(stretches: Stretches, backwards: Any = False) -> tuple[Integers, NDArray[np.bool_]]:
+    """Each passage's rows in its table, padded with its last, and which of them are padding."""
+    count = np.arange(stretches.size.max())[:, None]
+    offset = np.minimum(count, stretches.size - 1)
+    return stretches.first + np.where(backwards, stretches.size - 1 - offset, offset), count >= stretches.size
+
+
+def _heights(stretches: Stretches, notes: Integers, within_key: Any, inverted: Any = False) -> NDArray[np.int16]:
+    heights = np.where(within_key, stretches.table.step[notes], stretches.table.pitch[notes]).astype(np.int16)
+    return np.where(inverted, -heights, heights)
+
+
+def _cost(source: NDArray[Any], target: NDArray[Any], cost: Cost) -> Floats:
+    slope = np.float32(cost.most / cost.reached_at)
+    difference = (source.astype(np.float32) * slope)[:, None] - target.astype(np.float32) * slope
+    return np.minimum(np.abs(difference, out=difference), np.float32(cost.most), out=difference)
+
+
+def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, scoring: Scoring) -> Floats:
+    rows, spare_rows = _note_indices(sources, readings.backwards)
+    columns, spare_columns = _note_indices(targets)
+    unit = np.where(readings.within_key, STEP, 1)
+    before = (_heights(sources, rows, readings.within_key, readings.inverted) + readings.shift) * unit
+    after = _heights(targets, columns, readings.within_key) * unit
+    scores = np.where(spare_rows, _IMPOSSIBLE, np.float32(1))[:, None] + spare_columns * _IMPOSSIBLE
+    if scoring.pitch.most:
+        scores -= _cost(before, after, scoring.pitch)
+    if scoring.interval.most:
+        leading = np.diff(after, axis=0, prepend=np.inf)
+        scores[1:] -= _cost(np.diff(before, axis=0), leading, scoring.interval)
+    values = sources.table.value[rows].astype(np.float32) + readings.stretch, targets.table.value[columns]
+    if scoring.value.most:
+        cost = _cost(*values, scoring.value)
+        cost[sources.size - 1, :, np.arange(len(sources.size))] = 0  # it depends on what follows
+        scores -= cost
+    if scoring.position.most:
+        positions = sources.table.position[rows], targets.table.position[columns]
+        # Without comparable bars, the note values stand for the rhythm.
+        metred = (positions[0][0] != UNKNOWN) & (positions[1][0] != UNKNOWN)
+        metred &= np.logical_not(readings.backwards) & (readings.stretch == 0)
+        scores -= _cost(*(np.where(metred, *choice) for choice in zip(positions, values)), scoring.position)
+    if scoring.place.most:
+        places = sources.table.place[rows], targets.table.place[columns]
+        phrased = (places[0][0] != UNKNOWN) & (places[1][0] != UNKNOWN)
+        scores -= _cost(places[0] * phrased, places[1] * phrased, scoring.place)
+    return scores
+
+
+class Alignments:
+    """The best alignments of some pairs of passages. The target's notes before and after the match are free."""
+
+    def __init__(self, sources: Stretches, targets: Stretches, readings: Readings, scoring: Scoring) -> None:
+        self.scoring = scoring
+        # matched[i, j] is the best total of an alignment that ends by matching notes i and j.
+        self.matched = matched = _note_scores(sources, targets, readings, scoring)
+        self.in_run = np.zeros(matched.shape, bool)
+        self._ramp = ramp = np.arange(matched.shape[1], dtype=np.float32)[:, None] * np.float32(scoring.skip)
+        best = np.zeros_like(matched[0])
+        for row in range(1, len(matched)):
+            reach = np.maximum.accumulate(matched[row - 1] + ramp, axis=0)
+            np.maximum(best, reach - ramp, out=best)
+            run = matched[row - 1, :-1] + np.float32(scoring.run)
+            np.greater_equal(run, best[:-1], out=self.in_run[row, 1:])
+            matched[row, 1:] += np.maximum(run, best[:-1], out=run)
+        self.by_end = matched.max(axis=0)  # for each target note, the best total that ends on it
+        self.totals = np.maximum(self.by_end.max(axis=0), 0)
+
+    def note_pairs(self, pair: int, end: int | None = None) -> list[tuple[int, int]]:
+        """The corresponding notes, counted in the order in which they were read. ``end`` is the target's last."""
+        matched, in_run = self.matched[:, :, pair], self.in_run[:, :, pair]
+        column = int(self.by_end[:, pair].argmax()) if end is None else end
+        row = int(matched[:, column].argmax())
+        pairs = [(row, column)]
+        while row and column:
+            if in_run[row, column]:
+                row, column = row - 1, column - 1
+            else:
+                earlier = matched[:row, :column] + self._ramp[:column, 0]
+                above, left = divmod(int(earlier.argmax()), column)
+                if earlier[above, left] <= self._ramp[column - 1, 0]:
+                    break
+                row, column = above, left
+            pairs.append((row, column))
+        return pairs[::-1]
+
+
+def perfect_total(notes: Any, scoring: Scoring) -> Any:
+    """What a passage of so many notes scores against itself."""
+    return notes + (notes - 1) * scoring.run
+
+
+def _like_sized(sources: Stretches, targets: Stretches) -> Iterator[Integers]:
+    """The pairs in groups that need little padding and fit the processor's cache."""
+    rows, columns = (np.ceil(2 * np.log2(np.maximum(side.size, 8))) for side in (sources, targets))
+    order = np.lexsort((targets.size, rows))
+    for group in np.split(order, np.flatnonzero(np.diff(100 * rows[order] + columns[order])) + 1):
+        if len(group):
+            count = max(_CELLS_AT_ONCE // int(sources.size[group].max() * targets.size[group].max()), 1)
+            yield from (group[start : start + count] for start in range(0, len(group), count))
+
+
+def align(
+    sources: Stretches, targets: Stretches, readings: Readings, scoring: Scoring
+) -> Iterator[tuple[Integers, Alignments]]:
+    """Align each source with its target. Yields the numbers of some pairs with their alignments."""
+    for pairs in _like_sized(sources, targets):
+        yield pairs, Alignments(sources.pick(pairs), targets.pick(pairs), readings.pick(pairs), scoring)
+
+
+def _figures(heights: NDArray[np.int16], spare: NDArray[np.bool_], filler: int) -> NDArray[np.int16]:
+    """A number for the two intervals that follow each note."""
+    intervals = np.clip(np.diff(heights, axis=0), -31, 31) + 32
+    return np.where(spare[2:], filler, 64 * intervals[:-1] + intervals[1:])
+
+
+def likely_shifts(
+    sources: Stretches, targets: Stretches, readings: Readings, count: int = 1
+) -> tuple[Integers, Integers]:
+    """The transpositions under which most three-note figures recur, best first, and how many do."""
+    shifts = np.zeros((count, len(sources.size)), np.intp)
+    votes = np.zeros_like(shifts)
+    for pairs in _like_sized(sources, targets):
+        some, others, reading = sources.pick(pairs), targets.pick(pairs), readings.pick(pairs)
+        rows, spare_rows = _note_indices(some, reading.backwards)
+        columns, spare_columns = _note_indices(others)
+        before = _heights(some, rows, reading.within_key, reading.inverted)
+        after = _heights(others, columns, reading.within_key)
+        same = _figures(before, spare_rows, -1)[:, None] == _figures(after, spare_columns, -2)
+        row, column, pair = np.unravel_index(np.flatnonzero(same), same.shape) if same.size else ((), (), ())
+        if not len(pair):
+            continue
+        shift = after[column, pair].astype(np.intp) - before[row, pair]
+        lowest, width = shift.min(), np.ptp(shift) + 1
+        # A source figure votes once for a shift, however often the target has it.
+        voted = np.zeros((len(before), len(pairs), width), bool)
+        voted[row, pair, shift - lowest] = True
+        tally = voted.sum(axis=0, dtype=np.int32)
+        for rank in range(count):
+            best = tally.argmax(axis=1)
+            shifts[rank, pairs], votes[rank, pairs] = best + lowest, tally[np.arange(len(pairs)), best]
+            tally[np.arange(len(pairs)), best] = 0
+    return shifts, votes

@@ -1,0 +1,172 @@
+"""Whether one phrase imitates another, and how."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
+from breathmark.patterns.ornaments import ornamentation
+from breathmark.patterns.passage import LEVEL, Passage
+from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
+from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
+
+SCORING = Scoring(pitch=Cost(0.8, 2), value=Cost(0.15, 6), position=Cost(0.35, 6), run=0.2)
+# A variant needs this similarity, and more where chance could give it: in short phrases, and with each device.
+FLOOR, SHORTNESS, DEVICE = 0.33, 0.9, 0.4
+_ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
+
+
+class Imitation(NamedTuple):
+    change: Transformation
+    similarity: float
+    notes: Sequence[tuple[int, int]]  # the corresponding notes, as indices in their melodies
+
+
+def _beyond_chance(change: Transformation, notes: int, passage: Passage) -> bool:
+    """Whether so many notes are enough to show a transformation that gives every one of them."""
+    if not (change.devices or change.varied or change.ornamented):
+        return True
+    loose = change.varied + bool(change.ornamented)
+    moves = len(passage.contour) - passage.contour.count(LEVEL)
+    doubts = loose * (change.devices - change.inverted)
+    return notes >= 3 + loose + doubts and moves >= 2 * doubts + loose * change.inverted
+
+
+def exact_imitation(source: Passage, target: Passage) -> Imitation | None:
+    """The imitation, if it keeps every note of the shorter passage."""
+    if len(source) != len(target):
+        if found := ornamentation(source, target):
+            change, notes = found
+            if _beyond_chance(change, len(notes), min(source, target, key=len)):
+                return Imitation(change, 2 * len(notes) / (len(source) + len(target)), notes)
+    elif shape(source) == shape(target) and (plainest := note_for_note(source, target)):
+        if _beyond_chance(plainest, len(source) - plainest.varied, source):
+            notes = list(zip(source.notes, target.notes[:: -1 if plainest.backwards else 1]))
+            return Imitation(plainest, _note_for_note_similarity(source, target, plainest), notes)
+    return None
+
+
+def _note_for_note_similarity(source: Passage, target: Passage, change: Transformation) -> float:
+    """1 for an exact imitation; a changed note value or accidental counts as half a note."""
+    if not change.varied:
+        return 1.0
+    order = slice(None, None, -1 if change.backwards else 1)
+    recoloured = change.within_key and not (change.moved or change.inverted)
+    notes = zip(source.pitch[order], target.pitch, source.values[order], target.values)
+    changed = sum(
+        (recoloured and old != new) or before * target.quarter != after * source.quarter * change.ratio
+        for old, new, before, after in notes
+    )
+    return 1 - max(changed, 1) / (2 * len(source))
+
+
+def _stretches(sources: Stretches, targets: Stretches) -> Integers:
+    """Twice or half the note values, where the passages have about as many notes and most values say so."""
+    totals = np.concatenate([[0], np.cumsum(sources.table.value, dtype=np.int64)])
+    before, after = (
+        (totals[side.first + side.size - 1] - totals[side.first]) / np.maximum(side.size - 1, 1)
+        for side in (sources, targets)
+    )
+    doublings = np.rint((after - before) / DOUBLE)
+    plain = (np.abs(after - before - DOUBLE * doublings) < DOUBLE / 4) & (np.abs(doublings) <= 2)
+    return np.where(plain & (5 * np.abs(sources.size - targets.size) <= sources.size), DOUBLE * doublings, 0).astype(
+        int
+    )
+
+
+def _candidates(sources: Stretches, targets: Stretches) -> tuple[Integers, Readings]:
+    """The readings worth aligning for each pair: as it stands, and those under which its figures recur."""
+    count = len(sources.size)
+    figures = np.maximum(sources.size, targets.size) - 2
+    stretch = _stretches(sources, targets)
+    parts = [(np.arange(count), Readings()), (np.flatnonzero(stretch), Readings(stretch=stretch))]
+    for within_key, (inverted, backwards) in [(False, (False, False)), *((True, way) for way in _ORIENTATIONS)]:
+        reading = Readings(within_key, inverted, backwards)
+        (shift,), (votes,) = likely_shifts(sources, targets, reading)
+        turned = inverted or backwards
+        likely = (votes >= (0.5 if turned else 0.25) * figures) & (votes > 1 + turned) & (turned | (shift != 0))
+        parts.append((np.flatnonzero(likely), reading._replace(shift=shift, stretch=stretch)))
+    columns = zip(*([np.broadcast_to(part, len(pairs)) for part in reading.pick(pairs)] for pairs, reading in parts))
+    return np.concatenate([pairs for pairs, _ in parts]), Readings(*map(np.concatenate, columns))
+
+
+def aligned_imitation(
+    source: Passage, target: Passage, reading: Readings, offsets: Sequence[tuple[int, int]], similarity: float
+) -> Imitation:
+    """Name an alignment that leaves notes out or changes them."""
+    if reading.backwards:
+        offsets = [(len(source) - 1 - before, after) for before, after in offsets]
+    sign = -1 if reading.inverted else 1
+    before, after = (source.steps, target.steps) if reading.within_key else (source.pitch, target.pitch)
+    kept = [(old, new) for old, new in offsets if after[new] - sign * before[old] == reading.shift] or offsets
+    old, new = kept[0]
+    semitones = target.pitch[new] - source.pitch[old]
+    change = Transformation(
+        semitones,
+        target.steps[new] - source.steps[old] if semitones else 0,
+        bool(reading.within_key) and len({target.pitch[new] - sign * source.pitch[old] for old, new in kept}) > 1,
+        bool(reading.inverted),
+        bool(reading.backwards),
+        Fraction(2) ** int(reading.stretch // DOUBLE) if reading.stretch else SAME_SPEED,
+    )
+    if len(kept) == len(source) < len(target) or len(kept) == len(target) < len(source):
+        change = _with_insertions(source, target, change, kept)
+    else:
+        change = change._replace(varied=True)
+    return Imitation(change, similarity, sorted((source.notes[old], target.notes[new]) for old, new in offsets))
+
+
+def _with_insertions(
+    source: Passage, target: Passage, change: Transformation, kept: Sequence[tuple[int, int]]
+) -> Transformation:
+    """Every note is kept, but not its time. Short new pitches between the notes are still ornaments."""
+    side = int(len(target) > len(source))
+    ornate = (source, target)[side]
+    notes = sorted(pair[side] for pair in kept)
+    added = set(range(len(ornate))).difference(notes)
+    usual = sorted(ornate.durations[note] for note in notes)[len(notes) // 2]
+    between = notes[0] <= 1 and notes[-1] >= len(ornate) - 1
+    short = all(ornate.durations[note] < usual for note in added)
+    if between and short and any(ornate.pitch[note] != ornate.pitch[note - 1] for note in added):
+        return change._replace(ornamented=("source", "target")[side])
+    return change._replace(varied=True)
+
+
+def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]:
+    lines = list({passage.line: None for pair in pairs for passage in pair})
+    whole = tabulate(lines)
+    starts = dict(zip(lines, whole.first.tolist()))
+    sources, targets = (
+        Stretches(whole.table, np.array([starts[p.line] + p.notes[0] for p in side]), np.array(list(map(len, side))))
+        for side in zip(*pairs)
+    )
+    numbers, readings = _candidates(sources, targets)
+    sources, targets = sources.pick(numbers), targets.pick(numbers)
+    notes = (sources.size + targets.size) / 2
+    devices = np.sum([readings.shift != 0, readings.inverted, readings.backwards, readings.stretch != 0], axis=0)
+    needed = FLOOR + (SHORTNESS + DEVICE * devices) / np.sqrt(notes)
+    margins = [0.0] * len(pairs)
+    found: list[Imitation | None] = [None] * len(pairs)
+    for group, alignments in align(sources, targets, readings, SCORING):
+        similarity = alignments.totals / perfect_total(notes[group], SCORING)
+        margin = similarity - needed[group]
+        for index in np.flatnonzero(margin > 0).tolist():
+            pair = numbers[group[index]]
+            if margin[index] > margins[pair]:
+                margins[pair] = margin[index]
+                reading = Readings(*(part.item(group[index]) for part in readings))
+                offsets = alignments.note_pairs(index)
+                found[pair] = aligned_imitation(*pairs[pair], reading, offsets, min(float(similarity[index]), 0.99))
+    return found
+
+
+def imitations(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]:
+    """How the second passage of each pair imitates the first, or None where they are unrelated."""
+    found = [exact_imitation(*pair) for pair in pairs]
+    open_pairs = [index for index, imitation in enumerate(found) if imitation is None]
+    if open_pairs:
+        for index, imitation in zip(open_pairs, _variants([pairs[index] for index in open_pairs])):
+            found[index] = imitation
+    return found

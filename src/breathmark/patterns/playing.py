@@ -1,0 +1,93 @@
+"""A melody as it is played, with its repeats and endings."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from breathmark.melody import Melody
+from breathmark.meter import parse_meter
+
+_MOST_PASSES = 16
+
+
+@dataclass
+class _Section:
+    """The music between repeat signs or double bars: runs of notes, each with the passes on which it is played."""
+
+    runs: list[tuple[range, tuple[int, ...]]] = field(default_factory=list)
+    repeated: bool = False
+
+    def passes(self) -> list[list[int]]:
+        numbered = [number for _, passes in self.runs for number in passes]
+        count = min(max([*numbered, 1 + self.repeated]), _MOST_PASSES)
+        return [
+            [note for notes, passes in self.runs if not passes or number in passes for note in notes]
+            for number in range(1, count + 1)
+        ]
+
+
+def _sections(melody: Melody) -> list[_Section]:
+    sections = [_Section()]
+    passes: tuple[int, ...] = ()
+    done = 0
+    ending_ticks = {sign.tick for sign in melody.signs if sign.kind == "ending"}
+    repeats = [sign for sign in melody.signs if sign.kind in ("repeat_start", "repeat_end")]
+    # A double bar between an opening repeat sign and its closing one does not start a section.
+    enclosed = [
+        (a.tick, b.tick) for a, b in zip(repeats, repeats[1:]) if (a.kind, b.kind) == ("repeat_start", "repeat_end")
+    ]
+    for tick, kind, numbers in melody.signs:
+        note = bisect_left(melody.onset_ticks, tick)
+        if note > done:
+            sections[-1].runs.append((range(done, note), passes))
+            done = note
+        if kind == "ending":
+            passes = numbers
+            continue
+        if kind == "repeat_end":
+            closed = sections[-1] if sections[-1].runs or len(sections) == 1 else sections[-2]
+            closed.repeated = True
+        if kind == "double_bar" and any(start < tick < stop for start, stop in enclosed):
+            continue
+        passes = ()
+        if sections[-1].runs and (kind == "repeat_start" or tick not in ending_ticks):
+            sections.append(_Section())
+    if done < len(melody):
+        sections[-1].runs.append((range(done, len(melody)), passes))
+    return [section for section in sections if section.runs]
+
+
+class Performance(NamedTuple):
+    phrases: list[tuple[int, list[int]]]  # each phrase as played: the written one that it mostly is, and its notes
+    sections: list[range]  # the notes of the section, for each pass through one
+
+
+def _is_pickup(melody: Melody, notes: list[int]) -> bool:
+    meter = melody.meter[notes[0]]
+    ticks = melody.onset_ticks[notes[-1]] + melody.duration_ticks[notes[-1]] - melody.onset_ticks[notes[0]]
+    return ticks < (parse_meter(meter).bar if meter else 2) * melody.ticks_per_quarter
+
+
+def perform(melody: Melody) -> Performance:
+    """The phrases and sections in the order of playing. A second ending completes the phrase that leads to it."""
+    spans = melody.spans
+    phrase_of = [phrase for phrase, (first, last) in enumerate(spans) for _ in range(first, last + 1)]
+    order: list[int] = []
+    sections = []
+    for section in _sections(melody):
+        passes = [notes for notes in section.passes() if notes]
+        order += [note for notes in passes for note in notes]
+        if passes and not (len(passes) == 1 and _is_pickup(melody, passes[0])):
+            sections += [range(section.runs[0][0].start, section.runs[-1][0].stop)] * len(passes)
+    phrases = []
+    start = 0
+    for stop, (note, following) in enumerate(zip(order, [*order[1:], None]), 1):
+        first, last = spans[phrase_of[note]]
+        # Notes before a repeat sign are the next phrase's upbeat, unless they are most of a phrase themselves.
+        turns_back = following is not None and following <= note and 2 * (stop - start) > last - first + 1
+        if note == last or turns_back or following is None:
+            notes = order[start:stop]
+            phrases.append((Counter(phrase_of[note] for note in notes).most_common(1)[0][0], notes))
+            start = stop
+    return Performance(phrases, sections)
