@@ -10,7 +10,7 @@ from breathmark.formats.abc.book import MUSIC, Line, TuneText, split_tunes
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.music import MusicReader
 from breathmark.formats.abc.voice import Settings, VoiceReader
-from breathmark.formats.notation import FERMATA, Part, Piece, Voice
+from breathmark.formats.notation import Part, Piece, Voice
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
 
@@ -85,8 +85,6 @@ class Tune:
             self._lay_out(fields.parse_staves(text))
         elif name == "propagate-accidentals" and text in ("not", "octave", "pitch"):
             self._configure(settings._replace(propagation=text))
-        elif name == "deco" and text.split()[2:3] == ["hld"]:  # a new name for abcm2ps's fermata glyph
-            self.music.symbols[text.split()[0]] = FERMATA
 
     def _configure(self, settings: Settings) -> None:
         """Change the current voice; before there is one, every voice."""
