@@ -7,11 +7,12 @@ import orjson
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.jsonl.mtcfeatures import as_own_record
 from breathmark.formats.jsonl.records import from_record, to_record
+from breathmark.formats.jsonl.writer import mark
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
 from breathmark.melody import Melody
 
-__all__ = ["from_record", "json_line", "parse", "to_record"]
+__all__ = ["from_record", "json_line", "mark", "parse", "to_record"]
 
 
 def json_line(record: object) -> str:
