@@ -1,0 +1,156 @@
+"""Phrases that a user corrected in the report, traced back to the melodies that they belong to."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from breathmark.annotation.layout import shared_steps
+from breathmark.annotation.marking import Correction, read_slots
+from breathmark.batch.discovery import Found, load_sources
+from breathmark.errors import BreathmarkError, ReadError
+from breathmark.formats import format_of, read_source
+from breathmark.formats.source import ReadOptions
+from breathmark.melody import Melody
+
+Report = Callable[[BreathmarkError], None]
+
+
+class _Candidate(NamedTuple):
+    path: str
+    correction: Correction
+    same_tune: tuple[bool, bool]  # by its place in the file, and by its name
+    difference: str | None
+
+
+def _steps(path: str) -> list[str]:
+    """A path's names from the file upwards. The report may have been made on another system."""
+    return [name for name in reversed(re.split(r"[\\/]", path)) if name not in ("", ".")]
+
+
+def _nearness(record: Melody, path: str) -> tuple[bool, int]:
+    """Whether a file is a record's source; else how much of its path it shares, since the folder may have moved."""
+    source = record.source or ""
+    shared = shared_steps(_steps(source), _steps(os.path.abspath(path)))
+    return os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path), shared
+
+
+def _difference(record: Melody, melody: Melody) -> str | None:
+    if len(record) != len(melody):
+        return f"it has {len(record)} notes, and the file now has {len(melody)}"
+    for name in ("pitch", "duration", "onset"):
+        for number, (then, now) in enumerate(zip(getattr(record, name), getattr(melody, name)), 1):
+            if then != now:
+                return f"note {number} has {name} {then}, and in the file now {now}"
+    return None
+
+
+def _candidate(record: Melody, melody: Melody, path: str, correction: Correction) -> _Candidate | None:
+    same_place = record.piece == melody.piece
+    same_name = record.title == melody.title if record.title else record.id == melody.id
+    if not (same_place or same_name):
+        return None
+    difference = _difference(record, melody)
+    ends = None if difference else record.phrase_ends
+    return _Candidate(path, correction._replace(ends=ends), (same_place, same_name), difference)
+
+
+class Corrections:
+    def __init__(self, path: str, report: Report) -> None:
+        self.path, self.report = path, report
+        self.records: list[Melody] = []
+        for source in load_sources(Found(path, "", named=True), "jsonl"):
+            if isinstance(source, ReadError):
+                raise source
+            for item in read_source(source, ReadOptions()):
+                if isinstance(item, ReadError):
+                    report(ReadError(*item.args))
+                elif item.phrase_ends is None or item.phrases_from == "model":
+                    self._refuse(item, "the record holds no phrases from the user")
+                elif item.source == source.name:
+                    self._refuse(item, "the record does not name its source")
+                else:
+                    self.records.append(item)
+
+    def _refuse(self, record: Melody, cause: str) -> None:
+        self.report(BreathmarkError(cause, record.id, self.path))
+
+    def own_sources(self) -> list[str]:
+        """The files that the records name, where they still are."""
+        return [path for path in dict.fromkeys(record.source or "" for record in self.records) if os.path.isfile(path)]
+
+    def _in_file(
+        self, found: Found, indices: list[int], options: ReadOptions, format: str | None
+    ) -> Iterator[tuple[int, _Candidate]]:
+        """The melodies of a file that these records may have been made from."""
+        wanted = defaultdict(list)
+        for index in indices:
+            wanted[self.records[index].part_number].append(index)
+        for source in load_sources(found, format):
+            if isinstance(source, ReadError):
+                continue  # the run itself reports it
+            for part, of_part in wanted.items():
+                reading = replace(options, part=part or options.part, labels="phrases")
+                for slot, melody in read_slots(source, reading)[0].items():
+                    for index in of_part:
+                        record = self.records[index]
+                        # Records of JSON Lines may come from many other files, which they name.
+                        foreign = melody.source != source.name
+                        if source.format == "jsonl" and (
+                            melody.part_number != part
+                            or (melody.source != record.source if foreign else not _nearness(record, found.path)[1])
+                        ):
+                            continue
+                        correction = Correction(source.first_line, slot, None)
+                        if candidate := _candidate(record, melody, found.path, correction):
+                            yield index, candidate
+
+    def _files(self, inputs: Iterable[Found], format: str | None) -> dict[Found, list[int]]:
+        """Which records to look for in which file."""
+        by_name = defaultdict(list)
+        for index, record in enumerate(self.records):
+            by_name["".join(_steps(record.source or "")[:1])].append(index)
+        namesakes = defaultdict(list)
+        collections = []
+        for found in inputs:
+            for index in by_name.get(os.path.basename(found.path), ()):
+                namesakes[index].append((_nearness(self.records[index], found.path), found))
+            if (format_of(found.path) or format) == "jsonl":
+                collections.append(found)
+        files = defaultdict(list)
+        for index in range(len(self.records)):
+            nearest = max((nearness for nearness, _ in namesakes[index]), default=None)
+            for found in [found for nearness, found in namesakes[index] if nearness == nearest] or collections:
+                files[found].append(index)
+        return files
+
+    def trace(self, inputs: Iterable[Found], options: ReadOptions, format: str | None) -> dict[str, list[Correction]]:
+        """Each file's corrections. One that no longer fits is reported, and has no ``ends``."""
+        candidates = defaultdict(list)
+        named = {}
+        for found, indices in self._files(inputs, format).items():
+            named |= {index: found.path for index in indices if _nearness(self.records[index], found.path)[1]}
+            for index, candidate in self._in_file(found, indices, options, format):
+                candidates[index].append(candidate)
+        traced = defaultdict(list)
+        for index, record in enumerate(self.records):
+            ranked = sorted(candidates[index], key=lambda c: (not c.difference, sum(c.same_tune), c.same_tune))
+            if not ranked:
+                part = f" in part {record.part_number}" if record.part_number else ""
+                missing = f"{named[index]} no longer has this melody{part}" if index in named else None
+                self._refuse(
+                    record, missing or f"the correction matches no file: {record.source} is not among the inputs"
+                )
+                continue
+            best = ranked[-1]
+            if twin := next(
+                (c for c in ranked if c[2:] == best[2:] and c.path != best.path and not c.difference), None
+            ):
+                self._refuse(record, f"the correction fits both {twin.path} and {best.path}; name only one")
+                continue
+            if best.difference:
+                self._refuse(record, f"the correction no longer matches the notes of {best.path}: {best.difference}")
+            traced[best.path].append(best.correction)
+        return traced
