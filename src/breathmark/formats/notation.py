@@ -56,6 +56,7 @@ class Voice:
 
     notes: list[Note] = field(default_factory=list)
     name: str | None = None
+    rests: list[tuple[Time, Time]] = field(default_factory=list)  # start and end of those that are printed
 
 
 @dataclass
@@ -65,6 +66,8 @@ class Part:
     name: str | None = None
     voices: list[Voice] = field(default_factory=list)
     timeline: Timeline = field(default_factory=Timeline)
+    # Where two voices share chords and the file says whose a phrase is: by voice, from 1, its last head's onset.
+    phrase_ends: dict[int, set[Time]] = field(default_factory=dict)
 
 
 @dataclass

@@ -1,11 +1,14 @@
 """Choosing the line: which part and voice of a piece is the melody."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.notation import Note, Part, Piece, Timeline
+from breathmark.formats.notation import Note, Piece, Timeline
+from breathmark.formats.voice_names import CHOIR, choir_voices
+from breathmark.formats.voices import bar_finder, voices_of
 
 
 class Line(NamedTuple):
@@ -17,39 +20,74 @@ class Line(NamedTuple):
     timeline: Timeline
 
     @property
+    def staff(self) -> str:
+        return self.number.partition(".")[0]
+
+    @property
     def sung(self) -> bool:
         return any(note.syllable for note in self.notes)
 
 
-def _lines_of(part: Part, part_number: int) -> list[Line]:
+def _lines_of(piece: Piece, part_number: int) -> list[Line]:
+    part = piece.parts[part_number - 1]
+    limits.check(len(part.voices), limits.VOICES, "voices in a piece")
+    voices = voices_of(part, part_number, piece.comments)
+    singers = choir_voices(part.name) if len(voices) > 1 else ()
     lines = []
-    for index, voice in enumerate((voice for voice in part.voices if voice.notes), 1):
+    for index, voice in enumerate(voices, 1):
         number = str(part_number) if index == 1 else f"{part_number}.{index}"
         name = part.name and (part.name if index == 1 else f"{part.name}, voice {index}")
+        if len(singers) == 2 and index <= 2:
+            name = singers[index - 1]
         lines.append(Line(number, voice.name or name or number, voice.notes, part.timeline))
     return lines
 
 
 def _with_borrowed_words(line: Line, lines: list[Line]) -> Line:
-    """A wordless voice sings the words of its own part, or else of the top sung one, where onsets agree."""
-    lenders = [other for other in lines if other.sung]
-    if not lenders or line.sung:
+    """A voice with few words or none sings those of its staff, or else of the top sung one, where onsets agree.
+
+    A bar in which it has words of its own is left alone.
+    """
+    own = [note.onset for note in line.notes if note.syllable]
+    staves = [line.staff, *(other.staff for other in lines if other.sung)][:2]
+    for staff in staves:
+        lenders = [other for other in lines if other.staff == staff and other is not line]
+        words = {note.onset: note for other in reversed(lenders) for note in other.notes if note.syllable}
+        if len(words) > 2 * len(own):
+            break
+    else:
         return line
-    lender = next((other for other in lenders if other.timeline is line.timeline), lenders[0])
-    words = {note.onset: note for note in lender.notes if note.syllable}
+    bar_of = bar_finder(line.timeline)
+    worded = set(map(bar_of, own))
     notes = [
-        replace(note, syllable=sung.syllable, word_end=sung.word_end) if (sung := words.get(note.onset)) else note
+        replace(note, syllable=sung.syllable, word_end=sung.word_end)
+        if (sung := words.get(note.onset)) and bar_of(note.onset) not in worded
+        else note
         for note in line.notes
     ]
     return line._replace(notes=notes)
 
 
+def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
+    """Soprano to bass, where the layout shows them: two staves of two voices, or a song in just four lines."""
+    if any(choir_voices(line.name) for line in lines):
+        return []
+    shared = [index for index, line in enumerate(lines) if line.number.endswith(".2")]
+    if len(shared) == 2 == len({line.staff for line in lines}):
+        return [line for index in shared for line in lines[index - 1 : index + 1]]
+    return lines if len(lines) == len(CHOIR) and not shared and any(line.sung for line in lines) else []
+
+
 def _named(lines: list[Line], wanted: str) -> Line:
     name = wanted.strip().casefold()
+    singer = choir_voices(name)
     found = (
         [line for line in lines if line.number == name.removesuffix(".1")]
         or [line for line in lines if line.name.casefold() == name]
-        or [line for line in lines if name in line.name.casefold()]
+        or [line for line in lines if singer and choir_voices(line.name) == singer]
+        # A number that matches no part must not match the 2 of "Violin 2".
+        or [line for line in lines if name.strip("0123456789.") and name in line.name.casefold()]
+        or [line for line, voice in zip(_unnamed_choir(lines), CHOIR) if (voice,) == singer]
     )
     if not found:
         known = "; ".join(line.number if line.name == line.number else f"{line.number} {line.name}" for line in lines)
@@ -57,19 +95,28 @@ def _named(lines: list[Line], wanted: str) -> Line:
     return found[0]
 
 
+def _melody_line(lines: list[Line]) -> Line:
+    """The top voice of the top staff with words. They may hang from the alto, but a few stray notes are no tune."""
+    sung = next((line for line in lines if line.sung), lines[0])
+    staff = [line for line in lines if line.staff == sung.staff]
+    syllables = {note.onset for line in staff for note in line.notes if note.syllable}
+    return next(
+        (line for line in staff if 2 * len(syllables & {note.onset for note in line.notes}) >= len(syllables)), sung
+    )
+
+
 def choose_lines(piece: Piece, wanted: str | None) -> list[Line]:
     """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one."""
-    lines = [line for number, part in enumerate(piece.parts, 1) for line in _lines_of(part, number)]
+    lines = [line for number in range(1, len(piece.parts) + 1) for line in _lines_of(piece, number)]
     if not lines:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")
     if wanted is not None:
-        chosen = lines if wanted.casefold() == "all" else [_named(lines, wanted)]
+        chosen = lines if wanted.strip().casefold() == "all" else [_named(lines, wanted)]
     elif len(lines) == 1:
         return lines
     elif piece.melody_part is not None:
         chosen = [_named(lines, str(piece.melody_part + 1))]
     else:
-        sung = next((line for line in lines if line.sung), lines[0])
-        chosen = [next(line for line in lines if line.timeline is sung.timeline)]
-    return [_with_borrowed_words(line, lines) for line in chosen]
+        chosen = [_melody_line(lines)]
+    return [_with_borrowed_words(line, lines) for line in chosen] if any(line.sung for line in lines) else chosen

@@ -1,0 +1,29 @@
+"""MusicXML, plain or zipped. A head's place is its line, and which ``<note>`` of the file it is, both from 1."""
+
+from collections.abc import Iterator, Sequence
+
+from breathmark.errors import ReadError
+from breathmark.formats import format_module
+from breathmark.formats.musicxml.document import open_document
+from breathmark.formats.musicxml.reader import read_piece
+from breathmark.formats.notation import Piece
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.melody import Melody
+
+__all__ = ["mark", "parse"]
+
+
+def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+    document = open_document(source, options)
+    if document.is_mei:
+        yield from format_module("mei").pieces_of(document.root, options)
+    else:
+        yield read_piece(document.root, options.verse)
+
+
+def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+    from breathmark.formats.musicxml.writer import with_breaths
+
+    document = open_document(source, options)
+    write = format_module("mei").with_phrases if document.is_mei else with_breaths
+    return document.repacked(write(document.data, document.root, melodies, options))

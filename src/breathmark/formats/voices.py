@@ -1,0 +1,112 @@
+"""The voices of one staff. In a hymnal two share it, as separate voices, as chords, or now one way and now the other."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from breathmark.formats.assembly import assemble, top_line
+from breathmark.formats.notation import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
+from breathmark.formats.provenance import apply_notes
+
+# A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
+_ACCOMPANIED_SHARE = 0.5
+_PAIR_SHARE = 0.75
+
+
+def top_down(voices: Mapping[str, Voice]) -> list[Voice]:
+    """The voices that have notes, by number, unless the second plainly lies above the first."""
+    ordered = [voices[name] for name in sorted(voices, key=lambda name: (len(name), name)) if voices[name].notes]
+    if len(ordered) > 1:
+        first, second = ({note.onset: note.pitch for note in top_line(voice.notes)} for voice in ordered[:2])
+        if 3 * sum(second.get(onset, -1) > pitch for onset, pitch in first.items()) > 2 * len(first):
+            ordered[:2] = ordered[1], ordered[0]
+    return ordered
+
+
+def bar_finder(timeline: Timeline) -> Callable[[Time], int]:
+    """A function that says in which bar, counted in any way, a time lies."""
+    starts = [time for time, _ in timeline.barlines]
+    return lambda time: bisect_right(starts, time)
+
+
+def _overlap_test(spans: Iterable[tuple[Time, Time]]) -> Callable[[Time], bool]:
+    """A function that says whether a time lies in any of these spans."""
+    ordered = sorted(spans)
+    starts = [start for start, _ in ordered]
+    reaches = list(accumulate((end for _, end in ordered), max))
+    return lambda time: (count := bisect_right(starts, time)) > 0 and reaches[count - 1] > time
+
+
+def _lower_heads(top: Voice, second: Voice, timeline: Timeline) -> list[Note]:
+    """What the lower voice sings of the top voice's notes; nothing if the staff is not shared that way."""
+    if len({note.onset for note in top.notes}) == len(top.notes):
+        return []
+    chords: dict[Time, list[Note]] = defaultdict(list)
+    for note in top.notes:
+        chords[note.onset].append(note)
+    sounds = _overlap_test((note.onset, note.onset + note.duration) for note in second.notes)
+    alone = {onset: heads for onset, heads in chords.items() if not sounds(onset)}
+    sizes = [len(heads) for heads in alone.values() if len(heads) > 1]
+    accompanied = len(chords) - len(alone) + len(sizes)
+    if not sizes or accompanied < _ACCOMPANIED_SHARE * len(chords) or sizes.count(2) < _PAIR_SHARE * len(sizes):
+        return []
+
+    # A single head is a unison, except where the lower voice is written out and silent.
+    bar_of, rests = bar_finder(timeline), _overlap_test(second.rests)
+    chordal = {bar_of(onset) for onset, heads in alone.items() if len(heads) > 1}
+    written_out = {bar_of(note.onset) for note in second.notes} - chordal
+    lower = []
+    for onset, heads in alone.items():
+        if len(heads) > 1 or not (rests(onset) or bar_of(onset) in written_out):
+            head = min(reversed(heads), key=lambda note: note.pitch)
+            marks = head.marks
+            for other in heads:
+                marks |= other.marks & ~TIE
+            lower.append(replace(head, marks=marks, syllable=None, word_end=False))
+    return lower
+
+
+def _added_breaths(notes: list[Note], timeline: Timeline, number: str, comments: Sequence[str]) -> set[Time]:
+    """The onsets of the heads on which annotate put a breath mark for this voice."""
+    melody = assemble(notes, timeline, part_number=number)
+    onsets = sorted(note.onset for note in notes)
+    ends = (
+        ticks(melody.start + melody.onset[index] + melody.duration[index])
+        for index in set(melody.breaths) - set(apply_notes(melody, comments).breaths)
+    )
+    return {onsets[bisect_left(onsets, end) - 1] for end in ends}
+
+
+def _with_mark(notes: list[Note], mark: int, onsets: set[Time], *, on: bool) -> list[Note]:
+    return [
+        replace(note, marks=note.marks | mark if on else note.marks & ~mark) if note.onset in onsets else note
+        for note in notes
+    ]
+
+
+def voices_of(part: Part, number: int, comments: Sequence[str]) -> list[Voice]:
+    """The voices of part ``number``, with a lower one drawn out of the top one's chords where they share the staff.
+
+    A mark on a chord is for both voices, unless the file says whose it is.
+    """
+    voices = [voice for voice in part.voices if voice.notes]
+    if not voices:
+        return []
+    top, second = voices[0], voices[1] if len(voices) > 1 else Voice()
+    drawn = _lower_heads(top, second, part.timeline)
+    if drawn:
+        upper, lower = top.notes, sorted([*second.notes, *drawn], key=lambda note: note.onset)
+        if comments:
+            shared = {note.onset for note in drawn}
+            above = _added_breaths(upper, part.timeline, str(number), comments) & shared
+            below = _added_breaths(lower, part.timeline, f"{number}.2", comments) & shared
+            upper = _with_mark(upper, BREATH, below - above, on=False)
+            lower = _with_mark(lower, BREATH, above - below, on=False)
+        voices[:2] = replace(top, notes=upper), replace(second, notes=lower)
+    for index, ends in part.phrase_ends.items():
+        if 0 < index <= len(voices):
+            notes = [replace(note, marks=note.marks & ~PHRASE_END) for note in voices[index - 1].notes]
+            voices[index - 1] = replace(voices[index - 1], notes=_with_mark(notes, PHRASE_END, ends, on=True))
+    return voices

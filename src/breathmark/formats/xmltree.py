@@ -1,0 +1,97 @@
+"""XML for MusicXML and MEI: parsed without expanding or fetching anything, with faults that name their line."""
+
+import html
+import re
+from typing import TypeAlias
+
+from lxml import etree
+
+from breathmark import limits
+from breathmark.errors import ReadError
+from breathmark.formats.text import decode
+
+Element: TypeAlias = etree._Element
+
+_BLANKS_BEFORE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)")
+_TOO_DEEP = f"boolean({'/*' * (limits.NESTING + 1)})"
+_OWN_ENTITIES = "the file defines XML entities of its own, which are never expanded; write their text in place"
+
+
+class _NothingOutside(etree.Resolver):
+    """Told to bear with repeated ids, libxml2 also asks for the DTD. It gets an empty one."""
+
+    def resolve(self, url: str, id: str, context: object) -> object:  # type: ignore[override]
+        return self.resolve_string(" ", context, base_url=None)
+
+
+def _syntax_fault(error: etree.XMLSyntaxError) -> ReadError:
+    detail = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
+    place = f"line {error.lineno}" if error.lineno else None
+    if "Excessive depth" in detail:
+        return ReadError(f"over the limit of {limits.NESTING} levels of nesting", place)
+    if "amplification" in detail or "entity reference loop" in detail:
+        return ReadError(_OWN_ENTITIES, place)
+    if "encoding" in detail.lower() or "UTF-8" in detail:
+        return ReadError("the text is not in the encoding that the XML declares; give --encoding", place)
+    return ReadError(f"the XML is not well-formed ({detail[:100]})", place)
+
+
+def parse_xml(data: bytes, encoding: str | None = None) -> Element:
+    """The root element. ``encoding`` overrules the one that the file declares."""
+    if encoding:
+        data = decode(data, encoding).text.encode()
+    parser = etree.XMLParser(
+        encoding="utf-8" if encoding else None, resolve_entities=False, no_network=True, collect_ids=False
+    )
+    parser.resolvers.add(_NothingOutside())
+    try:
+        # XML forbids blank lines before its declaration, but pasting leaves them there.
+        return etree.fromstring(_BLANKS_BEFORE_DECLARATION.sub(rb"\1\3\2", data), parser)
+    except etree.XMLSyntaxError as error:
+        raise _syntax_fault(error) from None
+
+
+def check_score(root: Element) -> None:
+    """Refuse a score that nests too deeply, or that would lose what its entities hold."""
+    if root.xpath(_TOO_DEEP):
+        raise ReadError(f"over the limit of {limits.NESTING} levels of nesting")
+    declarations = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
+    if declarations is not None and declarations.entities():
+        raise ReadError(_OWN_ENTITIES)
+
+
+def name_of(element: Element) -> str:
+    """The tag without its namespace; empty for a comment."""
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+def line_of(element: Element) -> int:
+    return element.sourceline or 0  # type: ignore[return-value]
+
+
+def fault(element: Element, cause: str) -> ReadError:
+    return ReadError(cause, f"line {line_of(element)}")
+
+
+def _all_text(element: Element) -> str:
+    # MusicXML's DTD names the accented letters as HTML does, so they need no fetching.
+    if element.tag is etree.Entity:  # type: ignore[attr-defined]
+        return html.unescape(element.text or "")
+    if not name_of(element):
+        return ""
+    if name_of(element) == "lb":
+        return " "
+    return (element.text or "") + "".join(_all_text(child) + (child.tail or "") for child in element)
+
+
+def text_of(element: Element | None) -> str:
+    """All the text inside an element, on one line."""
+    if element is None:
+        return ""
+    return " ".join((_all_text(element) if len(element) else element.text or "").split())
+
+
+def own_comments(element: Element) -> list[Element]:
+    """The comments directly inside an element that may be annotate's notes."""
+    return [comment for comment in element.iterchildren(etree.Comment) if "breathmark" in (comment.text or "")]
