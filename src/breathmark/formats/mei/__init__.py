@@ -1,0 +1,25 @@
+"""MEI. A head's place is the line of its ``<note>``, and which head of the movement it is, both from 1."""
+
+from collections.abc import Iterator, Sequence
+
+from breathmark.errors import ReadError
+from breathmark.formats.mei.reader import pieces_of
+from breathmark.formats.mei.writer import with_phrases
+from breathmark.formats.notation import Piece
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.formats.xmltree import check_score, name_of, parse_xml
+from breathmark.melody import Melody
+
+__all__ = ["mark", "parse", "pieces_of", "with_phrases"]
+
+
+def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+    root = parse_xml(source.data, options.encoding)
+    if name_of(root) not in ("mei", "meiCorpus", "meiHead", "music"):
+        raise ReadError(f"this XML is not MEI: its root element is <{name_of(root)[:40]}>")
+    check_score(root)
+    return pieces_of(root, options)
+
+
+def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+    return with_phrases(source.data, parse_xml(source.data, options.encoding), melodies, options)

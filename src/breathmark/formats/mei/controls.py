@@ -1,0 +1,172 @@
+"""Ties, fermatas, breaths, octave lines and phrases, which point at notes by id or by time stamp."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from breathmark.formats.mei import values
+from breathmark.formats.mei.edition import Node
+from breathmark.formats.mei.layers import STAMP_ERROR, Score, Spot
+from breathmark.formats.mei.staves import Head, Layer, Staff
+from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
+from breathmark.formats.signatures import sounding_pitch
+from breathmark.formats.xmltree import Element
+
+CONTROLS = ("tie", "fermata", "breath", "octave", "phrase")
+_STAMP = re.compile(r"(?:([0-9]{1,6})m\s*\+\s*)?(.*)", re.DOTALL)
+_VOICE_TYPE = re.compile(r"\bvoice-([1-9])\b")
+_OCTAVES = {"8": 1, "15": 2, "22": 3}
+
+
+class Phrase(NamedTuple):
+    element: Element
+    first: Head | None
+    last: Head
+    layer: Layer
+    voice: int | None  # whose it is, where two voices share the layer's chords
+
+
+def _onset(head: Head) -> Time:
+    return head.note.onset
+
+
+def stamp_time(score: Score, staff: Staff, bar: int, stamp: str | None) -> Time | None:
+    """The time of a stamp such as ``2.5`` or ``1m+3``, counted from a bar."""
+    match = _STAMP.fullmatch(stamp or "")
+    beats = values.decimal(match[2]) if match else None
+    if match is None or beats is None:
+        return None
+    start = score.bar_starts[min(bar + int(match[1] or 0), len(score.bar_starts) - 1)]
+    return start + ticks(max(beats - 1, 0) * staff.beat_at(start))
+
+
+def staves_of(score: Score, node: Node) -> list[Staff]:
+    known = score.staves.by_number
+    numbers = node.attributes.get("staff", "").split() or list(known)[:1]
+    return [known[number] for number in numbers if number in known]
+
+
+def _spots(score: Score, node: Node, bar: int, *, end: bool) -> list[Spot]:
+    """Where a control event starts or ends: at the element that it names, or in each layer that it may be for."""
+    attributes = node.attributes
+    target = score.edition.target(attributes.get("endid" if end else "startid"))
+    if target is not None:
+        return [score.spots[target]] if target in score.spots else []
+    spots = []
+    for staff in staves_of(score, node):
+        time = stamp_time(score, staff, bar, attributes.get("tstamp2" if end else "tstamp"))
+        names = attributes.get("layer", "").split() or sorted(staff.layers)
+        for layer in (staff.layers[name] for name in names if name in staff.layers):
+            if time is not None:
+                first = bisect_left(layer.heads, time - STAMP_ERROR, key=_onset)
+                heads = layer.heads[first : bisect_right(layer.heads, time + STAMP_ERROR, key=_onset)]
+                heads = [head for head in heads if _onset(head) == _onset(heads[0])]
+                spots.append(Spot(layer, _onset(heads[0]) if heads else time, heads))
+    return spots
+
+
+def _before(spot: Spot) -> Head | None:
+    index = bisect_left(spot.layer.heads, spot.onset, key=_onset)
+    return spot.layer.heads[index - 1] if index else None
+
+
+def _at_or_before(spot: Spot) -> Head | None:
+    return spot.heads[0] if spot.heads else _before(spot)
+
+
+def _tie(starts: list[Spot], ends: list[Spot]) -> None:
+    """A tie may lack either end. The notes that it can join are those with the same name at the other."""
+    heads = [head for spot in starts for head in spot.heads]
+    if not starts and ends and (previous := _before(ends[0])):
+        layer = ends[0].layer.heads
+        heads = layer[bisect_left(layer, _onset(previous), key=_onset) : bisect_left(layer, ends[0].onset, key=_onset)]
+    names = {(head.letter, head.octave) for spot in ends for head in spot.heads}
+    for head in heads:
+        if not names or (head.letter, head.octave) in names or (starts and len(heads) == 1):
+            head.note.marks |= TIE
+
+
+def _shift_octaves(score: Score, node: Node, starts: list[Spot], ends: list[Spot]) -> None:
+    if not starts or not ends:
+        return
+    shift = _OCTAVES.get(node.attributes.get("dis", ""), 0) * (-1 if node.attributes.get("dis.place") == "below" else 1)
+    names = node.attributes.get("layer", "").split()
+    for staff in staves_of(score, node) if "staff" in node.attributes else [starts[0].layer.staff]:
+        for layer in staff.layers.values():
+            first = bisect_left(layer.heads, starts[0].onset, key=_onset)
+            heads = layer.heads[first : bisect_right(layer.heads, ends[0].onset, key=_onset)]
+            score.edition.count_copies(len(heads), node.element)
+            for head in heads:
+                if head.shift is None and (not names or layer.name in names):
+                    head.shift = shift
+
+
+def _phrase(node: Node, starts: list[Spot], ends: list[Spot]) -> Phrase | None:
+    # By time alone, a phrase is for the layer that it starts in, or else the first that has a note there.
+    start = next((spot for spot in starts if spot.heads), starts[0] if starts else None)
+    end = next((spot for spot in ends if start and spot.layer is start.layer), ends[0] if ends else None)
+    last = end and _at_or_before(end)
+    if end is None or last is None:
+        return None
+    first = None
+    if start:
+        heads = start.layer.heads
+        index = bisect_left(heads, start.onset, key=_onset)
+        first = heads[index] if index < len(heads) else None
+        if start.layer is not end.layer:
+            # It crosses to another staff, but it ends a phrase of the voice that it began in too.
+            last = _at_or_before(Spot(start.layer, _onset(last) + 1, [])) or last
+    voice = _VOICE_TYPE.search(node.attributes.get("type", ""))
+    return Phrase(node.element, first, last, (start or end).layer, voice and int(voice[1]))
+
+
+def _mark_phrases(phrases: Sequence[Phrase]) -> None:
+    """A phrase's start also ends what came before, unless that runs on into the same note."""
+    plain = [phrase for phrase in phrases if phrase.voice is None]
+    elided = {(phrase.layer, _onset(phrase.last)) for phrase in plain if phrase.first is not phrase.last}
+    for phrase in plain:
+        phrase.last.note.marks |= PHRASE_END
+        if phrase.first and (phrase.layer, _onset(phrase.first)) not in elided:
+            previous = _before(Spot(phrase.layer, _onset(phrase.first), []))
+            if previous:
+                previous.note.marks |= PHRASE_END
+
+
+def apply_controls(score: Score, controls: Sequence[tuple[Node, int]]) -> list[Phrase]:
+    """Mark the notes as these events, each with its bar, say. Returns the phrases among them."""
+    phrases = []
+    for node, bar in controls:
+        starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
+        if node.name == "tie":
+            _tie(starts, ends)
+        elif node.name == "octave":
+            _shift_octaves(score, node, starts, ends)
+        elif node.name == "phrase":
+            phrases += filter(None, [_phrase(node, starts, ends)])
+        else:
+            for spot in starts:
+                head = _at_or_before(spot)
+                # A layer that fell silent in an earlier bar has no share in a mark placed by time.
+                if head and (len(starts) == 1 or _onset(head) >= score.bar_starts[bar]):
+                    head.note.marks |= FERMATA if node.name == "fermata" else BREATH
+    _mark_phrases(phrases)
+    return phrases
+
+
+def resolve_pitches(staff: Staff) -> None:
+    """Without a stated alteration, a note is read as on the page: by its tie, its bar's accidentals, or the key."""
+    carried: dict[tuple[str, int], tuple[Time, int]] = {}  # the bar of the last accidental, and its alteration
+    tied: dict[tuple[str, int, Time], int] = {}
+    for head in sorted(staff.heads, key=_onset):
+        note, name = head.note, (head.letter, head.octave)
+        if head.written is not None:
+            carried[name] = head.bar_start, head.written
+        alter = head.written if head.sounded is None else head.sounded
+        if alter is None:
+            bar_start, accidental = carried.get(name, (None, 0))
+            alter = tied.get((*name, note.onset), accidental if bar_start == head.bar_start else head.keyed)
+        if note.marks & TIE:
+            tied[*name, note.onset + note.duration] = alter
+        octave = head.octave + (head.shift or 0)
+        note.pitch, note.spelling = sounding_pitch(head.letter, alter, octave, head.transposition)

@@ -1,0 +1,94 @@
+"""One reading of an MEI document: editorial alternatives decided, and copies filled in."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from lxml import etree
+
+from breathmark import limits
+from breathmark.formats.xmltree import Element, fault, name_of
+
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+# Of alternatives, these are taken if present, and else the first.
+_PREFERRED = {"app": ("lem",), "rdgGrp": ("lem",), "choice": ("corr", "reg", "expan")}
+_KEPT = {"lem", "rdg", "corr", "sic", "reg", "orig", "expan", "abbr", "add", "subst"}
+_KEPT |= {"supplied", "unclear", "damage", "restore", "ossia"}
+_COPIED_ELEMENTS = 2 * limits.NOTES
+
+
+class Node(NamedTuple):
+    name: str
+    attributes: dict[str, str]
+    element: Element
+    content: Element  # whose children it has: its own, or those of what it copies
+    copied: bool  # inside a copy, so that its element stands for other music too
+    depth: int
+
+
+class Edition:
+    def __init__(self, root: Element) -> None:
+        self.root = Node(name_of(root), {}, root, root, False, 0)
+        self._copies = 0
+
+    @cached_property
+    def ids(self) -> dict[str, Element]:
+        return {id: element for element in self.root.element.iter(etree.Element) if (id := element.get(XML_ID))}
+
+    def target(self, reference: str | None) -> Element | None:
+        """The element that a pointer such as ``#n1`` names."""
+        return self.ids.get(reference.strip().removeprefix("#")) if reference else None
+
+    def count_copies(self, count: int, element: Element) -> None:
+        """Copies of copies can make a small file endless."""
+        self._copies += count
+        if self._copies > _COPIED_ELEMENTS:
+            raise fault(element, f"over the limit of {_COPIED_ELEMENTS:,} copied elements")
+
+    def _original(self, element: Element, attributes: dict[str, str]) -> tuple[Element, dict[str, str]]:
+        """Follow ``copyof`` and ``sameas`` to the element with the content, gathering attributes on the way."""
+        content = link = element
+        for _ in range(limits.NESTING):
+            copyof = link.get("copyof")
+            original = self.target(copyof or link.get("sameas"))
+            if original is None and copyof and not len(link) and "pname" not in attributes:
+                raise fault(link, f"copyof names {copyof[:40]!r}, which is not in the file")
+            if original is None or original is element:
+                return content, attributes
+            link = original
+            attributes = dict(link.items()) | attributes  # type: ignore[assignment, operator]
+            # The phrases that annotate puts into a copied measure are not its content.
+            if all(name_of(child) in ("", "phrase") for child in content):
+                content = link
+        raise fault(element, f"over the limit of {limits.NESTING} copies of a copy")
+
+    def children(self, parent: Node) -> Iterator[Node]:
+        if parent.depth > limits.NESTING:
+            raise fault(parent.element, f"over the limit of {limits.NESTING} levels of nesting, with copies")
+        own = parent.content is parent.element
+        yield from self._nodes(parent.content, parent.copied or not own, parent.depth + 1)
+        if not own:
+            yield from self._nodes(parent.element, parent.copied, parent.depth + 1)
+
+    def _nodes(self, parent: Element, copied: bool, depth: int) -> Iterator[Node]:
+        if copied:
+            self.count_copies(len(parent), parent)
+        for name, element in _chosen(parent):
+            attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
+            content = element
+            if "copyof" in attributes or "sameas" in attributes:
+                content, attributes = self._original(element, attributes)
+            yield Node(name, attributes, element, content, copied, depth)
+
+
+def _chosen(parent: Element, restored: bool = False) -> Iterator[tuple[str, Element]]:
+    """The children, with editorial wrappers replaced by the reading that counts."""
+    children = [(name_of(child), child) for child in parent.iterchildren(etree.Element)]
+    if preferred := _PREFERRED.get(name_of(parent)):
+        children = ([child for child in children if child[0] in preferred] or children)[:1]
+    for name, child in children:
+        if name in _KEPT or name in _PREFERRED or (name == "del" and restored):
+            yield from _chosen(child, name == "restore")
+        elif name != "del":
+            yield name, child
