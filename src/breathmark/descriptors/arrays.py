@@ -1,0 +1,157 @@
+"""Many melodies end to end, so that a feature is a few NumPy calls for all of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breathmark.melody import Melody
+from breathmark.meter import beat_strength, parse_meter
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class Metre(NamedTuple):
+    """Each note's time signature and place in it; NaN with no metre. Lengths are in quarter notes."""
+
+    numerator: Floats
+    denominator: Floats
+    bar: Floats
+    beat: Floats
+    position: Floats
+    strength: Floats
+    on_beat: Floats
+
+
+@lru_cache(maxsize=65536)
+def _metre_at(signature: str | None, position: int | None, quarter: int) -> tuple[float, ...]:
+    if signature is None:
+        return (np.nan,) * len(Metre._fields)
+    meter = parse_meter(signature)
+    if position is None:
+        return (*map(float, meter), np.nan, np.nan, np.nan)
+    place = Fraction(position, quarter)
+    return (*map(float, meter), float(place), beat_strength(signature, place), float(place % meter.beat == 0))
+
+
+def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody]]:
+    """Runs of melodies with about so many notes each."""
+    start = count = 0
+    for stop, melody in enumerate(melodies, 1):
+        count += len(melody)
+        if count >= notes or stop == len(melodies):
+            yield melodies[start:stop]
+            start, count = stop, 0
+
+
+class NoteArrays:
+    """One value a note in each array, made when first asked for. Times are in quarter notes; NaN is undefined.
+
+    No value depends on another melody, not even by rounding.
+    """
+
+    def __init__(self, melodies: Sequence[Melody]) -> None:
+        self.melodies = melodies
+        self.lengths = np.array([len(melody.pitch) for melody in melodies], np.int64)
+        self.lasts = np.cumsum(self.lengths) - 1
+        self.starts = self.lasts + 1 - self.lengths
+        self.count = int(self.lengths.sum())
+
+    def flat(self, columns: Iterable[Iterable[Any]], dtype: type = np.int64) -> NDArray[Any]:
+        return np.fromiter(chain.from_iterable(columns), dtype, self.count)
+
+    def spread(self, per_melody: Any) -> NDArray[Any]:
+        return np.repeat(per_melody, self.lengths)
+
+    def split(self, values: NDArray[Any]) -> list[NDArray[Any]]:
+        return [values[start : last + 1] for start, last in zip(self.starts.tolist(), self.lasts.tolist())]
+
+    def shifted(self, values: NDArray[Any], offset: int) -> Floats:
+        """For each note, the value of the note ``offset`` later in the same melody."""
+        there = self.remaining >= offset if offset > 0 else self.index >= -offset
+        return np.where(there, np.roll(values, -offset), np.nan)
+
+    @cached_property
+    def melody(self) -> Integers:
+        return self.spread(np.arange(len(self.lengths)))
+
+    @cached_property
+    def index(self) -> Integers:
+        """Each note's number within its melody."""
+        return np.arange(self.count) - self.spread(self.starts)
+
+    @cached_property
+    def remaining(self) -> Integers:
+        return self.spread(self.lengths - 1) - self.index
+
+    @cached_property
+    def pitch(self) -> Integers:
+        return self.flat(melody.pitch for melody in self.melodies)
+
+    @cached_property
+    def interval(self) -> Floats:
+        """Semitones from the note before."""
+        return self.pitch - self.shifted(self.pitch, -1)
+
+    @cached_property
+    def quarter(self) -> Integers:
+        return self.spread([melody.ticks_per_quarter for melody in self.melodies])
+
+    @cached_property
+    def onset_ticks(self) -> Integers:
+        return self.flat(melody.onset_ticks for melody in self.melodies)
+
+    @cached_property
+    def duration_ticks(self) -> Integers:
+        """A note that overlaps the next is cut short."""
+        written = self.flat(melody.duration_ticks for melody in self.melodies)
+        return np.where(self.remaining > 0, np.minimum(written, np.diff(self.onset_ticks, append=0)), written)
+
+    @cached_property
+    def gap_ticks(self) -> Integers:
+        """To the next onset, or to the end of any final rest."""
+        gaps = np.diff(self.onset_ticks, append=0)
+        gaps[self.lasts] = self.duration_ticks[self.lasts] + [melody.final_rest_ticks for melody in self.melodies]
+        return gaps
+
+    @cached_property
+    def onset(self) -> Floats:
+        return self.onset_ticks / self.quarter
+
+    @cached_property
+    def duration(self) -> Floats:
+        return self.duration_ticks / self.quarter
+
+    @cached_property
+    def rest(self) -> Floats:
+        """The silence after each note."""
+        return (self.gap_ticks - self.duration_ticks) / self.quarter
+
+    @cached_property
+    def ioi(self) -> Floats:
+        """The inter-onset interval; undefined for a last note unless a rest follows it."""
+        return np.where((self.remaining > 0) | (self.rest > 0), self.gap_ticks / self.quarter, np.nan)
+
+    @cached_property
+    def metre(self) -> Metre:
+        places = chain.from_iterable(zip(m.meter, m.position_ticks, repeat(m.ticks_per_quarter)) for m in self.melodies)
+        numbers: dict[tuple[str | None, int | None, int], int] = {}
+        rows = np.array([numbers.setdefault(place, len(numbers)) for place in places], np.intp)
+        return Metre(*np.array([_metre_at(*place) for place in numbers]).T[:, rows])
+
+    @cached_property
+    def beat_clock(self) -> Floats:
+        """Beats since the melody's first note. Where there is no metre, quarter notes are counted."""
+        beat = np.nan_to_num(self.metre.beat, nan=1)
+        clock = self.onset_ticks / (self.quarter * beat)
+        for melody in np.unique(self.melody[beat != self.spread(beat[self.starts])]):
+            first, last = self.starts[melody], self.lasts[melody]
+            steps = self.gap_ticks[first:last] / (self.quarter[first] * beat[first:last])
+            clock[first + 1 : last + 1] = np.cumsum(steps)
+        return clock

@@ -1,0 +1,53 @@
+"""What is sung on each note, after van Kranenburg and Karsdorp (2014), in Dutch, English and German."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.descriptors.arrays import Floats
+from breathmark.descriptors.lyrics.languages import LANGUAGES, language_code
+from breathmark.descriptors.lyrics.pronunciation import pronounce
+from breathmark.descriptors.lyrics.words import guess_language, is_function_word, rhyming, words_of
+from breathmark.melody import Melody
+
+__all__ = ["LANGUAGES", "Sung", "language_code", "language_of", "sung_notes"]
+
+_START, _INSIDE, _END = range(3)
+
+
+class Sung(NamedTuple):
+    """All but ``melisma`` can be true only on a syllable's last note. All are undefined before the first syllable."""
+
+    stress: Floats
+    rhymes: Floats
+    function_word: Floats
+    word_end: Floats
+    melisma: Floats  # 0 starts one, 1 is inside one, 2 ends a syllable
+
+
+def language_of(melody: Melody) -> str | None:
+    """The code of the language that is assumed for a melody's lyrics; None if it has none."""
+    words = words_of(melody)
+    return guess_language(words) if words else None
+
+
+def sung_notes(melody: Melody, language: str | None = None) -> Floats:
+    """A row for each field of `Sung`."""
+    values = np.full((len(Sung._fields), len(melody)), np.nan)
+    words = words_of(melody)
+    if not words or not melody.syllables:
+        return values
+    language = language or guess_language(words)
+    starts = [note for note, text in enumerate(melody.syllables) if text]
+    stresses = ((pronounce(text, language).stressed, closes) for text, closes in words)
+
+    values[:, starts[0] :] = 0
+    sung = Sung(*values)
+    sung.stress[[closes[min(place, len(closes) - 1)] for place, closes in stresses if place is not None]] = 1
+    sung.rhymes[[words[place].closes[-1] for place in rhyming(words, language)]] = 1
+    sung.function_word[[note for text, closes in words if is_function_word(text, language) for note in closes]] = 1
+    sung.word_end[[word.closes[-1] for word in words]] = 1
+    sung.melisma[starts[0] :] = _INSIDE
+    sung.melisma[starts] = _START
+    sung.melisma[[note for word in words for note in word.closes]] = _END
+    return values

@@ -1,0 +1,97 @@
+"""A melody's syllables joined into words, with their language and their rhymes."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from breathmark.descriptors.lyrics.languages import LANGUAGES
+from breathmark.descriptors.lyrics.pronunciation import modernised, pronounce
+from breathmark.melody import Melody
+
+_TOKEN = re.compile(r"(?:[^\W\d_]|')+")
+_LONGEST_WORD = 60
+
+
+class Word(NamedTuple):
+    text: str  # in lower case, without punctuation
+    closes: list[int]  # the last note of each of its syllables
+
+
+@lru_cache(maxsize=65536)
+def _main_word(text: str) -> str:
+    """Where one note sings the end of a word and the start of another, as in ``'t was``, the longer counts."""
+    plain = unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("-", "")
+    return max(reversed(_TOKEN.findall(plain)), key=len, default="")[-_LONGEST_WORD:]
+
+
+def words_of(melody: Melody) -> list[Word]:
+    syllables = melody.syllables or ()
+    starts = [note for note, text in enumerate(syllables) if text]
+    words: list[Word] = []
+    texts: list[str] = []
+    closes: list[int] = []
+    for start, following in zip(starts, [*starts[1:], len(melody)]):
+        texts.append(syllables[start] or "")
+        closes.append(following - 1)
+        if not melody.word_end or melody.word_end[start] or following == len(melody):
+            words.append(Word(_main_word("".join(texts)), closes))
+            texts, closes = [], []
+    return words
+
+
+@lru_cache(maxsize=65536)
+def is_function_word(word: str, language: str) -> bool:
+    small = LANGUAGES[language].function_words
+    return word.strip("'") in small or (modernised(word, language) in small and not _is_common(word, language))
+
+
+def _is_common(word: str, language: str) -> bool:
+    return word in LANGUAGES[language].common_words
+
+
+@lru_cache(maxsize=65536)
+def _votes(word: str) -> tuple[int, ...]:
+    """Two for each language that has this small word, and one where it could be an old spelling of one."""
+    return tuple(
+        2 if word in language.function_words or _is_common(word, code) else int(is_function_word(word, code))
+        for code, language in LANGUAGES.items()
+    )
+
+
+def guess_language(words: Sequence[Word]) -> str:
+    """The language with most of these small words; where that is close, with most of all the words too."""
+    texts = {word.text for word in words}
+    votes = dict(zip(LANGUAGES, map(sum, zip(*map(_votes, texts)))))
+    close = [code for code, count in votes.items() if count >= max(votes.values()) - 3]
+    if len(close) == 1:
+        return close[0]
+    return max(close, key=lambda code: votes[code] + 2 * sum(pronounce(text, code).listed for text in texts))
+
+
+def rhyming(words: Sequence[Word], language: str) -> dict[int, str]:
+    """The content words that rhyme with another, by their place in ``words``, each with one such partner.
+
+    A word rhymes with itself too, but of a repeated passage only the last word counts.
+    """
+    content = [
+        (place, word.text, rime)
+        for place, word in enumerate(words)
+        if not is_function_word(word.text, language) and (rime := pronounce(word.text, language).rime)
+    ]
+    uses = [(text, following) for (_, text, _), (_, _, following) in zip(content, [*content[1:], (0, "", "")])]
+    by_rime: dict[str, list[tuple[int, tuple[str, str]]]] = defaultdict(list)
+    for (place, _, rime), use in zip(content, uses):
+        by_rime[rime].append((place, use))
+    partners = {}
+    for members in by_rime.values():
+        if len({use for _, use in members}) > 1:
+            # The latest other word before it, or else the first after it.
+            previous = members[0][1][0]
+            partner = next((text for _, (text, _) in members if text != previous), previous)
+            for place, (text, _) in members:
+                partner = previous if text != previous else partner
+                partners[place], previous = partner, text
+    return partners
