@@ -1,0 +1,108 @@
+"""What all tracks share: tempo, metre and key."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from breathmark.formats.bars import bar_ticks
+from breathmark.formats.midi.events import KEY_SIGNATURE, TEMPO, TIME_SIGNATURE, Layout
+from breathmark.formats.midi.tracks import Track
+from breathmark.formats.notation import QUARTER, Time, Timeline, ticks
+from breathmark.melody import Key
+from breathmark.meter import is_meter
+from breathmark.pitch import key_tonic
+
+_DEFAULT_MICROSECONDS = 500_000
+
+
+class _Stretch(NamedTuple):
+    """A run of equal bars."""
+
+    start: Time
+    bar: Time  # the length of each
+    meter: str | None
+    number: int  # of the first
+
+
+def _changes(tracks: Sequence[Track], kind: int, size: int) -> list[tuple[int, bytes]]:
+    """Events of one kind in order of time. Of those at one tick, the last holds."""
+    return sorted({tick: data for track in tracks for tick, data in track.meta[kind] if len(data) >= size}.items())
+
+
+def _stretches(signatures: list[tuple[Time, str | None]], end: Time) -> list[_Stretch]:
+    """MIDI has no short bars, so programs give a pickup, or half of a split bar, a time signature of its own."""
+    stops = [*(start for start, _ in signatures[1:]), end]
+    bars = [bar_ticks(meter) if meter else 0 for _, meter in signatures]
+    single = [stop - start <= bar for (start, _), stop, bar in zip(signatures, stops, bars)]
+    stretches: list[_Stretch] = []
+    number, pickup, lacking = 1, 0, 0
+    for index, (start, meter) in enumerate(signatures):
+        bar, last = bars[index], index + 1 == len(signatures)
+        before = stretches[-1].meter if stretches else None
+        full = bar_ticks(before) if before else 0
+        completes = single[index] and 0 < bar == lacking
+        lacking = 0
+        if completes:
+            meter, number = before, number - 1
+        elif single[index] and index == 0 and not last and bar < bars[1]:
+            meter, number, pickup = signatures[1][1], 0, bar  # type: ignore[assignment]
+        elif single[index] and last and bar + pickup == full:
+            meter = before
+        elif single[index] and not last and single[index + 1] and bar + bars[index + 1] == full:
+            meter, lacking = before, full - bar  # type: ignore[assignment]
+        stretches.append(_Stretch(start, bar, meter, number))
+        number -= (start - stops[index]) // bar if bar else -1
+    return stretches
+
+
+class Conductor:
+    def __init__(self, tracks: Sequence[Track], layout: Layout, performed: bool, last_tick: int) -> None:
+        self.quarter, self.performed = layout.ticks_per_quarter, performed
+        tempos = {0: 1_000_000 if layout.by_the_clock else _DEFAULT_MICROSECONDS}
+        stated = [(tick, int.from_bytes(data[:3])) for tick, data in _changes(tracks, TEMPO, 3) if any(data[:3])]
+        self._has_tempo = layout.by_the_clock or bool(stated)
+        tempos.update([] if layout.by_the_clock else stated)
+        self._tempo_ticks, self._microseconds = list(tempos), list(tempos.values())
+        self._elapsed = [0.0]
+        for tick, following, microseconds in zip(self._tempo_ticks, self._tempo_ticks[1:], self._microseconds):
+            self._elapsed.append(self._elapsed[-1] + (following - tick) * microseconds)
+
+        signatures: dict[Time, str | None] = {}
+        for tick, data in [] if performed else _changes(tracks, TIME_SIGNATURE, 2):
+            meter = f"{data[0]}/{2 ** min(data[1], 16)}"
+            if tick < last_tick:
+                signatures[self._on_beat(tick)] = meter if is_meter(meter) else None
+        self._stretches = _stretches(list(signatures.items()), self._on_beat(last_tick))
+        self._keys: list[tuple[Time, Key]] = []
+        for tick, data in _changes(tracks, KEY_SIGNATURE, 2):
+            fifths, mode = int.from_bytes(data[:1], signed=True), "minor" if data[1] else "major"
+            if abs(fifths) <= 7:
+                time = ticks(tick, self.quarter) if performed else self._on_beat(tick)
+                self._keys.append((time, Key(0, fifths, key_tonic(fifths, mode), mode)))
+
+    def _on_beat(self, tick: int) -> int:
+        """Some programs write a signature a tick early or late."""
+        return round(tick * 16 / self.quarter) * (QUARTER // 16)
+
+    def seconds(self, tick: int) -> float:
+        index = bisect_right(self._tempo_ticks, tick) - 1
+        microseconds = self._elapsed[index] + (tick - self._tempo_ticks[index]) * self._microseconds[index]
+        return round(microseconds / self.quarter / 1e6, 6)
+
+    def timeline(self, onsets: Iterable[Time], first_tick: int) -> Timeline:
+        """Only bars that hold these onsets get a barline, so that a long silence costs nothing."""
+        starts = [stretch.start for stretch in self._stretches]
+        barlines = {stretch.start: stretch.number for stretch in self._stretches}
+        for onset in onsets if starts else ():
+            start, bar, _, number = self._stretches[max(bisect_right(starts, onset) - 1, 0)]
+            if bar and onset >= start:
+                count = (onset - start) // bar
+                barlines[start + count * bar] = number + count
+        microseconds = self._microseconds[bisect_right(self._tempo_ticks, first_tick) - 1]
+        return Timeline(
+            barlines=[(time, str(number)) for time, number in sorted(barlines.items())],
+            meters=[(stretch.start, stretch.meter) for stretch in self._stretches],
+            keys=self._keys,
+            tempo=round(6e7 / microseconds, 2) if self._has_tempo or self.performed else None,
+            performed=self.performed,
+        )

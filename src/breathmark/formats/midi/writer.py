@@ -1,0 +1,87 @@
+"""Phrases into a MIDI file, as markers in its first track. Every other event keeps its bytes and its time."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, number_bytes, read_events, read_layout
+from breathmark.formats.midi.markers import marked_part, marker_text
+from breathmark.formats.provenance import noted_part, write_note
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.melody import Melody
+
+_Added = tuple[int, bytes]  # a tick, and an event without its delta time
+
+
+def _meta(kind: int, text: bytes) -> bytes:
+    return bytes([META, kind]) + number_bytes(len(text)) + text
+
+
+def _marks(melody: Melody, karaoke: bool) -> list[_Added]:
+    assert melody.place is not None
+    # Karaoke players would sing a text event that lacks the tag for information.
+    note = ("@I" if karaoke else "") + write_note(melody, as_breaths=True)
+    starts = sorted({(end + 1) % len(melody) for end in (*(melody.phrase_ends or ()), *melody.breaths)})
+    return [
+        (0, _meta(TEXT, note.encode())),
+        *(
+            (melody.place[first][1], _meta(MARKER, marker_text(n, melody.part_number)))
+            for n, first in enumerate(starts, 1)
+        ),
+    ]
+
+
+def _spliced(data: bytes, start: int, end: int, added: list[_Added], is_old: Callable[[int, bytes], bool]) -> bytes:
+    """A track's events, less the old marks and with the new."""
+    pending = deque(added)
+    pieces = []
+    now = 0  # the tick of the last event written
+    moved = False  # whether the event before is no longer the one that it was
+    position = start
+
+    def add_until(tick: float) -> None:
+        nonlocal now, moved
+        while pending and pending[0][0] <= tick:
+            time, event = pending.popleft()
+            pieces.append(number_bytes(time - now) + event)
+            now, moved = time, True
+
+    needs_status = False
+    for tick, status, kind, event_start, body, stop in read_events(data, start, end):
+        if status == META and is_old(kind, data[body:stop]):
+            position, moved = stop, True
+            continue
+        # At one tick, marks follow the meta events, such as the track's name, and precede the notes.
+        count = len(pending)
+        add_until(float("inf") if kind == END_OF_TRACK else tick - (status == META))
+        needs_status = needs_status or len(pending) < count
+        tick = max(tick, now)
+        pieces.append(number_bytes(tick - now) if moved else data[position:event_start])
+        if status < 0xF0:
+            # A meta event cancels running status.
+            pieces.append(bytes([status]) if needs_status and body == event_start else b"")
+            needs_status = False
+        pieces.append(data[event_start:stop])
+        now, moved, position = tick, False, stop
+    add_until(float("inf"))
+    return b"".join([*pieces, data[position:end]])
+
+
+def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+    data = source.data
+    parts = {melody.part_number for melody in melodies}
+
+    def is_old(kind: int, text: bytes) -> bool:
+        part = marked_part(text) if kind == MARKER else noted_part(text.decode("latin-1")) if kind == TEXT else None
+        return part is not None and part in parts
+
+    karaoke = b"@KMIDI" in data or source.name.lower().endswith(".kar")
+    added = sorted((event for melody in melodies for event in _marks(melody, karaoke)), key=lambda event: event[0])
+    pieces = []
+    position = 0
+    for index, (start, end) in enumerate(read_layout(data).tracks):
+        # A sequencer may have moved earlier marks to any track.
+        if index == 0 or data.find(b"breathmark", start, end) >= 0 or data.find(b"Phrase ", start, end) >= 0:
+            events = _spliced(data, start, end, [] if index else added, is_old)
+            pieces += data[position : start - 4], len(events).to_bytes(4), events
+            position = end
+    return b"".join([*pieces, data[position:]])
