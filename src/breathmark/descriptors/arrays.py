@@ -34,6 +34,8 @@ def _metre_at(signature: str | None, position: int | None, quarter: int) -> tupl
     if signature is None:
         return (np.nan,) * len(Metre._fields)
     meter = parse_meter(signature)
+    if meter.numerator == 3:
+        meter = meter._replace(beat=meter.bar / 3)  # the paper's tables count 3/8 in three
     if position is None:
         return (*map(float, meter), np.nan, np.nan, np.nan)
     place = Fraction(position, quarter)
@@ -71,6 +73,12 @@ class NoteArrays:
 
     def split(self, values: NDArray[Any]) -> list[NDArray[Any]]:
         return [values[start : last + 1] for start, last in zip(self.starts.tolist(), self.lasts.tolist())]
+
+    def marked(self, per_melody: Iterable[Iterable[int]]) -> Flags:
+        """True on these notes of each melody."""
+        flags = np.zeros(self.count, bool)
+        flags[[start + note for start, notes in zip(self.starts.tolist(), per_melody) for note in notes]] = True
+        return flags
 
     def shifted(self, values: NDArray[Any], offset: int) -> Floats:
         """For each note, the value of the note ``offset`` later in the same melody."""

@@ -72,7 +72,7 @@ class Listener:
 
     alphabets: Sequence[Floats]
     memories: Sequence[Sequence[Contexts]]
-    parameters: IdyomParameters = IdyomParameters()  # noqa: RUF009
+    parameters: IdyomParameters = IdyomParameters()
 
     @classmethod
     def trained(cls, melodies: Sequence[Melody], order: int, least_melodies: int) -> "Listener":

@@ -1,10 +1,12 @@
 """The Local Boundary Detection Model (Cambouropoulos 2001), in the form that van Kranenburg (2020) used."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from breathmark.descriptors.arrays import Floats, NoteArrays
+from breathmark.melody import Melody
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,10 @@ def lbdm_strength(notes: NoteArrays, parameters: LbdmParameters | None = None) -
     """Undefined for a melody's first note and its last two."""
     pitch, ioi, rest = lbdm_parts(notes, parameters)
     return pitch + ioi + rest
+
+
+def top_share_ends(melodies: Sequence[Melody], share: float) -> list[list[int]]:
+    """The paper's form: the boundaries are the strongest share of all notes in a corpus, such as 0.08."""
+    notes = NoteArrays(melodies)
+    strength = np.nan_to_num(lbdm_strength(notes))
+    return [np.flatnonzero(ends).tolist() for ends in notes.split(strength > np.quantile(strength, 1 - share))]

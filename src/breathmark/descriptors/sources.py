@@ -49,8 +49,9 @@ class Sources(NoteArrays):
 
     @cached_property
     def length(self) -> Floats:
-        """In beats, to the next onset or the end; in quarter notes where there is no metre."""
-        return self.gap_ticks / (self.quarter * np.nan_to_num(self.metre.beat, nan=1))
+        """In beats, to the next onset; in quarter notes where there is no metre. The last note has its duration."""
+        ticks = np.where(self.remaining > 0, self.gap_ticks, self.duration_ticks)
+        return ticks / (self.quarter * np.nan_to_num(self.metre.beat, nan=1))
 
     @cached_property
     def sung(self) -> Sung:
@@ -59,10 +60,8 @@ class Sources(NoteArrays):
     @cached_property
     def phrase_end(self) -> Floats:
         """Whether a marked phrase ends with each note; undefined in an unmarked melody."""
-        ends = self.spread([np.nan if melody.phrase_ends is None else 0 for melody in self.melodies]).astype(float)
-        marked = zip(self.starts.tolist(), self.melodies)
-        ends[[start + end for start, melody in marked for end in melody.phrase_ends or ()]] = 1
-        return ends
+        ends = self.marked(melody.phrase_ends or () for melody in self.melodies)
+        return np.where(self.spread([melody.phrase_ends is None for melody in self.melodies]), np.nan, ends)
 
     def _opening_after(self, closes: Floats) -> Integers:
         """For each note, the first after the latest earlier one that closes something."""
@@ -147,10 +146,10 @@ SOURCES: dict[str, Callable[[Sources], Floats | Integers | Flags]] = {
     "informationcontent": lambda n: n.surprise(),
     "pitchproximity": pitch_proximity,
     "pitchreversal": pitch_reversal,
-    "grouper": lambda n: group(n).ends,
+    "grouper": lambda n: group(n).ends & (n.remaining > 0),
     "gprsum": gpr_sum,
     "lbdm": lbdm_strength,
-    "nextisrest": lambda n: n.rest > 0,
+    "nextisrest": lambda n: _known(n.rest > 0, n.ioi),
     "completesmeasurephrase": lambda n: n.completes(n.phrase_end, n.metre.bar),
     "completesbeatphrase": lambda n: n.completes(n.phrase_end, n.metre.beat),
     "noteoffset": lambda n: n.notes_since(n.phrase_end),

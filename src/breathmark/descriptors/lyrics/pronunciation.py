@@ -11,7 +11,6 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +52,11 @@ def _listed(word: str, entries: Sequence[str]) -> Sound | None:
     return Sound(syllables.index("S") if "S" in syllables else None, rime, True)
 
 
+def _shared(one: str, other: str) -> int:
+    """How many letters two texts start with alike."""
+    return next((place for place, (a, b) in enumerate(zip(one, other)) if a != b), min(len(one), len(other)))
+
+
 def by_rule(word: str, language: str, entries: Sequence[str]) -> Sound:
     """The ending sounds as in the listed word that shares most of it. The stress is on the first syllable, or
     after an unstressed prefix, unless the shared ending carries it.
@@ -63,8 +67,8 @@ def by_rule(word: str, language: str, entries: Sequence[str]) -> Sound:
     backwards = word[::-1]
     place = bisect_left(entries, backwards)
     neighbours = (entry.split(" ") for entry in entries[max(place - 1, 0) : place + 1])
-    spelling, syllables, rime = max(neighbours, key=lambda entry: len(commonprefix([backwards, entry[0]])))
-    shared = len(commonprefix([backwards, spelling]))
+    spelling, syllables, rime = max(neighbours, key=lambda entry: _shared(backwards, entry[0]))
+    shared = _shared(backwards, spelling)
     # A run of vowels counts as shared only if it is whole in both words.
     runs = [{len(text) - run.start() for run in _VOWELS.finditer(text)} for text in (word, spelling[::-1])]
     shared_syllables = sum(distance <= shared for distance in runs[0] & runs[1])

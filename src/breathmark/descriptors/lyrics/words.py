@@ -71,27 +71,14 @@ def guess_language(words: Sequence[Word]) -> str:
     return max(close, key=lambda code: votes[code] + 2 * sum(pronounce(text, code).listed for text in texts))
 
 
-def rhyming(words: Sequence[Word], language: str) -> dict[int, str]:
-    """The content words that rhyme with another, by their place in ``words``, each with one such partner.
+def rhyming(words: Sequence[Word], language: str) -> list[Word]:
+    """The content words that rhyme with another.
 
     A word rhymes with itself too, but of a repeated passage only the last word counts.
     """
-    content = [
-        (place, word.text, rime)
-        for place, word in enumerate(words)
-        if not is_function_word(word.text, language) and (rime := pronounce(word.text, language).rime)
-    ]
-    uses = [(text, following) for (_, text, _), (_, _, following) in zip(content, [*content[1:], (0, "", "")])]
-    by_rime: dict[str, list[tuple[int, tuple[str, str]]]] = defaultdict(list)
-    for (place, _, rime), use in zip(content, uses):
-        by_rime[rime].append((place, use))
-    partners = {}
-    for members in by_rime.values():
-        if len({use for _, use in members}) > 1:
-            # The latest other word before it, or else the first after it.
-            previous = members[0][1][0]
-            partner = next((text for _, (text, _) in members if text != previous), previous)
-            for place, (text, _) in members:
-                partner = previous if text != previous else partner
-                partners[place], previous = partner, text
-    return partners
+    content = [word for word in words if not is_function_word(word.text, language)]
+    rimes = [pronounce(word.text, language).rime for word in content]
+    uses: dict[str, set[tuple[str, str | None]]] = defaultdict(set)
+    for word, rime, following in zip(content, rimes, [*rimes[1:], None]):
+        uses[rime].add((word.text, following))
+    return [word for word, rime in zip(content, rimes) if rime and len(uses[rime]) > 1]

@@ -1,0 +1,33 @@
+"""A baseline: a phrase ends at every rest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from breathmark.descriptors.arrays import NoteArrays
+from breathmark.melody import Melody
+from breathmark.models.base import Settings
+from breathmark.models.earlier import EarlierModel, Verdict
+from breathmark.models.storage import Stored
+
+
+@dataclass(frozen=True)
+class Parameters:
+    threshold: float = 0.0  # in quarter notes; only a longer rest counts
+
+
+class Rest(EarlierModel[Parameters]):
+    kind = "rest"
+
+    def judge(self, notes: NoteArrays) -> Verdict:
+        return Verdict(notes.rest, notes.rest, notes.rest > self.parameters.threshold)
+
+    def because(self, notes: NoteArrays, verdict: Verdict, ends: Sequence[int]) -> list[str]:
+        return ["a rest follows"] * len(ends)
+
+
+def load(stored: Stored) -> Rest:
+    return Rest(Parameters()).restored(stored)
+
+
+def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Rest:
+    return Rest(Parameters()).fitted(melodies, settings)

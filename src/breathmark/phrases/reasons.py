@@ -1,0 +1,145 @@
+"""Why a phrase ends where it does: what decided it, and what else can be observed there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from statistics import median
+
+from breathmark.descriptors.key import key_of
+from breathmark.descriptors.lyrics import LANGUAGES
+from breathmark.descriptors.lyrics.pronunciation import pronounce
+from breathmark.descriptors.lyrics.words import guess_language, words_of
+from breathmark.display import counted
+from breathmark.melody import Melody
+from breathmark.meter import parse_meter
+from breathmark.models import Model
+from breathmark.phrases.decoding import ending_boundaries
+from breathmark.phrases.segmentation import Reason
+from breathmark.pitch import parse_spelling, spell
+
+Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
+
+_MATCHING_NOTES = 4
+_LEAP = 5  # semitones
+_SIGNS = {"repeat_end": "a repeat sign", "repeat_start": "a repeat sign", "double_bar": "a double bar"}
+_PUNCTUATION = re.compile(r"([.!?])\W*$|[,;:—–]\W*$")
+
+
+def _timing(melody: Melody, ends: Sequence[int]) -> Cues:
+    onsets, durations = melody.onset_ticks, melody.duration_ticks
+    usual = median(later - earlier for earlier, later in pairwise(onsets))
+    for end in ends:
+        gap = onsets[end + 1] - onsets[end]
+        # Players let go of most notes a little early.
+        if gap - durations[end] > (usual / 2 if melody.performed else 0):
+            yield end, "a rest follows"
+        if durations[end] >= 1.5 * usual and durations[end] >= max(durations[max(end - 1, 0) : end + 2]):
+            yield end, "a long note"
+
+
+def _signs(melody: Melody, ends: Sequence[int]) -> Cues:
+    yield from ((note, "a fermata") for note in melody.fermatas)
+    for sign in melody.signs:
+        if sign.kind in _SIGNS:
+            yield melody.note_before(sign.tick), f"{_SIGNS[sign.kind]} follows"
+
+
+def _words(melody: Melody, ends: Sequence[int]) -> Cues:
+    words = words_of(melody)
+    if not words or not melody.syllables:
+        return
+    language = guess_language(words)
+    closing = {word.closes[-1]: word for word in words}
+    by_rime = defaultdict(list)
+    for end in (*ends, len(melody) - 1):
+        if end in closing and (rime := pronounce(closing[end].text, language).rime):
+            by_rime[rime].append(end)
+    for members in by_rime.values():
+        texts = [closing[end].text for end in members]
+        partner = next((text for text in texts if text != texts[0]), None)
+        for end, text, previous in zip(members, texts, [texts[0], *texts]):
+            partner = previous if previous != text else partner
+            if partner:
+                yield end, f"the words rhyme ({text}, {partner}; read as {LANGUAGES[language].name})"
+            elif len(members) > 1:
+                yield end, f"another phrase ends on the same word ({text})"
+    for end in filter(closing.__contains__, ends):
+        note = end
+        while not (syllable := melody.syllables[note]):
+            note -= 1
+        if mark := _PUNCTUATION.search(syllable):
+            yield end, "a sentence ends" if mark[1] else "the words pause at punctuation"
+
+
+def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:
+    def shape(first: int) -> tuple[object, ...] | None:
+        """The intervals and rhythm of a few notes."""
+        notes = slice(first, first + _MATCHING_NOTES)
+        pitch, onsets = melody.pitch[notes], melody.onset_ticks[notes]
+        if first < 0 or len(pitch) < _MATCHING_NOTES:
+            return None
+        rhythm = () if melody.performed else [onset - onsets[0] for onset in onsets]
+        return (*(later - pitch[0] for later in pitch), *rhythm)
+
+    openings, closes = {shape(0): (1, melody.pitch[0])}, {}
+    for number, end in enumerate(ends, 1):
+        opening = shape(end + 1)
+        earlier, pitch = openings.setdefault(opening, (number + 1, melody.pitch[end + 1]))
+        if opening and earlier <= number:
+            what = "the opening" if earlier == 1 else f"the start of phrase {earlier}"
+            yield end, f"{what} returns" + ("" if pitch == melody.pitch[end + 1] else " at another pitch")
+        close = shape(end + 1 - _MATCHING_NOTES)
+        if close and (earlier := closes.setdefault((close, melody.pitch[end]), number)) < number:
+            yield end, f"it closes as phrase {earlier} does"
+
+
+def _metre(melody: Melody, ends: Sequence[int]) -> Cues:
+    for first, end in zip((0, *(end + 1 for end in ends)), ends):
+        meter, position = melody.meter[first], melody.position_ticks[first]
+        if meter and position is not None and (meter, position) == (melody.meter[end], melody.position_ticks[end + 1]):
+            length = Fraction(melody.onset_ticks[end + 1] - melody.onset_ticks[first], melody.ticks_per_quarter)
+            bars = length / parse_meter(meter).bar
+            if bars.denominator == 1:
+                yield end, f"the phrase fills {counted(int(bars), 'bar')}"
+
+
+def _pitch(melody: Melody, ends: Sequence[int]) -> Cues:
+    pitch, home = melody.pitch, spell(*parse_spelling(f"{key_of(melody).tonic}4"))[0]
+    for end in ends:
+        if abs(pitch[end + 1] - pitch[end]) >= _LEAP:
+            yield end, "a leap follows"
+        if (pitch[end] - home) % 12 == 0:
+            yield end, "it ends on the tonic"
+
+
+def _certain(melody: Melody, known: Collection[int]) -> Cues:
+    """Why each known boundary is one."""
+    author = {"file": "marked in the file", "user": "marked by the user"}.get(
+        melody.phrases_from or "", f"marked in the file by model {melody.model}"
+    )
+    causes = dict.fromkeys(ending_boundaries(melody), "the next ending starts here")
+    causes |= dict.fromkeys(melody.breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
+    return ((note, causes[note]) for note in known if note in causes)
+
+
+def reasons_for(melody: Melody, ends: Sequence[int], model: Model | None, known: Collection[int]) -> list[list[Reason]]:
+    """The reasons for each boundary. One is ``own`` only if it decided: it is the model's, or the boundary is known."""
+    last = len(melody) - 1
+    inner = [end for end in ends if end != last]
+    found: dict[int, dict[str, bool]] = {end: {} for end in inner}
+    for end, text in _certain(melody, found.keys() & set(known)):
+        found[end][text] = True
+    if model and not all(found.values()):
+        shown = replace(melody.unmarked(), breaths=tuple(sorted(set(known) - {last})))
+        for end, texts in zip(ends, model.own_reasons(shown, ends) or ()):
+            if end in found and not found[end]:
+                found[end] = dict.fromkeys(texts, True)
+    for cues in (_timing, _signs, _words, _repetition, _metre, _pitch) if inner else ():
+        for end, text in cues(melody, inner):
+            if end in found:
+                found[end].setdefault(text, False)
+    found[last] = {"the melody ends": True}
+    return [[Reason(*item) for item in (found[end] or {"no simple cue": False}).items()] for end in ends]
