@@ -1,0 +1,98 @@
+"""All that is shown of one melody: its drawing, and each way of phrasing it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.models import ModelSpec
+from breathmark.patterns.form import Form, analyse_forms
+from breathmark.patterns.phrasing import past_limit, past_limits
+from breathmark.phrases.segmentation import Reason, Segmentation
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.reporting.drawing import draw
+from breathmark.reporting.strip import Strip
+
+MOST_NOTES = 10_000
+# A probability between these makes a boundary, or the lack of one, doubtful.
+DOUBTFUL = (0.25, 0.75)
+# Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+GREY = "#666666"
+
+
+@dataclass
+class Phrasing:
+    """One opinion of where the phrases end: the file's, or a model's."""
+
+    melody: Melody
+    found: Segmentation | None = None  # if a model found them just now
+    form: Form | None = None  # None with too many phrases to compare
+    reasons: list[list[Reason]] = field(default_factory=list)  # for each boundary
+
+    @property
+    def letters(self) -> tuple[str, ...]:
+        return self.form.phrase_letters if self.form else ("",) * len(self.melody.spans)
+
+    @property
+    def colours(self) -> list[str]:
+        """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
+        families = [letter.rstrip("'") for letter in self.letters]
+        commonest = dict(Counter(families).most_common(len(COLOURS)))
+        colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
+        return [colours.get(family, GREY) for family in families]
+
+    @property
+    def credit(self) -> str:
+        """Whose phrases they are, so that a guess never passes for an editor's work."""
+        if self.melody.phrases_from == "model":
+            return f"Phrases found by breathmark’s model {self.melody.model or ''}".strip()
+        return "Phrases corrected by a user" if self.melody.phrases_from == "user" else "Phrases as marked in the file"
+
+
+@dataclass
+class Sheet:
+    phrasings: list[Phrasing]  # the first is the one that is drawn
+    strip: Strip
+
+    @property
+    def melody(self) -> Melody:
+        return self.phrasings[0].melody
+
+
+def too_long(melody: Melody) -> BreathmarkError | None:
+    return past_limit(melody, len(melody), MOST_NOTES, "notes for a melody in a report")
+
+
+def sheets_of(opinions: Sequence[list[Phrasing]]) -> list[Sheet]:
+    """Letter each phrasing, and draw each melody."""
+    comparable = [phrasing for group in opinions for phrasing in group if not past_limits(phrasing.melody)]
+    for phrasing, form in zip(comparable, analyse_forms([phrasing.melody for phrasing in comparable])):
+        phrasing.form = form
+    return list(map(Sheet, opinions, draw([group[0].melody for group in opinions])))
+
+
+class SheetMaker:
+    """A task for `Batch.map`: melodies in, sheets out."""
+
+    def __init__(self, models: Sequence[ModelSpec], explain: bool, **options: Any) -> None:
+        self.segmenters = [Segmenter(model=model, explain=explain, **options) for model in models]
+
+    def _opinions(
+        self, melody: Melody, results: Sequence[Segmentation | BreathmarkError]
+    ) -> list[Phrasing] | BreathmarkError:
+        found = []
+        for result in results:
+            if isinstance(result, BreathmarkError):
+                return result
+            found.append(Phrasing(result.melody, result, reasons=result.reasons or []))
+        return found if melody.phrase_ends is None else [Phrasing(melody), *found]
+
+    def __call__(self, melodies: Sequence[Melody]) -> list[Sheet | BreathmarkError]:
+        fitting = [melody for melody in melodies if not too_long(melody)]
+        results = zip(*(segmenter(fitting) if fitting else [] for segmenter in self.segmenters))
+        items = [too_long(melody) or self._opinions(melody, next(results)) for melody in melodies]
+        sheets = iter(sheets_of([item for item in items if isinstance(item, list)]))
+        return [next(sheets) if isinstance(item, list) else item for item in items]
