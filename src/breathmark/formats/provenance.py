@@ -8,7 +8,7 @@ from breathmark.melody import Melody
 from breathmark.version import VERSION
 
 _NOTE = re.compile(
-    r"breathmark \S+: phrases of part (?P<part>[0-9.]+) from (?:model (?P<model>\S+)|the (?P<author>user|file))"
+    r"breathmark \S+: phrases of part (?P<part>[0-9.]+) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
     r"(?:, marked after notes(?P<notes>(?: [0-9]{1,7})*))?"
 )
 
