@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from breathmark.annotation.layout import shared_steps
-from breathmark.annotation.marking import Correction, read_slots
+from breathmark.annotation.marking import Correction, Slot, read_slots
 from breathmark.batch.discovery import Found, load_sources
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import format_of, read_source
@@ -47,14 +48,11 @@ def _difference(record: Melody, melody: Melody) -> str | None:
     return None
 
 
-def _candidate(record: Melody, melody: Melody, path: str, correction: Correction) -> _Candidate | None:
-    same_place = record.piece == melody.piece
+def _candidate(record: Melody, melody: Melody, path: str, first_line: int, slot: Slot) -> _Candidate:
     same_name = record.title == melody.title if record.title else record.id == melody.id
-    if not (same_place or same_name):
-        return None
     difference = _difference(record, melody)
-    ends = None if difference else record.phrase_ends
-    return _Candidate(path, correction._replace(ends=ends), (same_place, same_name), difference)
+    correction = Correction(first_line, slot, None if difference else record.phrase_ends)
+    return _Candidate(path, correction, (record.piece == melody.piece, same_name), difference)
 
 
 class Corrections:
@@ -85,27 +83,25 @@ class Corrections:
         self, found: Found, indices: list[int], options: ReadOptions, format: str | None
     ) -> Iterator[tuple[int, _Candidate]]:
         """The melodies of a file that these records may have been made from."""
-        wanted = defaultdict(list)
+        # By part, by origin, and by place or name. A record of JSON Lines may give another file as its origin.
+        sought: defaultdict[tuple[str | None, str | None, object], set[int]] = defaultdict(set)
         for index in indices:
-            wanted[self.records[index].part_number].append(index)
+            record = self.records[index]
+            origins = [record.source, None] if _nearness(record, found.path)[1] else [record.source]
+            for origin, key in product(origins, (record.piece, record.title or record.id)):
+                sought[record.part_number, origin, key].add(index)
+        parts = {part for part, _, _ in sought}
         for source in load_sources(found, format):
             if isinstance(source, ReadError):
                 continue  # the run itself reports it
-            for part, of_part in wanted.items():
+            for part in [None] if source.format == "jsonl" else parts:
                 reading = replace(options, part=part or options.part, labels="phrases")
                 for slot, melody in read_slots(source, reading)[0].items():
-                    for index in of_part:
-                        record = self.records[index]
-                        # Records of JSON Lines may come from many other files, which they name.
-                        foreign = melody.source != source.name
-                        if source.format == "jsonl" and (
-                            melody.part_number != part
-                            or (melody.source != record.source if foreign else not _nearness(record, found.path)[1])
-                        ):
-                            continue
-                        correction = Correction(source.first_line, slot, None)
-                        if candidate := _candidate(record, melody, found.path, correction):
-                            yield index, candidate
+                    number = melody.part_number if source.format == "jsonl" else part
+                    origin = None if melody.source == source.name else melody.source
+                    keys = melody.piece, melody.title, melody.id
+                    for index in {index for key in keys for index in sought.get((number, origin, key), ())}:
+                        yield index, _candidate(self.records[index], melody, found.path, source.first_line, slot)
 
     def _files(self, inputs: Iterable[Found], format: str | None) -> dict[Found, list[int]]:
         """Which records to look for in which file."""
@@ -129,7 +125,7 @@ class Corrections:
     def trace(self, inputs: Iterable[Found], options: ReadOptions, format: str | None) -> dict[str, list[Correction]]:
         """Each file's corrections. One that no longer fits is reported, and has no ``ends``."""
         candidates = defaultdict(list)
-        named = {}
+        named: dict[int, str] = {}
         for found, indices in self._files(inputs, format).items():
             named |= {index: found.path for index in indices if _nearness(self.records[index], found.path)[1]}
             for index, candidate in self._in_file(found, indices, options, format):

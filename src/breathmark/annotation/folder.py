@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from breathmark.annotation.result import Status
 from breathmark.errors import BreathmarkError
 from breathmark.output import whole_file
 
@@ -110,15 +111,15 @@ class OutputFolder:
             return False
         raise BreathmarkError(f"not written: the copy of {other} is also called {self.path / name}", source=path)
 
-    def is_up_to_date(self, name: str, recipe: str) -> bool | None:
-        """True if the copy is as this recipe made it, False if it has since been edited, None if it must be made."""
+    def settled(self, name: str, recipe: str) -> Status | None:
+        """The state of a copy that was made by this recipe; None if it has yet to be made."""
         entry = self._entry(name)
         if not recipe or entry is None or entry.recipe != recipe:
             return None
         digest = digest_of(self.path / name)
         if digest == entry.digest:
-            return True
-        return None if digest in (None, entry.replaced) else False
+            return "up to date"
+        return None if digest in (None, entry.replaced) else "edited"
 
     def _obstacle(self, name: str, path: str, digest: str | None, corrected: str) -> str | None:
         """Why the file that has this name and digest must stay."""

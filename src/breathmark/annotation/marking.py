@@ -59,7 +59,7 @@ class _Copy:
         self.options = replace(options, labels="phrases")
         self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
         self.other_parts = {part for _, part in self.corrections if part}
-        self.melodies, self.problems = self._read(source)
+        self.melodies, self.problems, chosen = self._read(source)
         self.wanted = {
             slot: self.melodies[slot].with_phrases(ends, "user")
             for slot, ends in self.corrections.items()
@@ -67,17 +67,17 @@ class _Copy:
         }
         # Where no part was asked for, a correction says which is the melody.
         settled = {piece for piece, _ in self.corrections if options.part is None}
-        self.open = [slot for slot in self.chosen if slot not in self.corrections and slot[0] not in settled]
+        self.open = [slot for slot in chosen if slot not in self.corrections and slot[0] not in settled]
         self.kept = 0
 
-    def _read(self, source: Source) -> tuple[dict[Slot, Melody], list[BreathmarkError]]:
+    def _read(self, source: Source) -> tuple[dict[Slot, Melody], list[BreathmarkError], list[Slot]]:
+        """The melodies that the options choose and those that are corrected; problems; and the slots of the former."""
         melodies, problems = read_slots(source, self.options)
-        if source is self.source:
-            self.chosen = list(melodies)
+        chosen = list(melodies)
         for part in self.other_parts:
             others = read_slots(source, replace(self.options, part=part))[0]
             melodies |= {slot: melody for slot, melody in others.items() if slot in self.corrections}
-        return melodies, problems
+        return melodies, problems, chosen
 
     def _fault(self, slot: Slot, after: Melody | None) -> str | None:
         """Why a melody as read back is not what it should be."""
@@ -100,11 +100,11 @@ class _Copy:
             return source.data, {}
         options = replace(self.options, part="all") if self.other_parts else self.options
         data = format_module(source.format).mark(source, [self.wanted[slot] for slot in slots], options)
-        after, _ = self._read(replace(source, data=data, format=format_of(suffix or "") or source.format))
+        after = self._read(replace(source, data=data, format=format_of(suffix or "") or source.format))[0]
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}
-        if faults.keys() - tried or (len(faults) > 1 and not after):
+        if faults.keys() - tried or after.keys() != self.melodies.keys():
             raise ReadError("the marks would change the notes")
         return data, faults
 

@@ -5,61 +5,27 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import partial
-from itertools import chain, count, groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from breathmark.annotation.corrections import Corrections
 from breathmark.annotation.folder import OutputFolder, digest_of
 from breathmark.annotation.layout import copy_name, find_inputs
 from breathmark.annotation.marking import Correction, Marked, Marker
+from breathmark.annotation.result import Annotation, Status
 from breathmark.batch import Batch, BatchOptions, Inputs, Unit
 from breathmark.batch.discovery import STANDARD_INPUT, Found, load_sources
-from breathmark.display import counted
-from breathmark.errors import BreathmarkError, NotAScoreError, ReadError, printable
+from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats.jsonl.envelope import Envelope, envelope_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.models import BUNDLED, MODELS, Model
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.version import VERSION
 
-Status = Literal["written", "up to date", "edited"]
 _ENDS_THE_RUN = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
-
-
-@dataclass(repr=False)
-class Annotation:
-    """The copy of one file. The counts are of melodies, and 0 where an earlier run's copy was passed over."""
-
-    source: str
-    path: Path
-    status: Status  # "edited": changed by hand since an earlier run, and left as it is
-    marked: int = 0
-    corrected: int = 0  # among the marked
-    kept: int = 0  # that had phrases already
-    phrases: int = 0  # in the marked
-    parts: list[str] = field(default_factory=list)
-
-    def __repr__(self) -> str:
-        facts = []
-        if self.marked:
-            melodies = f" in {self.marked:,} melodies" if self.marked > 1 else ""
-            parts = f", part {'; '.join(self.parts[:8])}" if self.parts else ""
-            facts.append(f"{counted(self.phrases, 'phrase')} marked{melodies}{parts}")
-        if self.corrected:
-            facts.append(f"{counted(self.corrected, 'correction')} applied")
-        if self.kept:
-            whose = (
-                "its phrases"
-                if (self.kept, self.marked) == (1, 0)
-                else f"the phrases of {counted(self.kept, 'melody', 'melodies')}"
-            )
-            facts.append(f"kept {whose} (see --replace)")
-        if self.status != "written":
-            facts.append("edited by hand, so left as it is" if self.status == "edited" else self.status)
-        return printable(f"{self.path}: {'; '.join(facts)}")
 
 
 class _Plan(NamedTuple):
@@ -181,10 +147,7 @@ class Annotator(Batch):
             content = hashlib.sha256(source.data).hexdigest()
         ingredients = repr((self._settings, content, self._traced.get(found.path)))
         recipe = hashlib.sha256(ingredients.encode()).hexdigest() if content else ""
-        intact = self._folder.is_up_to_date(name, recipe)
-        return _Plan(
-            number, found, name, recipe, envelope, None if intact is None else "up to date" if intact else "edited"
-        )
+        return _Plan(number, found, name, recipe, envelope, self._folder.settled(name, recipe))
 
     def _tasks(self, number: int, found: Found) -> Iterator[Unit]:
         sources = load_sources(found, self.options.get("format"))
@@ -208,7 +171,7 @@ class Annotator(Batch):
                 yield _Task(*values, plan=plan, corrections=self._traced.get(found.path, ()))
 
     def units(self) -> Iterator[Unit]:
-        for number, found in zip(count(), self._found()):
+        for number, found in enumerate(self._found()):
             try:
                 yield from [found] if isinstance(found, ReadError) else self._tasks(number, found)
             except BreathmarkError as error:

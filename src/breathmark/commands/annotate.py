@@ -1,7 +1,8 @@
 import os
 from typing import Any, Unpack, cast
 
-from breathmark.annotation.run import Annotation, Annotator
+from breathmark.annotation.result import Annotation
+from breathmark.annotation.run import Annotator
 from breathmark.batch import Inputs, Results
 from breathmark.commands.segment import SegmentOptions
 from breathmark.phrases.segmenter import Segmenter, take_phrase_options

@@ -10,13 +10,14 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.midi.choice import Candidate, choose_melody
 from breathmark.formats.midi.conductor import Conductor
-from breathmark.formats.midi.events import INSTRUMENT_NAME, MARKER, TEXT, TRACK_NAME, Layout, read_layout
+from breathmark.formats.midi.events import INSTRUMENT_NAME, MARKER, TEXT, TRACK_NAME, read_layout
 from breathmark.formats.midi.markers import marked_part
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import Struck, Track, read_track, skyline
 from breathmark.formats.midi.words import Syllable, align, decode_all, is_karaoke, read_words
 from breathmark.formats.notation import BREATH, Note, Part, Piece, Time, Voice, ticks
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.formats.verses import check_verse
 
 _DRUM_CHANNEL = 10
 _DRUM_NAME = re.compile(r"(?<!steel )\bdrum|^percussion$|schlagzeug|batterie", re.IGNORECASE)
@@ -44,7 +45,7 @@ def _first_texts(events: Sequence[Sequence[tuple[int, bytes]]], encoding: str | 
     return [text.strip() for text in decode_all(texts, None)]
 
 
-def _lines(tracks: Sequence[Track], names: Sequence[str], layout: Layout, spread: float) -> list[_Line]:
+def _lines(tracks: Sequence[Track], names: Sequence[str], spread: float) -> list[_Line]:
     lines = []
     for index, (track, name) in enumerate(zip(tracks, names)):
         for channel, notes in track.channels.items():
@@ -54,7 +55,7 @@ def _lines(tracks: Sequence[Track], names: Sequence[str], layout: Layout, spread
             labels = [name or f"track {index + 1}"] * (len(tracks) > 1) + [f"channel {channel}"] * (
                 shared or len(tracks) == 1
             )
-            lines.append(_Line(index, ", ".join(labels), skyline(notes, spread * layout.ticks_per_quarter), len(notes)))
+            lines.append(_Line(index, ", ".join(labels), skyline(notes, spread), len(notes)))
             limits.check(len(lines), limits.VOICES, "voices in a piece")
     return lines
 
@@ -62,8 +63,8 @@ def _lines(tracks: Sequence[Track], names: Sequence[str], layout: Layout, spread
 def _give_words(lines: Sequence[_Line], words: dict[int, list[Syllable]], quarter: int) -> None:
     """Words belong to the notes of their own track; failing that, to the parts whose notes they fit best."""
     for track, syllables in words.items():
-        for field_ in [line for line in lines if line.track == track], [line for line in lines if not line.words]:
-            fits = [(line, align(syllables, line.onsets, quarter)) for line in field_]
+        for singers in [line for line in lines if line.track == track], [line for line in lines if not line.words]:
+            fits = [(line, align(syllables, line.onsets, quarter)) for line in singers]
             count = len({syllable.tick for syllable in syllables})
             # A missed syllable counts for more than a note without one, which may be part of a melisma.
             scores = [(len(sung) / count) ** 2 * (len(sung) / len(line.notes)) ** 0.5 for line, sung in fits]
@@ -113,14 +114,13 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Piece]:
         raise ReadError("the score has no notes")
     click = None if layout.by_the_clock else find_click([on / quarter for on in {note.on for note in struck}])
     names = _first_texts([track.meta[TRACK_NAME] + track.meta[INSTRUMENT_NAME] for track in tracks], options.encoding)
-    lines = _lines(tracks, names, layout, _CHORD_SPREAD)
+    lines = _lines(tracks, names, _CHORD_SPREAD * quarter)
     if not lines:
         raise ReadError("the file has only drums")
     _give_words(lines, read_words(tracks, is_karaoke(source.name, tracks), options.encoding), quarter)
     candidates = [Candidate(line.name, line.notes, line.struck, bool(line.words)) for line in lines]
     melody = choose_melody(candidates, quarter)
-    for line in lines if options.verse > 1 else ():
-        line.words = {}
+    check_verse(options.verse, int(any(line.words for line in lines)))
 
     conductor = Conductor(tracks, layout, click is None, max(note.off for note in struck))
     markers = defaultdict(list)

@@ -49,14 +49,18 @@ def _syllables(events: Sequence[tuple[int, bytes]], encoding: str | None) -> lis
     return syllables
 
 
+def _sung_texts(track: Track) -> list[tuple[int, bytes]]:
+    """A karaoke track's text events, less its tags and the remarks that stand before its first line."""
+    texts = [(tick, data) for tick, data in track.meta[TEXT] if not data.startswith((b"@", b"breathmark "))]
+    first = next((index for index, (_, data) in enumerate(texts) if data.startswith((b"/", b"\\"))), 0)
+    return texts if any(tick for tick, _ in texts[:first]) else texts[first:]
+
+
 def read_words(tracks: Sequence[Track], karaoke: bool, encoding: str | None) -> dict[int, list[Syllable]]:
     """The syllables in each track that has any. A karaoke file may hold its words in both kinds of event."""
     words = {index: _syllables(track.meta[LYRIC], encoding) for index, track in enumerate(tracks)}
     if karaoke:
-        texts = [
-            [(tick, data) for tick, data in track.meta[TEXT] if not data.startswith((b"@", b"breathmark "))]
-            for track in tracks
-        ]
+        texts = [_sung_texts(track) for track in tracks]
         index = max(range(len(tracks)), key=lambda index: len({tick for tick, _ in texts[index]}))
         if len({tick for tick, _ in texts[index]}) > max(1, *map(len, words.values())):
             words = {index: _syllables(texts[index], encoding)}

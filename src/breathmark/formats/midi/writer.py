@@ -76,7 +76,7 @@ def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> by
 
     karaoke = b"@KMIDI" in data or source.name.lower().endswith(".kar")
     added = sorted((event for melody in melodies for event in _marks(melody, karaoke)), key=lambda event: event[0])
-    pieces = []
+    pieces: list[bytes] = []
     position = 0
     for index, (start, end) in enumerate(read_layout(data).tracks):
         # A sequencer may have moved earlier marks to any track.

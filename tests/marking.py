@@ -1,0 +1,24 @@
+"""Reading and marking bytes, without files or a model."""
+
+from breathmark import Melody
+from breathmark.formats import format_module, read_source
+from breathmark.formats.source import ReadOptions, Source
+
+
+def read(data, format, **options):
+    items = list(read_source(Source("song", format, data), ReadOptions(**options)))
+    for item in items:
+        if not isinstance(item, Melody):
+            raise item
+    return items
+
+
+def marked(data, format, *ends, **options):
+    """The bytes with the user's phrases: one list of boundaries for each melody, or None to leave it alone."""
+    melodies = zip(read(data, format, **options), ends)
+    wanted = [melody.with_phrases(each, "user") for melody, each in melodies if each is not None]
+    return format_module(format).mark(Source("song", format, data), wanted, ReadOptions(**options))
+
+
+def music(melody):
+    return melody.pitch, melody.onset, melody.duration, melody.bar_position, melody.syllables

@@ -1,0 +1,149 @@
+"""Where annotate writes, what it will not overwrite, and how it resumes."""
+
+import errno
+import os
+from pathlib import Path
+
+import pytest
+
+import breathmark
+from breathmark.annotation.marking import Marker
+
+SONG = "**kern\n4c\n4r\n4d\n4e\n*-\n"
+REST = ("--model", "rest")
+
+
+@pytest.fixture(autouse=True)
+def songs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "songs/a/song.krn", "songs/b/song.krn":
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(SONG)
+
+
+def files(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in Path(folder).rglob("*.krn")}
+
+
+@pytest.mark.parametrize(
+    ("paths", "copies"),
+    [
+        (["songs"], ["a/song.krn", "b/song.krn"]),
+        (["songs/a", "songs/b/"], ["a/song.krn", "b/song.krn"]),
+        (["songs/a/song.krn", "songs/b/song.krn"], ["a/song.krn", "b/song.krn"]),
+        (["songs/a/song.krn", "./songs/a/song.krn"], ["song.krn"]),
+        (["songs/a", "songs/b/song.krn"], ["a/song.krn", "song.krn"]),
+    ],
+)
+def test_names_of_copies(cli, paths, copies):
+    assert cli("annotate", *paths, "-o", "out", *REST).status == 0
+    assert sorted(files("out")) == copies
+
+
+def test_files_that_are_not_scores_are_counted_and_not_copied(cli):
+    Path("songs/notes.txt").write_text("x")
+    Path("songs/log.jsonl").write_text('{"a": 1}')
+    outcome = cli("annotate", "songs", "-o", "out", *REST)
+    assert (outcome.status, outcome.err) == (0, "breathmark: passed over 2 files that are not scores\n")
+    assert sorted(os.listdir("out")) == [".breathmark-ledger", "a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("path", "output"), [("songs", "songs"), ("songs", "link"), ("songs/a/song.krn", "songs/a"), ("songs", "linked")]
+)
+def test_no_input_is_overwritten(cli, path, output):
+    os.symlink("songs", "link")
+    os.mkdir("linked")
+    os.symlink("../songs/a", "linked/b")
+    outcome = cli("annotate", path, "-o", output, *REST)
+    assert outcome.status == 1
+    assert "input" in outcome.err
+    assert set(files("songs").values()) == {SONG}
+
+
+def test_an_earlier_copy_that_is_now_an_input_is_not_overwritten(cli):
+    cli("annotate", "songs", "-o", "out", *REST)
+    before = files("out")["a/song.krn"]
+    os.symlink("../out/a/song.krn", "songs/z.krn")
+    assert "is an input" in cli("annotate", "songs", "-o", "out", "--model", "always").err
+    assert files("out")["a/song.krn"] == before
+
+
+def test_an_output_folder_inside_the_input_is_not_read(cli):
+    for _ in range(2):
+        assert cli("annotate", "songs", "-o", "songs/marked", *REST).status == 0
+    assert sorted(files("songs/marked")) == ["a/song.krn", "b/song.krn"]
+
+
+def test_a_file_that_annotate_did_not_write_stays(cli):
+    outcome = cli("annotate", "songs/a", "-o", "songs/b", *REST)
+    assert "annotate did not write it" in outcome.err
+    assert set(files("songs").values()) == {SONG}
+
+
+def test_two_runs_do_not_collide_silently(cli):
+    Path("songs/b/song.krn").write_text(SONG.replace("c", "g"))
+    cli("annotate", "songs/a", "-o", "out", *REST)
+    assert "is the copy of" in cli("annotate", "songs/b", "-o", "out", *REST).err
+    assert "4c" in files("out")["song.krn"]
+
+
+def test_an_interrupted_run_resumes_with_what_is_left(cli, monkeypatch):
+    replace, done, seen = Path.replace, [], []
+
+    def interrupt_the_second(draft, target):
+        if done:
+            raise KeyboardInterrupt
+        done.append(replace(draft, target))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", interrupt_the_second)
+        assert cli("annotate", "songs", "-o", "out", *REST).status == 130
+    assert (list(files("out")), os.listdir("out/b")) == (["a/song.krn"], [])
+    draft = Path("out/b/.breathmark-0123456789ab.part")
+    draft.write_text("left by a killed run")
+    os.utime(draft, (0, 0))
+
+    call = Marker.__call__
+    monkeypatch.setattr(Marker, "__call__", lambda self, due, options: seen.extend(due) or call(self, due, options))
+    assert [copy.status for copy in breathmark.annotate("songs", "out", model="rest")] == ["up to date", "written"]
+    assert (len(seen), os.listdir("out/b")) == (1, ["song.krn"])
+
+
+def test_other_options_and_changed_inputs_renew_the_copies(cli):
+    cli("annotate", "songs", "-o", "out", *REST)
+    cli("annotate", "songs", "-o", "out", "--model", "always")
+    assert {melody.model for melody in breathmark.notes("out")} == {"always"}
+    Path("songs/a/song.krn").write_text(SONG.replace("c", "g"))
+    Path("songs/b/song.krn").write_text("**kern\n4c\t4d")
+    assert cli("annotate", "songs", "-o", "out", "--model", "always").status == 1
+    assert [melody.pitch[0] for melody in breathmark.notes("out")] == [67]
+
+
+def test_a_copy_edited_by_hand_stays(cli):
+    cli("annotate", "songs", "-o", "out", *REST)
+    Path("out/a/song.krn").write_text("my work")
+    same = cli("annotate", "songs", "-o", "out", *REST)
+    assert (same.status, "edited by hand" in same.out) == (0, True)
+    other = cli("annotate", "songs", "-o", "out", "--model", "always")
+    assert (other.status, "has been edited" in other.err) == (1, True)
+    Path("songs/a/song.krn").write_text("")
+    cli("annotate", "songs", "-o", "out", *REST)
+    assert files("out")["a/song.krn"] == "my work"
+
+
+def test_a_full_disk_ends_the_run_with_one_line(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "replace", full)
+    outcome = cli("annotate", "songs", "-o", "out", *REST)
+    assert (outcome.status, len(outcome.err.splitlines()), os.listdir("out/a")) == (1, 1, [])
+
+
+def test_a_damaged_ledger_gets_one_line(cli):
+    os.mkdir("out")
+    Path("out/.breathmark-ledger").write_text("not a ledger" * 20)
+    outcome = cli("annotate", "songs", "-o", "out", *REST)
+    assert outcome.status == 1
+    assert "delete it and run again" in outcome.err
