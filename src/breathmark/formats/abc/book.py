@@ -4,14 +4,19 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from breathmark.formats.abc.tokens import DECORATION
+
 MUSIC = ""
 
 _BLANK = " \t\xa0\x0c\x1a\ufeff"
 # "A:|" is a note before a repeat sign.
 _FIELD = re.compile(r"(?![A-Ga-gxzZ]:[|:\]])([A-Za-z+]):((?:[^%\\]|\\.?)*+)")
-_NOT_NOTES = re.compile(r'"[^"]*"|![^!|]*!|\+[^+|]*\+|\[[A-Za-z]:[^\[\]]*\]|%.*')
+_NOT_NOTES = re.compile(rf'"[^"]*"|{DECORATION}|\+[^+|\s]*\+|\[[A-Za-z]:[^\[\]]*\]|%.*')
 _WORD_LETTERS = re.compile(r"[h-tw]|[^\W\da-zA-Z_]")
 _NOTE_LETTERS = re.compile(r"[A-Ga-gxz]")
+# What a file header can set for every tune. The last of each holds.
+_SETTING = re.compile(r"[LM]:|U:[H-Wh-w~]|I:(?:score|staves|propagate-accidentals)")
+_INLINE_FIELD = re.compile(r"\s*\[[A-Z]:")
 _BARLINE = re.compile(r"\||::")
 
 
@@ -86,9 +91,10 @@ class _Book:
 
     def _may_be_music(self, line: str) -> bool:
         """Whether a line without barlines, after a blank one, still belongs to the tune."""
-        if _WORD_LETTERS.search(_NOT_NOTES.sub("", line)):
-            return False
-        return line.lstrip().startswith("[") or not (self.tune.barred or line.strip().startswith(("-", "=", "*")))
+        if _INLINE_FIELD.match(line):
+            return True
+        bare = _NOT_NOTES.sub("", line)
+        return not self.tune.barred and bool(_NOTE_LETTERS.search(bare)) and not _WORD_LETTERS.search(bare)
 
     def _words_go_on(self) -> bool:
         last = self.tune.lines[-1] if self.tune.lines else None
@@ -125,4 +131,5 @@ def split_tunes(lines: list[str]) -> tuple[list[Line], list[TuneText]]:
     book.close_field()
     if book.header.has_music and (book.header.key_line or not book.tunes):  # a first tune without X:
         return [], [book.header, *book.tunes]
-    return [line for line in book.header.lines if line.name in ("I", "L", "M", "U")], book.tunes
+    settings = {match[0]: line for line in book.header.lines if (match := _SETTING.match(f"{line.name}:{line.text}"))}
+    return list(settings.values()), book.tunes

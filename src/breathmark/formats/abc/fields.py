@@ -8,23 +8,23 @@ from breathmark.errors import ReadError
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.tokens import parse_note
 from breathmark.formats.notation import QUARTER, Time, ticks
+from breathmark.formats.signatures import Transposition, sounding_key
 from breathmark.melody import Key
 from breathmark.meter import is_meter, parse_meter
-from breathmark.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, signature_alters, spell
+from breathmark.pitch import LETTERS, MODE_FIFTHS, key_fifths, signature_alters, spell
 
 _MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor", "m": "minor", "": "major"}
 _KEY = re.compile(
     r"([A-Ga-g])([#b]?+)(?i:\s*(maj|min|ion|aeo|mix|dor|phr|lyd|loc|m(?![a-z]))[a-z]*|(?![a-z])|(?=exp|clef))"
 )
 _ACCIDENTALS = re.compile(r"(?:\^\^|__|[_^=])[A-Ga-g][,']*")
-_WORD = re.compile(r"(?:([A-Za-z]{1,20})\s*=(?:\s+(?=\"))?)?(\"(?:\\\"(?=[^\"]*\")|[^\"])*\"|[^\s\"]+)")
+_WORD = re.compile(r"(?:([A-Za-z]{1,20})(?:\s*=\s+|=|\s+=(?=\")))?(\"(?:\\\"(?=[^\"]*\")|[^\"])*\"|[^\s\"]+)")
 _CLEF = re.compile(r"(treble|alto|tenor|bass|baritone|soprano|mezzo|perc|none|auto|[GFCP])[1-5]?(?:([-+^_])(8|15))?")
 _INTERVAL = re.compile(r"([_^=]?[A-Ga-g][,']{0,4})([_^=]?[A-Ga-g][,']{0,4})?")
 _SMALL_NUMBER = re.compile(r"[-+]?[0-9]{1,2}")
 _METER = re.compile(r"\(?([0-9+ ]{1,40})\)? ?/ ?([0-9]+)")
 _FRACTION = re.compile(r"([1-9][0-9]{0,3})(?:\s*/\s*([1-9][0-9]{0,3}))?")
 _TEMPO = re.compile(r"(?:([^=]{1,40})=)?\s*([0-9]{1,4}(?:\.[0-9]{1,4})?)(?![0-9/])")
-_STEPS = (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)  # the usual spelling of each interval, by its semitones
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,16 @@ class Staff:
         return dict(zip(LETTERS, self.signature))
 
     @cached_property
-    def interval(self) -> tuple[int, int]:
-        """From written to sounding pitch, in steps and semitones."""
-        semitones = self.semitones + 12 * (self.octaves + self.clef_octaves)
-        return 7 * (semitones // 12) + _STEPS[semitones % 12], semitones
+    def transposition(self) -> Transposition:
+        return Transposition.of(None, self.semitones + 12 * (self.octaves + self.clef_octaves))
 
     @cached_property
     def key(self) -> Key:
         """The sounding key. A signature that is not in the circle of fifths counts as that of its mode."""
-        steps, semitones = self.interval
-        shift = 7 * semitones - 12 * steps
         usual = key_fifths(self.tonic, self.mode) if self.tonic else 0
         fifths = sum(self.signature) if signature_alters(sum(self.signature)) == self.alters else usual
-        if self.tonic is None:
-            return Key(0, fifths + shift)
-        return Key(0, fifths + shift, key_tonic(usual + shift, self.mode), self.mode)
+        named = sounding_key(usual, self.mode if self.tonic else None, self.transposition)
+        return named._replace(fifths=sounding_key(fifths, None, self.transposition).fifths)
 
 
 def _in_key(staff: Staff, tonic: str | None, mode: str = "major") -> Staff:

@@ -13,7 +13,7 @@ _ITEM = re.compile(r"((?:\\.|[^\s*_|\\-])++)(-?)|[*_|-]")
 _SYMBOL = re.compile(r'"[^"]*"|![^!\s]*!|[^\s|]+|\|')
 _VERSE_NUMBER = re.compile(r"[0-9]{1,2}(?:[.):][~\s]*|~+)")
 _JOIN = re.compile(r"(?<!\\)~")
-_SPARE_SYLLABLES = 2
+_SPARE_SYLLABLES = 2  # so many more than a line has notes are a slip
 
 
 def split_words(text: str) -> list[tuple[str, bool]]:
@@ -24,7 +24,7 @@ def split_words(text: str) -> list[tuple[str, bool]]:
     for match in _ITEM.finditer(text, number.end() if number else 0):
         if match[1]:
             last_syllable = len(items)
-            items.append((plain_text(_JOIN.sub(" ", match[1])).strip(), not match[2]))
+            items.append((plain_text(_JOIN.sub(" ", match[1])).strip(" -"), not match[2]))
             continue
         if match[0] == "-" and last_syllable is not None:
             items[last_syllable] = (items[last_syllable][0], False)
@@ -42,10 +42,14 @@ def _aligned(items: Sequence[str], slots: Sequence[Slot], start: int) -> Iterato
             yield index, heads
 
 
-def fits(text: str, slots: Sequence[Slot], start: int) -> bool:
-    """Whether the notes from ``start`` on can carry these words, or very nearly."""
+def starts_earlier(text: str, slots: Sequence[Slot], start: int, earlier: int) -> bool:
+    """Whether the words are too many for the notes from ``start`` on, and so want those from ``earlier`` too."""
+    more_notes = sum(slot is not None for slot in slots[earlier:start])
+    if not more_notes:
+        return False
     items = [syllable for syllable, _ in split_words(text)]
-    return len(items) - items.count("|") - len(list(_aligned(items, slots, start))) <= _SPARE_SYLLABLES
+    spare = len(items) - items.count("|") - len(list(_aligned(items, slots, start)))
+    return spare > min(_SPARE_SYLLABLES, more_notes // 2)
 
 
 def sing(text: str, slots: Sequence[Slot], start: int) -> None:

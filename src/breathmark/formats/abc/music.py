@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, parse_length, parse_note, parse_passes, unknown_symbol
+from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, parse_length, parse_note, unknown_symbol
 from breathmark.formats.abc.voice import VoiceReader
 from breathmark.formats.notation import BREATH, FERMATA, TIE
+from breathmark.formats.signatures import passes_of
 from breathmark.melody import Place
 
 
@@ -49,7 +50,7 @@ class MusicReader:
                 self._attach_marks(voice)
                 voice.barline(match["bar"])
                 if kind == "passes":
-                    voice.start_ending(parse_passes(token))
+                    voice.start_ending(passes_of(token))
             elif kind == "layout":
                 self.continued |= token == "\\"
                 if token[:1] == "y":
@@ -89,7 +90,7 @@ class MusicReader:
             voice.start_tuplet(token)
         elif kind == "rest":
             self._attach_marks(voice)
-            voice.advance(*parse_length(token[1:]))
+            voice.add_rest(*parse_length(token[1:]), printed=token[0] == "z")
         elif kind == "bar_rests":
             self._attach_marks(voice)
             voice.rest_for_bars(int(token[1:] or 1))
@@ -100,7 +101,7 @@ class MusicReader:
                 if match.lastgroup == "note":
                     voice.alter_of(parse_note(match["note"]))  # its accidental holds for the bar
         else:
-            voice.start_ending(parse_passes(token) if kind == "ending" else ())
+            voice.start_ending(passes_of(token) if kind == "ending" else ())
 
     def _decoration(self, match: re.Match[str], line: int, breaths: list[Span]) -> int:
         marks = self.symbols.get(match["decoration"].strip("!+"), 0)
@@ -150,5 +151,5 @@ class MusicReader:
         if heads:
             voice.add_chord(heads, top * length[0], bottom * length[1])
         else:
-            voice.advance(top * length[0], bottom * length[1])
+            voice.add_rest(top * length[0], bottom * length[1], printed=True)
         self._attach_marks(voice)

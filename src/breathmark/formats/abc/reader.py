@@ -13,6 +13,7 @@ from breathmark.formats.abc.voice import Settings, VoiceReader
 from breathmark.formats.notation import Part, Piece, Voice
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
+from breathmark.formats.verses import check_verse
 
 
 class Tune:
@@ -49,6 +50,10 @@ class Tune:
             except ReadError as error:
                 raise ReadError(error.cause, f"line {number}") from None
         self.music.finish()
+        try:
+            check_verse(self.verse, max((voice.verses for voice in self.voices.values()), default=0))
+        except ReadError as error:
+            raise ReadError(error.cause, place) from None
         return Piece(self._parts(), self.title, place=place, comments=list(self.text.comments.values()))
 
     def _set_field(self, name: str, text: str) -> None:
@@ -123,10 +128,12 @@ class Tune:
     def _lay_out(self, staves: list[list[str]]) -> None:
         """A new layout of staves starts a section, which voices that were silent join at the same time."""
         now = max((voice.main.time for voice in self.voices.values()), default=0)
+        if not now:
+            self.staves = staves
+            return
         self.staves += staves
-        if now:
-            for identifier in chain.from_iterable(staves):
-                self._named_voice(identifier)
+        for identifier in chain.from_iterable(staves):
+            self._named_voice(identifier)
         for voice in self.voices.values():
             if voice.main.time < now:
                 voice.main.time = now
@@ -148,8 +155,8 @@ class Tune:
         timeline = staff[0].timeline
         timeline.end = max(layer.time for voice in staff for layer in voice.layers)
         timeline.tempo = self.tempo
-        voices = [Voice(voice.main.notes, voice.name) for voice in staff]
-        voices += [Voice(layer.notes) for voice in staff for layer in voice.layers[1:]]
+        voices = [Voice(voice.main.notes, voice.name, voice.main.rests) for voice in staff]
+        voices += [Voice(layer.notes, None, layer.rests) for voice in staff for layer in voice.layers[1:]]
         return Part(staff[0].name, voices, timeline)
 
 

@@ -12,11 +12,11 @@ from breathmark.melody import SignKind
 _LENGTH = r"[0-9]{0,6}(?:/{1,8}[0-9]{0,6})?"
 _ACCIDENTAL = r"\^\^|__|=[_^]?|[_^](?:[0-9]{0,2}/[0-9]{0,2})?"
 # Old books put an ornament after the accidental, and octave marks after the length.
-_NOTE = rf"(?:(?:{_ACCIDENTAL})[~.(Tuv]{{0,3}})?[A-Ga-g][,']*{_LENGTH}[,']*"
+_NOTE = rf"(?:(?:{_ACCIDENTAL})[~.(Tuv]{{0,3}})?[A-Ga-g][,']*+{_LENGTH}[,']*+"
 _PASSES = r"[0-9]{1,2}(?:[,-][0-9]{1,2}){0,20}"
 # A lone ! is an old line break, which must not pair with the start of a breath mark.
 DECORATION_NAME = r"[^\s|\[\]:!]{0,40}"
-_DECORATION = rf"!(?:{DECORATION_NAME}|D\.[CS]\. al [A-Za-z]+)!(?!breath!)"
+DECORATION = rf"!(?:{DECORATION_NAME}|D\.[CS]\.[ ]al[ ][A-Za-z]+)!(?!breath!)"
 
 TOKEN = re.compile(
     rf"""\s*+(?:(?P<note>{_NOTE})
@@ -31,7 +31,7 @@ TOKEN = re.compile(
     |\[(?P<ending>{_PASSES})
     |(?P<chord>\[(?:"[^"]*"|[^\[\]|"]){{1,400}}+\]{_LENGTH}|\+(?!f+\+)(?:{_NOTE}[ ]?){{2,12}}+\+{_LENGTH})
     |(?P<worded_ending>\["[^"]*")
-    |(?P<decoration>{_DECORATION}|\+[^\s|\[\]:+]{{1,40}}\+|[H-Wh-w~])
+    |(?P<decoration>{DECORATION}|\+[^\s|\[\]:+]{{1,40}}\+|[H-Wh-w~])
     |\{{(?P<grace>[^{{}}|]*)\}}
     |(?P<bar_rests>[XZ][0-9]{{0,4}})
     |(?P<line_break>!)
@@ -87,12 +87,6 @@ def barline_signs(token: str) -> tuple[SignKind, ...]:
     if not signs and len(token) > 1:
         signs.append("double_bar")
     return tuple(signs)
-
-
-def parse_passes(text: str) -> tuple[int, ...]:
-    """The times through of an ending such as ``1,3`` or ``1-3``."""
-    spans = [[int(number) for number in span.split("-")] for span in text.split(",")]
-    return tuple(sorted({number for span in spans for number in range(min(span), max(span) + 1)}))
 
 
 def unknown_symbol(character: str, column: int) -> ReadError:

@@ -11,9 +11,9 @@ from breathmark.formats.abc.fields import Staff
 from breathmark.formats.abc.tokens import WrittenNote, barline_signs
 from breathmark.formats.bars import bar_ticks
 from breathmark.formats.notation import TIE, Note, Time, Timeline
+from breathmark.formats.signatures import sounding_pitch
 from breathmark.melody import Place
 from breathmark.meter import parse_meter
-from breathmark.pitch import spell, transpose
 
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -37,6 +37,7 @@ class Layer:
     """The voice itself, or one of the lines that ``&`` lays over it."""
 
     notes: list[Note] = field(default_factory=list)
+    rests: list[tuple[Time, Time]] = field(default_factory=list)
     time: Time = 0
     heads: list[Note] = field(default_factory=list)  # of the last note or chord; none after a rest
     written: list[tuple[str, int, int]] = field(default_factory=list)  # their letters, octaves and alterations
@@ -61,7 +62,7 @@ class VoiceReader:
         self.overlay_start: Time | None = None  # of one in brackets
         self.slots: list[lyrics.Slot] = []
         self.line_start = self.words_start = self.words_end = 0  # indexes into slots
-        self.verse = 0
+        self.verse = self.verses = 0
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -105,12 +106,9 @@ class VoiceReader:
         onset = layer.time
         alters = [self.alter_of(note) for note, _, _ in notes]
         length = self.advance(top, bottom)
-        steps, semitones = self.settings.staff.interval
+        transposition = self.settings.staff.transposition
         for ((letter, octave, _, _), place, marks), alter in zip(notes, alters):
-            if semitones:
-                pitch, spelling = transpose(letter, alter, octave, steps, semitones)
-            else:
-                pitch, spelling = spell(letter, alter, octave)
+            pitch, spelling = sounding_pitch(letter, alter, octave, transposition)
             layer.heads.append(Note(onset, length, pitch, spelling, place, marks))
             layer.written.append((letter, octave, alter))
             if marks & TIE:
@@ -118,6 +116,12 @@ class VoiceReader:
         layer.notes += layer.heads
         if layer is self.main:
             self.slots.append(layer.heads)
+
+    def add_rest(self, top: int, bottom: int, *, printed: bool) -> None:
+        start = self.layer.time
+        self.advance(top, bottom)
+        if printed:
+            self.layer.rests.append((start, self.layer.time))
 
     def tie(self) -> None:
         for head, (letter, octave, alter) in zip(self.layer.heads, self.layer.written):
@@ -213,9 +217,10 @@ class VoiceReader:
         """
         if len(self.slots) > self.words_end:
             start = max(self.line_start, self.words_end)
-            if postponed or (start > self.words_end and not lyrics.fits(text, self.slots, start)):
+            if postponed or lyrics.starts_earlier(text, self.slots, start, self.words_end):
                 start = self.words_end
             self.words_start, self.words_end, self.verse = start, len(self.slots), 0
         self.verse += 1
+        self.verses = max(self.verses, self.verse)
         if self.verse == wanted_verse:
             lyrics.sing(text, self.slots, self.words_start)

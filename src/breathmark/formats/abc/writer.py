@@ -4,17 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
-from breathmark.formats import melodies_of
 from breathmark.formats.abc.reader import Tune, tunes_of
 from breathmark.formats.abc.tokens import DECORATION_NAME
-from breathmark.formats.provenance import noted_part, write_note
+from breathmark.formats.assembly import assemble
+from breathmark.formats.parts import choose_lines
+from breathmark.formats.provenance import apply_notes, noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
 from breathmark.melody import Melody, Place
 
 _MARK = "!breath!"
 _NAME = re.compile(DECORATION_NAME)
+
+
+def _added_marks(melody: Melody, written: Melody) -> list[tuple[Place, Place]]:
+    """The first and last head of each note that ends a phrase without a breath mark of the user's."""
+    places = written.place or ()
+    return [(places[note][:2], places[note][2:]) for note in set(melody.phrase_ends or ()) - set(melody.breaths)]
 
 
 class _Marker:
@@ -30,17 +38,21 @@ class _Marker:
 
     def edits(self, tune: Tune, melodies: list[Melody]) -> Iterator[Edit]:
         piece = tune.read()
+        marked = {melody.part_number: melody for melody in melodies}
+        noted = {noted_part(text): line for line, text in tune.text.comments.items()}
         wanted: set[Place] = set()
         stale: set[Place] = set()
-        for melody in melodies:
+        for line in choose_lines(piece, "all"):
+            if line.number not in marked and line.number not in noted:
+                continue
             # Options such as --labels breaths hide the user's marks, so the file itself is asked for them.
-            [written] = melodies_of(piece, melody.part_number, melody.id, melody.source)
-            places = written.place or ()
-            ends = set(melody.phrase_ends or ()) - set(written.breaths)
-            ours = set(written.phrase_ends or ()) - set(written.breaths)
-            wanted.update(places[note][2:] for note in ends)
-            stale.update(head for note in ours for head in (places[note][:2], places[note][2:]))
-            yield self._note(tune, replace(melody, breaths=written.breaths))
+            written = apply_notes(assemble(line.notes, line.timeline, part_number=line.number), piece.comments)
+            # A voice that is not marked now keeps its marks, even on a chord that it shares with one that is.
+            melody = replace(marked.get(line.number, written), breaths=written.breaths)
+            wanted.update(last for _, last in _added_marks(melody, written))
+            if line.number in marked:
+                stale.update(chain.from_iterable(_added_marks(written, written)))
+                yield self._note(tune, melody, noted.get(line.number))
         yield from self._marks(tune, wanted, stale)
 
     def _marks(self, tune: Tune, wanted: set[Place], stale: set[Place]) -> Iterator[Edit]:
@@ -57,13 +69,13 @@ class _Marker:
             at = self.offset(line, column - 1)
             yield Edit(at, at, " " * (at in after_line_break) + _MARK)
 
-    def _note(self, tune: Tune, melody: Melody) -> Edit:
+    def _note(self, tune: Tune, melody: Melody, older_line: int | None) -> Edit:
         """A comment in the tune's header, or in the place of an older one for the same part."""
         comment = f"% {write_note(melody, as_breaths=True)}"
-        for line, text in tune.text.comments.items():
-            if noted_part(text) == melody.part_number:
-                start = self.decoded.text.index(text, self.offset(line, 0))
-                return Edit(start, start + len(text), comment)
+        if older_line:
+            older = tune.text.comments[older_line]
+            start = self.decoded.text.index(older, self.offset(older_line, 0))
+            return Edit(start, start + len(older), comment)
         at = self.offset(tune.text.key_line or tune.text.first_line, 0)
         return Edit(at, at, comment + self.line_end)
 

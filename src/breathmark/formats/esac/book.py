@@ -19,7 +19,7 @@ class Field(NamedTuple):
     value: str
     start: int  # of the name, in the book's text
     value_start: int
-    end: int  # after the closing bracket
+    end: int  # after the closing bracket, or the last character if there is none
     margin: str  # the space before the name
 
 
@@ -48,7 +48,7 @@ def split_records(text: str) -> list[Record]:
     records: list[Record] = []
     previous_end = 0
     for match in _FIELD.finditer(text):
-        offsets = match.start("name"), match.start("value"), match.end()
+        offsets = match.start("name"), match.start("value"), match.start() + len(match[0].rstrip())
         new = Field(match["name"].upper(), match["value"], *offsets, match["margin"])
         if not records or _starts_record(text, records[-1], new, previous_end):
             records.append(Record(new.start))

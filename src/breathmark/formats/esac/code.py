@@ -12,10 +12,11 @@ from breathmark.formats.notation import Time, ticks
 from breathmark.meter import is_meter
 from breathmark.pitch import LETTERS, key_fifths, signature_alters, spell
 
-_KEY = re.compile(r"(?:(\S.{0,39}?) ??)??([0-9]{2,3}|(?<!\S)[0-9]) ([A-Ha-h])([bB#]?)(?![a-eg-zA-EG-Z])(.*)")
+# An id that fills its six columns may touch the number after it.
+_KEY = re.compile(r"(\S.{0,39}? |\S{6}(?=[0-9]{2} ))??([0-9]{1,3}) ([A-Ha-h])([bB#]?)(?![a-eg-zA-EG-Z])(.*)")
 _METER = re.compile(r"[0-9+]{1,40}/[0-9]+")
 _SIGN = re.compile(r"(\(?)([-+]{0,4}[0-7xX^][b#]?_{0,10}\.{0,3}[b#]?)(\)?)")
-_PIECE = re.compile(rf"(\s*+)(?:{_SIGN.pattern}|(/+\s*+$|$)|(.))")
+_PIECE = re.compile(rf"(\s*+)(?:{_SIGN.pattern}|(/++[\s>]*+$|$)|(.))")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _GERMAN_NAMES = {"B": "Bb", "H": "B", "Hb": "Bb", "H#": "B#"}
 INDENT = len("MEL[")
@@ -39,7 +40,7 @@ class Event(NamedTuple):
     pitch: tuple[int, str] | None
     prolongs: bool
     new_line: bool
-    barline: bool | None  # before it; None where a line break leaves that unsaid
+    barline: bool | None  # before it; None where a line break or a single space leaves that unsaid
 
 
 def parse_key_field(text: str, place: str) -> KeyField:
@@ -52,7 +53,9 @@ def parse_key_field(text: str, place: str) -> KeyField:
     tonic = _GERMAN_NAMES.get(tonic, tonic)
     stated = match[5].partition("%")[0]  # what follows is the grouping of beats
     meters = tuple(dict.fromkeys(filter(is_meter, _METER.findall(stated))))
-    return KeyField(match[1], ticks(4, int(match[2])), tonic, meters, not meters or "FRE" in stated.upper())
+    return KeyField(
+        match[1] and match[1].strip(), ticks(4, int(match[2])), tonic, meters, not meters or "FRE" in stated.upper()
+    )
 
 
 @lru_cache(maxsize=16384)
@@ -99,7 +102,7 @@ def parse_melody(
                 indent = lines[-1][len(field.margin) :] if len(lines) > 1 else " " * INDENT + space
                 barline = barline_in_indent(indent, annotated)
             elif space:
-                barline = space != " "
+                barline = None if space == " " else True
             triplet = start if opens else triplet
             length, pitch = _parse_sign(sign, key.tonic, key.unit, triplet is not None)
             events.append(Event(gap, start, time, length, pitch, "^" in sign, new_line, barline))

@@ -16,7 +16,7 @@ from breathmark.melody import Melody
 # The spaces that say what stands at a line break: a barline, none, or whatever the lengths imply.
 _EXTRA_INDENT = {True: "  ", False: " ", None: ""}
 _OLD_NOTE = re.compile(r"breathmark \S+: phrases of part \S+ from (?:model [\w.-]+|the \w+)")
-_END_SIGN = re.compile(r"[ \t]*>*[ \t]*")
+_END_SIGN = re.compile(r"[ \t>]+")
 
 
 def _line_starts(tune: Tune, phrase_ends: Sequence[int]) -> set[int]:
@@ -44,7 +44,10 @@ def _said_at_breaks(tune: Tune, starts: set[int]) -> dict[int, bool | None]:
     barred = [event.time in barlines for event in tune.events]
     least = {i: tune.events[i].barline if tune.events[i].new_line else None for i in starts - {0}}
     for said in (least, {i: barred[i] or least[i] for i in least}):
-        events = [event._replace(barline=said.get(i, barred[i])) for i, event in enumerate(tune.events)]
+        events = [
+            event._replace(barline=said.get(i, barred[i])) if i in said or event.new_line else event
+            for i, event in enumerate(tune.events)
+        ]
         if find_barlines(events, tune.key) == tune.barlines:
             return said
     return {i: barred[i] for i in least}
@@ -78,9 +81,8 @@ def _note_edit(book: Book, record: Record, melody: Melody, line_end: str, remark
         if noted_part(field.value) and (old := _OLD_NOTE.search(field.value)):
             return Edit(field.value_start + old.start(), field.value_start + old.end(), note)
     last = record.melody[-1]
-    closed = book.decoded.text[last.end - 1] == "]"
-    end_sign = _END_SIGN.match(book.decoded.text, last.end) if closed else None
-    at = end_sign.end() if end_sign else last.value_start + len(last.value.rstrip())
+    end_sign = _END_SIGN.match(book.decoded.text, last.end)
+    at = end_sign.end() if end_sign else last.end
     return Edit(at, at, f"{line_end}{last.margin}{remark}[{note}]")
 
 
