@@ -87,7 +87,29 @@ def pop(half):
         yield f"POP909, {len(melodies)} songs, pairs of sung phrases that share a letter, {method}: {scores}"
 
 
-PARTS = {"planted": planted, "pop": pop}
+def tune_families():
+    return {row["id"]: row["family"] for row in rows("patterns/mtc-ann-families.csv")}
+
+
+def families(half):
+    family = tune_families()
+    songs = read([corpora() / "mtc" / f"{id}.krn" for id in family])
+    wanted = halves(family.values())[half]
+    for phrases, melodies in (("their own", songs), ("the model's", [song.unmarked() for song in songs])):
+        melodies = breathmark.Segmenter().phrased(melodies)
+        precisions = []
+        queries = [melody for melody in melodies if family[melody.id] in wanted]
+        for ranking in breathmark.search(queries, melodies, top=len(songs), jobs=1):
+            own = ranking.query.id
+            others = [match.id for match in ranking.matches if match.id != own]
+            ranks = [rank for rank, id in enumerate(others, 1) if family[id] == family[own]]
+            relatives = list(family.values()).count(family[own]) - 1
+            precisions.append(sum(found / rank for found, rank in enumerate(ranks, 1)) / relatives)
+        mean = sum(precisions) / len(precisions)
+        yield f"MTC-ANN, {len(queries)} songs against the other 359, with {phrases} phrases: mean average precision {mean:.3f}"
+
+
+PARTS = {"planted": planted, "pop": pop, "families": families}
 
 
 def main():

@@ -31,6 +31,7 @@ class Scoring(NamedTuple):
     pitch: Cost = Cost()
     interval: Cost = Cost()  # from the note before, in semitones
     value: Cost = Cost()
+    pace: Cost = Cost()  # a note's value against the one before, which is the same at any speed
     position: Cost = Cost()
     place: Cost = Cost()
     run: float = 0  # added when the notes before correspond too
@@ -85,6 +86,11 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
         cost = _cost(*values, scoring.value)
         cost[sources.size - 1, :, np.arange(len(sources.size))] = 0  # it depends on what follows
         scores -= cost
+    if scoring.pace.most:
+        paces = np.diff(values[0], axis=0), np.diff(values[1].astype(np.float32), axis=0, prepend=np.inf)
+        cost = _cost(*paces, scoring.pace)
+        cost[sources.size - 2, :, np.arange(len(sources.size))] = 0
+        scores[1:] -= cost
     if scoring.position.most:
         positions = sources.table.position[rows], targets.table.position[columns]
         # Without comparable bars, the note values stand for the rhythm.

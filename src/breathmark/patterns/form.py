@@ -18,6 +18,7 @@ from breathmark.patterns.playing import perform
 from breathmark.patterns.transformations import Transformation
 
 _REPEAT = Transformation()
+_DEVICE_DOUBT = 0.1
 
 
 class Relation(NamedTuple):
@@ -157,6 +158,12 @@ def _bars(melody: Melody, first: int, last: int) -> float | None:
     return round(bars) if bars > 0.6 and abs(bars - round(bars)) < 0.4 else max(round(2 * bars), 1) / 2
 
 
+def _kinship(imitation: Imitation) -> float:
+    """How strongly an imitation argues for one letter. However many its ornaments, a phrase stays the same."""
+    change = imitation.change
+    return imitation.similarity - _DEVICE_DOUBT * change.devices if change.varied else 1.0
+
+
 class _Phrases:
     """A melody's phrases, and the pairs of them that need comparing: repeats are compared once."""
 
@@ -182,9 +189,7 @@ class _Phrases:
                     left, right = (passages[p].notes[0] - passages[version[p]].notes[0] for p in (source, target))
                     notes = [(old + left, new + right) for old, new in notes]
                 relations.append(Relation(source, target, imitation.change, imitation.similarity, notes))
-        # Ornaments lower the similarity, but however many there are the phrase is the same.
-        links = {pair: 1.0 if link.change.ornamented else link.similarity for pair, link in found.items()}
-        family = families(len(passages), links)
+        family = families(len(passages), {pair: _kinship(imitation) for pair, imitation in found.items()})
         return Form(self.melody, lettered((family[first], first) for first in version), relations)
 
 

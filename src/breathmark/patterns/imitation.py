@@ -12,9 +12,9 @@ from breathmark.patterns.passage import LEVEL, Passage
 from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
 from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
-SCORING = Scoring(pitch=Cost(0.8, 2), value=Cost(0.15, 6), position=Cost(0.35, 6), run=0.2)
+SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3)
 # A variant needs this similarity, and more where chance could give it: in short phrases, and with each device.
-FLOOR, SHORTNESS, DEVICE = 0.33, 0.9, 0.4
+FLOOR, SHORTNESS, DEVICE = 0.33, 0.75, 0.4
 _ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
 
 
@@ -144,7 +144,7 @@ def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None
     )
     numbers, readings = _candidates(sources, targets)
     sources, targets = sources.pick(numbers), targets.pick(numbers)
-    notes = (sources.size + targets.size) / 2
+    notes = np.maximum(sources.size, targets.size)
     devices = np.sum([readings.shift != 0, readings.inverted, readings.backwards, readings.stretch != 0], axis=0)
     needed = FLOOR + (SHORTNESS + DEVICE * devices) / np.sqrt(notes)
     margins = [0.0] * len(pairs)

@@ -1,9 +1,10 @@
 """Letters for phrases: A B A' C."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from heapq import heapify, heappop, heappush
 from string import ascii_uppercase
 
-SAME_LETTER = 0.6  # the mean similarity at which two groups of phrases join
+SAME_LETTER = 0.57  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.35  # the similarity counted for an unrelated pair
 
 
@@ -26,23 +27,22 @@ def lettered(phrases: Iterable[tuple[Hashable, Hashable]]) -> tuple[str, ...]:
 
 
 def families(count: int, links: Mapping[tuple[int, int], float]) -> Sequence[int]:
-    """Group phrases by the strength of their links, strongest first, while the groups are alike on average.
-
-    So one phrase that resembles two different ones does not make them the same.
-    """
-    family = list(range(count))
-    members = [[phrase] for phrase in family]
-    refused = set()
-    for source, target in sorted(links, key=lambda pair: -links[pair]):
-        one, other = sorted((family[source], family[target]))
-        trial = one, other, len(members[one]), len(members[other])
-        if one == other or trial in refused:
-            continue
-        strengths = [links.get((a, b)) or links.get((b, a), UNLINKED) for a in members[one] for b in members[other]]
-        if sum(strengths) < SAME_LETTER * len(strengths):
-            refused.add(trial)
-            continue
-        for phrase in members[other]:
-            family[phrase] = one
-        members[one] += members[other]
-    return family
+    """Group phrases by average linkage, so that one which resembles two others does not make them the same."""
+    members = {phrase: [phrase] for phrase in range(count)}
+    # Between two groups, the sum over their pairs of the similarity above that of an unrelated pair.
+    surplus: dict[int, dict[int, float]] = {phrase: {} for phrase in members}
+    for (one, other), similarity in links.items():
+        surplus[one][other] = surplus[other][one] = similarity - UNLINKED
+    queue = [(-amount, one, other) for one in surplus for other, amount in surplus[one].items() if one < other]
+    heapify(queue)
+    while queue and UNLINKED - queue[0][0] >= SAME_LETTER:
+        _, one, other = heappop(queue)
+        if one in members and other in members:
+            joined = count = count + 1
+            members[joined] = members.pop(one) + members.pop(other)
+            surplus[joined] = {}
+            for group in (surplus[one].keys() | surplus[other].keys()) & members.keys():
+                amount = surplus[one].get(group, 0) + surplus[other].get(group, 0)
+                surplus[joined][group] = surplus[group][joined] = amount
+                heappush(queue, (-amount / (len(members[group]) * len(members[joined])), group, joined))
+    return [group for _, group in sorted((phrase, group) for group in members for phrase in members[group])]

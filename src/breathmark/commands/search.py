@@ -1,0 +1,121 @@
+import os
+from collections.abc import Iterator
+from typing import Any, Unpack, cast, get_args
+
+from breathmark.batch import Batch, Inputs, Results
+from breathmark.commands.segment import SegmentOptions
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.patterns.collection import read_collection
+from breathmark.patterns.indexing import indexed_collection
+from breathmark.patterns.query import is_typed, typed_melody
+from breathmark.patterns.search import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
+from breathmark.phrases.segmenter import Segmenter, take_phrase_options
+
+
+class Search:
+    """A collection that is read once and searched many times. It takes the options of `search`."""
+
+    def __init__(
+        self, inputs: Inputs = (), *, index: str | os.PathLike[str] | None = None, **options: Unpack[SegmentOptions]
+    ) -> None:
+        rest = cast(dict[str, Any], options)
+        self.segmenter = Segmenter(**take_phrase_options(rest))
+        self.batch = Batch(inputs, **rest)
+        self.index = index
+        self.files_read = self.files_removed = 0  # what the index needed
+        self._searcher: Searcher | None = None
+        if index is None and not self.batch.inputs:
+            raise BreathmarkError("name the files or folders to search, or an index of them")
+
+    @property
+    def searcher(self) -> Searcher:
+        """Made on first use, so that a bad query is refused before an archive is read."""
+        if self._searcher is None:
+            if self.index is None:
+                collection = read_collection(self.batch, self.segmenter)
+            else:
+                collection, self.files_read, self.files_removed = indexed_collection(
+                    self.index, self.batch, self.segmenter
+                )
+            if not collection.files:
+                raise BreathmarkError("no melodies were found to search", source=", ".join(self.batch.paths))
+            self._searcher = Searcher(collection)
+        return self._searcher
+
+    def _queries(self, query: Inputs, part: str | int | None) -> Iterator[Melody]:
+        if is_typed(query):
+            yield typed_melody(query)
+            return
+        options = {"jobs": 1, "scheduler": None, "progress": False, "on_problem": self.batch.report}
+        batch = Batch(query, **cast(Any, self.batch.options | options | ({} if part is None else {"part": part})))
+        yield from batch.map()
+        if not batch.results and not batch.problems:
+            raise BreathmarkError("the query holds no melody", source=", ".join(batch.paths))
+
+    def _prepared(self, query: Melody, phrase: int | None) -> Melody:
+        """The query with its phrases, or the one phrase that is asked for."""
+        if phrase is None and (error := unsearchable(query)):
+            raise error
+        if phrase is None and len(query) < SHORTEST_TUNE:
+            return query
+        (phrased,) = self.segmenter.phrased([query])
+        if isinstance(phrased, BreathmarkError):
+            raise phrased
+        if phrase is None:
+            return phrased
+        if not 1 <= phrase <= len(phrased.spans):
+            raise BreathmarkError(
+                f"there is no phrase {phrase}; they are 1 to {len(phrased.spans)}", query.id, query.source
+            )
+        excerpt = phrased.excerpt(*phrased.spans[phrase - 1])
+        if error := unsearchable(excerpt):
+            raise error
+        return excerpt
+
+    def rankings(
+        self,
+        query: Inputs,
+        *,
+        top: int = 10,
+        scope: Scope | None = None,
+        phrase: int | None = None,
+        query_part: str | int | None = None,
+        ignore_rhythm: bool = False,
+    ) -> Iterator[Ranking]:
+        """A ranking for each melody of the query."""
+        if top < 1:
+            raise BreathmarkError("top must be 1 or more")
+        if scope not in (None, *get_args(Scope)):
+            raise BreathmarkError("the scope must be phrase or tune")
+        for melody in self._queries(query, query_part):
+            try:
+                prepared = self._prepared(melody, phrase)
+            except BreathmarkError as error:
+                self.batch.report(error)
+            else:
+                yield self.searcher.rank(prepared, top, scope, not ignore_rhythm)
+
+
+def search(
+    query: Inputs,
+    inputs: Inputs = (),
+    *,
+    top: int = 10,
+    scope: Scope | None = None,
+    phrase: int | None = None,
+    query_part: str | int | None = None,
+    ignore_rhythm: bool = False,
+    index: str | os.PathLike[str] | None = None,
+    **options: Unpack[SegmentOptions],
+) -> Results[Ranking]:
+    """Rank the melodies of ``inputs`` by their likeness to a phrase or tune, in any key and note value.
+
+    ``query`` is a file, a melody, or notes in ABC such as ``"G2 AB c2 B2"``; the result has a `Ranking` for each of
+    its melodies. ``index`` names a file that keeps the collection between calls, and is renewed when files change.
+    """
+    prepared = Search(inputs, index=index, **options)
+    rankings = prepared.rankings(
+        query, top=top, scope=scope, phrase=phrase, query_part=query_part, ignore_rhythm=ignore_rhythm
+    )
+    return prepared.batch.collect(rankings)

@@ -1,0 +1,87 @@
+"""A collection in the compact form in which it is searched."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from breathmark.melody import Melody
+from breathmark.patterns.passage import Line
+from breathmark.patterns.table import UNKNOWN, Integers, NoteTable, Stretches, tabulate
+
+_BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
+
+
+class Label(NamedTuple):
+    """Which melody an entry is."""
+
+    id: str
+    source: str | None  # None stands for the file that holds it
+    title: str | None
+    part: str | None
+    piece: int
+
+
+class Catalogue(NamedTuple):
+    table: NoteTable
+    bars: NDArray[np.int16]  # each note's printed bar number, or UNKNOWN
+    sizes: Integers  # each melody's number of notes
+    labels: list[bytes]  # as JSON, which is decoded only for the matches
+
+    @property
+    def melodies(self) -> Stretches:
+        return Stretches(self.table, np.cumsum(self.sizes) - self.sizes, self.sizes)
+
+    def label(self, melody: int) -> Label:
+        return Label(*orjson.loads(self.labels[melody]))
+
+    def pick(self, melodies: Integers) -> "Catalogue":
+        if np.array_equal(melodies, np.arange(len(self.sizes))):
+            return self
+        sizes = self.sizes[melodies]
+        notes = runs(self.melodies.first[melodies], sizes)
+        table = NoteTable(*(column[notes] for column in self.table))
+        return Catalogue(table, self.bars[notes], sizes, [self.labels[melody] for melody in melodies.tolist()])
+
+
+EMPTY = Catalogue(NoteTable(*np.zeros((len(NoteTable._fields), 0), np.int8)), np.zeros(0, np.int16), np.arange(0), [])
+
+
+def runs(starts: Integers, sizes: Integers) -> Integers:
+    """Several ranges of numbers, one after another."""
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+
+
+@lru_cache(maxsize=4096)
+def _bar_number(bar: str | None) -> int:
+    number = _BAR_NUMBER.match(bar or "")
+    return int(number[0]) if number else UNKNOWN
+
+
+def catalogue_of(melodies: Sequence[Melody], files: Sequence[str | None]) -> Catalogue:
+    """The melodies, each of which came from the file of that name."""
+    if not melodies:
+        return EMPTY
+    table, _, sizes = tabulate([Line(melody) for melody in melodies])
+    bars = np.fromiter(map(_bar_number, chain.from_iterable(melody.bar for melody in melodies)), np.int16)
+    labels = [
+        orjson.dumps(
+            [melody.id, None if melody.source == file else melody.source, melody.title, melody.part, melody.piece]
+        )
+        for melody, file in zip(melodies, files)
+    ]
+    return Catalogue(table, bars, sizes, labels)
+
+
+def joined(catalogues: Sequence[Catalogue]) -> Catalogue:
+    filled = [catalogue for catalogue in catalogues if catalogue.labels]
+    if len(filled) < 2:
+        return filled[0] if filled else EMPTY
+    tables, bars, sizes, labels = zip(*filled)
+    table = NoteTable(*map(np.concatenate, zip(*tables)))
+    return Catalogue(table, np.concatenate(bars), np.concatenate(sizes), list(chain.from_iterable(labels)))

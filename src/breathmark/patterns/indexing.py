@@ -1,0 +1,176 @@
+"""Keeping an index up to date: only files that are new or changed are read."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+
+from breathmark.batch import Batch, Unit
+from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources
+from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
+from breathmark.patterns.catalogue import joined, runs
+from breathmark.patterns.collection import Collection, harvests, report
+from breathmark.patterns.index import Index, Problem, Stamp
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.version import VERSION
+
+
+class Update(NamedTuple):
+    collection: Collection
+    read: int  # files that were new or changed
+    removed: int
+
+
+class _Files(Batch):
+    """Some of the files that a batch's folders hold."""
+
+    def __init__(self, found: list[Found], batch: Batch) -> None:
+        super().__init__([file.path for file in found], **batch.options)
+        self.found = found
+
+    def units(self) -> Iterator[Unit]:
+        for file in self.found:
+            yield from load_sources(file, self.options.get("format"))
+
+
+def _stamp(path: str) -> Stamp:
+    # Copying tools can restore the time of the contents, but not that of the status.
+    status = os.stat(path)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _name(file: Found) -> str:
+    """As in the messages and melodies that come from the file."""
+    return file.path if file.path.isascii() else os.fsencode(file.path).decode(errors="replace")
+
+
+def _made_with(batch: Batch, segmenter: Segmenter) -> dict[str, Any]:
+    model = segmenter.options.get("model", "default")
+    if not isinstance(model, str | os.PathLike):
+        raise BreathmarkError("an index needs its model as a name or a file")
+    settings = {
+        **asdict(batch.reading),
+        **{name: segmenter.options.get(name) for name in ("phrase_length", "tempo")},
+        "format": batch.options.get("format"),
+        "model": _stamp(os.fspath(model)) if os.path.isfile(model) else model,
+        "settings": {name: str(value) for name, value in segmenter.settings.items()},
+        "version": VERSION,
+    }
+    return orjson.loads(orjson.dumps(settings, default=str))
+
+
+def _key(path: str, folder: str) -> str:
+    return os.path.relpath(os.path.realpath(path), folder).replace(os.sep, "/")
+
+
+def _survey(batch: Batch, index_path: str, folder: str) -> tuple[dict[str, Found], dict[str, Stamp]]:
+    """The files that the batch names now, by their keys."""
+    files: dict[str, Found] = {}
+    stamps: dict[str, Stamp] = {}
+    own_key = _key(index_path, folder)
+    for path in batch.paths:
+        root = _key(path, folder)
+        prefix = "" if root == "." else root + "/"
+        for found in find_files(path):
+            if isinstance(found, ReadError):
+                batch.report(found)
+            elif (key := root if found.named else prefix + found.relative) != own_key:
+                try:
+                    stamps[key], files[key] = _stamp(found.path), found
+                except OSError as error:
+                    batch.report(ReadError(f"cannot open: {error.strerror}", source=_name(found)))
+    return files, stamps
+
+
+def _first_melodies(index: Index) -> np.ndarray[Any, Any]:
+    return np.cumsum(index.counts, dtype=np.intp) - np.array(index.counts, np.intp)
+
+
+def _subset(index: Index, keys: list[str]) -> Index:
+    """The index of these files alone, in this order."""
+    if keys == index.files:
+        return index
+    number = {key: position for position, key in enumerate(index.files)}
+    kept = [number[key] for key in keys]
+    counts = [index.counts[position] for position in kept]
+    return Index(
+        index.made_with,
+        index.roots,
+        keys,
+        [index.stamps[position] for position in kept],
+        counts,
+        {key: index.problems[key] for key in keys if key in index.problems},
+        index.catalogue.pick(runs(_first_melodies(index)[kept], np.array(counts, np.intp))),
+    )
+
+
+def _extended(
+    index: Index, files: dict[str, Found], stamps: dict[str, Stamp], batch: Batch, segmenter: Segmenter
+) -> Index:
+    """The index with these files read and added."""
+    key_of = {_name(found): key for key, found in files.items()}
+    catalogues, counts = [index.catalogue], Counter[str]()
+    problems = defaultdict(list, index.problems)
+    for collection, errors in harvests(_Files(list(files.values()), batch), segmenter):
+        catalogues.append(collection.catalogue)
+        counts.update(key_of[str(name)] for name in collection.files)
+        for name, error in errors:
+            problems[key_of[str(name)]].append(Problem(error.cause, error.place, isinstance(error, NotAScoreError)))
+    return Index(
+        index.made_with,
+        index.roots,
+        [*index.files, *files],
+        [*index.stamps, *(stamps[key] for key in files)],
+        [*index.counts, *(counts[key] for key in files)],
+        dict(problems),
+        joined(catalogues),
+    )
+
+
+def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Segmenter) -> Update:
+    """The batch's melodies by way of an index, which is made or renewed as needed.
+
+    A batch without inputs is given the paths that the index was made of. Indexed files outside the batch are kept.
+    """
+    path = os.fspath(path)
+    folder = os.path.dirname(os.path.realpath(path))
+    index = Index.open(path) if os.path.exists(path) or not batch.inputs else Index()
+    if not batch.inputs:
+        batch.inputs = [os.path.relpath(os.path.join(folder, root)) for root in index.roots]
+    if len(batch.paths) < len(batch.inputs) or STANDARD_INPUT in batch.paths:
+        raise BreathmarkError("only files and folders can be indexed")
+    made_with = _made_with(batch, segmenter)
+    if index.made_with != made_with:
+        index = Index(made_with, index.roots)
+    files, stamps = _survey(batch, path, folder)
+    known = dict(zip(index.files, index.stamps))
+    fresh = {key: found for key, found in files.items() if known.get(key) != stamps[key]}
+    # A folder that is missing altogether may be on a drive that is not plugged in.
+    roots = [_key(root, folder) for root in batch.paths if os.path.exists(root)]
+    gone = {key for key in known.keys() - files.keys() if any(_within(key, root) for root in roots)}
+    if fresh or gone:
+        index = _subset(index, [key for key in index.files if key not in fresh and key not in gone])
+        index = _extended(index, fresh, stamps, batch, segmenter)
+        index = _subset(index, [*files, *(key for key in index.files if key not in files)])
+        every = dict.fromkeys([*index.roots, *roots])
+        index.roots = [root for root in every if not any(_within(root, other) for other in every)]
+        try:
+            index.save(path)
+        except BreathmarkError as error:
+            batch.report(error)
+    index = _subset(index, list(files))
+    for key, problems in index.problems.items():
+        for cause, place, passed_over in problems:
+            report(batch, (NotAScoreError if passed_over else ReadError)(cause, place, _name(files[key])))
+    names: list[str | None] = []
+    for found, count in zip(files.values(), index.counts):
+        names += [_name(found)] * count
+    return Update(Collection(index.catalogue, names), len(fresh), len(gone))
+
+
+def _within(key: str, root: str) -> bool:
+    return key.startswith(root + "/") or (root == "." and key != "." and key.split("/")[0] != "..")

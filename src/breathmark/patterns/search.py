@@ -1,0 +1,169 @@
+"""Ranking a collection's melodies by their likeness to a phrase or a whole tune."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breathmark.display import counted, heading, table
+from breathmark.errors import BreathmarkError, printable
+from breathmark.melody import Melody
+from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
+from breathmark.patterns.collection import Collection
+from breathmark.patterns.passage import Line
+from breathmark.patterns.phrasing import LONGEST_PHRASE, past_limit
+from breathmark.patterns.shortlist import Shortlister
+from breathmark.patterns.table import UNKNOWN, Integers, Stretches, tabulate
+
+Scope = Literal["phrase", "tune"]
+SHORTEST_QUERY = 4
+SHORTEST_TUNE = 20
+# Variants of a tune agree in where their notes lie in the phrase, more than in anything but pitch.
+TUNE = Scoring(pitch=Cost(0.7, 3), pace=Cost(0.15, 12), position=Cost(0.2, 24), place=Cost(1.1, 30), run=0.2)
+PHRASE = Scoring(pitch=Cost(0.8, 3), pace=Cost(0.3, 12), run=0.2, skip=0.3)
+_SHORTLIST = 1000
+_SHORTLIST_OF_COPIES = 100
+_SHORTLIST_CELLS = 30_000_000
+
+
+class Match(NamedTuple):
+    id: str
+    source: str | None
+    title: str | None
+    part: str | None
+    piece: int
+    score: float
+    semitones: int  # from the query to the match
+    bars: tuple[int, int] | None
+    notes: list[tuple[int, int]]  # each matched note of the query, with the melody's
+
+    def to_record(self) -> dict[str, Any]:
+        return self._asdict() | {"score": round(self.score, 4)}
+
+
+@dataclass(repr=False, eq=False)
+class Ranking:
+    query: Melody
+    scope: Scope
+    matches: list[Match]
+
+    def to_record(self) -> dict[str, Any]:
+        """What ``search --json`` prints."""
+        query = {"id": self.query.id, "source": self.query.source, "part": self.query.part, "scope": self.scope}
+        return query | {"matches": [match.to_record() for match in self.matches]}
+
+    def __repr__(self) -> str:
+        rows = [["rank", "score", "melody", "bars", "notes", "matched", "semitones", "source"]]
+        for rank, match in enumerate(self.matches, 1):
+            name = f"{match.title} ({match.id})" if match.title and match.title != match.id else match.id
+            part = f", part {match.part}" if match.part not in (None, "1") else ""
+            bars = "-".join(map(str, dict.fromkeys(match.bars or ()))) or "-"
+            notes = [f"{match.notes[0][1] + 1}-{match.notes[-1][1] + 1}", f"{len(match.notes)} of {len(self.query)}"]
+            shift = f"{match.semitones:+}" if match.semitones else "0"
+            rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
+        title = f"{heading(self.query)}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
+        return f"{title}\n" + (
+            table([list(map(printable, row)) for row in rows], "  ") if self.matches else "  no matches"
+        )
+
+
+def unsearchable(query: Melody) -> BreathmarkError | None:
+    if len(query) < SHORTEST_QUERY:
+        cause = f"a query of {counted(len(query), 'note')} matches almost anything; give at least {SHORTEST_QUERY}"
+        return BreathmarkError(cause, query.id if query.source else None, query.source)
+    return past_limit(query, len(query), LONGEST_PHRASE, "notes in a query")
+
+
+class _Fit(NamedTuple):
+    """The query against some melodies, each under its best transposition."""
+
+    totals: NDArray[np.float64]  # as a share of the query's total against itself
+    shifts: Integers
+
+
+def _repeated(query: Stretches, count: int) -> Stretches:
+    return query.pick(np.zeros(count, np.intp))
+
+
+def _fit(query: Stretches, targets: Stretches, scoring: Scoring) -> _Fit:
+    count = len(targets.size)
+    shifts, votes = likely_shifts(_repeated(query, count), targets, Readings(), 2)
+    tried = (votes > 0) & (2 * votes >= votes[0])
+    # With no figure in common, the registers are the only guide.
+    for target in np.flatnonzero(~tried[0]):
+        pitch = targets.table.pitch[targets.first[target] :][: targets.size[target]]
+        shifts[0, target], tried[0, target] = round(pitch.mean() - query.table.pitch.mean()), True
+    rank, target = np.nonzero(tried)
+    totals = np.zeros(tried.shape)
+    readings = Readings(shift=shifts[rank, target])
+    for pairs, alignments in align(_repeated(query, len(target)), targets.pick(target), readings, scoring):
+        totals[rank[pairs], target[pairs]] = alignments.totals
+    best = totals.argmax(axis=0), np.arange(count)
+    return _Fit(totals[best] / perfect_total(query.size[0], scoring), shifts[best])
+
+
+class Searcher:
+    """A collection, ready for many queries."""
+
+    def __init__(self, collection: Collection) -> None:
+        self.collection = collection
+        self.melodies = collection.catalogue.melodies
+        self.shortlister = Shortlister(self.melodies)
+
+    def _shortlist(self, query: Stretches, scope: Scope, top: int, rhythm: bool) -> Integers:
+        count = max(_SHORTLIST, 2 * top)
+        if len(self.melodies.size) <= count:
+            return np.arange(len(self.melodies.size))
+        if scope == "phrase":
+            lists = [self.shortlister.holding(query.table, count, rhythm)]
+        else:
+            copies = self.shortlister.holding(query.table, _SHORTLIST_OF_COPIES, rhythm)
+            lists = [self.shortlister.like_tune(query, count), copies]
+        affordable = [np.cumsum(self.melodies.size[each]) * query.size[0] <= _SHORTLIST_CELLS for each in lists]
+        return np.unique(np.concatenate([each[: max(within.sum(), top)] for each, within in zip(lists, affordable)]))
+
+    def _matches(
+        self, query: Stretches, found: Integers, scores: Any, shifts: Integers, scoring: Scoring
+    ) -> dict[int, Match]:
+        matches = {}
+        targets, bars = self.melodies.pick(found), self.collection.catalogue.bars
+        for pairs, alignments in align(_repeated(query, len(found)), targets, Readings(shift=shifts), scoring):
+            for index, pair in enumerate(pairs.tolist()):
+                notes = alignments.note_pairs(index)
+                first, last = (int(bars[targets.first[pair] + notes[edge][1]]) for edge in (0, -1))
+                span = None if UNKNOWN in (first, last) else (first, last)
+                label = self.collection.label(int(found[pair]))
+                matches[int(found[pair])] = Match(*label, float(scores[pair]), int(shifts[pair]), span, notes)
+        return matches
+
+    def rank(self, query: Melody, top: int = 10, scope: Scope | None = None, rhythm: bool = True) -> Ranking:
+        """The best matches. A query of several phrases is a tune, unless ``scope`` says otherwise."""
+        if error := unsearchable(query):
+            raise error
+        scope = scope or ("tune" if len(query) >= SHORTEST_TUNE and len(query.spans) > 1 else "phrase")
+        notes = tabulate([Line(query)])
+        as_phrase, as_tune = (s if rhythm else s._replace(pace=Cost(), position=Cost()) for s in (PHRASE, TUNE))
+        candidates = self._shortlist(notes, scope, top, rhythm)
+        if not len(candidates):
+            return Ranking(query, scope, [])
+        targets = self.melodies.pick(candidates)
+        held = _fit(notes, targets, as_phrase)
+        ways = [(as_phrase, held.shifts, held.totals)]
+        proportion = perfect_total(len(query), as_tune) / perfect_total(targets.size, as_tune)
+        if scope == "tune":
+            whole = _fit(notes, targets, as_tune)
+            # A close copy counts however it is phrased, and however much else its melody holds.
+            ways = [
+                (as_tune, whole.shifts, whole.totals * np.sqrt(proportion)),
+                (as_phrase, held.shifts, 2 * held.totals - 1),
+            ]
+        scores = np.round([score for _, _, score in ways], 4)
+        best_way, best = scores.argmax(axis=0), scores.max(axis=0)
+        order = np.lexsort((np.abs(np.log(proportion)), -best))[:top]
+        order = order[best[order] > 0]
+        matches: dict[int, Match] = {}
+        for way, (scoring, shifts, _) in enumerate(ways):
+            chosen = order[best_way[order] == way]
+            matches |= self._matches(notes, candidates[chosen], best[chosen], shifts[chosen], scoring)
+        return Ranking(query, scope, [matches[melody] for melody in candidates[order].tolist()])
