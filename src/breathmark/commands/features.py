@@ -1,0 +1,206 @@
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Unpack, overload
+
+import numpy as np
+
+from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.descriptors import export
+from breathmark.descriptors.export import Block
+from breathmark.descriptors.lyrics import LANGUAGES, language_code, language_of, unlisted_words
+from breathmark.descriptors.table import FEATURES, choose_features, feature_table
+from breathmark.display import counted
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.models import ModelSpec, load_model
+from breathmark.models.idyom import Idyom
+from breathmark.output import refuse_overwriting, whole_file
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+TABLE_FORMATS = ("csv", "parquet", "arff")
+_TEXT_FORMATS = {"csv": (export.csv_header, export.csv_rows), "arff": (export.arff_header, export.arff_rows)}
+_PARQUET_GROUP_ROWS = 30_000
+
+
+@dataclass(repr=False)
+class Export:
+    """What was written, and what was assumed about the lyrics."""
+
+    rows: int = 0
+    melodies: int = 0
+    languages: Counter[str] = field(default_factory=Counter)  # melodies, by the language of their lyrics
+    words: int = 0
+    unlisted: int = 0  # words that no dictionary has
+    guessed: bool = True
+    problems: list[BreathmarkError] = field(default_factory=list)
+
+    def add(self, other: "Export") -> None:
+        for name in ("rows", "melodies", "languages", "words", "unlisted"):
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+    @property
+    def about_lyrics(self) -> str:
+        """Empty if no lyrics were used."""
+        if not self.words:
+            return ""
+        counts = self.languages.most_common()
+        read = ", ".join(f"{LANGUAGES[code].name} in {counted(count, 'melody', 'melodies')}" for code, count in counts)
+        guess = " (a guess; --language sets it)" if self.guessed else ""
+        by_rule = f"{self.unlisted:,} of {counted(self.words, 'word')} had no dictionary entry and went by rule"
+        return f"lyrics were read as {read}{guess}; {by_rule}"
+
+    def __repr__(self) -> str:
+        size = f"{counted(self.rows, 'row')} from {counted(self.melodies, 'melody', 'melodies')}"
+        return "; ".join(filter(None, [size, self.about_lyrics]))
+
+
+class Tabulator:
+    """A task for `Batch.map`, with one result for all the melodies it is given. It refuses bad options at once."""
+
+    def __init__(
+        self,
+        names: str | Iterable[str] | None = None,
+        paper_rows: bool = False,
+        language: str | None = None,
+        idyom: ModelSpec | None = None,
+        trust_model_phrases: bool = False,
+    ) -> None:
+        self.names = tuple(FEATURES) if names is None else choose_features(names)
+        self.paper_rows, self.language, self.idyom = paper_rows, language_code(language), idyom
+        self.trusting = trust_model_phrases
+        self.render: Callable[[Block], str] | None = None
+        self.summary = Export(guessed=self.language is None)
+        self._listener()
+
+    def _listener(self) -> Idyom | None:
+        model = None if self.idyom is None else load_model(self.idyom)
+        if model is None or isinstance(model, Idyom):
+            return model
+        raise BreathmarkError("this is not an idyom model", source=model.name)
+
+    def __call__(self, melodies: Sequence[Melody]) -> list[tuple[Export, Block | str]]:
+        if not self.trusting:
+            melodies = [m.unmarked() if m.phrases_from == "model" else m for m in melodies]
+        table = feature_table(
+            melodies, self.names, paper_rows=self.paper_rows, language=self.language, idyom=self._listener()
+        )
+        summary = Export(len(table), len(melodies))
+        languages: list[str | None] = [None] * len(melodies)
+        if any(FEATURES[name].group == "lyrics" for name in self.names):
+            for place, melody in enumerate(melodies):
+                if language := language_of(melody, self.language):
+                    unlisted, words = unlisted_words(melody, language)
+                    summary.add(Export(languages=Counter([language]), words=words, unlisted=unlisted))
+                    languages[place] = language
+        about = [(m.id, m.source, m.part, language, m.phrases_from) for m, language in zip(melodies, languages)]
+        bars = [melodies[melody].bar[note] for melody, note in zip(table.melody.tolist(), table.note.tolist())]
+        marked = np.array([melody.phrase_ends is not None for melody in melodies])[table.melody]
+        boundary = np.where(marked, table.labels, np.nan)
+        block = Block(self.names, table.values, about, table.melody, table.note, bars, boundary)
+        return [(summary, self.render(block) if self.render else block)]
+
+    def blocks(self, batch: Batch) -> Iterator[Any]:
+        """Stream a batch's blocks, and keep `summary` up to date."""
+        for summary, block in batch.map(self):
+            self.summary.add(summary)
+            yield block
+
+    def texts(self, batch: Batch, format: str) -> Iterator[str]:
+        """The pieces of a CSV or ARFF file; none if no melody could be read."""
+        header, self.render = _TEXT_FORMATS[format]
+        for count, text in enumerate(self.blocks(batch)):
+            yield text if count else header(self.names) + text
+
+    def write(self, batch: Batch, output: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes nothing if no melody could be read."""
+        format = (format or Path(output).suffix[1:]).lower()
+        if format not in TABLE_FORMATS:
+            cause = "the table must be csv, parquet or arff: end its name so, or give --to"
+            raise BreathmarkError(cause, source=os.fspath(output))
+        refuse_overwriting(output, [*batch.paths, *([self.idyom] if isinstance(self.idyom, str | Path) else [])])
+        if format == "parquet":
+            _require("writing Parquet", "pandas", "pyarrow")
+        pieces = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
+        if (first := next(pieces, None)) is not None:
+            with whole_file(output) as file:
+                if format == "parquet":
+                    _write_parquet(file, chain([first], pieces))
+                else:
+                    file.writelines(text.encode(errors="replace") for text in chain([first], pieces))
+
+
+def _require(purpose: str, *packages: str) -> None:
+    if missing := [package for package in packages if not find_spec(package)]:
+        raise BreathmarkError(f"{purpose} needs a package that is not installed: pip install {' '.join(missing)}")
+
+
+def _row_groups(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    group: list[Block] = []
+    for block in blocks:
+        if sum(len(earlier.note) for earlier in group) >= _PARQUET_GROUP_ROWS:
+            yield group
+            group = []
+        group.append(block)
+    yield group
+
+
+def _write_parquet(file: BinaryIO, blocks: Iterable[Block]) -> None:
+    import pyarrow
+    from pyarrow.parquet import ParquetWriter
+
+    tables = (pyarrow.Table.from_pandas(export.data_frame(group), nthreads=1) for group in _row_groups(blocks))
+    first = next(tables)
+    with ParquetWriter(file, first.schema) as writer:
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+class FeatureOptions(BatchOptions, total=False):
+    names: str | Iterable[str] | None
+    paper_rows: bool
+    language: str | None
+    idyom: ModelSpec | None
+    trust_model_phrases: bool
+
+
+@overload
+def features(inputs: Inputs, output: None = None, **options: Unpack[FeatureOptions]) -> "DataFrame": ...
+@overload
+def features(
+    inputs: Inputs, output: str | os.PathLike[str], *, to: str | None = None, **options: Unpack[FeatureOptions]
+) -> Export: ...
+def features(
+    inputs: Inputs,
+    output: str | os.PathLike[str] | None = None,
+    *,
+    to: str | None = None,
+    names: str | Iterable[str] | None = None,
+    paper_rows: bool = False,
+    language: str | None = None,
+    idyom: ModelSpec | None = None,
+    trust_model_phrases: bool = False,
+    **options: Unpack[BatchOptions],
+) -> "DataFrame | Export":
+    """The features of van Kranenburg (2020) as a pandas DataFrame, with a row for each note.
+
+    ``names`` chooses features or subsets; by default, all 162. With ``output``, the table is streamed to a CSV,
+    Parquet or ARFF file instead. The language of lyrics is guessed for each melody unless it is given.
+    """
+    tabulator = Tabulator(names, paper_rows, language, idyom, trust_model_phrases)
+    batch = Batch(inputs, **options)
+    if output is not None:
+        tabulator.write(batch, output, to)
+        batch.collect([tabulator.summary] if batch.results else [])
+        return replace(tabulator.summary, problems=batch.problems)
+    _require("a data frame", "pandas")
+    blocks = batch.collect(tabulator.blocks(batch))
+    if not blocks:
+        raise BreathmarkError("no scores were found", source=", ".join(batch.paths))
+    return export.data_frame(blocks)
