@@ -164,6 +164,7 @@ def test_place_is_line_and_column_of_the_first_and_last_head():
         ("C-C {e}D z [EG]\nw:long_ and chord", ("long", "and", "chord")),
         ("C D E\nw:a\\\nw:b\n+:c", ("a", "b", "c")),
         ('C D\nw:well\\-known gr\\"un % remark', ("well-known", "grün")),
+        ("C\nw:gru\u0308n", ("grün",)),
         ("C D|\nE F|\nw:a b c d", ("a", "b", "c", "d")),
         ("C|\nE F|\nw:a b c", ("a", "b", "c")),
         ("C D|\nE F|\nw:a b", (None, None, "a", "b")),

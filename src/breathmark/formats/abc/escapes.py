@@ -25,9 +25,9 @@ def _unescaped(match: re.Match[str]) -> str:
     if match["letter"]:
         return _LETTERS[match["letter"]]
     if match["accent"]:
-        return unicodedata.normalize("NFC", match["base"] + _ACCENTS[match["accent"]])
+        return match["base"] + _ACCENTS[match["accent"]]
     return match["literal"] or html.unescape(match["entity"])
 
 
 def plain_text(text: str) -> str:
-    return _ESCAPE.sub(_unescaped, text) if "\\" in text or "&" in text else text
+    return unicodedata.normalize("NFC", _ESCAPE.sub(_unescaped, text))

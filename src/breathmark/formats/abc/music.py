@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, parse_length, parse_note, unknown_symbol
+from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, WrittenNote, parse_length, parse_note, unknown_symbol
 from breathmark.formats.abc.voice import VoiceReader
 from breathmark.formats.notation import BREATH, FERMATA, TIE
 from breathmark.formats.signatures import passes_of
@@ -124,7 +124,7 @@ class MusicReader:
         """A chord lasts as long as its first note."""
         text, (start, end) = chord.string, chord.span("chord")
         close = text.rindex("]" if text[start] == "[" else "+", start, end)
-        heads = []
+        heads: list[tuple[WrittenNote, Place, int]] = []
         rest = None
         marks = 0
         breaths: list[Span] = []
