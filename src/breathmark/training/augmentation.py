@@ -7,6 +7,7 @@ import numpy as np
 from breathmark.models.default.notes import Array, Notes
 from breathmark.models.default.performance import performed_timing
 from breathmark.models.default.words import Sung
+from breathmark.training.divisions import ornamented
 
 # The share of melodies to which each change is made.
 CHANCES = {
@@ -21,29 +22,13 @@ CHANCES = {
     "performed": 0.07,
     "no_lyrics": 0.4,
     "plain_lyrics": 0.35,
+    "no_word_ends": 0.06,
     "no_signs": 0.35,
     "no_fermatas": 0.2,
 }
+_STATE = Sung._fields.index("state")
+_WORD_CLASSES = [Sung._fields.index(name) for name in ("word_class", "next_class")]
 _TYPOGRAPHY = [Sung._fields.index(name) for name in ("punctuation", "capital_next")]
-
-
-def _ornamented(notes: Notes, ends: Array, chosen: Array, random: np.random.Generator) -> tuple[Notes, Array]:
-    """Split a few notes in two, the second a neighbour or a repetition."""
-    split = chosen & (random.random(len(ends)) < np.where(ends, 0.015, 0.04))
-    rows = np.repeat(np.arange(len(ends)), 1 + split)
-    longer = notes.take(rows, notes.lengths + np.add.reduceat(split, notes.starts))
-    first = np.flatnonzero(rows[1:] == rows[:-1])
-    half = longer.duration[first] / 2
-    longer.gap[first] = longer.duration[first] = longer.duration[first + 1] = half
-    longer.gap[first + 1] -= half
-    longer.position[first + 1] += half
-    longer.pitch[first + random.integers(0, 2, len(first))] += random.choice([-2, -1, 0, 1, 2], len(first))
-    longer.sign[first] = longer.fermata[first] = 0
-    longer.sung[first, 1:] = 0
-    longer.sung[first, 0] = np.minimum(longer.sung[first, 0], 1)
-    ends = ends[rows]
-    ends[first] = False
-    return longer, ends
 
 
 def _rebarred(notes: Notes, chosen: Array) -> Notes:
@@ -63,7 +48,7 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     def some(change: str) -> Array:
         return notes.spread(random.random(len(notes.lengths)) < CHANCES[change])
 
-    notes, ends = _ornamented(notes, ends, some("ornaments"), random)
+    notes, ends = ornamented(notes, ends, some("ornaments"), random)
     count = len(ends)
     notes.pitch += (some("wrong_notes") & (random.random(count) < 0.05)) * random.choice([-2, -1, 1, 2], count)
     notes = _rebarred(notes, some("rebarring"))
@@ -88,5 +73,9 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     notes.sign[notes.lasts] = 0
     notes.fermata &= ~(played | some("no_fermatas"))
     notes.sung[:, _TYPOGRAPHY] *= ~some("plain_lyrics")[:, None]
+    # Where a file does not join its syllables, each looks like a word.
+    joined = some("no_word_ends") & np.isin(notes.sung[:, _STATE], (2, 4))
+    notes.sung[joined, _STATE] = 3
+    notes.sung[np.ix_(joined, _WORD_CLASSES)] = np.maximum(notes.sung[np.ix_(joined, _WORD_CLASSES)], 1)
     notes.sung[some("no_lyrics")] = 0
     return notes, ends

@@ -20,13 +20,15 @@ from breathmark.models.default.features import STYLES, note_features
 from breathmark.models.default.notes import Array
 from breathmark.training.augmentation import augment
 from breathmark.training.checkpoint import restore, save
+from breathmark.training.divisions import as_dance_tunes
 from breathmark.training.network import Network, Shape, padded
 from breathmark.training.recipe import Recipe, recipe_for
 from breathmark.training.sampling import Excerpts, Pool
 
 _STYLE_CHANCE = 0.25  # how often the network is told the style
+_DANCE = "dance"
 _AID_WEIGHT = 0.15
-_GRID = (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256)
+_GRID = (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384)
 _BAR = "{l_bar}{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
 
 
@@ -55,8 +57,8 @@ def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]
 
 
 class _Trainer:
-    def __init__(self, pool: Pool, recipe: Recipe, start: DefaultModel | None) -> None:
-        self.pool, self.recipe = pool, recipe
+    def __init__(self, pool: Pool, recipe: Recipe, start: DefaultModel | None, dance_style: int) -> None:
+        self.pool, self.recipe, self.dance_style = pool, recipe, dance_style
         self.aided = start is None
         sample = note_features(pool.notes.take(np.arange(1), np.array([1])), np.zeros(1, int))
         shape = shape_of(start.weights) if start else Shape(recipe.width, recipe.hidden, recipe.layers, recipe.message)
@@ -70,8 +72,10 @@ class _Trainer:
 
     def step(self, excerpts: Excerpts, done: float, random: np.random.Generator) -> float:
         """Learn from one batch when ``done`` of all training is over. Returns the loss for each note."""
-        notes, ends = augment(*self.pool.notes_of(excerpts), random)
-        styles = self.pool.styles[excerpts.melodies]
+        phrased, styles = self.pool.notes_of(excerpts), self.pool.styles[excerpts.melodies]
+        if random.random() < self.recipe.dance_share and (dances := as_dance_tunes(*phrased, random)):
+            phrased, styles = dances, np.full(len(dances[0].lengths), self.dance_style)
+        notes, ends = augment(*phrased, random)
         told = random.random(len(styles)) < _STYLE_CHANCE
         features = note_features(notes, styles * told)
         batch = padded(notes, features, _on_grid(notes.lengths.max()), -(-len(styles) // 4) * 4)
@@ -107,8 +111,10 @@ def train_default(
     after_epoch: Callable[[int, DefaultModel], None] | None = None,
 ) -> DefaultModel:
     """Fit a model to labelled melodies, afresh or from ``start``. It is not yet calibrated."""
-    names = list(dict.fromkeys([*(start.styles if start else ()), *sorted(filter(None, set(styles)))]))[: STYLES - 1]
-    pool = Pool(melodies, [names.index(style) + 1 if style in names else 0 for style in styles])
+    own_styles = sorted({*filter(None, styles), *([_DANCE] if recipe.dance_share else [])})
+    names = list(dict.fromkeys([*(start.styles if start else ()), *own_styles]))[: STYLES - 1]
+    numbers = {name: number for number, name in enumerate(names, 1)}
+    pool = Pool(melodies, [numbers.get(style or "", 0) for style in styles])
     header = {"styles": names, "threshold": 0.45, "calibration": [1, 0], "recipe": asdict(recipe)}
     header["melodies"] = len(melodies)
     identity = sha256(repr(header).encode() + (start.to_bytes() if start else b""))
@@ -117,7 +123,7 @@ def train_default(
 
     with torch.random.fork_rng():
         torch.manual_seed(recipe.seed)
-        trainer = _Trainer(pool, recipe, start)
+        trainer = _Trainer(pool, recipe, start, numbers.get(_DANCE, 0))
         state = trainer.network, trainer.optimisers
         first = restore(checkpoint, identity.hexdigest(), *state) if checkpoint else 0
         bar = tqdm(total=recipe.epochs, initial=first, desc="training", disable=not progress, bar_format=_BAR)

@@ -11,14 +11,15 @@ _ADAPTING_STEPS = 80
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 40
+    epochs: int = 36
     seed: int = 0
     learning_rate: float = 0.004
     weight_decay: float = 0.05
     dropout: float = 0.1
     notes_per_batch: int = 4000
-    width: int = 64
-    hidden: int = 64
+    dance_share: float = 0.12  # of the batches, which are recast as reels and jigs
+    width: int = 48
+    hidden: int = 48
     layers: int = 3
     message: int = 8
 
@@ -32,6 +33,7 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
             epochs=max(round(_ADAPTING_STEPS * recipe.notes_per_batch / notes), 2),
             learning_rate=0.0007,
             weight_decay=0.0,
+            dance_share=0.0,
         )
     recipe = with_settings(recipe, settings, "training")
     counts = (
@@ -42,7 +44,7 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
         recipe.message,
         recipe.layers - 1,
     )
-    rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout
+    rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout, recipe.dance_share
     if min(counts) < 1 or recipe.width % 8 or recipe.seed < 0 or not all(0 <= rate < 1 for rate in rates):
         raise BreathmarkError("training needs positive sizes, 2 or more layers, a width in eights, and rates below 1")
     return recipe
