@@ -43,7 +43,7 @@ def pitches_seen(strip):
         if note >= 0 and note != previous:
             (_, y), *others = glyphs(svg)
             step = TOP_LINES[clef] - y // 90
-            in_bar |= {step: ACCIDENTALS[code] for code, _ in others if code in ACCIDENTALS}
+            in_bar.update((step, ACCIDENTALS[code]) for code, _ in others if code in ACCIDENTALS)
             pitches.append(12 * (step // 7 + 1) + SEMITONES[step % 7] + in_bar.get(step, key.get(step % 7, 0)))
             previous = note
         if any(BARLINE.search(svg) and x > marks[0][0] for x, svg, _ in marks[1:]):

@@ -20,6 +20,12 @@ class Results(list[Item]):
             return getattr(self[0], name)
         raise AttributeError(f"there are {len(self)} results: index or loop over them to get {name!r}")
 
+    def _repr_svg_(self) -> str | None:
+        """Engraved music, for Jupyter."""
+        from breathmark.reporting.figure import notebook_figure
+
+        return notebook_figure(self)
+
     def __str__(self) -> str:
         return "\n\n".join(map(str, self))
 

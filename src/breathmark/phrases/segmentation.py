@@ -100,6 +100,12 @@ class Segmentation:
                 *(sections and sections[index], " / ".join(self._why(index))),
             )
 
+    def _repr_svg_(self) -> str | None:
+        """Engraved music, for Jupyter."""
+        from breathmark.reporting.figure import notebook_figure
+
+        return notebook_figure([self])
+
     def __repr__(self) -> str:
         rows = [["phrase", "bars", "notes", "confidence", "opening"]]
         for number, (first, last, confidence, bars, _) in enumerate(self.phrases, 1):

@@ -114,7 +114,9 @@ def to_mei(notation: Notation) -> str:
     for number, measure in enumerate(measures):
         if number and (changes := _changes(measure, measures[number - 1])):
             parts.append(f"<scoreDef{changes}/>")
-        parts.append(f'<measure right="{_barline(measure, number == len(measures) - 1)}"><staff n="1"><layer n="1">')
+        left = ' left="rptstart"' if measure.opens_repeat else ""
+        right = _barline(measure, number == len(measures) - 1)
+        parts.append(f'<measure{left} right="{right}"><staff n="1"><layer n="1">')
         parts += _layer(notation, number)
         parts.append(f"</layer></staff>{attached[number]}</measure>")
     return "".join(parts) + "</section></score></mdiv></body></music></mei>"

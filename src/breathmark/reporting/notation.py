@@ -37,6 +37,7 @@ class Measure:
     beams: list[range] = field(default_factory=list)
     signs: set[str] = field(default_factory=set)  # those at its end
     ending: tuple[int, ...] | None = None
+    opens_repeat: bool = False  # after a new key or metre; otherwise the barline before shows it
     runs_on: bool = False  # no barline ends it
 
 
@@ -54,7 +55,7 @@ def _clef(pitches: Sequence[Written]) -> Clef:
 
     def cost(clef: Clef) -> float:
         ledger_lines = sum(count * max(abs(step - _MIDDLE_LINES[clef]) // 2 - 2, 0) for step, count in steps.items())
-        return ledger_lines / len(pitches) + {"treble": 0, "bass": 0.45, "tenor": 0.55}[clef]
+        return ledger_lines / len(pitches) + {"treble": 0, "bass": 0.7, "tenor": 0.8}[clef]
 
     return min(_MIDDLE_LINES, key=cost)
 
@@ -163,6 +164,14 @@ def _add_accidentals(notation: Notation, signatures: Sequence[int], phrase_start
                 symbol.accidental = accidentals.needed(notation.pitches[last], new_line=last in phrase_starts)
 
 
+def _put_repeats_after_signatures(measures: Sequence[Measure]) -> None:
+    for before, measure in pairwise(measures):
+        new_meter = measure.bar.meter not in (None, before.bar.meter)
+        if "repeat_start" in before.signs and (new_meter or measure.fifths != before.fifths):
+            before.signs = before.signs - {"repeat_start"} | {"double_bar"}
+            measure.opens_repeat = True
+
+
 def _in_pieces(measure: Measure, phrase_starts: set[int]) -> Iterator[Measure]:
     """Verovio's time grows with the square of a measure's length, so a long one gets unseen barlines."""
     symbols, cuts = measure.symbols, [0]
@@ -175,7 +184,9 @@ def _in_pieces(measure: Measure, phrase_starts: set[int]) -> Iterator[Measure]:
             cuts.append(index)
     for first, stop in pairwise([*cuts, len(symbols)]):
         beams = [range(beam.start - first, beam.stop - first) for beam in measure.beams if first <= beam.start < stop]
-        piece = replace(measure, symbols=symbols[first:stop], beams=beams)
+        piece = replace(
+            measure, symbols=symbols[first:stop], beams=beams, opens_repeat=measure.opens_repeat and not first
+        )
         yield piece if stop == len(symbols) else replace(piece, signs=set(), runs_on=True)
 
 
@@ -201,5 +212,6 @@ def notate(melody: Melody) -> Notation:
     notation = Notation(melody, _clef(pitches), pitches, measures)
     phrase_starts = {first for first, _ in melody.spans}
     _add_accidentals(notation, signatures, phrase_starts)
+    _put_repeats_after_signatures(measures)
     notation.measures = [piece for measure in measures for piece in _in_pieces(measure, phrase_starts)]
     return notation

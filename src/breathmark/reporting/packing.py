@@ -6,6 +6,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -69,7 +70,7 @@ def _times(melody: Melody) -> list[list[float]]:
     """Each note's start and length in seconds."""
     tick = 60 / min(max(melody.tempo or _USUAL_TEMPO, 10), 1000) / melody.ticks_per_quarter
     onsets, seconds = melody.onset_ticks, melody.seconds
-    if not seconds or any(after <= before for before, after in zip(seconds, seconds[1:])):
+    if not seconds or any(after <= before for before, after in pairwise(seconds)):
         seconds = tuple(onset * tick for onset in onsets)
     ticks = [(seconds[n + 1] - seconds[n]) / (onsets[n + 1] - onsets[n]) for n in range(len(melody) - 1)]
     ticks.append(ticks[-1] if ticks else tick)

@@ -130,7 +130,8 @@ def _closed_groups(points: Sequence[Fraction], beats: Sequence[Fraction]) -> Ite
     span = end - start
     steps = lcm(*(((point - start) / span).denominator for point in points))
     regular = _odd_part(span.numerator) == 1 or (span.numerator == 3 and steps % 3 != 0)
-    simple = steps <= 2 * len(points) or (span <= 1 and _odd_part(steps) < 15)
+    # Over more than a quarter, a subdivided tuplet is harder to read than a tie, unless it has many notes.
+    simple = _odd_part(steps) < 15 if span <= 1 else steps in (3, 5, 7) or steps <= len(points) + 1
     if len(points) == 2 or span <= _BASES[-2] or (regular and simple):
         yield points
         return

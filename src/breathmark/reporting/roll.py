@@ -1,5 +1,6 @@
 """A piano roll, for a melody that has no staff notation."""
 
+from itertools import pairwise
 from statistics import median
 
 from breathmark.melody import Melody
@@ -28,7 +29,7 @@ def roll_strip(melody: Melody, cause: str) -> Strip:
     strip = Strip([], [], [Head(3 * SPACE, labels)], rules, (high - low) * semitone + SPACE, roll=cause)
 
     onsets = melody.onset_ticks
-    steps = [*(after - onset for onset, after in zip(onsets, onsets[1:])), melody.duration_ticks[-1]]
+    steps = [*(after - onset for onset, after in pairwise(onsets)), melody.duration_ticks[-1]]
     scale = _USUAL_STEP / median(steps)
     x = 0
     for note, (pitch, duration, step) in enumerate(zip(melody.pitch, melody.duration_ticks, steps)):

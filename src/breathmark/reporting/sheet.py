@@ -10,6 +10,7 @@ from breathmark.melody import Melody
 from breathmark.models import ModelSpec
 from breathmark.patterns.form import Form, analyse_forms
 from breathmark.patterns.phrasing import past_limit, past_limits
+from breathmark.phrases.reasons import reasons_for
 from breathmark.phrases.segmentation import Reason, Segmentation
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.reporting.drawing import draw
@@ -40,7 +41,9 @@ class Phrasing:
     def colours(self) -> list[str]:
         """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
         families = [letter.rstrip("'") for letter in self.letters]
-        commonest = dict(Counter(families).most_common(len(COLOURS)))
+        counts = Counter(families)
+        least = 2 if len(counts) > len(COLOURS) else 1
+        commonest = [family for family, count in counts.most_common(len(COLOURS)) if count >= least]
         colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
         return [colours.get(family, GREY) for family in families]
 
@@ -88,7 +91,9 @@ class SheetMaker:
             if isinstance(result, BreathmarkError):
                 return result
             found.append(Phrasing(result.melody, result, reasons=result.reasons or []))
-        return found if melody.phrase_ends is None else [Phrasing(melody), *found]
+        if (ends := melody.phrase_ends) is None:
+            return found
+        return [Phrasing(melody, reasons=reasons_for(melody, ends, None, ends)), *found]
 
     def __call__(self, melodies: Sequence[Melody]) -> list[Sheet | BreathmarkError]:
         fitting = [melody for melody in melodies if not too_long(melody)]

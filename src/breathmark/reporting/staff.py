@@ -80,11 +80,11 @@ class _Cutter:
         if key:
             kept = [shape for shape in key if shape.glyph != _NATURAL]
             self.key = drawn(kept, kept[0].left - _CLEF_WIDTH - SPACE // 2) if kept else ""
-            self.key_width = kept[-1].left - kept[0].left + 3 * SPACE // 2 if kept else 0
+            self.key_width = kept[-1].left - kept[0].left + 5 * SPACE // 3 if kept else 0
         if not self.clef:
             self.clef = drawn(self.shapes(groups["clef"]))
             key = []
-        return key + self.shapes(groups["meterSig"])
+        return key + self.shapes(groups["meterSig"] + groups["barLine"][:-1])
 
     def add_symbols(self, number: int, measure: Measure, groups: _Groups) -> None:
         elements = {g.get("id"): g for kind in ("note", "rest", "mRest", "multiRest") for g in groups[kind]}
@@ -132,7 +132,8 @@ class _Cutter:
             for group in groups[kind]:
                 if shapes := self.shapes([group]):
                     home = self.strip.slices[self.slice_at(shapes[0].left)]
-                    home.marks.append(Mark(shapes[0].left, drawn(shapes, shapes[0].left)))
+                    anchor = home.marks[0].x if kind == "fermata" else shapes[0].left + SPACE // 2
+                    home.marks.append(Mark(anchor, drawn(shapes, anchor)))
                     self.make_room([home], shapes, above)
 
     def add_spans(self, groups: _Groups) -> None:
@@ -188,6 +189,7 @@ class _Cutter:
             first = strip.slices[self.firsts[-1]]
             first.cost = THROUGH_TIE if measure.symbols[0].continued else AT_BARLINE
             first.left = start if number else signatures[0].left - 2 * SPACE // 3 if signatures else first.left
+            first.left -= SPACE // 2 * len(self.next_line)
             first.marks += self.next_line
             self.next_line = []
             if signatures:
@@ -197,7 +199,7 @@ class _Cutter:
             if measure.runs_on:
                 start = strip.slices[-1].right = self.shapes([groups["staff"][0][0]])[0].right
             else:
-                start = self.add_barline(self.shapes(groups["barLine"]), measure)
+                start = self.add_barline(self.shapes(groups["barLine"][-1:]), measure)
         for groups in all_groups:
             self.add_spans(groups)
         self.place_notes()

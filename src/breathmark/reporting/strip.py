@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SPACE = 180
 # How unwelcome it is to start a line at a slice, other than at the start of a phrase.
-AT_BARLINE, THROUGH_TIE, WITHIN_BAR, WITHIN_GROUP = 0, 2, 5, 14
+AT_BARLINE, THROUGH_TIE, WITHIN_BAR, WITHIN_GROUP = 0, 2, 8, 20
 
 
 class Mark(NamedTuple):

@@ -30,11 +30,11 @@ function reasonList(label, reasons) {
 function opinion(melody, model, note) {
   const probability = model.probability[note];
   const index = model.ends.indexOf(note);
-  const decision = VERDICTS[verdict(melody, model, note)] ?? (index < 0 ? "goes on" : "ends a phrase");
-  const chance = `${percent(probability)} likely to be an end${isDoubtful(probability) ? ", so doubtful" : ""}`;
+  const decision = VERDICTS[verdict(melody, model, note)] ?? (index < 0 ? "goes on here" : "ends a phrase here");
+  const chance = `It gives a boundary ${percent(probability)}${isDoubtful(probability) ? ", which is doubtful" : ""}`;
   const own = (model.reasons[index] ?? []).filter(([, decisive]) => decisive);
   return [
-    element("p", {}, "Model ", element("b", {}, model.model), ` ${decision}: ${chance}.`),
+    element("p", {}, "Model ", element("b", {}, model.model), ` ${decision}. ${chance}.`),
     ...reasonList("It decides so because:", own),
   ];
 }
@@ -49,9 +49,9 @@ export function describeNote(editor, note, actions) {
   const changed = boundary !== melody.phrasings[0].ends.includes(note);
   const mover = (label, id, step) =>
     button(label, () => actions.move(note, note + step), { id, disabled: !editor.canMove(note, note + step) });
-  const observed = melody.phrasings
-    .flatMap((phrasing) => phrasing.reasons[phrasing.ends.indexOf(note)] ?? [])
-    .filter(([, decisive]) => !decisive);
+  const reasons = melody.phrasings.map((phrasing) => phrasing.reasons[phrasing.ends.indexOf(note)]);
+  const observed = (reasons.find(Boolean) ?? []).filter(([, decisive]) => !decisive);
+  const marked = !changed && !melody.phrasings[0].model && reasons[0]?.find(([, decisive]) => decisive);
   return [
     element("h2", {}, `${boundary ? "Boundary" : "No boundary"} after ${place}`),
     element(
@@ -61,8 +61,9 @@ export function describeNote(editor, note, actions) {
       boundary && [mover("← Earlier", "earlier", -1), mover("Later →", "later", 1)],
     ),
     ...(changed ? [element("p", {}, `You ${boundary ? "put a boundary" : "removed the boundary"} here.`)] : []),
+    ...(marked ? [element("p", {}, `It is ${marked[0]}.`)] : []),
     ...melody.models.flatMap((model) => opinion(melody, model, note)),
-    ...reasonList("Seen in the music:", [...new Map(observed)]),
+    ...reasonList("Seen in the music:", observed),
   ];
 }
 

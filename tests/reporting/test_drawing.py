@@ -1,0 +1,99 @@
+import random
+import sys
+from dataclasses import asdict, astuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reporting.sightreading import pitches_seen, read_page, times_heard
+from support import CASES, EXPECTED, melodies, tune
+
+from breathmark import from_record, report
+from breathmark.reporting import engraver
+from breathmark.reporting.drawing import draw
+from breathmark.reporting.mei import to_mei
+from breathmark.reporting.notation import notate
+
+
+def seen(strip):
+    return pitches_seen(asdict(strip) | {"slices": list(map(astuple, strip.slices))})
+
+
+@settings(max_examples=6)
+@given(st.lists(melodies(max_notes=40), min_size=8, max_size=8))
+def test_a_musician_reads_the_right_pitches(tunes):
+    assert [seen(strip) for strip in draw(tunes)] == [list(melody.pitch) for melody in tunes]
+
+
+def test_changes_of_key_are_read_right_from_any_line():
+    keys = [{"note": 0, "fifths": 3}, {"note": 4, "fifths": -4}, {"note": 8, "fifths": 0}]
+    signs = [{"onset": 4, "kind": "repeat_start"}, {"onset": 8, "kind": "repeat_end"}]
+    melody = tune([66, 68, 73, 70] * 3, meter="2/4", keys=keys, signs=signs)
+    assert seen(draw([melody])[0]) == list(melody.pitch)
+
+
+def test_a_long_unbarred_melody_has_no_barline_but_the_last():
+    melody = tune(random.Random(0).choices(range(60, 80), k=300), ["1/2"] * 300)
+    (strip,) = draw([melody])
+    assert seen(strip) == list(melody.pitch)
+    assert sum(" 720" in mark.svg and mark.note < 0 for piece in strip.slices for mark in piece.marks) == 1
+
+
+def assert_all_are_right(page):
+    packets = read_page(page)[1]
+    for packet in packets:
+        melody = from_record(packet["record"])
+        assert len(packet["strip"]["notes"]) == len(melody)
+        if not melody.performed:
+            assert pitches_seen(packet["strip"]) == list(melody.pitch), melody.source
+            assert times_heard(to_mei(notate(melody))) == list(zip(melody.onset, melody.duration)), melody.source
+    return len(packets)
+
+
+def test_every_format_is_engraved_with_its_notes(tmp_path):
+    readable = {name: case["melodies"] for name, case in EXPECTED.items() if case.get("melodies")}
+    report([CASES / name for name in readable], tmp_path / "cases.html", jobs=1)
+    assert assert_all_are_right(tmp_path / "cases.html") == sum(map(len, readable.values()))
+
+
+def test_real_melodies_are_engraved_with_their_notes(corpora, tmp_path):
+    chance = random.Random(0)
+    files = [
+        f for name in ("essen", "mtc", "chorales") for f in chance.sample(sorted((corpora / name).rglob("*.krn")), 12)
+    ]
+    report(files, tmp_path / "real.html", jobs=1)
+    assert assert_all_are_right(tmp_path / "real.html") == len(files)
+
+
+def test_a_line_starts_with_the_rests_of_its_own_bar():
+    melody = from_record({"pitch": [60, 62, 64], "onset": [0, 5, 7], "duration": [3, 1, 1], "meter": "4/4"})
+    # Slices: C, rest | rest, D, rest, E
+    assert [(place.opening, place.first) for place in draw([melody])[0].notes] == [(0, 0), (2, 3), (5, 5)]
+
+
+def test_played_midi_gets_a_piano_roll_with_higher_notes_higher():
+    melody = tune([64, 60, 72, 65], ["97/96", "1/7", 2, "50/96"], performed=True)
+    (strip,) = draw([melody])
+    heights = [-int(piece.marks[0].svg.split('"')[1]) for piece in strip.slices]
+    assert strip.roll == "it was played freely"
+    assert sorted(range(len(melody)), key=heights.__getitem__) == sorted(
+        range(len(melody)), key=melody.pitch.__getitem__
+    )
+
+
+@pytest.mark.parametrize("failure", ["os._exit(139)", "return '<svg'", "return '<svg/>'", "return ''"])
+def test_a_failure_of_verovio_costs_one_melody_its_staff(monkeypatch, failure):
+    code = f"""
+import os, runpy, verovio
+render = verovio.toolkit.renderToSVG
+def failing(toolkit, page):
+    if 'meter.count="5"' in toolkit.getMEI():
+        {failure}
+    return render(toolkit, page)
+verovio.toolkit.renderToSVG = failing
+runpy.run_path({engraver.__file__!r}, run_name="__main__")
+"""
+    monkeypatch.setattr(engraver, "COMMAND", (sys.executable, "-c", code))
+    strips = draw([tune([60, 62], meter=meter) for meter in ("3/4", "5/4", "4/4")])
+    assert [strip.roll for strip in strips] == [None, "the engraver failed on it", None]
+    assert seen(strips[2]) == [60, 62]
