@@ -15,9 +15,11 @@ from timing import corpora
 
 import breathmark
 from breathmark.patterns.form import analyse_forms
+from breathmark.patterns.motifs import find_motifs
 
 PLANTED_SONGS = 400
 UNRELATED_PAIRS = 3000
+ENTRIES = ("S", "S-inv", "S-aug")
 
 
 def rows(name):
@@ -109,7 +111,66 @@ def families(half):
         yield f"MTC-ANN, {len(queries)} songs against the other 359, with {phrases} phrases: mean average precision {mean:.3f}"
 
 
-PARTS = {"planted": planted, "pop": pop, "families": families}
+def fugues(half):
+    marked = rows("fugue-subjects.csv")
+    wanted = right = given = 0
+    names = halves(row["fugue"] for row in marked)[half]
+    for name in names:
+        entries = breathmark.motifs(corpora() / "patterns" / "fugues" / f"{name}.krn", top=1)[0].motifs[0].occurrences
+        unused = [row for row in marked if row["fugue"] == name]
+        wanted += sum(row["pattern"] in ENTRIES for row in unused)
+        for entry in entries:
+            near = [r for r in unused if int(r["voice"]) == entry.voice and abs(float(r["onset"]) - entry.onset) <= 2]
+            match = min(near, key=lambda row: row["pattern"] not in ENTRIES, default=None)
+            if match:
+                unused.remove(match)
+            # Incomplete and varied entries count neither way.
+            given += match is None or match["pattern"] in ENTRIES
+            right += match is not None and match["pattern"] in ENTRIES
+    yield f"{len(names)} fugues: {right / wanted:.1%} of {wanted} entries found; {right / given:.1%} of {given} are right"
+
+
+def overlaps(one, other):
+    """Whether two ranges of notes share at least half of their union."""
+    return 2 * len(set(one) & set(other)) >= len(set(one) | set(other))
+
+
+def marked_motifs(half):
+    family = tune_families()
+    wanted = halves(family.values())[half]
+    marks = defaultdict(list)
+    for row in rows("patterns/mtc-ann-motifs.csv"):
+        if family.get(row["songid"]) in wanted:
+            marks[row["songid"]].append((row["motifclass"], range(int(row["startindex"]), int(row["endindex"]) + 1)))
+    songs = read([corpora() / "mtc" / f"{id}.krn" for id in marks])
+    alone = {song.id: find_motifs([song]).motifs for song in songs}
+    together = {}
+    for name in wanted:
+        members = [song for song in songs if family[song.id] == name]
+        motifs = find_motifs(members).motifs
+        together |= {
+            song.id: [o for m in motifs for o in m.occurrences if o.line == n] for n, song in enumerate(members)
+        }
+    for way, found in (
+        ("each song alone", {id: [o for motif in motifs for o in motif.occurrences] for id, motifs in alone.items()}),
+        ("a family as one piece", together),
+    ):
+        counts = Counter()
+        for id, own in marks.items():
+            ours = [range(o.first, o.last + 1) for o in found[id]]
+            counts["given"] += len(ours)
+            counts["right"] += sum(any(overlaps(notes, theirs) for _, theirs in own) for notes in ours)
+            counts["marked"] += len(own)
+            counts["found"] += sum(any(overlaps(notes, theirs) for notes in ours) for _, theirs in own)
+            counts["inside"] += sum(any(set(theirs) <= set(notes) for notes in ours) for _, theirs in own)
+        yield (
+            f"MTC-ANN's {counts['marked']} marked motifs, {way}: {counts['found'] / counts['marked']:.1%} found, "
+            f"{counts['inside'] / counts['marked']:.1%} inside an occurrence; "
+            f"{counts['right'] / counts['given']:.1%} of {counts['given']} occurrences are marked"
+        )
+
+
+PARTS = {"planted": planted, "pop": pop, "families": families, "fugues": fugues, "motifs": marked_motifs}
 
 
 def main():

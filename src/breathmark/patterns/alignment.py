@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.patterns.table import UNKNOWN, Integers, Stretches
+from breathmark.patterns.table import DOUBLE, UNKNOWN, Integers, Stretches
 
 Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones
 _CELLS_AT_ONCE = 400_000
+_FIRST_VALUE_WEIGHT, _LAST_NOTE_WEIGHT, _LENGTH_WEIGHT = 0.2, 0.5, 0.35
 _IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -36,6 +37,7 @@ class Scoring(NamedTuple):
     place: Cost = Cost()
     run: float = 0  # added when the notes before correspond too
     skip: float = 0  # for each target note left out inside the match
+    as_theme: bool = False  # the source's long notes count most; its first value and its last note may change
 
 
 class Readings(NamedTuple):
@@ -85,6 +87,8 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
     if scoring.value.most:
         cost = _cost(*values, scoring.value)
         cost[sources.size - 1, :, np.arange(len(sources.size))] = 0  # it depends on what follows
+        if scoring.as_theme:
+            cost[0] *= _FIRST_VALUE_WEIGHT
         scores -= cost
     if scoring.pace.most:
         paces = np.diff(values[0], axis=0), np.diff(values[1].astype(np.float32), axis=0, prepend=np.inf)
@@ -101,7 +105,18 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
         places = sources.table.place[rows], targets.table.place[columns]
         phrased = (places[0][0] != UNKNOWN) & (places[1][0] != UNKNOWN)
         scores -= _cost(places[0] * phrased, places[1] * phrased, scoring.place)
+    if scoring.as_theme:
+        scores *= _theme_weights(values[0], sources.size)[:, None]
     return scores
+
+
+def _theme_weights(values: Floats, sizes: Integers) -> Floats:
+    """For each source note; they add up to the number of notes."""
+    row = np.arange(len(values))[:, None]
+    inner = row < sizes - 1
+    weights = np.exp2(_LENGTH_WEIGHT * values / DOUBLE)
+    weights *= (sizes - _LAST_NOTE_WEIGHT) / (weights * inner).sum(axis=0)
+    return np.where(inner, weights, _LAST_NOTE_WEIGHT).astype(np.float32)
 
 
 class Alignments:

@@ -1,0 +1,39 @@
+"""How much of a score lies under the top notes of its voices, and so is in none of its melodies."""
+
+from breathmark.errors import ReadError
+from breathmark.formats import format_module
+from breathmark.formats.notation import Piece
+from breathmark.formats.source import ReadOptions, Source
+
+
+def _written(piece: Piece) -> tuple[int, int]:
+    """The notes of all voices, and their different onsets. A voice drawn out of chords holds their lower notes."""
+    heads = {(number, n.onset, n.pitch) for number, p in enumerate(piece.parts) for v in p.voices for n in v.notes}
+    return len(heads), sum(len({note.onset for note in voice.notes}) for part in piece.parts for voice in part.voices)
+
+
+def _struck(data: bytes) -> int:
+    """The MIDI reader drops the lower notes before it makes voices, so they are counted in the tracks."""
+    from breathmark.formats.midi.events import read_layout
+    from breathmark.formats.midi.tracks import read_track
+
+    layout = read_layout(data)
+    tracks = (read_track(data, start, end, layout.ticks_per_quarter) for start, end in layout.tracks)
+    return sum(len(notes) for track in tracks for channel, notes in track.channels.items() if channel != 10)
+
+
+def hidden_shares(source: Source, options: ReadOptions) -> dict[int, float]:
+    """For each piece of a source, by its number, the share of its notes that chords hide."""
+    if source.format in ("jsonl", "esac"):
+        return {}
+    shares = {}
+    try:
+        for number, piece in enumerate(format_module(source.format).parse(source, options)):
+            if isinstance(piece, Piece):
+                written, heard = _written(piece)
+                shares[number] = max(
+                    1 - heard / max(_struck(source.data) if source.format == "midi" else written, 1), 0
+                )
+    except ReadError:
+        return {}
+    return shares

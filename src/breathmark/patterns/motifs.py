@@ -1,0 +1,244 @@
+"""The motifs of a piece, within its voices and across them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from heapq import heapify, heappop, heappush
+from operator import ne
+from typing import Any, NamedTuple
+
+from breathmark.display import counted, table
+from breathmark.errors import printable
+from breathmark.melody import Melody
+from breathmark.meter import parse_meter
+from breathmark.patterns import fugue
+from breathmark.patterns.alignment import Readings
+from breathmark.patterns.imitation import Imitation, aligned_imitation, exact_imitation
+from breathmark.patterns.passage import Line, Passage
+from breathmark.patterns.phrasing import past_limit
+from breathmark.patterns.repeats import repeats
+from breathmark.patterns.texture import PLAIN, Hit, Texture, apart
+from breathmark.patterns.transformations import Transformation
+
+MOST_NOTES = 50_000
+MOTIFS = 10
+_MOSTLY_HEARD = 0.1  # a piece may hide this share of its notes in a few chords
+_FEWEST_BITS = 5  # a motif must save this much to be worth naming
+
+
+class Occurrence(NamedTuple):
+    voice: int  # from 0 at the top
+    onset: Fraction  # quarters from the start of the score
+    length: Fraction
+    change: Transformation  # from the motif's first statement
+    similarity: float
+    role: str | None  # subject, real answer, tonal answer or countersubject
+    line: int  # which of the piece's melodies holds it; a voice that divides has two
+    first: int  # notes of that melody
+    last: int
+    bar: str | None
+    beat: Fraction | None  # from 1
+    stretto: bool = False  # it starts before an entry in another voice has reached its last note
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return self.change.kinds
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "voice": self.voice,
+            "onset": str(self.onset),
+            "length": str(self.length),
+            **self.change.to_record(),
+            "similarity": round(self.similarity, 3),
+            "role": self.role,
+            "stretto": self.stretto,
+            "bar": self.bar,
+            "beat": None if self.beat is None else str(self.beat),
+            "line": self.line,
+            "first_note": self.first,
+            "last_note": self.last,
+        }
+
+
+class Motif(NamedTuple):
+    role: str | None  # subject or countersubject
+    notes: tuple[str, ...]  # the names in its first statement
+    occurrences: list[Occurrence]  # by onset
+    statement: int  # the occurrence from which the others' kinds are named
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "role": self.role,
+            "notes": self.notes,
+            "statement": self.statement,
+            "occurrences": [o.to_record() for o in self.occurrences],
+        }
+
+
+@dataclass(repr=False, eq=False)
+class PieceMotifs:
+    voices: Sequence[Melody]
+    numbers: list[int]  # the voice of each melody
+    motifs: list[Motif]  # the most salient first
+    remarks: list[str] = field(default_factory=list)
+    voices_separated: bool = True
+
+    def to_record(self) -> dict[str, Any]:
+        """What ``motifs --json`` prints."""
+        first = self.voices[0]
+        return {
+            "id": first.id,
+            "source": first.source,
+            "title": first.title,
+            "lines": [
+                {"voice": number, "part": melody.part, "part_number": melody.part_number}
+                for number, melody in zip(self.numbers, self.voices)
+            ],
+            "voices_separated": self.voices_separated,
+            "remarks": self.remarks,
+            "motifs": [motif.to_record() for motif in self.motifs],
+        }
+
+    def _voice_names(self) -> list[str]:
+        """The parts' own names where they tell the voices apart, else numbers from the top."""
+        names = [self.voices[self.numbers.index(number)].part or "" for number in range(self.numbers[-1] + 1)]
+        named = len(set(names)) == len(names) and all(name[:1].isalpha() for name in names)
+        return [printable(name) if named else str(number) for number, name in enumerate(names, 1)]
+
+    def __repr__(self) -> str:
+        first, names = self.voices[0], self._voice_names()
+        title = f"{first.title} ({first.id})" if first.title and first.title != first.id else first.id
+        voices = counted(len(names), "voice") + (", numbered from the top" if "2" in names else "")
+        lines = [printable(f"{title}: {', '.join(filter(None, [first.source, voices]))}")]
+        lines += [f"  {remark}" for remark in self.remarks]
+        for number, motif in enumerate(self.motifs, 1):
+            opening = " ".join(motif.notes[:16]) + " ..." * (len(motif.notes) > 16)
+            size = f"{counted(len(motif.notes), 'note')}, {len(motif.occurrences)} times"
+            lines.append(f"  {motif.role or f'motif {number}'}: {opening} ({size})")
+            rows = [["voice", "bar", "beat", "as", "how"]]
+            for index, found in enumerate(motif.occurrences):
+                how = "as stated" if index == motif.statement else found.change.wording
+                place = [printable(found.bar or "-"), _mixed(found.beat) if found.beat else f"note {found.first + 1}"]
+                rows.append([names[found.voice], *place, found.role or "", how + ", in stretto" * found.stretto])
+            lines.append(table([row if motif.role else [*row[:3], row[4]] for row in rows], "    "))
+        return "\n".join(lines if self.motifs else [*lines, "  no motif recurs"])
+
+
+def _mixed(beat: Fraction) -> str:
+    whole, part = divmod(beat, 1)
+    return f"{whole}+{part}" if part else str(whole)
+
+
+def _imitation(texture: Texture, model: Passage, hit: Hit) -> Imitation:
+    found = texture.passage(hit)
+    if exact := exact_imitation(model, found):
+        return exact
+    pairs = [(before, after - hit.first) for before, after in hit.pairs]
+    steps, sign = model.steps[:: -1 if hit.way.backwards else 1], -1 if hit.way.inverted else 1
+    ((shift, _),) = Counter(found.steps[after] - sign * steps[before] for before, after in pairs).most_common(1)
+    reading = Readings(True, hit.way.inverted, hit.way.backwards, shift, hit.way.stretch)
+    return aligned_imitation(model, found, reading, pairs, 1 - max(hit.errors, 0.5) / len(model))
+
+
+def _occurrence(texture: Texture, model: Passage, hit: Hit, role: str | None) -> Occurrence:
+    melody = texture.lines[hit.line].melody
+    onset = texture.time(hit.line, hit.first)
+    meter, position = melody.meter[hit.first], melody.position_ticks[hit.first]
+    beat = None
+    if meter and position is not None:
+        beat = 1 + Fraction(position, melody.ticks_per_quarter) / parse_meter(meter).beat
+    change, similarity, _ = _imitation(texture, model, hit)
+    length = texture.end(hit.line, hit.last) - onset
+    place = hit.line, hit.first, hit.last, melody.bar[hit.first], beat
+    return Occurrence(texture.numbers[hit.line], onset, length, change, similarity, role, *place)
+
+
+def _motif(texture: Texture, model: Passage, hits: Sequence[tuple[Hit, str | None]], role: str | None = None) -> Motif:
+    occurrences = sorted((_occurrence(texture, model, *hit) for hit in hits), key=lambda o: (o.onset, o.voice))
+    if role == "subject":
+        closes = Fraction(-1)
+        for index, entry in enumerate(occurrences):
+            occurrences[index] = entry._replace(stretto=entry.onset < closes)
+            closes = max(closes, texture.time(entry.line, max(entry.last - 1, entry.first)))
+    names = model.line.melody.note_names
+    own = texture.lines.index(model.line), model.notes[0]
+    statement = next((index for index, found in enumerate(occurrences) if (found.line, found.first) == own), 0)
+    return Motif(role, tuple(names[note] for note in model.notes), occurrences, statement)
+
+
+def _fugal_motifs(texture: Texture, subject: Passage) -> Iterator[Motif]:
+    entries = fugue.entries_of(texture, subject)
+    yield _motif(texture, subject, entries, "subject")
+    if companion := fugue.find_countersubject(texture, [hit for hit, _ in entries]):
+        taken = {(hit.line, note) for hit, _ in entries for note in range(hit.first + 1, hit.last)}
+        hits = apart(texture.hits([companion], [PLAIN, PLAIN._replace(inverted=True)], 1))
+        free = [hit for hit in hits if (hit.line, (hit.first + hit.last) // 2) not in taken]
+        if len(free) > 2:
+            yield _motif(texture, companion, [(hit, "countersubject") for hit in free], "countersubject")
+
+
+def _free_motifs(texture: Texture, known: Sequence[Motif]) -> Iterator[Motif]:
+    """Again and again, the repeated passage that explains most of what the earlier motifs leave."""
+    covered: list[set[int]] = [set() for _ in texture.lines]
+
+    def cover(motif: Motif) -> Motif:
+        for found in motif.occurrences:
+            covered[found.line].update(range(found.first, found.last + 1))
+        return motif
+
+    for motif in known:
+        cover(motif)
+    queue = [(-repeat.worth(covered), repeat.places, repeat) for repeat in repeats(texture)]
+    heapify(queue)
+    while queue and -queue[0][0] >= _FEWEST_BITS:
+        before, places, repeat = heappop(queue)
+        if (worth := repeat.worth(covered)) < -before:
+            heappush(queue, (-worth, places, repeat))
+            continue
+        line, first, _ = places[0]
+        hits = apart(texture.hits([texture.lines[line].passage(first, first + repeat.notes - 1)]))
+        hits = [hit for hit in hits if not covered[hit.line].issuperset(range(hit.first, hit.last + 1))]
+        if len(hits) > 1:
+            # Kinds are named from the earliest occurrence, so the rest are sought again if that one is turned.
+            opening = min(hits, key=lambda hit: (hit.errors > 0.01, texture.time(hit.line, hit.first)))
+            model = texture.passage(opening)
+            if opening.way != PLAIN or opening.errors > 0.01:
+                hits = apart(texture.hits([model]))
+        if len(hits) > 1:
+            yield cover(_motif(texture, model, [(hit, None) for hit in hits]))
+
+
+def find_motifs(
+    voices: Sequence[Melody], *, subject: Melody | None = None, top: int = MOTIFS, hidden: float = 0
+) -> PieceMotifs:
+    """The ``top`` motifs of a piece whose voices are given from the top down. In a fugue the first is the subject.
+
+    ``hidden`` is the share of the piece's notes that lay under chords and are in none of the voices.
+    """
+    if error := past_limit(voices[0], sum(map(len, voices)), MOST_NOTES, "notes in a piece for finding motifs"):
+        raise error
+    texture = Texture(voices)
+    result = PieceMotifs(voices, texture.numbers, [])
+    if hidden >= _MOSTLY_HEARD:
+        result.voices_separated = False
+        result.remarks.append(
+            f"the file's voices are not separated: {hidden:.0%} of its notes lie under others in the same part, "
+            "and only the top notes were searched"
+        )
+    elif any(
+        "." in (voice.part_number or "") and new
+        for voice, new in zip(voices[1:], map(ne, texture.numbers, texture.numbers[1:]))
+    ):
+        result.remarks.append("voices share a staff; a motif that moves between its voices or staves may be missed")
+    if subject is None:
+        theme = fugue.find_subject(texture)
+    elif (theme := fugue.locate(texture, Line(subject).passage(0, len(subject) - 1))) is None:
+        result.remarks.append("the given subject does not occur in this piece")
+    if theme:
+        result.motifs = list(_fugal_motifs(texture, theme))[:top]
+    free = _free_motifs(texture, list(result.motifs))
+    while len(result.motifs) < top and (motif := next(free, None)):
+        result.motifs.append(motif)
+    return result

@@ -1,0 +1,131 @@
+"""The voices of a piece, and where a passage recurs in them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.melody import Melody
+from breathmark.patterns.alignment import Cost, Readings, Scoring, align, perfect_total
+from breathmark.patterns.passage import Line, Passage
+from breathmark.patterns.table import DOUBLE, Stretches, tabulate
+
+# By intervals in steps, so that neither the key nor a tonal answer's change of level matters.
+SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, as_theme=True)
+_OWN_VOICE_SHARE = 0.25
+_EXACT_NOTES = 5  # a passage this short recurs by chance unless it is exact
+_ERRORS_A_NOTE = 0.15
+
+
+class Way(NamedTuple):
+    """How a passage may come back, besides transposed."""
+
+    inverted: bool = False
+    backwards: bool = False
+    stretch: int = 0
+
+    @property
+    def devices(self) -> int:
+        return self.inverted + self.backwards + bool(self.stretch)
+
+
+PLAIN = Way()
+WAYS = [
+    *(Way(inverted, False, stretch) for stretch in (0, DOUBLE, -DOUBLE) for inverted in (False, True)),
+    *(Way(inverted, True) for inverted in (False, True)),
+]
+
+
+class Hit(NamedTuple):
+    errors: float  # about as many as the notes that differ
+    line: int
+    first: int
+    last: int
+    way: Way
+    model: int  # which of the sought passages it follows
+    pairs: list[tuple[int, int]]  # its notes, counted as the alignment read them, with the line's
+
+
+def voice_numbers(voices: Sequence[Melody]) -> list[int]:
+    """From 0 at the top. A lower voice of a staff that sounds only briefly is counted as part of the voice above."""
+    numbers: list[int] = []
+    longest = max(sum(voice.duration_ticks) / voice.ticks_per_quarter for voice in voices)
+    for voice in voices:
+        brief = sum(voice.duration_ticks) / voice.ticks_per_quarter < _OWN_VOICE_SHARE * longest
+        divided = brief and "." in (voice.part_number or "")
+        numbers.append(numbers[-1] + (not divided) if numbers else 0)
+    return numbers
+
+
+def allowed_errors(notes: int, way: Way = PLAIN) -> float:
+    """How far a recurrence may stray. Negative where even an exact one may be chance."""
+    if way.devices and notes < _EXACT_NOTES - 1 + way.devices:
+        return -1
+    return 0.01 + _ERRORS_A_NOTE * max(notes - _EXACT_NOTES + 1 - 2 * way.devices, 0) / (1 + way.backwards)
+
+
+def apart(hits: Iterable[Hit]) -> list[Hit]:
+    """The best hits that share no more than a note."""
+    taken: defaultdict[int, set[int]] = defaultdict(set)
+    kept = []
+    for hit in sorted(hits, key=lambda hit: (round(hit.errors, 2) + hit.way.devices / 2, hit.model, hit.first)):
+        if taken[hit.line].isdisjoint(range(hit.first, hit.last)):
+            taken[hit.line].update(range(hit.first, hit.last))
+            kept.append(hit)
+    return kept
+
+
+class Texture:
+    def __init__(self, voices: Sequence[Melody]) -> None:
+        self.lines = [Line(voice) for voice in voices]
+        self.numbers = voice_numbers(voices)
+        self.starts = [voice.start for voice in voices]
+        self.notes = tabulate(self.lines)
+
+    def time(self, line: int, note: int) -> Fraction:
+        """A note's onset in quarters from the start of the score."""
+        melody = self.lines[line].melody
+        return melody.start + Fraction(melody.onset_ticks[note], melody.ticks_per_quarter)
+
+    def end(self, line: int, note: int) -> Fraction:
+        melody = self.lines[line].melody
+        return self.time(line, note) + Fraction(melody.duration_ticks[note], melody.ticks_per_quarter)
+
+    def passage(self, hit: Hit) -> Passage:
+        return self.lines[hit.line].passage(hit.first, hit.last)
+
+    def _stretches(self, passages: Sequence[Passage]) -> Stretches:
+        lines = list({passage.line: None for passage in passages})
+        own = all(line in self.lines for line in lines)
+        notes, known = (self.notes, self.lines) if own else (tabulate(lines), lines)
+        first = [notes.first[known.index(passage.line)] + passage.notes[0] for passage in passages]
+        return Stretches(notes.table, np.array(first), np.array(list(map(len, passages))))
+
+    def hits(self, models: Sequence[Passage], ways: Sequence[Way] = WAYS, leeway: float = 0) -> list[Hit]:
+        """Every place where one of the passages recurs. They may overlap."""
+        trials = [
+            (model, way, line)
+            for model, passage in enumerate(models)
+            for way in ways
+            if allowed_errors(len(passage), way) > 0
+            for line in range(len(self.lines))
+        ]
+        if not trials:
+            return []
+        which, how, where = zip(*trials)
+        sources, targets = self._stretches(models).pick(list(which)), self.notes.pick(list(where))
+        inverted, backwards, stretch = np.array(how).T
+        readings = Readings(True, inverted.astype(bool), backwards.astype(bool), 0, stretch)
+        allowed = np.array([allowed_errors(len(models[model]), way) for model, way, _ in trials]) + leeway
+        found = []
+        for pairs, alignments in align(sources, targets, readings, SCORING):
+            errors = perfect_total(sources.size[pairs], SCORING) - alignments.by_end
+            around = np.pad(errors, ((1, 1), (0, 0)), constant_values=np.inf)
+            best = (errors <= allowed[pairs]) & (errors <= around[:-2] + 0.01) & (errors <= around[2:] + 0.01)
+            for end, pair in np.argwhere(best).tolist():
+                model, way, line = trials[pairs[pair]]
+                notes = alignments.note_pairs(pair, end)
+                found.append(Hit(max(float(errors[end, pair]), 0), line, notes[0][1], end, way, model, notes))
+        return found
