@@ -48,10 +48,14 @@ class Sources(NoteArrays):
         return self.shifted(self.interval, -1), self.interval
 
     @cached_property
+    def quarters(self) -> Floats:
+        """To the next onset. The last note has its duration."""
+        return np.where(self.remaining > 0, self.ioi, self.duration)
+
+    @cached_property
     def length(self) -> Floats:
-        """In beats, to the next onset; in quarter notes where there is no metre. The last note has its duration."""
-        ticks = np.where(self.remaining > 0, self.gap_ticks, self.duration_ticks)
-        return ticks / (self.quarter * np.nan_to_num(self.metre.beat, nan=1))
+        """In beats; in quarter notes where there is no metre."""
+        return self.quarters / np.nan_to_num(self.metre.beat, nan=1)
 
     @cached_property
     def sung(self) -> Sung:
@@ -82,7 +86,7 @@ class Sources(NoteArrays):
         """
         position, opening = self.metre.position, self._opening_after(closes)
         upbeat = -position[opening] % self.metre.bar[opening]
-        units = (position + self.gap_ticks / self.quarter + upbeat) / unit
+        units = (position + self.quarters + upbeat) / unit
         return _known(np.abs(units - units.round()) < 1e-7, units, closes)
 
     def at_window_start(self, values: Floats) -> Floats:

@@ -38,7 +38,7 @@ LANGUAGES = {
         rondom te tegen ten ter tot tussen uit van vanaf vanuit voor voorbij volgens zonder""",
         "is was niet zo al nu nog ook wel heb heeft had zal zou kan wil ben moet hoe waar hier toch weer komt",
         r"(?:be|ge|ver|ont|her|er|te(?=[rgzv]))",
-        r"""gh>g ck>k ae>aa uy>ui uij>ui e(?:y|ij)>ei (?<=[ao])y>i y>ij (?<=[^aeiouj])ch(?=t?$)>g ph>f qu>kw cx>ks
+        r"""gh>g ck>k ae>aa uy>ui uij>ui e(?:y|ij)>ei (?<=[ao])y>i y>ij ph>f qu>kw cx>ks
         dt$>d gt$>cht (?<=[aeiou])sch(?=en?$)>ss (?<!i)sch(?=(?:en?)?$)>s ^s(?=[aeiou])>z ieck>iek (?<=l)ic?k>ijk
         ([aou])\1(?=$|[^aeiou][aeiou])>\1 ee(?=[^aeiou][aeiou])>e aauw>auw c(?=[aoulr]|$)>k""",
     ),

@@ -11,12 +11,15 @@ import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from heapq import merge
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from breathmark.descriptors.lyrics.languages import LANGUAGES
 
 DICTIONARIES = Path(__file__).parent / "dictionaries"
+_NEIGHBOURS = 40
 _VOWELS = re.compile(r"(?:ij|[aeiouyäöü])+")
 _SPELT_RIME = re.compile(r"(?:ij|[aeiouyäöü])+[^aeiouyäöü]*(?:e[nrlms]?[dst]?)?$")
 
@@ -57,31 +60,46 @@ def _shared(one: str, other: str) -> int:
     return next((place for place, (a, b) in enumerate(zip(one, other)) if a != b), min(len(one), len(other)))
 
 
-def by_rule(word: str, language: str, entries: Sequence[str]) -> Sound:
-    """The ending sounds as in the listed word that shares most of it. The stress is on the first syllable, or
-    after an unstressed prefix, unless the shared ending carries it.
-    """
-    count = len(_VOWELS.findall(word))
-    if not count:
-        return Sound(None, "", False)
-    backwards = word[::-1]
-    place = bisect_left(entries, backwards)
-    neighbours = (entry.split(" ") for entry in entries[max(place - 1, 0) : place + 1])
-    spelling, syllables, rime = max(neighbours, key=lambda entry: _shared(backwards, entry[0]))
-    shared = _shared(backwards, spelling)
-    # A run of vowels counts as shared only if it is whole in both words.
-    runs = [{len(text) - run.start() for run in _VOWELS.finditer(text)} for text in (word, spelling[::-1])]
-    shared_syllables = sum(distance <= shared for distance in runs[0] & runs[1])
-    reduced = len(syllables) - len(syllables.rstrip("e"))
-    if shared_syllables <= reduced:
-        spelt = _SPELT_RIME.search(word)
-        rime = f"<{spelt[0] if spelt else word}>"
+def _syllable_starts(word: str) -> set[int]:
+    """How far from the word's end each run of vowels starts."""
+    return {len(word) - run.start() for run in _VOWELS.finditer(word)}
 
-    from_end = len(syllables) - syllables.find("S")
-    if syllables.find("S") > 0 and from_end <= shared_syllables:
-        return Sound(count - from_end, rime, False)
-    prefixed = LANGUAGES[language].prefixes.match(word) and count - min(reduced, shared_syllables) > 1
-    return Sound(1 if prefixed else 0, rime, False)
+
+def _analogy(word: str, entries: Sequence[str], least: int) -> tuple[str, str, int] | None:
+    """The syllables and rime of the listed word that ends most like this one, and how many syllables they share.
+
+    The shared ending must hold the listed word's whole rime, and at least so many syllables.
+    """
+    backwards, starts = word[::-1], _syllable_starts(word)
+    place = bisect_left(entries, backwards)
+    sides = (entries[max(place - _NEIGHBOURS, 0) : place][::-1], entries[place : place + _NEIGHBOURS])
+    likest = merge(*(((-_shared(backwards, entry), entry) for entry in side) for side in sides), key=itemgetter(0))
+    for unlikeness, entry in likest:
+        spelling, syllables, rime = entry.split(" ")
+        shared = sum(start <= -unlikeness for start in starts & _syllable_starts(spelling[::-1]))
+        if shared >= least and shared > len(syllables) - len(syllables.rstrip("e")):
+            return syllables, rime, shared
+    return None
+
+
+def by_rule(word: str, language: str, entries: Sequence[str]) -> Sound:
+    """The ending sounds as in a listed word, or else rhymes by its spelling.
+
+    The stress is on the first syllable, or after an unstressed prefix, unless the shared ending carries it.
+    """
+    count = len(_syllable_starts(word))
+    if not (spelt := _SPELT_RIME.search(word)):
+        return Sound(None, "", False)
+    prefix = LANGUAGES[language].prefixes.match(word)
+    weak_ending = len(_syllable_starts(spelt[0])) - 1
+    # A weak ending such as -ken must not borrow the sound of a word in which it is the root.
+    least = 1 if language == "en" or (prefix and count == 2) else 1 + weak_ending
+    syllables, rime, shared = _analogy(word, entries, least) or ("S" + "e" * weak_ending, spelt[0], 0)
+    stress = syllables.find("S")
+    if stress > 0 and len(syllables) - stress <= shared:
+        return Sound(count - len(syllables) + stress, rime, False)
+    full = count - (len(syllables) - len(syllables.rstrip("e")))
+    return Sound(1 if full > 1 and prefix else 0, rime, False)
 
 
 @lru_cache(maxsize=65536)
