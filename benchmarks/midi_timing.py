@@ -64,7 +64,7 @@ def main(first, count):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=1, help="every 25th song from this one; 0 was used for tuning")
+    parser.add_argument("--first", type=int, default=2, help="every 25th song from here; 0 and 1 served for tuning")
     parser.add_argument("--songs", type=int, default=300)
     arguments = parser.parse_args()
     main(arguments.first, arguments.songs)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from breathmark.annotation.result import Status
+from breathmark.batch.discovery import STANDARD_INPUT
 from breathmark.errors import BreathmarkError
 from breathmark.output import whole_file
 
@@ -132,6 +133,8 @@ class OutputFolder:
             return "has been edited since annotate wrote it; move or delete it first"
         if not set(entry.corrected.split()) <= set(corrected.split()):
             return "holds corrections that this run lacks; give them too, or move or delete it first"
+        if path == STANDARD_INPUT:
+            return "is the copy of an earlier input; move or delete it first"
         origin = os.path.normpath(os.path.join(self._real, os.fsdecode(entry.origin)))
         if os.path.isfile(origin) and _identity(origin) != _identity(path):
             return f"is the copy of {origin}; delete it or choose another folder"

@@ -51,7 +51,9 @@ def find_click(onsets: Iterable[float]) -> Click | None:
         return sum([count * evidence[(index - lag) % _BINS] for index, count in bins.items()]) - 2 * bool(lag)
 
     best, jitter, lag = max((odds(jitter, lag), jitter, lag) for jitter in _JITTERS for lag in _LAGS)
-    return Click(jitter, lag / _BINS) if best > 0.1 * bins.total() else None
+    # An invented metre does more harm than a lost one, so a click needs more than even odds.
+    needed = 0.1 * bins.total() + min(0.3 * bins.total(), 3)
+    return Click(jitter, lag / _BINS) if best > needed else None
 
 
 @lru_cache(maxsize=4096)
