@@ -52,7 +52,7 @@ def folk_songs(half):
 def planted(half):
     random = Random(1)
     songs = [phrases for song in folk_songs(half) if (phrases := list(planting.phrases_of(song)))]
-    phrases = [p for song in songs for p in random.sample(song, min(len(song), 2)) if not planting.is_symmetric(p)]
+    phrases = [p for song in songs for p in random.sample(song, min(len(song), 2))]
     for name, (_, kinds) in planting.PLANTS.items():
         forms = analyse_forms([planting.plant(phrase, name, random) for phrase in phrases])
         right = sum(bool(form.relations) and set(form.relations[0].kinds) == kinds for form in forms)

@@ -130,12 +130,6 @@ PLANTS = {
 }
 
 
-def is_symmetric(phrase):
-    """Whether its retrograde is also a repeat or an inversion, so that two names would be right."""
-    intervals = [b - a for a, b in zip(phrase.steps, phrase.steps[1:])]
-    return intervals[::-1] in (intervals, [-interval for interval in intervals])
-
-
 def plant(phrase, name, random):
     imitation = phrase
     for change in PLANTS[name][0]:

@@ -37,6 +37,7 @@ class Scoring(NamedTuple):
     place: Cost = Cost()
     run: float = 0  # added when the notes before correspond too
     skip: float = 0  # for each target note left out inside the match
+    opening: float = 0  # the first notes count this much more, and the last this much less
     as_theme: bool = False  # the source's long notes count most; its first value and its last note may change
 
 
@@ -105,6 +106,10 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
         places = sources.table.place[rows], targets.table.place[columns]
         phrased = (places[0][0] != UNKNOWN) & (places[1][0] != UNKNOWN)
         scores -= _cost(places[0] * phrased, places[1] * phrased, scoring.place)
+    if scoring.opening:
+        for side, axis in ((sources, 1), (targets, 0)):
+            progress = np.minimum(np.arange(side.size.max())[:, None] + 0.5, side.size) / side.size
+            scores *= np.expand_dims(np.sqrt(1 + scoring.opening * (1 - 2 * progress), dtype=np.float32), axis)
     if scoring.as_theme:
         scores *= _theme_weights(values[0], sources.size)[:, None]
     return scores

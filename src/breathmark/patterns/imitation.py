@@ -12,7 +12,8 @@ from breathmark.patterns.passage import LEVEL, Passage
 from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
 from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
-SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3)
+# Phrases that open alike and close differently are heard as one idea, so the opening counts most.
+SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3, opening=0.7)
 # A variant needs this similarity, and more where chance could give it: in short phrases, and with each device.
 FLOOR, SHORTNESS, DEVICE = 0.33, 0.75, 0.4
 _ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))

@@ -67,6 +67,10 @@ def _key(path: str, folder: str) -> str:
     return os.path.relpath(os.path.realpath(path), folder).replace(os.sep, "/")
 
 
+def _shortest_path(path: str) -> str:
+    return min(os.path.normpath(path), os.path.relpath(path), key=len)
+
+
 def _survey(batch: Batch, index_path: str, folder: str) -> tuple[dict[str, Found], dict[str, Stamp]]:
     """The files that the batch names now, by their keys."""
     files: dict[str, Found] = {}
@@ -140,7 +144,7 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
     folder = os.path.dirname(os.path.realpath(path))
     index = Index.open(path) if os.path.exists(path) or not batch.inputs else Index()
     if not batch.inputs:
-        batch.inputs = [os.path.relpath(os.path.join(folder, root)) for root in index.roots]
+        batch.inputs = [_shortest_path(os.path.join(folder, root)) for root in index.roots]
     if len(batch.paths) < len(batch.inputs) or STANDARD_INPUT in batch.paths:
         raise BreathmarkError("only files and folders can be indexed")
     made_with = _made_with(batch, segmenter)

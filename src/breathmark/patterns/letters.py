@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from string import ascii_uppercase
 
-SAME_LETTER = 0.57  # the mean similarity at which two groups of phrases join
+SAME_LETTER = 0.6  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.35  # the similarity counted for an unrelated pair
 
 

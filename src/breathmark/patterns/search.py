@@ -78,29 +78,34 @@ def unsearchable(query: Melody) -> BreathmarkError | None:
 class _Fit(NamedTuple):
     """The query against some melodies, each under its best transposition."""
 
-    totals: NDArray[np.float64]  # as a share of the query's total against itself
+    scores: NDArray[np.float64]  # as a share of the query's total against itself
     shifts: Integers
+    scoring: Scoring
 
 
 def _repeated(query: Stretches, count: int) -> Stretches:
     return query.pick(np.zeros(count, np.intp))
 
 
-def _fit(query: Stretches, targets: Stretches, scoring: Scoring) -> _Fit:
-    count = len(targets.size)
-    shifts, votes = likely_shifts(_repeated(query, count), targets, Readings(), 2)
-    tried = (votes > 0) & (2 * votes >= votes[0])
+def _transpositions(query: Stretches, targets: Stretches) -> tuple[Integers, Integers]:
+    """For each target, the two likeliest shifts and their votes; a second that is unlikely has -1."""
+    shifts, votes = likely_shifts(_repeated(query, len(targets.size)), targets, Readings(), 2)
+    votes[1, (votes[1] == 0) | (2 * votes[1] < votes[0])] = -1
     # With no figure in common, the registers are the only guide.
-    for target in np.flatnonzero(~tried[0]):
+    for target in np.flatnonzero(votes[0] == 0):
         pitch = targets.table.pitch[targets.first[target] :][: targets.size[target]]
-        shifts[0, target], tried[0, target] = round(pitch.mean() - query.table.pitch.mean()), True
+        shifts[0, target] = round(pitch.mean() - query.table.pitch.mean())
+    return shifts, votes
+
+
+def _fit(query: Stretches, targets: Stretches, shifts: Integers, tried: NDArray[np.bool_], scoring: Scoring) -> _Fit:
     rank, target = np.nonzero(tried)
     totals = np.zeros(tried.shape)
     readings = Readings(shift=shifts[rank, target])
     for pairs, alignments in align(_repeated(query, len(target)), targets.pick(target), readings, scoring):
         totals[rank[pairs], target[pairs]] = alignments.totals
-    best = totals.argmax(axis=0), np.arange(count)
-    return _Fit(totals[best] / perfect_total(query.size[0], scoring), shifts[best])
+    best = totals.argmax(axis=0), np.arange(len(targets.size))
+    return _Fit(totals[best] / perfect_total(query.size[0], scoring), shifts[best], scoring)
 
 
 class Searcher:
@@ -118,7 +123,7 @@ class Searcher:
         if scope == "phrase":
             lists = [self.shortlister.holding(query.table, count, rhythm)]
         else:
-            copies = self.shortlister.holding(query.table, _SHORTLIST_OF_COPIES, rhythm)
+            copies = self.shortlister.holding(query.table, _SHORTLIST_OF_COPIES, rhythm, SHORTEST_TUNE)
             lists = [self.shortlister.like_tune(query, count), copies]
         affordable = [np.cumsum(self.melodies.size[each]) * query.size[0] <= _SHORTLIST_CELLS for each in lists]
         return np.unique(np.concatenate([each[: max(within.sum(), top)] for each, within in zip(lists, affordable)]))
@@ -148,22 +153,24 @@ class Searcher:
         if not len(candidates):
             return Ranking(query, scope, [])
         targets = self.melodies.pick(candidates)
-        held = _fit(notes, targets, as_phrase)
-        ways = [(as_phrase, held.shifts, held.totals)]
+        shifts, votes = _transpositions(notes, targets)
         proportion = perfect_total(len(query), as_tune) / perfect_total(targets.size, as_tune)
-        if scope == "tune":
-            whole = _fit(notes, targets, as_tune)
+        if scope == "phrase":
+            ways = [_fit(notes, targets, shifts, votes >= 0, as_phrase)]
+        else:
+            whole = _fit(notes, targets, shifts, votes >= 0, as_tune)
             # A close copy counts however it is phrased, and however much else its melody holds.
+            copy = _fit(notes, targets, shifts, 2 * votes >= len(query), as_phrase)
             ways = [
-                (as_tune, whole.shifts, whole.totals * np.sqrt(proportion)),
-                (as_phrase, held.shifts, 2 * held.totals - 1),
+                whole._replace(scores=whole.scores * np.sqrt(proportion)),
+                copy._replace(scores=2 * copy.scores - 1),
             ]
-        scores = np.round([score for _, _, score in ways], 4)
+        scores = np.round([way.scores for way in ways], 4)
         best_way, best = scores.argmax(axis=0), scores.max(axis=0)
         order = np.lexsort((np.abs(np.log(proportion)), -best))[:top]
         order = order[best[order] > 0]
         matches: dict[int, Match] = {}
-        for way, (scoring, shifts, _) in enumerate(ways):
+        for way, fit in enumerate(ways):
             chosen = order[best_way[order] == way]
-            matches |= self._matches(notes, candidates[chosen], best[chosen], shifts[chosen], scoring)
+            matches |= self._matches(notes, candidates[chosen], best[chosen], fit.shifts[chosen], fit.scoring)
         return Ranking(query, scope, [matches[melody] for melody in candidates[order].tolist()])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from breathmark.patterns.table import Integers, NoteTable, Stretches
 
-_OPENING_NOTES = 32
+_LONGEST_OPENING = 32  # notes; the counts must fit a byte
 _HEIGHTS = 25
 
 
@@ -56,13 +56,13 @@ class Shortlister:
             likeness += cdist(versions, texts, scorer=LCSseq.similarity).max(axis=0)
         return _best(likeness / np.sqrt(self.melodies.size), count)
 
-    def holding(self, query: NoteTable, count: int, rhythm: bool) -> Integers:
+    def holding(self, query: NoteTable, count: int, rhythm: bool, opening: int = _LONGEST_OPENING) -> Integers:
         """The melodies that best hold the query's opening intervals, allowing for a few added or missing notes."""
         intervals, paces = self._motion
-        wanted = zip(*(_changes(column)[1:_OPENING_NOTES].tolist() for column in (query.pitch, query.value)))
+        wanted = zip(*(_changes(column)[1:opening].tolist() for column in (query.pitch, query.value)))
         total = np.zeros(len(intervals), np.int8)  # for each note, the best count of an opening that ends on it
         for note, (interval, pace) in enumerate(wanted, 1):
-            total[1:] = total[:-1]
+            total = np.roll(total, 1)
             if note % 3 == 0:
                 slipped = total - 2
                 np.maximum(total[1:], slipped[:-1], out=total[1:])

@@ -132,7 +132,7 @@ def speed_ratio(source: Passage, target: Passage, backwards: bool = False) -> Fr
         # A composer may mirror the rests too, or leave them where they are.
         readings = [
             (source.backwards().values[:-1], target.values[:-1]),
-            (source.values[-2::-1], target.values[1:-1] + target.values[-1:]),
+            (source.values[-2::-1], target.values[1:-1] + target.durations[-1:]),
             (source.durations[-2::-1], target.durations[1:]),
         ]
     else:
