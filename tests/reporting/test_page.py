@@ -187,7 +187,7 @@ def test_a_fugue_has_lanes_whose_entries_sound(visit, tmp_path):
     (tmp_path / "fugue.abc").write_text(FUGUE)
     report(tmp_path / "fugue.abc", tmp_path / "r.html")
     page = visit(tmp_path / "r.html")
-    assert page.inner_text("#voices-title") == "3 voices, 3 entries of the subject (S)"
+    assert page.inner_text("#voices-title") == "3 voices, 3 entries of the subject (S) or its answer (A)"
     page.click(".entry rect >> nth=0")
     assert page.wait_for_selector("#lanes .sounding", state="attached").get_attribute("data-lane-note").startswith("0-")
 

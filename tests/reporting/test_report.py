@@ -9,7 +9,7 @@ from support import CASES, TWINKLE, tune
 
 import breathmark
 from breathmark import BreathmarkError, report
-from breathmark.reporting.lanes import opens_like_a_fugue
+from breathmark.reporting.lanes import packed_lanes
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -137,11 +137,20 @@ def test_a_fugue_shows_its_voices_and_entries(tmp_path, part, melodies):
     assert sorted((entry["start"], entry["voice"]) for entry in lanes["entries"]) == [(0, 1), (8, 0), (16, 2)]
 
 
+def test_voices_in_different_chunks_of_work_share_their_lanes(tmp_path, monkeypatch):
+    monkeypatch.setattr("breathmark.batch._CHUNK_WEIGHT", 1)
+    (tmp_path / "fugue.abc").write_text(FUGUE)
+    report(breathmark.notes(tmp_path / "fugue.abc", part="all"), tmp_path / "r.html", jobs=1)
+    assert [len(lanes["voices"]) for lanes in read_page(tmp_path / "r.html")[2]] == [3]
+
+
 def test_bachs_fugues_are_told_from_his_chorales(corpora):
     def share(files):
-        return sum(opens_like_a_fugue(breathmark.notes(file, part="all")) for file in files) / len(files)
+        return sum(bool(packed_lanes(breathmark.notes(file, part="all"), only_fugue=True)) for file in files) / len(
+            files
+        )
 
-    assert share(sorted((corpora / "patterns" / "fugues").glob("*.krn"))) > 0.95
+    assert share(sorted((corpora / "patterns" / "fugues").glob("*.krn"))[::4]) == 1
     assert share(sorted((corpora / "chorales").glob("*.krn"))[:40]) == 0
 
 

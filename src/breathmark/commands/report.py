@@ -1,8 +1,8 @@
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,8 @@ from breathmark.models import ModelSpec
 from breathmark.output import refuse_overwriting, whole_file
 from breathmark.phrases.segmenter import take_phrase_options
 from breathmark.reporting.figure import MOST_MELODIES, figure_of
-from breathmark.reporting.lanes import lanes_of, opens_like_a_fugue
-from breathmark.reporting.packing import Entry, entry_of, packed
+from breathmark.reporting.lanes import packed_lanes, piece_of, pieces_of
+from breathmark.reporting.packing import Entry, entry_of
 from breathmark.reporting.page import write_page
 from breathmark.reporting.sheet import Sheet, SheetMaker
 
@@ -37,28 +37,30 @@ class Report:
         return printable(f"wrote {counted(self.melodies, 'melody', 'melodies')}{rolls} to {self.path}")
 
 
-def _piece(melody: Melody) -> tuple[str | None, int, str]:
-    return melody.source, melody.piece, melody.id
-
-
-def _pieces(items: Iterable[Melody | BreathmarkError]) -> list[list[Melody]]:
-    """The voices of each piece that has several."""
-    pieces = [list(voices) for _, voices in groupby((item for item in items if isinstance(item, Melody)), _piece)]
-    return [voices for voices in pieces if len({voice.part_number for voice in voices}) == len(voices) > 1]
+def _fugues(units: list[Unit], options: ReadOptions) -> dict[object, bytes | None]:
+    """The lanes of those scores that prove to be fugues when all their parts are read."""
+    scores = [unit for unit in units if isinstance(unit, Source) and unit.format not in _ONE_VOICE_FORMATS]
+    voices = (item for item in read_units(scores, replace(options, part="all")) if isinstance(item, Melody))
+    return {piece_of(piece[0]): packed_lanes(piece, only_fugue=True) for piece in pieces_of(voices)}
 
 
 def _entries(make: SheetMaker, units: list[Unit], options: ReadOptions) -> list[Entry | BreathmarkError]:
     items = read_units(units, options)
-    pieces = _pieces(items)
-    if (options.part or "").casefold() != "all":
-        scores = [unit for unit in units if isinstance(unit, Source) and unit.format not in _ONE_VOICE_FORMATS]
-        pieces += filter(opens_like_a_fugue, _pieces(read_units(scores, replace(options, part="all"))))
-    lanes = {_piece(voices[0]): packed(data) for voices in pieces if (data := lanes_of(voices))}
+    fugues = {} if (options.part or "").casefold() == "all" else _fugues(units, options)
     sheets = make([item for item in items if isinstance(item, Melody)])
     return [
         *(item for item in items if isinstance(item, BreathmarkError)),
-        *(entry_of(s)._replace(lanes=lanes.get(_piece(s.melody))) if isinstance(s, Sheet) else s for s in sheets),
+        *(entry_of(s, fugues.get(piece_of(s.melody))) if isinstance(s, Sheet) else s for s in sheets),
     ]
+
+
+def _add_lanes(entries: Sequence[Entry]) -> None:
+    """For pieces whose voices are all in the report. They may have been in different chunks of work."""
+    remaining = iter(entries)
+    for voices in pieces_of(entry.melody for entry in entries):
+        lanes = packed_lanes(voices)
+        for entry in islice(remaining, len(voices)):
+            entry.lanes = lanes or entry.lanes
 
 
 def write_report(batch: Batch, output: str | os.PathLike[str], models: Sequence[ModelSpec], **options: Any) -> Report:
@@ -78,6 +80,7 @@ def write_report(batch: Batch, output: str | os.PathLike[str], models: Sequence[
         rolls = [sheet.strip.roll is not None for sheet in sheets]
     else:
         entries = batch.collect(batch.map_units(partial(_entries, make)))
+        _add_lanes(entries)
         rolls = [entry.roll for entry in entries]
     if rolls:
         with whole_file(path) as file:

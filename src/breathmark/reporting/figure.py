@@ -38,7 +38,7 @@ def _breaks(strip: Strip, first: int, stop: int) -> list[int]:
     """Where to cut a phrase that is too long: into few and even lines, at barlines if possible."""
     best = {first: (0.0, first)}
     for end in range(first + 1, stop + 1):
-        choices = []
+        choices: list[tuple[float, int]] = []
         for start in range(end - 1, first - 1, -1):
             slack = 1 - _width(strip, start, end) / _WIDTH
             if slack < 0 and choices:

@@ -1,36 +1,43 @@
 """The voices of a piece as lanes, with each entry of its subject."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from breathmark.melody import Melody
-from breathmark.reporting.packing import part_name
+from breathmark.patterns.motifs import MOST_NOTES, PieceMotifs, find_motifs
+from breathmark.reporting.packing import packed, part_name
 
-_HEAD_NOTES = 8
-_MOST_NOTES = 30_000
-
-
-def _head(voice: Melody) -> list[tuple[int, object]]:
-    """The directions and note values of a voice's opening, less the first note, which an answer may change."""
-    notes = list(zip(voice.pitch[1 : _HEAD_NOTES + 1], voice.onset[1 : _HEAD_NOTES + 1]))
-    return [((new > old) - (new < old), end - start) for (old, start), (new, end) in pairwise(notes)]
+_NOTES_ALONE = 3
 
 
-def opens_like_a_fugue(voices: Sequence[Melody]) -> bool:
-    """Whether one voice starts alone, and a later one enters with the same tune, upright or inverted."""
-    if len(voices) < 2:
+def piece_of(melody: Melody) -> tuple[str | None, int, str]:
+    return melody.source, melody.piece, melody.id
+
+
+def pieces_of(melodies: Iterable[Melody]) -> list[list[Melody]]:
+    """Neighbours that are different parts of one piece, together."""
+    pieces: list[list[Melody]] = []
+    for melody in melodies:
+        voices = pieces[-1] if pieces else []
+        if voices and all(piece_of(v) == piece_of(melody) and v.part_number != melody.part_number for v in voices):
+            voices.append(melody)
+        else:
+            pieces.append([melody])
+    return pieces
+
+
+def _opens_alone(voices: Sequence[Melody]) -> bool:
+    first, second, *_ = sorted(voices, key=lambda voice: voice.start)
+    return len(first) > _NOTES_ALONE and second.start > first.start + first.onset[_NOTES_ALONE - 1]
+
+
+def _is_fugue(piece: PieceMotifs) -> bool:
+    """Whether the first three voices come in with the subject, each in turn. A song may only echo its prelude."""
+    if not piece.motifs or piece.motifs[0].role != "subject":
         return False
-    first, *others = sorted(voices, key=lambda voice: voice.start)
-    head = _head(first)
-    if len(head) < _HEAD_NOTES - 1 or others[0].start < first.start + first.onset[2]:
-        return False
-    return any(
-        sum(value == own_value and way == sign * own for (own, own_value), (way, value) in zip(head, _head(voice)))
-        >= len(head) - 2
-        for voice in others[:3]
-        for sign in (1, -1)
-    )
+    starts = sorted(voice.start for voice in piece.voices)[: min(max(piece.numbers) + 1, 3)]
+    entries = [entry.onset for entry in piece.motifs[0].occurrences]
+    return all(abs(start - onset) <= 1 for start, onset in zip(starts, entries))
 
 
 def _barlines(voices: Sequence[Melody]) -> list[tuple[float, str]]:
@@ -42,34 +49,40 @@ def _barlines(voices: Sequence[Melody]) -> list[tuple[float, str]]:
     return sorted((start, bar) for bar, start in starts.items())
 
 
-def lanes_of(voices: Sequence[Melody]) -> dict[str, Any] | None:
-    """What the page draws. Times are quarters from the start of the score."""
-    from breathmark.patterns.motifs import find_motifs
+def _lane(lines: Sequence[Melody], number: int) -> dict[str, Any]:
+    """A voice that divides has several lines."""
+    notes = [
+        (round(float(line.start + onset), 3), round(float(duration), 3), pitch)
+        for line in lines
+        for onset, duration, pitch in zip(line.onset, line.duration, line.pitch)
+    ]
+    named = lines[0].part != lines[0].part_number
+    return {"name": part_name(lines[0]) if named else f"Voice {number + 1}", "notes": sorted(notes)}
 
-    if sum(map(len, voices)) > _MOST_NOTES:
+
+def packed_lanes(voices: Sequence[Melody], only_fugue: bool = False) -> bytes | None:
+    """What the page draws, if the piece has lanes. Times are quarters from the start of the score."""
+    if len(voices) < 2 or sum(map(len, voices)) > MOST_NOTES or (only_fugue and not _opens_alone(voices)):
         return None
-    motifs = find_motifs(voices).motifs
-    return {
-        "fugue": opens_like_a_fugue(voices),
-        "tempo": voices[0].tempo,
-        "bars": _barlines(voices),
-        "voices": [
-            {
-                "name": part_name(voice) or f"Part {voice.part_number or number}",
-                "notes": [
-                    (round(float(voice.start + onset), 3), round(float(duration), 3), pitch)
-                    for onset, duration, pitch in zip(voice.onset, voice.duration, voice.pitch)
-                ],
-            }
-            for number, voice in enumerate(voices, 1)
-        ],
-        "entries": [
-            {
-                "voice": entry.voice,
-                "start": round(float(entry.onset), 3),
-                "end": round(float(entry.onset + entry.length), 3),
-                "kinds": entry.kinds,
-            }
-            for entry in (motifs[0].occurrences if motifs else ())
-        ],
-    }
+    piece = find_motifs(voices, top=1)
+    is_fugue = _is_fugue(piece)
+    if only_fugue and not is_fugue:
+        return None
+    entries = [
+        {
+            "voice": entry.voice,
+            "start": round(float(entry.onset), 3),
+            "end": round(float(entry.onset + entry.length), 3),
+            "role": entry.role if is_fugue else "motif",
+            "kinds": entry.kinds,
+            "stretto": is_fugue and entry.stretto,
+        }
+        for motif in piece.motifs
+        for entry in motif.occurrences
+    ]
+    lanes = [
+        _lane([line for line, own in zip(voices, piece.numbers) if own == number], number)
+        for number in range(max(piece.numbers) + 1)
+    ]
+    data = {"fugue": is_fugue, "tempo": voices[0].tempo, "bars": _barlines(voices), "voices": lanes, "entries": entries}
+    return packed(data)

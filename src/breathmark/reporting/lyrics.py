@@ -66,12 +66,16 @@ def add_lyrics(strip: Strip, melody: Melody, lefts: Sequence[int], baseline: int
         right = left + text_width(text)
         home = strip.slices[place.first]
         words = xml_text(_shortened(text))
-        home.marks.append(Mark(place.left, f'<text x="{left - place.left}" y="{baseline}">{words}</text>', note))
+        anchor = home.marks[0].x
+        home.marks.append(Mark(anchor, f'<text x="{left - anchor}" y="{baseline}">{words}</text>', note))
         if melody.word_end and not melody.word_end[note]:
             room = min(lefts[following] - right, 4 * SIZE) if following < len(melody) else SIZE
             width = max(min(room - 40, 100), 50)
             middle = right + max(room, width) // 2
-            home.marks.append(Mark(middle, f'<path d="M{-width // 2} {baseline - 95}h{width}" stroke-width="22"/>'))
+            # Anchored between the two notes, a hyphen stays centred when the line is stretched.
+            anchor = min(middle, (anchor + strip.notes[following].left) // 2) if following < len(melody) else anchor
+            hyphen = f'<path d="M{middle - anchor - width // 2} {baseline - 95}h{width}" stroke-width="22"/>'
+            home.marks.append(Mark(anchor, hyphen))
             right = middle + width // 2
         else:
             held = strip.notes[_melisma(melody, note, following)]

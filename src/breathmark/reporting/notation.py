@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -16,6 +17,7 @@ from breathmark.reporting.spelling import Accidentals, Written, signatures_of, w
 Clef = Literal["treble", "tenor", "bass"]  # the tenor's is the treble clef with an 8 below
 MOST_SYMBOLS = 6_000
 _MOST_QUARTERS = 40_000
+_PLAIN_EIGHTH = (Fraction(1, 2), 0, None)
 _LONG_MEASURE = 32  # symbols
 _MIDDLE_LINES: dict[Clef, int] = {"treble": 34, "tenor": 27, "bass": 22}  # in diatonic steps above C0
 
@@ -95,7 +97,7 @@ def _beats(symbols: Sequence[Symbol], meter: str | None) -> list[int]:
         for half in (0, 2):
             inside = [index for index, beat in enumerate(numbers) if beat in (half, half + 1)]
             if len(inside) == 4 and all(
-                symbols[index].value[2:] == (0.5, 0, None) and symbols[index].note is not None for index in inside
+                symbols[index].value[2:] == _PLAIN_EIGHTH and symbols[index].note is not None for index in inside
             ):
                 numbers[inside[0] : inside[-1] + 1] = [half] * 4
     return numbers

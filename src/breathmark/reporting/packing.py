@@ -6,9 +6,10 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 
 from breathmark.descriptors.key import key_of
 from breathmark.display import counted
@@ -23,12 +24,14 @@ _USUAL_TEMPO = 100
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
 
 
-class Entry(NamedTuple):
+@dataclass
+class Entry:
+    melody: Melody
     row: dict[str, Any]
     packet: bytes
     glyphs: dict[str, str]
     roll: bool
-    lanes: bytes | None = None  # its piece's voices, packed
+    lanes: bytes | None  # its piece's voices, packed
 
 
 def script_json(data: object) -> bytes:
@@ -114,7 +117,7 @@ def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
     }
 
 
-def entry_of(sheet: Sheet) -> Entry:
+def entry_of(sheet: Sheet, lanes: bytes | None) -> Entry:
     melody, strip = sheet.melody, sheet.strip
     found = next(phrasing.found for phrasing in sheet.phrasings if phrasing.found)
     marked = sheet.phrasings[0].found is None
@@ -141,4 +144,4 @@ def entry_of(sheet: Sheet) -> Entry:
             **{name: getattr(strip, name) for name in ("notes", "heads", "rules", "bottom", "spans", "roll")},
         },
     }
-    return Entry(row, packed(packet), strip.glyphs, strip.roll is not None)
+    return Entry(melody, row, packed(packet), strip.glyphs, strip.roll is not None, lanes)

@@ -38,7 +38,7 @@ def write_page(entries: Sequence[Entry], file: BinaryIO) -> None:
     lanes = {packet: number for number, packet in enumerate(dict.fromkeys(e.lanes for e in entries if e.lanes))}
     rows = [entry.row | {"lanes": lanes[entry.lanes] if entry.lanes else None} for entry in entries]
     glyphs = {id: outline for entry in entries for id, outline in entry.glyphs.items()}
-    title = rows[0]["title"] if len(rows) == 1 else counted(len(rows), "melody", "melodies")
+    title = entries[0].row["title"] if len(rows) == 1 else counted(len(rows), "melody", "melodies")
     before, after = (
         Template(half).substitute(
             title=lyrics.xml_text(title),

@@ -19,8 +19,8 @@ from breathmark.reporting.strip import Strip
 MOST_NOTES = 10_000
 # A probability between these makes a boundary, or the lack of one, doubtful.
 DOUBTFUL = (0.25, 0.75)
-# Okabe and Ito's colours, which stay apart in every common kind of colour blindness.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+# Six of Okabe and Ito's colours for colour-blind readers, and two dark ones of Paul Tol's.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#882255")
 GREY = "#666666"
 
 
@@ -41,9 +41,7 @@ class Phrasing:
     def colours(self) -> list[str]:
         """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
         families = [letter.rstrip("'") for letter in self.letters]
-        counts = Counter(families)
-        least = 2 if len(counts) > len(COLOURS) else 1
-        commonest = [family for family, count in counts.most_common(len(COLOURS)) if count >= least]
+        commonest = dict(Counter(families).most_common(len(COLOURS)))
         colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
         return [colours.get(family, GREY) for family in families]
 

@@ -50,8 +50,7 @@ def _spelled_in(pitch: int, fifths: int) -> Written:
     step = next(step for step in range(fifths - 3, fifths + 9) if 7 * step % 12 == pitch % 12)
     if step > 12 and step > fifths + 5:
         step -= 12  # a natural reads better than a double sharp
-    letter, *signs = key_tonic(step, "major")
-    alter = signs.count("#") - signs.count("b")
+    letter, alter, _ = parse_spelling(key_tonic(step, "major") + "4")
     return letter, alter, (pitch - alter - SEMITONES[letter]) // 12 - 1
 
 

@@ -1,8 +1,8 @@
 // The voices of a piece as lanes, with the entries of its subject. Lengths are in pixels.
 
-import { button, byId, counted, escaped } from "./dom.js";
+import { button, byId, counted, element, escaped } from "./dom.js";
 
-const LANE_HEIGHT = 42;
+const LANE_HEIGHT = 54;
 const NAME_WIDTH = 52;
 const MOST_SYSTEMS = 40;
 const SHORT_KINDS = {
@@ -11,8 +11,9 @@ const SHORT_KINDS = {
   augmentation: "aug.",
   diminution: "dim.",
   ornamentation: "orn.",
-  variant: "var.",
 };
+
+const ROLE_LETTERS = { subject: "S", "real answer": "A", "tonal answer": "A", motif: "M" };
 
 const devicesOf = (entry) => entry.kinds.filter((kind) => kind in SHORT_KINDS);
 const barAt = (lanes, time) => lanes.bars.findLast(([start]) => start <= time)?.[1];
@@ -21,10 +22,10 @@ function drawLane(lanes, number, from, to, x) {
   const { name, notes } = lanes.voices[number];
   const pitches = notes.map((note) => note[2]);
   const [low, high] = [Math.min(...pitches), Math.max(...pitches)];
-  const y = (pitch) => (LANE_HEIGHT - 6 - ((pitch - low) / (high - low || 1)) * (LANE_HEIGHT - 14)).toFixed(1);
+  const y = (pitch) => (LANE_HEIGHT - 6 - ((pitch - low) / (high - low || 1)) * (LANE_HEIGHT - 23)).toFixed(1);
   const entries = lanes.entries.map((entry, index) => {
     if (entry.voice !== number || entry.end <= from || entry.start >= to) return "";
-    const label = [lanes.fugue ? "S" : "M", ...devicesOf(entry).map((kind) => SHORT_KINDS[kind])].join(" ");
+    const label = [ROLE_LETTERS[entry.role], ...devicesOf(entry).map((kind) => SHORT_KINDS[kind])].join(" ");
     return `<g class="entry" data-entry="${index}">
       <rect x="${x(entry.start)}" y="2" width="${x(entry.end) - x(entry.start)}" height="${LANE_HEIGHT - 4}" rx="3"/>
       <text x="${x(entry.start) + 3}" y="13">${entry.start >= from ? label : ""}</text></g>`;
@@ -42,7 +43,7 @@ function drawLane(lanes, number, from, to, x) {
 export function drawLanes(lanes, pixels) {
   const end = Math.max(...lanes.voices.map(({ notes }) => notes.at(-1)[0] + notes.at(-1)[1]));
   const busiest = Math.max(...lanes.voices.map(({ notes }) => notes.length));
-  const count = Math.min(Math.ceil((3.2 * busiest) / (pixels - NAME_WIDTH)), MOST_SYSTEMS);
+  const count = Math.min(Math.ceil((3.6 * busiest) / (pixels - NAME_WIDTH)), MOST_SYSTEMS);
   const cuts = Array.from({ length: count }, (_, system) => {
     const time = (system * end) / count;
     return (system && lanes.bars.find(([start]) => start >= time && start < time + end / count)?.[0]) || time;
@@ -66,7 +67,7 @@ export function drawLanes(lanes, pixels) {
 }
 
 function notesBetween(lanes, from, to, onlyVoice) {
-  const quarter = 60 / (lanes.tempo ?? 100);
+  const quarter = 60 / Math.min(Math.max(lanes.tempo ?? 100, 10), 1000);
   return lanes.voices
     .flatMap(({ notes }, voice) =>
       notes
@@ -80,7 +81,9 @@ function notesBetween(lanes, from, to, onlyVoice) {
 /** The heading and the buttons. `playNotes` is given what to sound. */
 export function describeLanes(lanes, playNotes) {
   const entries = counted(lanes.entries.length, ...(lanes.fugue ? ["entry", "entries"] : ["occurrence"]));
-  const subject = lanes.entries.length ? `, ${entries} of the ${lanes.fugue ? "subject (S)" : "main motif (M)"}` : "";
+  const subject = lanes.entries.length
+    ? `, ${entries} of the ${lanes.fugue ? "subject (S) or its answer (A)" : "main motif (M)"}`
+    : "";
   byId("voices-title").textContent = counted(lanes.voices.length, "voice") + subject;
   const playEntry = ({ start, end, voice }) => playNotes(notesBetween(lanes, start, end, voice));
   byId("lanes").onclick = ({ target }) => {
@@ -89,9 +92,21 @@ export function describeLanes(lanes, playNotes) {
   };
   const entryButton = (entry, index) => {
     const bar = barAt(lanes, entry.start);
-    const words = [bar ? `bar ${bar}` : `no. ${index + 1}`, lanes.voices[entry.voice].name, ...devicesOf(entry)];
-    return button(words.join(", "), () => playEntry(entry), { className: "plain", title: "Play it" });
+    const words = [
+      bar ? `bar ${bar}` : `no. ${index + 1}`,
+      lanes.voices[entry.voice].name,
+      entry.role,
+      ...devicesOf(entry),
+      entry.stretto && "in stretto",
+    ];
+    return button(words.filter(Boolean).join(", "), () => playEntry(entry), { className: "plain", title: "Play it" });
   };
   const playAll = button("Play all voices", () => playNotes(notesBetween(lanes, 0, Infinity)));
-  byId("entries").replaceChildren(playAll, ...lanes.entries.map(entryButton));
+  const list = element(
+    "ol",
+    {},
+    lanes.entries.map((entry, index) => element("li", {}, entryButton(entry, index))),
+  );
+  const details = element("details", {}, element("summary", {}, `List the ${entries}`), list);
+  byId("entries").replaceChildren(playAll, lanes.entries.length ? details : "");
 }

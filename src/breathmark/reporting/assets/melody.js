@@ -102,6 +102,7 @@ export class MelodyView {
       if (lit && lit !== line) lit.scrollIntoView({ block: "nearest", behavior: "smooth" });
       line = lit ?? line;
       byId("play").textContent = isPlaying() ? "Stop" : "Play";
+      byId("play").classList.toggle("playing", isPlaying());
     });
   }
 

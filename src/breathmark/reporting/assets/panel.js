@@ -18,7 +18,8 @@ export function phraseChip(phrase, onclick) {
 
 function barsOf(record, first, last) {
   const [from, to] = [record.bar[first], record.bar[last]];
-  if (from === null || to === null) return first === last ? `note ${first + 1}` : `notes ${first + 1}–${last + 1}`;
+  const unbarred = from === null || to === null || record.bar.every((bar) => bar === from);
+  if (unbarred) return first === last ? `note ${first + 1}` : `notes ${first + 1}–${last + 1}`;
   return from === to ? `bar ${from}` : `bars ${from}–${to}`;
 }
 
@@ -31,7 +32,7 @@ function opinion(melody, model, note) {
   const probability = model.probability[note];
   const index = model.ends.indexOf(note);
   const decision = VERDICTS[verdict(melody, model, note)] ?? (index < 0 ? "goes on here" : "ends a phrase here");
-  const chance = `It gives a boundary ${percent(probability)}${isDoubtful(probability) ? ", which is doubtful" : ""}`;
+  const chance = `Chance of a boundary: ${percent(probability)}${isDoubtful(probability) ? ", which is doubtful" : ""}`;
   const own = (model.reasons[index] ?? []).filter(([, decisive]) => decisive);
   return [
     element("p", {}, "Model ", element("b", {}, model.model), ` ${decision}. ${chance}.`),
