@@ -87,13 +87,16 @@ def _is_path(item: object) -> bool:
 
 def _as_list(inputs: Inputs) -> list[Any]:
     """Tell several inputs from a single one, which may itself be a list of notes or an iterable stream."""
-    if isinstance(inputs, Iterator):
+    if isinstance(inputs, Iterator) and not hasattr(inputs, "srcStream"):  # music21's part.notes is one input
         inputs = list(inputs)
     if not isinstance(inputs, list | tuple):
         return [inputs]
-    first = inputs[0] if inputs else ""
-    is_note = isinstance(first, int) or (isinstance(first, list | tuple) and isinstance(first[0], int | str | None))
-    return [inputs] if is_note else list(inputs)
+    # A file may be called C4.
+    if not inputs or isinstance(inputs[0], Melody) or (_is_path(inputs[0]) and os.path.exists(inputs[0])):
+        return list(inputs)
+    from breathmark.formats.objects import is_note_list
+
+    return [inputs] if is_note_list(inputs) else list(inputs)
 
 
 class Batch:

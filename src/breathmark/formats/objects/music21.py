@@ -1,0 +1,123 @@
+"""music21 streams."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from fractions import Fraction
+from operator import itemgetter
+from typing import Any
+
+from breathmark.formats.notation import BREATH, FERMATA, TIE, Note, Part, Piece, Time, Timeline, Voice, ticks
+from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
+from breathmark.formats.verses import Verses, lyric
+from breathmark.formats.voices import top_down
+
+_DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
+
+
+def _time(quarters: float | Fraction) -> Time:
+    return ticks(Fraction(quarters).limit_denominator(65535))
+
+
+def _walk(stream: Any, start: Time, voice: int) -> Iterator[tuple[Any, Time, int]]:
+    """Everything in a stream, with its time and the number of its voice."""
+    voices = 0
+    for element in stream.elements:
+        time = start + _time(stream.elementOffset(element))
+        yield element, time, voice
+        if element.isStream:
+            is_voice = "Voice" in element.classSet
+            yield from _walk(element, time, voices if is_voice else voice)
+            voices += is_voice
+
+
+def _marks(event: Any) -> int:
+    fermata = any("Fermata" in expression.classSet for expression in event.expressions)
+    breath = any("BreathMark" in articulation.classSet for articulation in event.articulations)
+    return FERMATA * fermata | BREATH * breath
+
+
+class _PartReader:
+    def __init__(self, stream: Any, verses: Verses, endings: list[Any], *, written: bool) -> None:
+        self.timeline = Timeline(end=_time(stream.highestTime))
+        self.voices: dict[str, Voice] = defaultdict(Voice)
+        self._verses = verses
+        self._transposition = Transposition()
+        for element, time, voice in sorted(_walk(stream, 0, 0), key=itemgetter(1)):
+            kinds = element.classSet
+            if "GeneralNote" in kinds:
+                self._event(element, time, self.voices[str(voice)])
+            elif "Measure" in kinds:
+                self._measure(element, time, endings)
+            elif "Instrument" in kinds and written:
+                interval = element.transposition
+                steps = interval.generic.staffDistance if interval else 0
+                self._transposition = Transposition.of(steps, round(interval.semitones) if interval else 0)
+            else:
+                self._context(element, time)
+
+    def _measure(self, measure: Any, time: Time, endings: list[Any]) -> None:
+        numbered = measure.number or not time
+        label = str(measure.number) if numbered else None
+        self.timeline.barlines.append((time, label))
+        for ending in endings:
+            if ending.isFirst(measure):
+                self.timeline.signs.append((time, "ending", passes_of(str(ending.number))))
+            if ending.isLast(measure):
+                self.timeline.signs.append((time + _time(measure.highestTime), "ending_end", ()))
+
+    def _context(self, element: Any, time: Time) -> None:
+        kinds, timeline = element.classSet, self.timeline
+        if "TimeSignature" in kinds:
+            timeline.meters.append((time, joined_meter([(element.numerator, element.denominator)])))
+        elif "SenzaMisuraTimeSignature" in kinds:
+            timeline.meters.append((time, None))
+        elif "KeySignature" in kinds:
+            key = sounding_key(element.sharps, getattr(element, "mode", None), self._transposition)
+            timeline.keys.append((time, key))
+        elif "Repeat" in kinds:
+            timeline.signs.append((time, "repeat_start" if element.direction == "start" else "repeat_end", ()))
+        elif "Barline" in kinds and element.type in _DOUBLE_BARS:
+            timeline.signs.append((time, "double_bar", ()))
+        elif "MetronomeMark" in kinds:
+            timeline.tempo = timeline.tempo or element.getQuarterBPM()
+
+    def _event(self, event: Any, time: Time, voice: Voice) -> None:
+        length, marks = _time(event.quarterLength), _marks(event)
+        if event.isRest:
+            voice.rests.append((time, time + length))
+            if voice.notes:
+                voice.notes[-1].marks |= marks
+        if not length or "Harmony" in event.classSet:
+            return
+        for head in getattr(event, "notes", [event]):
+            if "Note" not in head.classSet:
+                continue
+            pitch = head.pitch
+            sounding = sounding_pitch(pitch.step, int(pitch.alter), pitch.implicitOctave, self._transposition)
+            tied = head.tie is not None and head.tie.type in ("start", "continue")
+            voice.notes.append(Note(time, length, *sounding, (), marks | TIE * tied))
+            for sung in event.lyrics:
+                word_end = (sung.components[-1] if sung.isComposite else sung).syllabic not in ("begin", "middle")
+                label = sung.identifier if any(map(str.isdigit, str(sung.identifier))) else sung.number
+                self._verses.add(voice.notes[-1], lyric(str(label), (sung.text or "").replace("‿", " "), word_end))
+
+
+def _piece(score: Any, verse: int) -> Piece:
+    inner = [element for element in score.elements if element.isStream]
+    staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
+    # Plain streams side by side are parts; one after another, they are stretches of one.
+    if not staves or any(score.elementOffset(stream) for stream in staves):
+        staves = [score]
+    endings = list(score.recurse().getElementsByClass("RepeatBracket"))
+    verses = Verses()
+    parts = []
+    for stream in staves:
+        sounding = score.atSoundingPitch if stream.atSoundingPitch == "unknown" else stream.atSoundingPitch
+        reader = _PartReader(stream, verses, endings, written=sounding is False)
+        parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
+    verses.sing(verse)
+    return Piece(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
+
+
+def pieces(stream: Any, verse: int) -> list[Piece]:
+    return [_piece(score, verse) for score in (stream.scores if "Opus" in stream.classSet else [stream])]
