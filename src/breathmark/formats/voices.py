@@ -1,4 +1,4 @@
-"""The voices of one staff. In a hymnal two share it, as separate voices, as chords, or now one way and now the other."""
+"""The voices of one staff. In a hymnal two share it: as separate voices, as chords, or by turns."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
-from breathmark.formats.mei.layers import STAMP_ERROR, Score, Spot
+from breathmark.formats.mei.layers import Score, Spot
 from breathmark.formats.mei.staves import Head, Layer, Staff
 from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
 from breathmark.formats.signatures import sounding_pitch
@@ -59,8 +59,8 @@ def _spots(score: Score, node: Node, bar: int, *, end: bool) -> list[Spot]:
         names = attributes.get("layer", "").split() or sorted(staff.layers)
         for layer in (staff.layers[name] for name in names if name in staff.layers):
             if time is not None:
-                first = bisect_left(layer.heads, time - STAMP_ERROR, key=_onset)
-                heads = layer.heads[first : bisect_right(layer.heads, time + STAMP_ERROR, key=_onset)]
+                first = bisect_left(layer.heads, time - values.STAMP_ERROR, key=_onset)
+                heads = layer.heads[first : bisect_right(layer.heads, time + values.STAMP_ERROR, key=_onset)]
                 heads = [head for head in heads if _onset(head) == _onset(heads[0])]
                 spots.append(Spot(layer, _onset(heads[0]) if heads else time, heads))
     return spots
@@ -109,16 +109,16 @@ def _phrase(node: Node, starts: list[Spot], ends: list[Spot]) -> Phrase | None:
     last = end and _at_or_before(end)
     if end is None or last is None:
         return None
+    voice = _VOICE_TYPE.search(node.attributes.get("type", ""))
     first = None
     if start:
         heads = start.layer.heads
         index = bisect_left(heads, start.onset, key=_onset)
         first = heads[index] if index < len(heads) else None
-        if start.layer is not end.layer:
-            # It crosses to another staff, but it ends a phrase of the voice that it began in too.
+        if start.layer is not end.layer and not voice:
+            # One that crosses to another layer is a phrase of the layer that it began in.
             last = _at_or_before(Spot(start.layer, _onset(last) + 1, [])) or last
-    voice = _VOICE_TYPE.search(node.attributes.get("type", ""))
-    return Phrase(node.element, first, last, (start or end).layer, voice and int(voice[1]))
+    return Phrase(node.element, first, last, (start or end).layer, int(voice[1]) if voice else None)
 
 
 def _mark_phrases(phrases: Sequence[Phrase]) -> None:

@@ -10,7 +10,8 @@ from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Edition, Node
 from breathmark.formats.mei.staves import Head, Layer, Staves
-from breathmark.formats.notation import FERMATA, TIE, Note, Time, ticks
+from breathmark.formats.mei.tuplets import EVENTS, Tuplets, implied_ratio
+from breathmark.formats.notation import FERMATA, QUARTER, TIE, Note, Time, ticks
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of, name_of
 from breathmark.meter import parse_meter
@@ -19,7 +20,6 @@ from breathmark.pitch import SEMITONES
 _TIMED = ("note", "chord", "rest", "space")
 _GROUPS = ("beam", "tuplet", "bTrem", "fTrem", "graceGrp", "ligature")
 _BAR_REPEATS = {"mRpt": 1, "mRpt2": 2, "multiRpt": 0}
-STAMP_ERROR = ticks(1, 32)  # time stamps are decimals, so those of tuplets are a little off
 
 
 class Spot(NamedTuple):
@@ -28,13 +28,6 @@ class Spot(NamedTuple):
     layer: Layer
     onset: Time
     heads: list[Head]  # none for a rest, a grace note or a cue note
-
-
-@dataclass
-class TupletSpan:
-    ratio: Fraction | int
-    last: Element | None  # its last event, or else
-    until: Time | None = None  # that event's onset
 
 
 @dataclass
@@ -47,9 +40,7 @@ class Score:
     bar_starts: list[Time] = field(default_factory=list)
     spots: dict[Element, Spot] = field(default_factory=dict)
     heads: list[Head] = field(default_factory=list)
-    # Those that are yet to start, by their first event or by layer and onset; and those under way.
-    tuplets: dict[Element | tuple[Layer, Time], list[TupletSpan]] = field(default_factory=dict)
-    open_tuplets: dict[Layer, list[TupletSpan]] = field(default_factory=dict)
+    tuplets: Tuplets = field(default_factory=Tuplets)
 
 
 class _Context(NamedTuple):
@@ -62,7 +53,9 @@ class _Context(NamedTuple):
         grace = self.grace or node.name == "graceGrp" or "grace" in node.attributes
         cue = self.cue or node.attributes.get("cue") == "true"
         if node.name == "tuplet":
-            return _Context(self.ratio * values.ratio_of(node.attributes), True, grace, cue)
+            numbered = "num" in node.attributes
+            own = values.ratio_of(node.attributes) if numbered else implied_ratio(node.content.iter(*EVENTS))
+            return _Context(self.ratio * own, True, grace, cue)
         # Both notes of a fingered tremolo are written with the length of the whole.
         ratio = self.ratio * Fraction(1, 2) if node.name == "fTrem" else self.ratio
         return _Context(ratio, self.in_tuplet, grace, cue)
@@ -86,11 +79,14 @@ class LayerReader:
         self.length: Time = 0  # leaving out whole-bar rests, and spaces past the end of the bar
         self.barlines: list[tuple[Time, str | None]] = []  # time and form of those inside the layer
         self.controls: list[Node] = []  # whatever else it holds
+        self.gaps = 0  # spaces that do not say how long they are
+        self._after_gaps: list[tuple[int, Head | Element]] = []
+        self._value: str | None = None  # the last in this measure
+        self._octave: int | None = None
         self._score = score
         self._layer = layer
         self._staff = layer.staff
         self._start = self._bar_start = self._now = start
-        self._open = score.open_tuplets.setdefault(layer, [])
 
     def read(self, node: Node | None) -> None:
         bars, left = self._layer.repeating
@@ -99,6 +95,17 @@ class LayerReader:
             self._repeat_bars(bars, 1)
         elif node:
             self._events(node, _Context().within(node))
+
+    def fill_gaps(self, length: Time) -> None:
+        """Share out what the layer lacks of the bar's length among its gaps."""
+        share = Fraction(max(length - self.length, 0), self.gaps)
+        for count, item in self._after_gaps:
+            delay = ticks(count * share, QUARTER)
+            if isinstance(item, Head):
+                item.note.onset += delay
+            else:
+                spot = self._score.spots[item]
+                self._score.spots[item] = spot._replace(onset=spot.onset + delay)
 
     def _events(self, parent: Node, context: _Context) -> None:
         for node in self._score.edition.children(parent):
@@ -128,6 +135,16 @@ class LayerReader:
     def _advance(self, length: Time) -> None:
         self._now += length
         self.length = self._now - self._start
+        limits.check(self._now.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+
+    def _space(self, node: Node, ratio: Fraction | int) -> None:
+        self._remember(node, self._now, [])
+        if "dur" in node.attributes:
+            before = self.length
+            self._advance(self._length(node, ratio))
+            self.length = max(before, min(self.length, self._staff.full_bar or self.length))
+        else:
+            self.gaps += 1
 
     def _bar_rest(self, node: Node) -> None:
         length = self._staff.full_bar * max(values.whole(node.attributes.get("num")) or 1, 1)
@@ -145,6 +162,8 @@ class LayerReader:
     def _remember(self, node: Node, onset: Time, heads: list[Head]) -> None:
         if not node.copied:
             self._score.spots[node.element] = Spot(self._layer, onset, heads)
+            if self.gaps:
+                self._after_gaps.append((self.gaps, node.element))
 
     def _repeated_length(self, node: Node) -> Time:
         meter = parse_meter(self._staff.meter or "4/4")
@@ -174,38 +193,23 @@ class LayerReader:
     def _add(self, head: Head, printed_on: str | None = None) -> None:
         staff = self._score.staves.by_number.get(printed_on or "", self._staff)
         staff.heads.append(head)
+        if self.gaps:
+            self._after_gaps.append((self.gaps, head))
         if head.sounds:
             self._score.heads.append(head)
             head.note.place = (head.note.place[0], len(self._score.heads))
             self._layer.heads.append(head)
             self._layer.voice.notes.append(head.note)
 
-    def _span_ratio(self, elements: list[Element]) -> Fraction | int:
-        """The scaling by the tupletSpans over an event, of which it may be the first or the last."""
-        for key in (*elements, (self._layer, self._now)):
-            self._open += self._score.tuplets.pop(key, ())
-        limits.check(len(self._open), limits.NESTING, "tuplets inside each other")
-        ratio: Fraction | int = 1
-        for span in self._open:
-            ratio *= span.ratio
-        soon = self._now + STAMP_ERROR
-        self._open[:] = [s for s in self._open if s.last not in elements and (s.until is None or s.until > soon)]
-        return ratio
-
-    def _length(self, node: Node, members: list[Node], ratio: Fraction | int) -> Time:
-        timed = next((member for member in (node, *members) if "dur" in member.attributes), None)
-        if timed is None and node.name == "space":
-            return 0
-        dotted = next((member for member in (node, *members) if "dots" in member.attributes), node)
-        dots = values.whole(dotted.attributes.get("dots")) or 0
-        if timed:
-            self._layer.value = value = timed.attributes["dur"]
-        else:
-            value = self._staff.defaults.get("dur.default") or self._layer.value or "4"
-        if "num" in node.attributes:
-            ratio *= values.ratio_of(node.attributes)
+    def _length(self, node: Node, ratio: Fraction | int, dots: str | None = None) -> Time:
+        """An event without a value has that of the one before; at the start of a measure, the default."""
+        attributes = node.attributes
+        value = attributes.get("dur") or self._value or self._staff.defaults.get("dur.default") or self._layer.value
+        self._value = self._layer.value = value
+        if "num" in attributes:
+            ratio *= values.ratio_of(attributes)
         try:
-            return values.length_of(value, dots, ratio)
+            return values.length_of(value, values.whole(attributes.get("dots", dots)) or 0, ratio)
         except ReadError as error:
             raise fault(node.element, error.cause) from None
 
@@ -218,19 +222,24 @@ class LayerReader:
         if members and all("grace" in member.attributes for member in members):
             context = context._replace(grace=True)
         ratio = context.ratio
-        if self._open or self._score.tuplets:
-            spanned = self._span_ratio([node.element, *(member.element for member in members)])
+        if self._score.tuplets.known or "tuplet" in node.attributes:
+            spanned = self._score.tuplets.ratio(self._layer, self._now, [node, *members], enclosed=context.in_tuplet)
             # Some files state a tuplet both ways.
             ratio = ratio if context.in_tuplet and spanned == ratio else ratio * spanned
         onset = self._now
-        length = 0 if context.grace else self._length(node, members, ratio)
         if node.name == "space":
-            self._now += length
-            self.length = max(self.length, min(self._now - self._start, self._staff.full_bar or self._now))
+            self._space(node, ratio)
+            return
+        # The notes of a chord may differ in length. What follows comes after the shortest.
+        dots = node.attributes.get("dots")
+        own_lengths = {m.element: self._length(m, ratio, dots) for m in members if "dur" in m.attributes}
+        if context.grace:
+            length: Time = 0
+        elif own_lengths and "dur" not in node.attributes:
+            length = min(own_lengths.values())
         else:
-            self._advance(length)
-        if ratio != 1:
-            limits.check(self._now.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+            length = self._length(node, ratio, members[0].attributes.get("dots") if members else None)
+        self._advance(length)
         if node.name == "rest":
             self._rest(node, onset, length)
             return
@@ -241,7 +250,8 @@ class LayerReader:
             heads = self._head(node, children, {}, onset, length, context)
         for member in members:
             inside = list(edition.children(member)) if len(member.content) else []
-            own = self._head(member, inside, node.attributes, onset, length, context)
+            own_length = length if "dur" in node.attributes else own_lengths.get(member.element, length)
+            own = self._head(member, inside, node.attributes, onset, own_length, context)
             self._remember(member, onset, own)
             heads += own
             lyrics += values.lyrics_of(edition, member, inside) if inside or "syl" in member.attributes else []
@@ -264,11 +274,15 @@ class LayerReader:
         if letter == "NONE":
             return []
         sounding_octave = values.whole(attributes.get("oct.ges"))
-        octave = values.whole(attributes.get("oct") or self._staff.defaults.get("oct.default"))
-        octave = next((value for value in (octave, sounding_octave, self._layer.octave) if value is not None), None)
-        if letter not in SEMITONES or octave is None or not 0 <= octave <= 9:
-            raise fault(node.element, "the note needs a pname from a to g, and an oct from 0 to 9")
-        self._layer.octave = octave
+        octave = values.whole(attributes.get("oct"))
+        if octave is None:
+            others = sounding_octave, self._octave, values.whole(self._staff.defaults.get("oct.default"))
+            octave = next((value for value in others if value is not None), self._layer.octave)
+        if letter not in SEMITONES:
+            raise fault(node.element, f"pname={letter.lower()[:30]!r} is not a note name from a to g")
+        if octave is None or not 0 <= octave <= 9:
+            raise fault(node.element, "the note's octave is not given: it needs an oct from 0 to 9")
+        self._octave = self._layer.octave = octave
         written, sounded = attributes.get("accid"), attributes.get("accid.ges")
         for child in children:
             if child.name == "accid":

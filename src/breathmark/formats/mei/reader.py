@@ -9,9 +9,10 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
-from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.mei.layers import LayerReader, Score, TupletSpan
+from breathmark.formats.mei.edition import Edition, Node, attributes_of
+from breathmark.formats.mei.layers import LayerReader, Score
 from breathmark.formats.mei.staves import Layer, Staff, Staves
+from breathmark.formats.mei.tuplets import Span
 from breathmark.formats.notation import Part, Piece, Time, Timeline
 from breathmark.formats.signatures import passes_of
 from breathmark.formats.source import ReadOptions
@@ -108,20 +109,18 @@ class ScoreReader:
         members = attributes.get("plist", "").split() or [""]
         first = score.edition.target(attributes.get("startid") or members[0])
         last = score.edition.target(attributes.get("endid") or members[-1])
-        span = TupletSpan(values.ratio_of(attributes), last)
-        bar = len(score.bar_starts) - 1
+        start: Element | tuple[Layer, Time] | None = first
+        until = None
         for staff in staves_of(score, node)[:1]:
-            if last is None:
-                span.until = stamp_time(score, staff, bar, attributes.get("tstamp2"))
-            if first is None and (onset := stamp_time(score, staff, bar, attributes.get("tstamp"))) is not None:
-                score.tuplets.setdefault((staff.layer(attributes.get("layer", "1")), onset), []).append(span)
-        if first is not None:
-            score.tuplets.setdefault(first, []).append(span)
-
-    def _close_tuplets(self) -> None:
-        """A tuplet runs over the barline only towards a last note that is still to come."""
-        for spans in self.score.open_tuplets.values():
-            spans[:] = [span for span in spans if span.last is not None and span.last not in self.score.spots]
+            onset, until = (
+                stamp_time(score, staff, len(score.bar_starts) - 1, attributes.get(name))
+                for name in ("tstamp", "tstamp2")
+            )
+            if first is None and onset is not None:
+                start = staff.layer(attributes.get("layer", "1")), onset
+        # The span of an original holds in its copies.
+        if start is not None and not (node.copied and first is not None):
+            score.tuplets.expect(start, Span(values.ratio_of(attributes), last, until if last is None else None))
 
     def _measure(self, measure: Node, children: list[Node]) -> None:
         score, start = self.score, self._now
@@ -137,22 +136,31 @@ class ScoreReader:
         for node in children:
             if node.name == "tupletSpan":
                 self._expect_tuplet(node)
+            elif node.name == "staff":
+                for span in node.element.iter("{*}tupletSpan"):
+                    self._expect_tuplet(
+                        node._replace(attributes={"staff": node.attributes.get("n", "")} | attributes_of(span))
+                    )
             elif node.name == "tempo" and layers:
                 beat = next(iter(layers)).staff.beat_at(start)
                 score.staves.tempo = score.staves.tempo or values.tempo_of(node.attributes, beat)
 
-        length: Time = 0
-        for layer, content in layers.items():
-            reader = LayerReader(score, layer, start)
+        readers = [LayerReader(score, layer, start) for layer in layers]
+        for reader, content in zip(readers, layers.values()):
             reader.read(content)
             self._take_controls(reader.controls)
-            length = max(length, reader.length)
             for time, form in reader.barlines:
                 self._barline(form, time)
                 if measure.name != "measure":
                     self._timeline.barlines.append((time, None))
-        self._close_tuplets()
-        self._now += length or max((staff.full_bar for staff in score.staves.by_number.values()), default=0)
+        score.tuplets.end_measure(score.spots)
+        full = max((staff.full_bar for staff in score.staves.by_number.values()), default=0)
+        known = max((reader.length for reader in readers if not reader.gaps), default=0)
+        length = max([known or full, *(reader.length for reader in readers)])
+        for reader in readers:
+            if reader.gaps:
+                reader.fill_gaps(length)
+        self._now += length
         self._barline(measure.attributes.get("left"), start)
         self._barline(measure.attributes.get("right"), self._now)
 

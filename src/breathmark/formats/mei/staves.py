@@ -44,7 +44,7 @@ class Layer:
     name: str
     voice: Voice = field(default_factory=Voice)
     heads: list[Head] = field(default_factory=list)  # those that sound, in order of time
-    value: str | None = None  # the last note value, for notes that leave it out
+    value: str = "4"  # the last note value, for notes that leave it out
     octave: int | None = None
     grace_lyrics: list[Lyric] = field(default_factory=list)
     repeating: tuple[int, int] = (0, 0)  # how many bars a sign repeats, and how many of them are still to come

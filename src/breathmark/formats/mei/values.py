@@ -11,6 +11,7 @@ from breathmark.formats.notation import Time, ticks
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import text_of
 
+STAMP_ERROR = ticks(1, 32)  # time stamps are decimals, so those of tuplets are a little off
 _QUARTERS = {str(2**power): Fraction(4, 2**power) for power in range(12)} | {"breve": 8, "long": 16, "maxima": 32}
 _MENSURAL = ("longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa", "2B", "3B")
 # A quarter tone counts as the semitone nearer to the natural note.

@@ -55,7 +55,9 @@ def _read_measures(readers: list[PartReader], parts: list[list[_Measure]]) -> No
                 reader.read_measure(measure[0], _bar_label(measure[1], reader))
                 together[reader.start, reader.full_bar].append(reader)
         for (_, full), group in together.items():
-            length = max(reader.length for reader in group) or max(reader.rest_length for reader in group) or full
+            # Beside a part in another metre, a whole-bar rest is often given that part's length.
+            rest = 0 if full and len(together) > 1 else max(reader.rest_length for reader in group)
+            length = max(reader.length for reader in group) or rest or full
             for reader in group:
                 reader.end_measure(length)
 
