@@ -15,7 +15,7 @@ from breathmark.patterns.table import DOUBLE, UNKNOWN, Integers, Stretches
 Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones
 _CELLS_AT_ONCE = 400_000
-_FIRST_VALUE_WEIGHT, _LAST_NOTE_WEIGHT, _LENGTH_WEIGHT = 0.2, 0.5, 0.35
+_LAST_NOTE_WEIGHT, _LENGTH_WEIGHT = 0.5, 0.35
 _IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -38,7 +38,8 @@ class Scoring(NamedTuple):
     run: float = 0  # added when the notes before correspond too
     skip: float = 0  # for each target note left out inside the match
     opening: float = 0  # the first notes count this much more, and the last this much less
-    as_theme: bool = False  # the source's long notes count most; its first value and its last note may change
+    first_value: float = 1  # the weight of the source's first note value
+    as_theme: bool = False  # the source's long notes count most, and its last note least
 
 
 class Readings(NamedTuple):
@@ -88,8 +89,7 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
     if scoring.value.most:
         cost = _cost(*values, scoring.value)
         cost[sources.size - 1, :, np.arange(len(sources.size))] = 0  # it depends on what follows
-        if scoring.as_theme:
-            cost[0] *= _FIRST_VALUE_WEIGHT
+        cost[0] *= scoring.first_value
         scores -= cost
     if scoring.pace.most:
         paces = np.diff(values[0], axis=0), np.diff(values[1].astype(np.float32), axis=0, prepend=np.inf)

@@ -19,6 +19,7 @@ SHORTEST_SUBJECT, LONGEST_SUBJECT = 5, 100
 _ENTRY_LEEWAY, _ANSWER_LEEWAY = 0.5, 1.0
 _ERRORS_IN_ANY_ENTRY = 1.15  # however short the subject, its close may change
 _UPRIGHT_OR_INVERTED = (PLAIN, Way(inverted=True))
+_USUAL_LEAST, _LONGEST_OVERLAPPED = 8, 12  # notes of a subject
 _FIFTH = 4  # steps
 _LEADERS_TRIED = 2  # the first voice may only accompany
 _CLOSING_NOTES = {0: 0.15, 3: 0.15, 4: 0.15, 7: 0.1}  # by semitones above the tonic
@@ -66,23 +67,28 @@ def _subject_of(texture: Texture, leader: Line) -> Passage | None:
     if alone < 2 or len(melody) < SHORTEST_SUBJECT:
         return None
     alone = min(max(alone, SHORTEST_SUBJECT), LONGEST_SUBJECT)
-    sizes = range(max(alone // 2, SHORTEST_SUBJECT), min(max(alone + 5, 12), len(melody)) + 1)
+    sizes = range(max(alone // 2, SHORTEST_SUBJECT), min(max(alone + 5, _LONGEST_OVERLAPPED), len(melody)) + 1)
     candidates = [leader.passage(0, size - 1) for size in sizes]
     found: list[list[Hit]] = [[] for _ in candidates]
     for hit in texture.hits(candidates, _UPRIGHT_OR_INVERTED, _ANSWER_LEEWAY):
         found[hit.model].append(hit)
-    support = {
-        subject: sum(1 / (1 + hit.errors / 2) for hit in hits)
-        for subject, hits in zip(candidates, map(apart, found))
-        if any(_brings_a_voice(texture, hit, melody.start) and hit.errors < _most_in_answer(subject) for hit in hits)
-    }
+    support, agreed = {}, {}
+    for subject, hits in zip(candidates, map(apart, found)):
+        exposition = [hit.errors for hit in hits if _brings_a_voice(texture, hit, melody.start)]
+        if any(errors < _most_in_answer(subject) for errors in exposition):
+            support[subject] = sum(1 / (1 + hit.errors / 2) for hit in hits)
+            agreed[len(subject)] = sum(errors < _ENTRY_LEEWAY for errors in exposition)
+    # An answer this early may come in stretto, and the subject then lasts while the exposition's entries agree.
+    kept = 0
+    if agreed and alone < _USUAL_LEAST:
+        kept = max(agreed, key=lambda size: (size <= _LONGEST_OVERLAPPED, agreed[size], size))
     # The head alone recurs in episodes as well, which says nothing of where the subject ends.
-    entries = max((count for subject, count in support.items() if len(subject) >= 0.8 * alone), default=inf)
+    entries = max((count for subject, count in support.items() if len(subject) >= max(0.8 * alone, kept)), default=inf)
     tonic, _ = spell(*parse_spelling(f"{key_of(melody).tonic}4"))
 
     def merit(subject: Passage) -> float:
         overlap = max(len(subject) - alone - 1, 0)
-        length = 0.6 * log2(min(len(subject), max(alone + 1, 8))) - 0.03 * overlap
+        length = 0.6 * log2(min(len(subject), max(alone + 1, kept, _USUAL_LEAST))) - 0.03 * overlap
         return log2(min(support[subject], entries)) + length + _finality(subject, tonic)
 
     return max(support, key=merit, default=None)
@@ -129,7 +135,9 @@ def entries_of(texture: Texture, subject: Passage) -> list[tuple[Hit, str]]:
     answer = _answer(texture, subject)
     models = [subject, answer] if answer and _is_tonal(subject, answer) else [subject]
     leeway = max(_ENTRY_LEEWAY, _ERRORS_IN_ANY_ENTRY - allowed_errors(len(subject)))
-    hits = texture.hits(models, [PLAIN], leeway) + texture.hits(models, WAYS[1:], _ENTRY_LEEWAY)
+    hits = texture.hits(models, [PLAIN], leeway)
+    hits += texture.hits(models, [way for way in WAYS if way.devices and not way.backwards], _ENTRY_LEEWAY)
+    hits += texture.hits(models, [way for way in WAYS if way.backwards])
     return [(hit, _role(texture, hit, subject, answer)) for hit in apart(hits)]
 
 

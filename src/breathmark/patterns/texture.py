@@ -13,7 +13,7 @@ from breathmark.patterns.passage import Line, Passage
 from breathmark.patterns.table import DOUBLE, Stretches, tabulate
 
 # By intervals in steps, so that neither the key nor a tonal answer's change of level matters.
-SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, as_theme=True)
+SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, first_value=0.2, as_theme=True)
 _OWN_VOICE_SHARE = 0.25
 _EXACT_NOTES = 5  # a passage this short recurs by chance unless it is exact
 _ERRORS_A_NOTE = 0.15
@@ -119,8 +119,10 @@ class Texture:
         inverted, backwards, stretch = np.array(how).T
         readings = Readings(True, inverted.astype(bool), backwards.astype(bool), 0, stretch)
         allowed = np.array([allowed_errors(len(models[model]), way) for model, way, _ in trials]) + leeway
+        # A first note is often shortened to fit its place, but a rest after it is part of the idea.
+        scoring = SCORING._replace(first_value=1) if models[0].values[0] > 2 * models[0].durations[0] else SCORING
         found = []
-        for pairs, alignments in align(sources, targets, readings, SCORING):
+        for pairs, alignments in align(sources, targets, readings, scoring):
             errors = perfect_total(sources.size[pairs], SCORING) - alignments.by_end
             around = np.pad(errors, ((1, 1), (0, 0)), constant_values=np.inf)
             best = (errors <= allowed[pairs]) & (errors <= around[:-2] + 0.01) & (errors <= around[2:] + 0.01)
