@@ -1,0 +1,53 @@
+"""RIPPER and the forest on tables of features, with the paper's settings."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from breathmark.descriptors.arrays import Flags, Floats
+from breathmark.descriptors.table import FeatureTable
+from breathmark.evaluation.reproduction.folds import FOLDS
+from breathmark.evaluation.scoring import Counts, pooled
+from breathmark.models.forest.trees import grow, require_sklearn
+from breathmark.models.ripper import nominal_sizes
+from breathmark.models.ripper.learning import deciding_rule, learn
+
+
+def tally(found: Flags, marked: Flags) -> Counts:
+    return Counts(int((found & marked).sum()), int(found.sum()), int(marked.sum()))
+
+
+class Rows(NamedTuple):
+    values: Floats
+    labels: Flags
+    melody: NDArray[Any]
+
+    @classmethod
+    def of(cls, table: FeatureTable, names: Sequence[str]) -> "Rows":
+        return cls(table.values[:, [table.names.index(name) for name in names]], table.labels, table.melody)
+
+    def where(self, chosen: Flags) -> "Rows":
+        return Rows(self.values[chosen], self.labels[chosen], self.melody[chosen])
+
+    def complete(self) -> "Rows":
+        return self.where(~np.isnan(self.values).any(axis=1))
+
+
+class Learner(NamedTuple):
+    name: str
+    features: Sequence[str]
+    seed: int
+    jobs: int | None
+
+    def tried(self, training: Rows, scored: Rows) -> Counts:
+        if self.name == "ripper":
+            rules = learn(training.values, nominal_sizes(self.features), training.labels, seed=self.seed)
+            return tally(deciding_rule(rules, scored.values) < len(rules), scored.labels)
+        require_sklearn()
+        forest = grow(training.values, training.labels, seed=self.seed, jobs=self.jobs)
+        return tally(forest.predict(scored.values), scored.labels)
+
+    def cross_validated(self, rows: Rows, folds: NDArray[Any]) -> Counts:
+        return pooled(self.tried(rows.where(folds != held), rows.where(folds == held)) for held in range(FOLDS))

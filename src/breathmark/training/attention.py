@@ -1,0 +1,135 @@
+"""Training Henel et al.'s network: two embeddings, two LSTM layers, attention over time, and a softmax."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+from tqdm import tqdm
+
+from breathmark.errors import BreathmarkError
+from breathmark.melody import Melody
+from breathmark.models.attention import AttentionModel
+from breathmark.models.attention.recipe import Recipe
+from breathmark.models.attention.vectors import clean, vectors_of
+from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, Vectors, by_length, windows_of
+from breathmark.models.base import Settings, with_settings
+from breathmark.models.earlier import _best_threshold
+from breathmark.training.checkpoint import restore, save
+
+_STAGE = 12  # steps between the places where windows join the batch
+_ROW_MULTIPLE = 8  # PyTorch compiles a kernel for each size of batch
+_THRESHOLD_MELODIES = 1000
+
+
+class Network(nn.Module):
+    def __init__(self, embedding: int, hidden: int) -> None:
+        super().__init__()
+        self.notes, self.bars = nn.Embedding(NOTE_TOKENS, embedding), nn.Embedding(2, embedding)
+        self.lstm = nn.LSTM(2 * embedding, hidden, num_layers=2)
+        self.attention, self.head = nn.Linear(hidden, 1), nn.Linear(hidden, 2)
+        self._initialise_like_keras()
+
+    def _initialise_like_keras(self) -> None:
+        for name, parameter in self.named_parameters():
+            if name.startswith(("notes", "bars")):
+                nn.init.uniform_(parameter, -0.05, 0.05)
+            elif "weight_hh" in name:
+                nn.init.orthogonal_(parameter)
+            elif "weight" in name:
+                nn.init.xavier_uniform_(parameter)
+            else:
+                nn.init.zeros_(parameter)
+            if "bias_ih" in name:
+                nn.init.ones_(parameter.chunk(4)[1])  # the forget gate
+            elif "bias_hh" in name:
+                parameter.requires_grad = False  # Keras has one bias for each gate, not two
+
+    def forward(self, windows: NDArray[np.int16], precision: torch.dtype = torch.float32) -> torch.Tensor:
+        """Two logits for each window. The same as running each window whole, but start tokens are run once."""
+        order, begun = by_length(windows)
+        codes = torch.from_numpy(np.vstack([windows[order], np.full((_ROW_MULTIPLE, WINDOW), PADDING)]).T)
+
+        def widened(values: torch.Tensor, rows: int) -> torch.Tensor:
+            return values.index_select(1, torch.arange(rows).clamp(max=values.shape[1] - 1))
+
+        # The head is linear, so each step's logits can be weighted in the place of its whole state.
+        readout = torch.cat([self.attention.weight, self.head.weight]).T
+        state, stages = None, []
+        with torch.autocast("cpu", precision, enabled=precision != torch.float32):
+            for start in range(0, WINDOW, _STAGE):
+                rows = (int(begun[start + _STAGE - 1]) // _ROW_MULTIPLE + 1) * _ROW_MULTIPLE
+                now = codes[start : start + _STAGE, :rows]
+                embedded = torch.cat([self.notes(now // 2), self.bars(now % 2)], dim=2)
+                state = state and (widened(state[0], rows), widened(state[1], rows))
+                outputs, state = self.lstm(embedded, state)
+                stages.append(widened((outputs @ readout).float(), len(windows)))
+        readings = torch.cat(stages)
+        attention = torch.softmax(torch.tanh(readings[..., :1] + self.attention.bias), dim=0)
+        return ((attention * readings[..., 1:]).sum(dim=0) + self.head.bias)[np.argsort(order)]
+
+
+def _epoch(
+    network: Network, optimiser: torch.optim.Optimizer, windows: NDArray[Any], ends: NDArray[Any], batches: list[Any]
+) -> Iterator[None]:
+    precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    for rows in batches:
+        # Over a softmax of two, binary cross-entropy is this one.
+        nn.functional.cross_entropy(network(windows[rows], precision), torch.from_numpy(ends[rows])).backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        optimiser.zero_grad()
+        yield
+
+
+def train_weights(
+    pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progress: bool = False, checkpoint: Path | None = None
+) -> dict[str, NDArray[Any]]:
+    """Fit the network. A ``checkpoint`` is written after each epoch, and a run of more epochs goes on from it."""
+    windows = windows_of(pieces)
+    ends = np.concatenate([piece.phrases for piece in pieces]).astype(np.int64)
+    run = repr((replace(recipe, epochs=1), seed)).encode()
+    identity = sha256(run + windows.tobytes() + ends.tobytes()).hexdigest()
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        network = Network(recipe.embedding, recipe.hidden)
+    optimiser = torch.optim.RMSprop(network.parameters(), recipe.learning_rate, alpha=0.9, eps=1e-7, foreach=True)
+    done = restore(checkpoint, identity, network, [optimiser]) if checkpoint else 0
+    if done > recipe.epochs:
+        return train_weights(pieces, recipe, seed, progress=progress)
+    cuts = range(recipe.batch, len(ends), recipe.batch)
+    steps = len(cuts) + 1
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # the same weights on any number of cores
+    try:
+        with tqdm(
+            total=steps * recipe.epochs, initial=steps * done, desc="training", disable=None if progress else True
+        ) as bar:
+            for epoch in range(done, recipe.epochs):
+                batches = np.split(np.random.default_rng([seed, epoch]).permutation(len(ends)), cuts)
+                for _ in _epoch(network, optimiser, windows, ends, batches):
+                    bar.update()
+                if checkpoint:
+                    save(checkpoint, identity, epoch + 1, network, [optimiser])
+    finally:
+        torch.set_num_threads(threads)
+    return {name: value.numpy().astype(np.float16) for name, value in network.state_dict().items()}
+
+
+def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> AttentionModel:
+    """The threshold is the one that does best on the training melodies, since few notes are ever given a half."""
+    recipe = with_settings(Recipe(), settings, "training")
+    pieces = [vectors_of(melody) for melody in melodies]
+    if recipe.clean and not (pieces := clean(pieces, recipe.k, recipe.p).kept):
+        raise BreathmarkError(f"no melody is left after cleaning with k={recipe.k:g} and p={recipe.p:g}")
+    header = {"threshold": 0.5, "recipe": asdict(recipe), "seed": seed, "melodies": len(pieces)}
+    model = AttentionModel(train_weights(pieces, recipe, seed, progress=progress), header)
+    sample = melodies[:: len(melodies) // _THRESHOLD_MELODIES + 1]
+    probability = np.concatenate([scores.probability[:-1] for scores in model.score(sample)])
+    truth = np.concatenate([np.isin(np.arange(len(melody) - 1), melody.phrase_ends or ()) for melody in sample])
+    model.threshold = _best_threshold(probability, truth)
+    return model
