@@ -77,4 +77,6 @@ def as_own_record(record: Mapping[str, Any]) -> dict[str, Any]:
         "syllables": lyrics and [text.strip("-") if isinstance(text, str) else None for text in lyrics],
         "word_end": lyrics and [isinstance(text, str) and not text.endswith("-") for text in lyrics],
         "phrase_ends": [note for note, ends_here in enumerate(ends) if ends_here],
+        "phrases_from": record.get("phrases_from"),
+        "model": record.get("model"),
     }
