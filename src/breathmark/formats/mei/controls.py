@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from breathmark.formats.mei import values
@@ -27,8 +28,7 @@ class Phrase(NamedTuple):
     voice: int | None  # whose it is, where two voices share the layer's chords
 
 
-def _onset(head: Head) -> Time:
-    return head.note.onset
+_onset: Callable[[Head], Time] = attrgetter("note.onset")
 
 
 def stamp_time(score: Score, staff: Staff, bar: int, stamp: str | None) -> Time | None:
@@ -156,17 +156,19 @@ def apply_controls(score: Score, controls: Sequence[tuple[Node, int]]) -> list[P
 
 def resolve_pitches(staff: Staff) -> None:
     """Without a stated alteration, a note is read as on the page: by its tie, its bar's accidentals, or the key."""
-    carried: dict[tuple[str, int], tuple[Time, int]] = {}  # the bar of the last accidental, and its alteration
-    tied: dict[tuple[str, int, Time], int] = {}
+    bar_start: Time = 0
+    carried: dict[tuple[str, int], int] = {}
+    tied: dict[tuple[tuple[str, int], Time], int] = {}
     for head in sorted(staff.heads, key=_onset):
         note, name = head.note, (head.letter, head.octave)
+        if head.bar_start != bar_start:
+            bar_start, carried = head.bar_start, {}
         if head.written is not None:
-            carried[name] = head.bar_start, head.written
+            carried[name] = head.written
         alter = head.written if head.sounded is None else head.sounded
         if alter is None:
-            bar_start, accidental = carried.get(name, (None, 0))
-            alter = tied.get((*name, note.onset), accidental if bar_start == head.bar_start else head.keyed)
+            alter = tied.get((name, note.onset), carried.get(name, head.keyed))
         if note.marks & TIE:
-            tied[*name, note.onset + note.duration] = alter
+            tied[name, note.onset + note.duration] = alter
         octave = head.octave + (head.shift or 0)
         note.pitch, note.spelling = sounding_pitch(head.letter, alter, octave, head.transposition)

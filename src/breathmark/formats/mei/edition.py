@@ -1,8 +1,7 @@
 """One reading of an MEI document: editorial alternatives decided, and copies filled in."""
 
-from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from lxml import etree
 
@@ -13,22 +12,21 @@ XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 # Of alternatives, these are taken if present, and else the first.
 _PREFERRED = {"app": ("lem",), "rdgGrp": ("lem",), "choice": ("corr", "reg", "expan")}
-_KEPT = {"lem", "rdg", "corr", "sic", "reg", "orig", "expan", "abbr", "add", "subst"}
-_KEPT |= {"supplied", "unclear", "damage", "restore", "ossia"}
+_EDITORIAL = {*_PREFERRED, "lem", "rdg", "corr", "sic", "reg", "orig", "expan", "abbr", "add", "subst"}
+_EDITORIAL |= {"supplied", "unclear", "damage", "restore", "ossia"}
+# Comments and deletions; and, to save time, the commonest of what never bears on a melody.
+_PASSED_OVER = {"", "del", "slur", "artic", "dynam", "dir", "hairpin", "pedal", "clef", "harm", "fing", "pgHead"}
 _COPIED_ELEMENTS = 2 * limits.NOTES
 
 
-class Node(NamedTuple):
+@dataclass(slots=True)
+class Node:
     name: str
     attributes: dict[str, str]
     element: Element
     content: Element  # whose children it has: its own, or those of what it copies
     copied: bool  # inside a copy, so that its element stands for other music too
     depth: int
-
-
-def attributes_of(element: Element) -> dict[str, str]:
-    return dict(element.items())  # type: ignore[arg-type]
 
 
 class Edition:
@@ -61,38 +59,51 @@ class Edition:
             if original is None or original is element:
                 return content, attributes
             link = original
-            attributes = attributes_of(link) | attributes
+            attributes = dict(link.items()) | attributes  # type: ignore[assignment, operator]
             # The phrases that annotate puts into a copied measure are not its content.
             if all(name_of(child) in ("", "phrase") for child in content):
                 content = link
         raise fault(element, f"over the limit of {limits.NESTING} copies of a copy")
 
-    def children(self, parent: Node) -> Iterator[Node]:
+    def children(self, parent: Node) -> list[Node]:
+        """What an element holds, with editorial wrappers replaced by the reading that counts."""
         if parent.depth > limits.NESTING:
             raise fault(parent.element, f"over the limit of {limits.NESTING} levels of nesting, with copies")
-        own = parent.content is parent.element
-        yield from self._nodes(parent.content, parent.copied or not own, parent.depth + 1)
-        if not own:
-            yield from self._nodes(parent.element, parent.copied, parent.depth + 1)
+        if parent.content is parent.element:
+            return self._nodes(parent.element, parent.copied, parent.depth + 1)
+        copies = self._nodes(parent.content, True, parent.depth + 1)
+        return copies + self._nodes(parent.element, parent.copied, parent.depth + 1)
 
-    def _nodes(self, parent: Element, copied: bool, depth: int) -> Iterator[Node]:
-        if copied:
-            self.count_copies(len(parent), parent)
-        for name, element in _chosen(parent):
-            attributes = attributes_of(element)
+    def _nodes(self, elements: Element | list[Element], copied: bool, depth: int) -> list[Node]:
+        if copied and len(elements):
+            self.count_copies(len(elements), elements[0])
+        nodes = []
+        for element in elements:
+            name = _name(element.tag)
+            if name in _PASSED_OVER:
+                continue
+            if name in _EDITORIAL:
+                nodes += self._nodes(_reading(element), copied, depth + 1)
+                continue
+            attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
             content = element
             if "copyof" in attributes or "sameas" in attributes:
                 content, attributes = self._original(element, attributes)
-            yield Node(name, attributes, element, content, copied, depth)
+            nodes.append(Node(name, attributes, element, content, copied, depth))
+        return nodes
 
 
-def _chosen(parent: Element, restored: bool = False) -> Iterator[tuple[str, Element]]:
-    """The children, with editorial wrappers replaced by the reading that counts."""
-    children = [(name_of(child), child) for child in parent.iterchildren(etree.Element)]
-    if preferred := _PREFERRED.get(name_of(parent)):
-        children = ([child for child in children if child[0] in preferred] or children)[:1]
-    for name, child in children:
-        if name in _KEPT or name in _PREFERRED or (name == "del" and restored):
-            yield from _chosen(child, name == "restore")
-        elif name != "del":
-            yield name, child
+@lru_cache(maxsize=1024)
+def _name(tag: object) -> str:
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+def _reading(wrapper: Element) -> list[Element]:
+    """The children of an editorial element that count."""
+    kind = name_of(wrapper)
+    children = list(wrapper.iterchildren(etree.Element))
+    if kind in _PREFERRED:
+        return ([child for child in children if name_of(child) in _PREFERRED[kind]] or children)[:1]
+    if kind == "restore":
+        return [kept for child in children for kept in (child if name_of(child) == "del" else [child])]
+    return children

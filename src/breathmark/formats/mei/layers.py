@@ -8,21 +8,23 @@ from typing import NamedTuple
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.mei import values
-from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.mei.staves import Head, Layer, Staves
+from breathmark.formats.mei.edition import XML_ID, Edition, Node
+from breathmark.formats.mei.staves import Head, Layer, Staff, Staves
 from breathmark.formats.mei.tuplets import EVENTS, Tuplets, implied_ratio
 from breathmark.formats.notation import FERMATA, QUARTER, TIE, Note, Time, ticks
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of, name_of
 from breathmark.meter import parse_meter
-from breathmark.pitch import SEMITONES
+from breathmark.pitch import LETTERS
 
-_TIMED = ("note", "chord", "rest", "space")
+_LETTERS = {name: letter for letter in LETTERS for name in (letter, letter.lower())}
+_OCTAVES: dict[str | None, int] = {str(octave): octave for octave in range(10)}
 _GROUPS = ("beam", "tuplet", "bTrem", "fTrem", "graceGrp", "ligature")
 _BAR_REPEATS = {"mRpt": 1, "mRpt2": 2, "multiRpt": 0}
 
 
-class Spot(NamedTuple):
+@dataclass(slots=True)
+class Spot:
     """Where an element that others may point to stands."""
 
     layer: Layer
@@ -40,6 +42,8 @@ class Score:
     bar_starts: list[Time] = field(default_factory=list)
     spots: dict[Element, Spot] = field(default_factory=dict)
     heads: list[Head] = field(default_factory=list)
+    # Where a sign repeats several bars: how many, and how many of them are still to come.
+    repeating: dict[Layer, tuple[int, int]] = field(default_factory=dict)
     tuplets: Tuplets = field(default_factory=Tuplets)
 
 
@@ -50,6 +54,8 @@ class _Context(NamedTuple):
     cue: bool = False
 
     def within(self, node: Node) -> "_Context":
+        if node.name in ("beam", "layer") and "cue" not in node.attributes:
+            return self
         grace = self.grace or node.name == "graceGrp" or "grace" in node.attributes
         cue = self.cue or node.attributes.get("cue") == "true"
         if node.name == "tuplet":
@@ -59,6 +65,9 @@ class _Context(NamedTuple):
         # Both notes of a fingered tremolo are written with the length of the whole.
         ratio = self.ratio * Fraction(1, 2) if node.name == "fTrem" else self.ratio
         return _Context(ratio, self.in_tuplet, grace, cue)
+
+
+_PLAIN = _Context()
 
 
 def _next_bar_is_vacant(sign: Element, staff: str) -> bool:
@@ -89,12 +98,13 @@ class LayerReader:
         self._start = self._bar_start = self._now = start
 
     def read(self, node: Node | None) -> None:
-        bars, left = self._layer.repeating
-        self._layer.repeating = (bars, max(left - 1, 0))
-        if left:
+        if self._layer in self._score.repeating:
+            bars, left = self._score.repeating.pop(self._layer)
+            if left > 1:
+                self._score.repeating[self._layer] = bars, left - 1
             self._repeat_bars(bars, 1)
         elif node:
-            self._events(node, _Context().within(node))
+            self._events(node, _PLAIN.within(node))
 
     def fill_gaps(self, length: Time) -> None:
         """Share out what the layer lacks of the bar's length among its gaps."""
@@ -104,14 +114,21 @@ class LayerReader:
             if isinstance(item, Head):
                 item.note.onset += delay
             else:
-                spot = self._score.spots[item]
-                self._score.spots[item] = spot._replace(onset=spot.onset + delay)
+                self._score.spots[item].onset += delay
 
     def _events(self, parent: Node, context: _Context) -> None:
         for node in self._score.edition.children(parent):
             name = node.name
-            if name in _TIMED:
-                self._timed(node, context)
+            if name == "note":
+                self._note(node, context)
+            elif name == "chord":
+                self._chord(node, context)
+            elif name == "rest":
+                length = self._length(node, self._ratio([node], context)) * (not context.grace)
+                self._rest(node, self._now, length)
+                self._advance(length)
+            elif name == "space":
+                self._space(node, self._ratio([node], context))
             elif name in _GROUPS:
                 self._events(node, context.within(node))
             elif name in ("mRest", "multiRest"):
@@ -119,7 +136,8 @@ class LayerReader:
             elif name in _BAR_REPEATS:
                 bars = _BAR_REPEATS[name] or max(values.whole(node.attributes.get("num")) or 1, 1)
                 spread = bars > 1 and _next_bar_is_vacant(node.element, self._staff.number)
-                self._layer.repeating = (bars, bars - 1 if spread else 0)
+                if spread:
+                    self._score.repeating[self._layer] = bars, bars - 1
                 self._repeat_bars(bars, 1 if spread else bars)
             elif name in ("halfmRpt", "beatRpt"):
                 length = self._repeated_length(node)
@@ -135,7 +153,8 @@ class LayerReader:
     def _advance(self, length: Time) -> None:
         self._now += length
         self.length = self._now - self._start
-        limits.check(self._now.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        if type(length) is not int:
+            limits.check(self._now.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
 
     def _space(self, node: Node, ratio: Fraction | int) -> None:
         self._remember(node, self._now, [])
@@ -160,7 +179,7 @@ class LayerReader:
             self._layer.heads[-1].note.marks |= FERMATA
 
     def _remember(self, node: Node, onset: Time, heads: list[Head]) -> None:
-        if not node.copied:
+        if XML_ID in node.attributes and not node.copied:
             self._score.spots[node.element] = Spot(self._layer, onset, heads)
             if self.gaps:
                 self._after_gaps.append((self.gaps, node.element))
@@ -187,12 +206,11 @@ class LayerReader:
         self._score.edition.count_copies(last - first, self._score.edition.root.element)
         for head in heads[first:last]:
             note = replace(head.note, onset=head.note.onset + self._now - start, marks=head.note.marks & TIE)
-            self._add(replace(head, note=note, element=None, bar_start=self._bar_start))
+            self._add(replace(head, note=note, element=None, bar_start=self._bar_start), self._staff)
         self._advance(end - start)
 
-    def _add(self, head: Head, printed_on: str | None = None) -> None:
-        staff = self._score.staves.by_number.get(printed_on or "", self._staff)
-        staff.heads.append(head)
+    def _add(self, head: Head, printed_on: Staff) -> None:
+        printed_on.heads.append(head)
         if self.gaps:
             self._after_gaps.append((self.gaps, head))
         if head.sounds:
@@ -209,99 +227,110 @@ class LayerReader:
         if "num" in attributes:
             ratio *= values.ratio_of(attributes)
         try:
-            return values.length_of(value, values.whole(attributes.get("dots", dots)) or 0, ratio)
+            return values.length_of(value, attributes.get("dots", dots), ratio)
         except ReadError as error:
             raise fault(node.element, error.cause) from None
 
-    def _timed(self, node: Node, context: _Context) -> None:
-        edition = self._score.edition
-        children = list(edition.children(node)) if len(node.content) else []
-        members = [child for child in children if child.name == "note"] if node.name == "chord" else []
-        if "grace" in node.attributes or "cue" in node.attributes:
-            context = context.within(node)
-        if members and all("grace" in member.attributes for member in members):
-            context = context._replace(grace=True)
-        ratio = context.ratio
-        if self._score.tuplets.known or "tuplet" in node.attributes:
-            spanned = self._score.tuplets.ratio(self._layer, self._now, [node, *members], enclosed=context.in_tuplet)
-            # Some files state a tuplet both ways.
-            ratio = ratio if context.in_tuplet and spanned == ratio else ratio * spanned
-        onset = self._now
-        if node.name == "space":
-            self._space(node, ratio)
-            return
-        # The notes of a chord may differ in length. What follows comes after the shortest.
-        dots = node.attributes.get("dots")
-        own_lengths = {m.element: self._length(m, ratio, dots) for m in members if "dur" in m.attributes}
-        if context.grace:
-            length: Time = 0
-        elif own_lengths and "dur" not in node.attributes:
-            length = min(own_lengths.values())
-        else:
-            length = self._length(node, ratio, members[0].attributes.get("dots") if members else None)
+    def _ratio(self, event: list[Node], context: _Context) -> Fraction | int:
+        """The scaling of an event, given with the notes of its chord."""
+        if not self._score.tuplets.known and "tuplet" not in event[0].attributes:
+            return context.ratio
+        spanned = self._score.tuplets.ratio(self._layer, self._now, event, enclosed=context.in_tuplet)
+        # Some files state a tuplet both ways.
+        return context.ratio if context.in_tuplet and spanned == context.ratio else context.ratio * spanned
+
+    def _note(self, node: Node, context: _Context) -> None:
+        onset, ratio = self._now, self._ratio([node], context)
+        grace = context.grace or "grace" in node.attributes
+        length = 0 if grace else self._length(node, ratio)
         self._advance(length)
-        if node.name == "rest":
-            self._rest(node, onset, length)
-            return
+        heads, lyrics = self._head(node, node.attributes, onset, length, context)
+        if lyrics or self._layer.grace_lyrics:
+            self._sing(heads, lyrics, grace)
 
+    def _chord(self, node: Node, context: _Context) -> None:
+        children = self._score.edition.children(node)
+        members = [child for child in children if child.name == "note"]
+        onset, ratio = self._now, self._ratio([node, *members], context)
+        shared = node.attributes
+        grace = context.grace or "grace" in shared or (bool(members) and all("grace" in m.attributes for m in members))
+        if grace:
+            lengths: list[Time] = [0] * len(members)
+        elif "dur" in shared or not members:
+            dots = members[0].attributes.get("dots") if members else None
+            lengths = [self._length(node, ratio, dots)] * (len(members) or 1)
+        else:
+            # The notes of a chord may differ in length. What follows comes after the shortest.
+            timed = next((member for member in members if "dur" in member.attributes), node)
+            lengths = [self._length(m if "dur" in m.attributes else timed, ratio, shared.get("dots")) for m in members]
+        self._advance(min(lengths, default=0))
         heads: list[Head] = []
-        lyrics = values.lyrics_of(edition, node, children) if children or "syl" in node.attributes else []
-        if node.name == "note":
-            heads = self._head(node, children, {}, onset, length, context)
-        for member in members:
-            inside = list(edition.children(member)) if len(member.content) else []
-            own_length = length if "dur" in node.attributes else own_lengths.get(member.element, length)
-            own = self._head(member, inside, node.attributes, onset, own_length, context)
-            self._remember(member, onset, own)
-            heads += own
-            lyrics += values.lyrics_of(edition, member, inside) if inside or "syl" in member.attributes else []
+        lyrics = values.lyrics_of(self._score.edition, node, children) if children != members or "syl" in shared else []
+        for member, length in zip(members, lengths):
+            own_heads, own_lyrics = self._head(member, shared | member.attributes, onset, length, context)
+            heads += own_heads
+            lyrics += own_lyrics
         self._remember(node, onset, heads)
-        self._sing(heads, lyrics, context)
+        self._sing(heads, lyrics, grace)
 
-    def _sing(self, heads: list[Head], lyrics: list[Lyric], context: _Context) -> None:
-        if context.grace:
+    def _sing(self, heads: list[Head], lyrics: list[Lyric], grace: bool) -> None:
+        if grace:
             self._layer.grace_lyrics += lyrics
         elif heads and (lyrics or self._layer.grace_lyrics):
             self._score.verses.add(heads[0].note, lyrics + self._layer.grace_lyrics)
             self._layer.grace_lyrics = []
 
+    def _unstated_octave(self, node: Node, sounding: int | None) -> int:
+        others = sounding, self._octave, values.whole(self._staff.defaults.get("oct.default")), self._layer.octave
+        for octave in others:
+            if octave is not None and 0 <= octave <= 9 and "oct" not in node.attributes:
+                return octave
+        raise fault(node.element, "the note's octave is not given: it needs an oct from 0 to 9")
+
     def _head(
-        self, node: Node, children: list[Node], chord: dict[str, str], onset: Time, length: Time, context: _Context
-    ) -> list[Head]:
-        """Add a note, and return it if it sounds. One without a pitch name is percussion or a slash."""
-        attributes = chord | node.attributes if chord else node.attributes
-        letter = (attributes.get("pname.ges") or attributes.get("pname") or "none").upper()
-        if letter == "NONE":
-            return []
-        sounding_octave = values.whole(attributes.get("oct.ges"))
-        octave = values.whole(attributes.get("oct"))
+        self, node: Node, attributes: dict[str, str], onset: Time, length: Time, context: _Context
+    ) -> tuple[list[Head], list[Lyric]]:
+        """Add a note. Returns it if it sounds, and its words. One without a pitch name is percussion or a slash."""
+        get = attributes.get
+        name = get("pname.ges") or get("pname") or "none"
+        if name not in _LETTERS:
+            if name != "none":
+                raise fault(node.element, f"pname={name[:30]!r} is not a note name from a to g")
+            self._remember(node, onset, [])
+            return [], []
+        letter, octave, sounding_octave = _LETTERS[name], _OCTAVES.get(get("oct")), _OCTAVES.get(get("oct.ges"))
         if octave is None:
-            others = sounding_octave, self._octave, values.whole(self._staff.defaults.get("oct.default"))
-            octave = next((value for value in others if value is not None), self._layer.octave)
-        if letter not in SEMITONES:
-            raise fault(node.element, f"pname={letter.lower()[:30]!r} is not a note name from a to g")
-        if octave is None or not 0 <= octave <= 9:
-            raise fault(node.element, "the note's octave is not given: it needs an oct from 0 to 9")
+            octave = self._unstated_octave(node, sounding_octave)
         self._octave = self._layer.octave = octave
-        written, sounded = attributes.get("accid"), attributes.get("accid.ges")
+        written, sounded = get("accid"), get("accid.ges")
+        children = self._score.edition.children(node) if len(node.content) else []
+        sung = "syl" in node.attributes
         for child in children:
             if child.name == "accid":
                 written = child.attributes.get("accid", written)
                 sounded = child.attributes.get("accid.ges", sounded)
-        tie = attributes.get("tie", "")
-        marks = (TIE if "i" in tie or "m" in tie else 0) | (FERMATA if "fermata" in attributes else 0)
+            else:
+                sung = True
+        marks = FERMATA if "fermata" in attributes else 0
+        if "tie" in attributes and ("i" in attributes["tie"] or "m" in attributes["tie"]):
+            marks |= TIE
+        staff = self._staff
         head = Head(
             Note(onset, length, 0, None, (line_of(node.element),), marks),
             letter,
             octave,
-            values.alter_of(written),
-            values.alter_of(sounded),
-            self._staff.alters.get(letter, 0),
-            self._staff.transposition,
+            values.alter_of(written) if written else None,
+            values.alter_of(sounded) if sounded else None,
+            staff.alters.get(letter, 0),
+            staff.transposition,
             self._bar_start,
             None if node.copied else node.element,
             None if sounding_octave is None else sounding_octave - octave,
-            not (context.grace or context.cue or "grace" in attributes or attributes.get("cue") == "true"),
+            length > 0 and not (context.cue or "grace" in attributes or get("cue") == "true"),
         )
-        self._add(head, attributes.get("staff"))
-        return [head] if head.sounds else []
+        self._add(
+            head, self._score.staves.by_number.get(attributes["staff"], staff) if "staff" in attributes else staff
+        )
+        heads = [head] if head.sounds else []
+        self._remember(node, onset, heads)
+        return heads, values.lyrics_of(self._score.edition, node, children) if sung else []

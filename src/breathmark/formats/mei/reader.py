@@ -9,7 +9,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
-from breathmark.formats.mei.edition import Edition, Node, attributes_of
+from breathmark.formats.mei.edition import Edition, Node
 from breathmark.formats.mei.layers import LayerReader, Score
 from breathmark.formats.mei.staves import Layer, Staff, Staves
 from breathmark.formats.mei.tuplets import Span
@@ -40,7 +40,10 @@ class ScoreReader:
         self._timeline = Timeline()
         self._controls: list[tuple[Node, int]] = []
         self._now: Time = 0
-        children = list(edition.children(node))
+        self._spans_in_layers = any(
+            name_of(span.getparent()) != "measure" for span in node.element.iter("{*}tupletSpan")
+        )  # type: ignore[arg-type]
+        children = edition.children(node)
         # A movement that defines nothing goes on as the one before.
         self._section(children if any(child.name == "scoreDef" for child in children) else inherited + children)
         self.phrases: list[Phrase] = apply_controls(self.score, self._controls)
@@ -53,18 +56,18 @@ class ScoreReader:
             if unmeasured and node.name != "sb" and (node.name != "staff" or node.attributes.get("n") in unmeasured):
                 self._unmeasured(unmeasured)
             if node.name == "measure":
-                self._measure(node, list(self.score.edition.children(node)))
+                self._measure(node, self.score.edition.children(node))
             elif node.name == "staff":
                 unmeasured[node.attributes.get("n", str(len(unmeasured) + 1))] = node
             elif node.name in ("scoreDef", "staffDef"):
                 self.definitions.append(node)
                 self.score.staves.define(node, self._now)
             elif node.name == "section":
-                self._section(list(self.score.edition.children(node)))
+                self._section(self.score.edition.children(node))
             elif node.name == "ending":
                 passes = passes_of(node.attributes.get("n", "")) or passes_of(node.attributes.get("label", ""))
                 self._timeline.signs.append((self._now, "ending", passes))
-                self._section(list(self.score.edition.children(node)))
+                self._section(self.score.edition.children(node))
                 self._timeline.signs.append((self._now, "ending_end", ()))
         if unmeasured:
             self._unmeasured(unmeasured)
@@ -72,7 +75,7 @@ class ScoreReader:
     def _unmeasured(self, staves: dict[str, Node]) -> None:
         nodes = list(staves.values())
         staves.clear()
-        self._measure(nodes[0]._replace(attributes={}), nodes)
+        self._measure(replace(nodes[0], attributes={}), nodes)
 
     def _barline(self, form: str | None, time: Time) -> None:
         self._timeline.signs += [(time, kind, ()) for kind in _BARLINES.get(form, ())]
@@ -81,21 +84,25 @@ class ScoreReader:
         """The layers of a measure. Of two staves with one number, the second is an ossia."""
         staves = self.score.staves
         layers: dict[Layer, Node | None] = {}
+        seen = set()
         for position, node in enumerate((child for child in children if child.name == "staff"), 1):
             staff = staves.staff(node.attributes.get("n", str(position)))
-            if any(layer.staff is staff for layer in layers):
+            if staff in seen:
                 continue
-            inside = list(self.score.edition.children(node))
-            self._take_controls(inside)
-            for definition in (child for child in inside if child.name == "staffDef"):
-                staves.define(definition._replace(attributes=definition.attributes | {"n": staff.number}), self._now)
-            for count, child in enumerate((child for child in inside if child.name == "layer"), 1):
-                name = child.attributes.get("n", str(count))
-                while staff.layer(name) in layers:
-                    name += "+"
-                layers[staff.layer(name)] = child
-        for staff in staves.by_number.values():
-            layers |= {layer: None for layer in staff.layers.values() if layer.repeating[1] and layer not in layers}
+            seen.add(staff)
+            before = len(layers)
+            for child in self.score.edition.children(node):
+                if child.name == "layer":
+                    name = child.attributes.get("n") or str(len(layers) - before + 1)
+                    while (layer := staff.layer(name)) in layers:
+                        name += "+"
+                    layers[layer] = child
+                elif child.name == "staffDef":
+                    staves.define(replace(child, attributes=child.attributes | {"n": staff.number}), self._now)
+                else:
+                    self._take_controls([child])
+        for layer in self.score.repeating:
+            layers.setdefault(layer)
         return layers
 
     def _take_controls(self, nodes: list[Node]) -> None:
@@ -136,10 +143,10 @@ class ScoreReader:
         for node in children:
             if node.name == "tupletSpan":
                 self._expect_tuplet(node)
-            elif node.name == "staff":
+            elif node.name == "staff" and self._spans_in_layers:
                 for span in node.element.iter("{*}tupletSpan"):
                     self._expect_tuplet(
-                        node._replace(attributes={"staff": node.attributes.get("n", "")} | attributes_of(span))
+                        replace(node, attributes={"staff": node.attributes.get("n", "")} | dict(span.items()))
                     )
             elif node.name == "tempo" and layers:
                 beat = next(iter(layers)).staff.beat_at(start)
@@ -148,7 +155,8 @@ class ScoreReader:
         readers = [LayerReader(score, layer, start) for layer in layers]
         for reader, content in zip(readers, layers.values()):
             reader.read(content)
-            self._take_controls(reader.controls)
+            if reader.controls:
+                self._take_controls(reader.controls)
             for time, form in reader.barlines:
                 self._barline(form, time)
                 if measure.name != "measure":
@@ -188,7 +196,7 @@ class Movement(NamedTuple):
 
 def _scores(edition: Edition, node: Node, label: str | None) -> Iterator[tuple[Node, str | None]]:
     """The music of each movement, and its nearest label. Incipits in the header are not among them."""
-    children = list(edition.children(node))
+    children = edition.children(node)
     label = node.attributes.get("label") or label
     music = [child for name in ("score", "parts") for child in children if child.name == name]
     if music:
@@ -223,7 +231,7 @@ def movements_of(root: Element, verse: int) -> list[Movement | ReadError]:
         place = f"line {line_of(node.element)}"
         verses = Verses()
         try:
-            scores = [node] if node.name == "score" else list(edition.children(node))
+            scores = [node] if node.name == "score" else edition.children(node)
             limits.check(len(scores), limits.VOICES, "parts in a piece")
             readers = [ScoreReader(edition, score, verses, inherited) for score in scores]
             verses.sing(verse)

@@ -47,7 +47,6 @@ class Layer:
     value: str = "4"  # the last note value, for notes that leave it out
     octave: int | None = None
     grace_lyrics: list[Lyric] = field(default_factory=list)
-    repeating: tuple[int, int] = (0, 0)  # how many bars a sign repeats, and how many of them are still to come
 
 
 @dataclass(eq=False)
@@ -101,7 +100,7 @@ class Staves:
 
     def define(self, node: Node, now: Time, group: Node | None = None) -> None:
         """Take a scoreDef, a staffGrp or a staffDef."""
-        children = list(self._edition.children(node))
+        children = self._edition.children(node)
         if node.name == "staffDef":
             staff = self.staff(node.attributes.get("n", "1"))
             staff.name = staff.name or self._label(node) or self._group_label(group)
@@ -138,7 +137,7 @@ class Staves:
         """Take what a definition, a keySig or a meterSig says of a staff."""
         attributes = node.attributes
         if node.name in ("meterSig", "meterSigGrp"):
-            group = list(self._edition.children(node)) or [node]
+            group = self._edition.children(node) or [node]
             # Only a mixed group adds up; in the others the bars take turns, or the first will do.
             signatures = group if attributes.get("func") == "mixed" else group[:1]
             alternating = attributes.get("func") == "alternating"

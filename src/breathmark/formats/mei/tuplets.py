@@ -11,7 +11,7 @@ from lxml import etree
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.mei import values
-from breathmark.formats.mei.edition import Node
+from breathmark.formats.mei.edition import XML_ID, Node
 from breathmark.formats.mei.staves import Layer
 from breathmark.formats.notation import QUARTER, Time
 from breathmark.formats.xmltree import Element, name_of
@@ -42,7 +42,7 @@ def implied_ratio(events: Iterable[Element]) -> Fraction | int:
     for event in events:
         if not event.get("grace") and name_of(event.getparent()) != "chord":  # type: ignore[arg-type]
             try:
-                total += values.length_of(event.get("dur", ""), values.whole(event.get("dots")) or 0, 1)
+                total += values.length_of(event.get("dur", ""), event.get("dots"), 1)
             except ReadError:
                 return 1
     count = Fraction(total, QUARTER).numerator
@@ -72,13 +72,12 @@ class Tuplets:
 
     def ratio(self, layer: Layer, now: Time, event: list[Node], *, enclosed: bool) -> Fraction | int:
         """The scaling of the layer's next event, given with the notes of its chord."""
-        elements = [node.element for node in event]
         spans = self._open[layer]
-        for key in elements:
-            spans += self._starts.get(key, ())
+        for node in event:
+            spans += self._starts.get(node.element, ())
         spans += self._starts.pop((layer, now), ())
         bare = not spans and not enclosed and "i" in event[0].attributes.get("tuplet", "")
-        if bare and (unnumbered := _unnumbered(elements[0])):
+        if bare and (unnumbered := _unnumbered(event[0].element)):
             self.known = True
             spans.append(unnumbered)
         if not spans:
@@ -87,6 +86,7 @@ class Tuplets:
         ratio: Fraction | int = 1
         for span in spans:
             ratio *= span.ratio
+        elements = [node.element for node in event]
         soon = now + values.STAMP_ERROR
         spans[:] = [span for span in spans if span.last not in elements and (span.until is None or span.until > soon)]
         return ratio
@@ -94,4 +94,6 @@ class Tuplets:
     def end_measure(self, read: Container[Element]) -> None:
         """A tuplet runs over the barline only towards a last event that is still to come."""
         for spans in self._open.values():
-            spans[:] = [span for span in spans if span.last is not None and span.last not in read]
+            spans[:] = [
+                span for span in spans if span.last is not None and span.last.get(XML_ID) and span.last not in read
+            ]

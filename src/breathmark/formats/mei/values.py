@@ -37,14 +37,14 @@ def alter_of(accidental: str | None) -> int | None:
 
 
 @lru_cache(maxsize=4096)
-def length_of(value: str, dots: int, ratio: Fraction | int) -> Time:
+def length_of(value: str, dots: str | None, ratio: Fraction | int) -> Time:
     if value in _MENSURAL:
         raise ReadError("this is mensural notation, which is not read; convert it to common notation")
     # A rest or a space may have several values that add up.
     if not all(term in _QUARTERS for term in value.split()):
         raise ReadError(f"dur={value[:30]!r} is not a note value")
     quarters = sum(_QUARTERS[term] for term in value.split())
-    return ticks(quarters * (2 - Fraction(1, 2 ** min(max(dots, 0), _MOST_DOTS))) * ratio)
+    return ticks(quarters * (2 - Fraction(1, 2 ** min(max(whole(dots) or 0, 0), _MOST_DOTS))) * ratio)
 
 
 def usual_ratio(count: int) -> Fraction:
@@ -90,10 +90,10 @@ def _syllable(label: str, syllables: list[Node]) -> list[Lyric]:
 def lyrics_of(edition: Edition, node: Node, children: list[Node]) -> list[Lyric]:
     """The syllable of a note or chord in each verse. Elided syllables are joined by a space."""
     lyrics = []
-    for position, verse in enumerate((child for child in children if child.name in ("verse", "refrain")), 1):
-        inside = list(edition.children(verse))
+    for position, verse in enumerate([child for child in children if child.name in ("verse", "refrain")], 1):
+        inside = edition.children(verse)
         if inside and inside[0].name == "volta":
-            inside = list(edition.children(inside[0]))
+            inside = edition.children(inside[0])
         label = REFRAIN if verse.name == "refrain" else verse.attributes.get("n", str(position))
         lyrics += _syllable(label, [child for child in inside if child.name == "syl"])
     for position, syllable in enumerate((child for child in children if child.name == "syl"), 1):
