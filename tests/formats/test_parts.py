@@ -15,6 +15,7 @@ WOMEN = {
 }
 MEN = "C3+E3 F3+C4 | G3:2 & G2:2 | C3+G3:2"
 WORDS = ("Now", "the", "day", "is", "done")
+KERN_HYMN = b"**kern\n*M2/4\n4g\n4f 4a\n=\n*^\n4cc\t4e\n4b\t4d\n*v\t*v\n=\n2e 2cc\n*-\n"
 MEI_HYMN = mei(
     measure('{g4/4}<chord dur="4">{f4}{a4}</chord>'),
     measure("{c5/4}{b4/4}", "{e4/4}{d4/4}"),
@@ -38,8 +39,7 @@ def test_four_voices_of_a_hymn(writing):
 
 
 def test_a_hymn_in_kern_and_mei():
-    kern = b"**kern\n*M2/4\n4g\n4f 4a\n=\n*^\n4cc\t4e\n4b\t4d\n*v\t*v\n=\n2e 2cc\n*-\n"
-    assert names(read(kern, "hymn.krn", part="1.2")) == names(read(MEI_HYMN, part="1.2")) == "G4 F4 E4 D4 E4"
+    assert names(read(KERN_HYMN, "hymn.krn", part="1.2")) == names(read(MEI_HYMN, part="1.2")) == "G4 F4 E4 D4 E4"
 
 
 @pytest.mark.parametrize("label", ["Soprano/Alto", "S.\nA.", "Women", "Sopran und Alt"])
@@ -95,6 +95,13 @@ def test_verses_are_counted_across_staves():
 def test_a_breath_on_a_chord_is_the_users_in_both_voices():
     data = marked(musicxml("E4+G4 F4,+A4 | E4+C5 D4+B4"), [0], [2], part="all")
     assert [(m.breaths, m.phrase_ends) for m in read_all(data, part="all")] == [((1,), (0, 1, 3)), ((1,), (1, 2, 3))]
+
+
+@pytest.mark.parametrize("part", ["1", "1.2"])
+def test_kern_braces_written_for_one_voice_do_not_pass_for_the_others(part):
+    data = marked(KERN_HYMN, [3], name="hymn.krn", part=part)
+    lines = read_all(data, "hymn.krn", part="all")
+    assert [(m.part_number, m.phrase_ends, m.phrases_from) for m in lines if m.phrase_ends] == [(part, (3, 4), "model")]
 
 
 ENDS = st.sets(st.integers(0, 3))

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from breathmark.formats.assembly import assemble, top_line
 from breathmark.formats.notation import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
-from breathmark.formats.provenance import apply_notes
+from breathmark.formats.provenance import apply_notes, noted_part
 
 # A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
 _ACCOMPANIED_SHARE = 0.5
@@ -86,6 +86,23 @@ def _with_mark(notes: list[Note], mark: int, onsets: set[Time], *, on: bool) -> 
     ]
 
 
+def _with_own_marks(
+    upper: list[Note], lower: list[Note], shared: set[Time], part: Part, number: int, comments: Sequence[str]
+) -> list[list[Note]]:
+    """Take from each voice what annotate wrote on the ``shared`` onsets for the other."""
+    numbers = str(number), f"{number}.2"
+    added = [_added_breaths(notes, part.timeline, own, comments) for notes, own in zip((upper, lower), numbers)]
+    noted = {noted_part(comment) for comment in comments if "from the file" not in comment}
+    voices = []
+    for own, other, notes in (0, 1, upper), (1, 0, lower):
+        notes = _with_mark(notes, BREATH, (added[other] - added[own]) & shared, on=False)
+        if numbers[other] in noted and numbers[own] not in noted:
+            # The lower voice's marks stand among the upper's notes, even where those are not shared.
+            notes = _with_mark(notes, PHRASE_END, shared if own else {note.onset for note in upper}, on=False)
+        voices.append(notes)
+    return voices
+
+
 def voices_of(part: Part, number: int, comments: Sequence[str]) -> list[Voice]:
     """The voices of part ``number``, with a lower one drawn out of the top one's chords where they share the staff.
 
@@ -98,12 +115,8 @@ def voices_of(part: Part, number: int, comments: Sequence[str]) -> list[Voice]:
     drawn = _lower_heads(top, second, part.timeline)
     if drawn:
         upper, lower = top.notes, sorted([*second.notes, *drawn], key=lambda note: note.onset)
-        if comments:
-            shared = {note.onset for note in drawn}
-            above = _added_breaths(upper, part.timeline, str(number), comments) & shared
-            below = _added_breaths(lower, part.timeline, f"{number}.2", comments) & shared
-            upper = _with_mark(upper, BREATH, below - above, on=False)
-            lower = _with_mark(lower, BREATH, above - below, on=False)
+        if comments and not part.phrase_ends:
+            upper, lower = _with_own_marks(upper, lower, {note.onset for note in drawn}, part, number, comments)
         voices[:2] = replace(top, notes=upper), replace(second, notes=lower)
     for index, ends in part.phrase_ends.items():
         if 0 < index <= len(voices):

@@ -55,8 +55,8 @@ def check_score(root: Element) -> None:
     """Refuse a score that nests too deeply, or that would lose what its entities hold."""
     if root.xpath(_TOO_DEEP):
         raise ReadError(f"over the limit of {limits.NESTING} levels of nesting")
-    declarations = root.getroottree().docinfo.internalDTD  # type: ignore[attr-defined]
-    if declarations is not None and declarations.entities():
+    declarations = root.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
         raise ReadError(_OWN_ENTITIES)
 
 
@@ -76,7 +76,7 @@ def fault(element: Element, cause: str) -> ReadError:
 
 def _all_text(element: Element) -> str:
     # MusicXML's DTD names the accented letters as HTML does, so they need no fetching.
-    if element.tag is etree.Entity:  # type: ignore[attr-defined]
+    if element.tag is etree.Entity:
         return html.unescape(element.text or "")
     if not name_of(element):
         return ""

@@ -38,7 +38,7 @@ def stamp_time(score: Score, staff: Staff, bar: int, stamp: str | None) -> Time 
     if match is None or beats is None:
         return None
     start = score.bar_starts[min(bar + int(match[1] or 0), len(score.bar_starts) - 1)]
-    return start + ticks(max(beats - 1, 0) * staff.beat_at(start))
+    return start + (ticks((beats - 1) * staff.beat_at(start)) if beats > 1 else 0)
 
 
 def staves_of(score: Score, node: Node) -> list[Staff]:
@@ -106,7 +106,7 @@ def _phrase(node: Node, starts: list[Spot], ends: list[Spot]) -> Phrase | None:
     # By time alone, a phrase is for the layer that it starts in, or else the first that has a note there.
     start = next((spot for spot in starts if spot.heads), starts[0] if starts else None)
     end = next((spot for spot in ends if start and spot.layer is start.layer), ends[0] if ends else None)
-    last = end and _at_or_before(end)
+    last = _at_or_before(end) if end else None
     if end is None or last is None:
         return None
     voice = _VOICE_TYPE.search(node.attributes.get("type", ""))
@@ -135,7 +135,7 @@ def _mark_phrases(phrases: Sequence[Phrase]) -> None:
 
 def apply_controls(score: Score, controls: Sequence[tuple[Node, int]]) -> list[Phrase]:
     """Mark the notes as these events, each with its bar, say. Returns the phrases among them."""
-    phrases = []
+    phrases: list[Phrase] = []
     for node, bar in controls:
         starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
         if node.name == "tie":

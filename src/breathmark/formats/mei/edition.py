@@ -29,6 +29,10 @@ class Node:
     depth: int
 
 
+def attributes_of(element: Element) -> dict[str, str]:
+    return dict(element.items())  # type: ignore[arg-type]
+
+
 class Edition:
     def __init__(self, root: Element) -> None:
         self.root = Node(name_of(root), {}, root, root, False, 0)
@@ -59,7 +63,7 @@ class Edition:
             if original is None or original is element:
                 return content, attributes
             link = original
-            attributes = dict(link.items()) | attributes  # type: ignore[assignment, operator]
+            attributes = attributes_of(link) | attributes
             # The phrases that annotate puts into a copied measure are not its content.
             if all(name_of(child) in ("", "phrase") for child in content):
                 content = link
@@ -85,7 +89,7 @@ class Edition:
             if name in _EDITORIAL:
                 nodes += self._nodes(_reading(element), copied, depth + 1)
                 continue
-            attributes: dict[str, str] = dict(element.items())  # type: ignore[arg-type]
+            attributes = attributes_of(element)
             content = element
             if "copyof" in attributes or "sameas" in attributes:
                 content, attributes = self._original(element, attributes)

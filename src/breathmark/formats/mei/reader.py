@@ -9,7 +9,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
-from breathmark.formats.mei.edition import Edition, Node
+from breathmark.formats.mei.edition import Edition, Node, attributes_of
 from breathmark.formats.mei.layers import LayerReader, Score
 from breathmark.formats.mei.staves import Layer, Staff, Staves
 from breathmark.formats.mei.tuplets import Span
@@ -40,9 +40,8 @@ class ScoreReader:
         self._timeline = Timeline()
         self._controls: list[tuple[Node, int]] = []
         self._now: Time = 0
-        self._spans_in_layers = any(
-            name_of(span.getparent()) != "measure" for span in node.element.iter("{*}tupletSpan")
-        )  # type: ignore[arg-type]
+        spans = node.element.iter("{*}tupletSpan")
+        self._spans_in_layers = any(True for span in spans for _ in span.iterancestors("{*}staff"))
         children = edition.children(node)
         # A movement that defines nothing goes on as the one before.
         self._section(children if any(child.name == "scoreDef" for child in children) else inherited + children)
@@ -146,7 +145,7 @@ class ScoreReader:
             elif node.name == "staff" and self._spans_in_layers:
                 for span in node.element.iter("{*}tupletSpan"):
                     self._expect_tuplet(
-                        replace(node, attributes={"staff": node.attributes.get("n", "")} | dict(span.items()))
+                        replace(node, attributes={"staff": node.attributes.get("n", "")} | attributes_of(span))
                     )
             elif node.name == "tempo" and layers:
                 beat = next(iter(layers)).staff.beat_at(start)

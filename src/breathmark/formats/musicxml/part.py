@@ -155,8 +155,10 @@ class PartReader:
             return printed, printed
         counted = self._length(duration)
         printed = values.printed_length(note) if in_tuplet else None
-        if printed and printed % self._division and abs(printed - counted) < max(self._division, printed // 8):
-            return printed, counted
+        if printed and printed % self._division:
+            rounding = max(self._division, printed // 8)
+            if counted - rounding < printed < counted + rounding:
+                return printed, counted
         return counted, counted
 
     def _strand(self, staff: int, voice: str) -> Strand:

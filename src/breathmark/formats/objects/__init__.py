@@ -26,7 +26,7 @@ def _pieces(item: Any, verse: int) -> list[Piece]:
         return music21.pieces(item, verse)
     if partitura.is_score(item):
         return [partitura.piece(item)]
-    if isinstance(item, list | tuple) or getattr(item, "ndim", 0):
+    if isinstance(item, list | tuple) or (hasattr(item, "tolist") and getattr(item, "ndim", None)):
         return [plain.piece(item)]
     raise BreathmarkError(
         f"cannot read a melody from {type(item).__name__!r}: give a path, a Melody, a JSON record, "
