@@ -33,7 +33,7 @@ for path in sys.argv[2:]:
         if sys.argv[1] == "lbdm":
             result = [note.get("boundary_strength") for note in boundary(score).get_sorted_notes()]
         else:
-            result = [onsets.index(onset) - 1 for onset in segment_gestalt(score)[1][1:]] + [len(onsets) - 1]
+            result = [onsets.index(onset) - 1 for onset in segment_gestalt(score)[0][1:]] + [len(onsets) - 1]
     except Exception:
         result = None
     print(json.dumps(result))
@@ -62,19 +62,22 @@ def main(interpreter, folder):
         ours = [*BREATHMARK, "segment", "--json", "--jobs", 1, "--model", model, *paths]
         return ours, [interpreter, "-P", "-c", PEER, model, *paths]
 
-    kern = sorted((corpora() / "essen").glob("deut*.krn"))[::50]
-    midi = [as_midi(melody, folder) for melody in breathmark.notes(kern, jobs=1)]
+    songs = sorted((corpora() / "essen").glob("deut*.krn"))
+    kern = songs[::50]
+    midi = [as_midi(melody, folder) for melody in breathmark.notes(songs[::5], jobs=1)]
     for model in ("lbdm", "tenney"):
-        for label, paths in (("kern", kern[:1]), ("kern", kern), ("MIDI", midi)):
-            ours, theirs = (timed(command) for command in commands(model, paths))
+        for label, paths in (("kern", kern[:1]), ("kern", kern), ("MIDI", midi[:1]), ("MIDI", midi)):
+            ours, theirs = (timed(command, repeats=2 if len(paths) == 1 else 1) for command in commands(model, paths))
             print(
                 f"{model:7}{len(paths):4} {label}: ours {ours.seconds:.2f} s ({ours.cpu_seconds:.2f} CPU), "
                 f"AMADS {theirs.seconds:.2f} s ({theirs.cpu_seconds:.2f} CPU): "
                 f"{theirs.cpu_seconds / ours.cpu_seconds:.1f} times as fast (target: 2)",
                 flush=True,
             )
-    pairs = [(a["phrase_ends"], b) for a, b in zip(*map(lines, commands("tenney", kern))) if b]
-    print(f"tenney: the same boundaries in {sum(a == b for a, b in pairs)} of the {len(pairs)} that AMADS segments")
+    # Segments are not compared: AMADS 1.4 takes the mean pitch of every clang to be 0.
+    ours, theirs = commands("tenney", kern)
+    pairs = [(a["phrase_ends"], b) for a, b in zip(lines([*ours, "--set", "level=1"]), lines(theirs)) if b]
+    print(f"tenney: the same clangs in {sum(a == b for a, b in pairs)} of the {len(pairs)} that AMADS segments")
 
 
 if __name__ == "__main__":

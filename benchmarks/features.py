@@ -43,9 +43,7 @@ def main(folder):
 
     efsc = paper_set("essen")
     ours = show("EFSC to CSV", export(efsc, "csv"))
-    show("EFSC to ARFF", export(efsc, "arff"))
     show("EFSC to Parquet", export(efsc, "parquet"))
-    show("EFSC to a DataFrame", timed(python(FRAME, *efsc)))
     show("MTC, with lyrics, to a DataFrame", timed(python(FRAME, *paper_set("mtc"))))
     show("one melody to CSV", export(efsc[:1], "csv"))
     for notes in (10_000, 100_000):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import tune
 
 from breathmark import BreathmarkError
-from breathmark.descriptors.lyrics import Sung, language_code, language_of, sung_notes
+from breathmark.descriptors.lyrics import Sung, language_code, reading_of, sung_notes
 from breathmark.descriptors.lyrics.pronunciation import by_rule, dictionary, pronounce
 from breathmark.descriptors.lyrics.words import Word, rhyming
 from breathmark.descriptors.table import feature_table
@@ -94,7 +94,7 @@ def test_rules_recover_words_taken_out_of_the_dictionary(language, least):
     ],
 )
 def test_the_language_is_guessed(text, language):
-    assert language_of(song(text)) == language
+    assert reading_of(song(text)).language == language
 
 
 def test_the_language_can_be_set():

@@ -12,7 +12,7 @@ import numpy as np
 from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.descriptors import export
 from breathmark.descriptors.export import Block
-from breathmark.descriptors.lyrics import LANGUAGES, language_code, language_of, unlisted_words
+from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
@@ -95,8 +95,8 @@ class Tabulator:
         languages: list[str | None] = [None] * len(melodies)
         if any(FEATURES[name].group == "lyrics" for name in self.names):
             for place, melody in enumerate(melodies):
-                if language := language_of(melody, self.language):
-                    unlisted, words = unlisted_words(melody, language)
+                if reading := reading_of(melody, self.language):
+                    language, words, unlisted = reading
                     summary.add(Export(languages=Counter([language]), words=words, unlisted=unlisted))
                     languages[place] = language
         about = [(m.id, m.source, m.part, language, m.phrases_from) for m, language in zip(melodies, languages)]
@@ -127,7 +127,7 @@ class Tabulator:
         refuse_overwriting(output, [*batch.paths, *([self.idyom] if isinstance(self.idyom, str | Path) else [])])
         if format == "parquet":
             _require("writing Parquet", "pandas", "pyarrow")
-        pieces = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
+        pieces: Iterator[Any] = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
         if (first := next(pieces, None)) is not None:
             with whole_file(output) as file:
                 if format == "parquet":

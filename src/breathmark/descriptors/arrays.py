@@ -33,13 +33,14 @@ class Metre(NamedTuple):
 def _metre_at(signature: str | None, position: int | None, quarter: int) -> tuple[float, ...]:
     if signature is None:
         return (np.nan,) * len(Metre._fields)
-    meter = parse_meter(signature)
-    if meter.numerator == 3:
-        meter = meter._replace(beat=meter.bar / 3)  # the paper's tables count 3/8 in three
+    numerator, denominator, bar, beat = parse_meter(signature)
+    if numerator == 3:
+        beat = bar / 3  # the paper's tables count 3/8 in three
+    meter = numerator, denominator, float(bar), float(beat)
     if position is None:
-        return (*map(float, meter), np.nan, np.nan, np.nan)
+        return (*meter, np.nan, np.nan, np.nan)
     place = Fraction(position, quarter)
-    return (*map(float, meter), float(place), beat_strength(signature, place), float(place % meter.beat == 0))
+    return (*meter, float(place), beat_strength(signature, place), float(place % beat == 0))
 
 
 def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody]]:

@@ -1,6 +1,7 @@
 """Feature tables as CSV, ARFF and data frames, a block of melodies at a time."""
 
 from collections.abc import Iterator, Sequence
+from math import isnan
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Block(NamedTuple):
 
     names: tuple[str, ...]
     values: Floats
-    about: list[tuple[str | None, ...]]  # `ABOUT_MELODY` for each melody
+    about: Sequence[tuple[str | None, ...]]  # `ABOUT_MELODY` for each melody
     melody: NDArray[np.int64]
     note: NDArray[np.int64]
     bar: list[str | None]
@@ -32,7 +33,7 @@ class Block(NamedTuple):
 
 def _texts(column: Floats, values: Sequence[str] | None, missing: str) -> list[str]:
     distinct, place = np.unique(column, return_inverse=True)
-    texts = [missing if np.isnan(x) else values[int(x)] if values else f"{x + 0:.12g}" for x in distinct.tolist()]
+    texts = [missing if isnan(x) else values[int(x)] if values else f"{x + 0:.12g}" for x in distinct.tolist()]
     return np.array(texts, object)[place].tolist()
 
 

@@ -6,7 +6,7 @@ and a running total over them gives the counts that each would have found at its
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from breathmark.descriptors.arrays import Flags, Integers
 
 Table = NDArray[np.float32]  # a column for each symbol
+_BLOCK_ROWS = 1024
 
 
 class Contexts(NamedTuple):
@@ -27,7 +28,7 @@ class Symbols(NamedTuple):
     """Melodies end to end, as numbers below ``size``."""
 
     values: Integers
-    index: Integers  # within the melody, which no context leaves
+    note: Integers  # its number within its melody, which no context leaves
     size: int
 
 
@@ -45,14 +46,14 @@ def _numbered(sorted_keys: Integers) -> Integers:
 
 def _levels(symbols: Symbols, memory: Sequence[Contexts], order: int, folds: Integers | None) -> Iterator[_Level]:
     if folds is None:
-        rows, group = np.arange(len(symbols.index)), np.cumsum(symbols.index == 0) - 1
+        rows, group = np.arange(len(symbols.note)), np.cumsum(symbols.note == 0) - 1
     else:
         rows, group = np.argsort(folds, kind="stable"), np.zeros(len(folds), np.int64)
     stored = np.full(len(rows), 0 if memory else -1)
     yield _Level(rows, group, stored)
     for length in range(1, order + 1):
         # A context that occurs once, and is not in the memory, predicts nothing; nor does any longer one.
-        useful = (symbols.index[rows] >= length) & ((np.bincount(group)[group] > 1) | (stored >= 0))
+        useful = (symbols.note[rows] >= length) & ((np.bincount(group)[group] > 1) | (stored >= 0))
         rows, group, stored = rows[useful], group[useful], stored[useful]
         if not len(rows):
             return
@@ -71,7 +72,7 @@ def _levels(symbols: Symbols, memory: Sequence[Contexts], order: int, folds: Int
 
 def learn(symbols: Symbols, order: int, least_melodies: int = 1) -> list[Contexts]:
     """The contexts up to ``order`` symbols long that occur in so many melodies."""
-    melody = np.cumsum(symbols.index == 0)
+    melody = np.cumsum(symbols.note == 0)
     rows = np.arange(len(melody))
     keys = np.zeros(len(rows), np.int64)
     memory: list[Contexts] = []
@@ -87,7 +88,7 @@ def learn(symbols: Symbols, order: int, least_melodies: int = 1) -> list[Context
         number = _numbered(keys)
         counts = np.bincount(number * symbols.size + symbols.values[rows], minlength=(number[-1] + 1) * symbols.size)
         memory.append(Contexts(np.unique(keys), counts.reshape(-1, symbols.size).astype(np.float32)))
-        longer = symbols.index[rows] > length
+        longer = symbols.note[rows] > length
         rows = rows[longer]
         keys = number[longer] * symbols.size + symbols.values[rows - length - 1]
     return memory
@@ -101,7 +102,10 @@ def _counts(level: _Level, symbols: Symbols, asked: Flags, folds: Integers | Non
     rows, group, places = level.rows[kept], level.group[kept], np.flatnonzero(asked[kept])
     running = np.zeros((len(rows) + 1, symbols.size), np.float32)
     running[np.arange(1, len(running)), symbols.values[rows]] = 1 if weights is None else weights[rows]
-    np.cumsum(running, axis=0, out=running)
+    # In blocks, since NumPy walks down one column at a time and a long table would fall out of the cache.
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = running[start : start + _BLOCK_ROWS + 1]
+        np.cumsum(block, axis=0, out=block)
     counts = running[places]
     counts -= running[np.searchsorted(group, group[places])]
     if folds is not None:
@@ -129,7 +133,7 @@ class _Step(NamedTuple):
     escape: Table
 
 
-def _row_sums(table: NDArray[np.float32 | np.bool_]) -> Table:
+def _row_sums(table: NDArray[Any]) -> Table:
     # Sums of whole numbers are exact in any order, and a product is several times faster than sum().
     return table @ np.ones(table.shape[1], np.float32)
 

@@ -57,7 +57,7 @@ def feature_table(
     if unknown := [name for name in names if name not in FEATURES]:
         raise BreathmarkError(f"there is no feature called {unknown[0]!r}")
     if not melodies:
-        return FeatureTable(names, np.empty((0, len(names))), *np.empty((2, 0), np.int64), np.empty(0, bool))
+        return FeatureTable(names, np.empty((0, len(names))), np.empty(0, int), np.empty(0, int), np.empty(0, bool))
 
     def surprise() -> Floats:
         given = information_content

@@ -84,7 +84,8 @@ def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:
         rhythm = () if melody.performed else [onset - onsets[0] for onset in onsets]
         return (*(later - pitch[0] for later in pitch), *rhythm)
 
-    openings, closes = {shape(0): (1, melody.pitch[0])}, {}
+    openings = {shape(0): (1, melody.pitch[0])}
+    closes: dict[object, int] = {}
     for number, end in enumerate(ends, 1):
         opening = shape(end + 1)
         earlier, pitch = openings.setdefault(opening, (number + 1, melody.pitch[end + 1]))

@@ -10,7 +10,7 @@ from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, is_function_word, rhyming, words_of
 from breathmark.melody import Melody
 
-__all__ = ["LANGUAGES", "Sung", "language_code", "language_of", "sung_notes", "unlisted_words"]
+__all__ = ["LANGUAGES", "Sung", "language_code", "reading_of", "sung_notes"]
 
 _START, _INSIDE, _END = range(3)
 
@@ -25,16 +25,20 @@ class Sung(NamedTuple):
     melisma: Floats  # 0 starts one, 1 is inside one, 2 ends a syllable
 
 
-def language_of(melody: Melody, given: str | None = None) -> str | None:
-    """The code of the language that is assumed for a melody's lyrics; None if it has none."""
-    words = words_of(melody)
-    return (given or guess_language(words)) if words else None
+class Reading(NamedTuple):
+    """What is assumed about a melody's lyrics."""
+
+    language: str
+    words: int
+    unlisted: int  # words that are pronounced by rule
 
 
-def unlisted_words(melody: Melody, language: str) -> tuple[int, int]:
-    """How many of a melody's words are pronounced by rule, and how many it has."""
-    words = words_of(melody)
-    return sum(not pronounce(word.text, language).listed for word in words), len(words)
+def reading_of(melody: Melody, language: str | None = None) -> Reading | None:
+    """None for a melody without lyrics."""
+    if not (words := words_of(melody)):
+        return None
+    language = language or guess_language(words)
+    return Reading(language, len(words), sum(not pronounce(word.text, language).listed for word in words))
 
 
 def sung_notes(melody: Melody, language: str | None = None) -> Floats:
