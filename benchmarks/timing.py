@@ -23,6 +23,15 @@ def corpora():
     return Path(folder)
 
 
+def labelled_corpora(*splits):
+    """The melodies with phrase labels in these splits; by default in all."""
+    from breathmark import Batch
+    from breathmark.evaluation.corpus import load_labelled
+
+    names = ("essen", "mtc", "kolberg", "chorales", "makam", "gttm", "wjazzd", "hymns")
+    return load_labelled(Batch([corpora() / name for name in names], jobs=1), corpora() / "splits.csv", splits)
+
+
 def timed(command, repeats=1, check=True):
     """The fastest of some runs of a command, whose output is thrown away."""
     runs = []

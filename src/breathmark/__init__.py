@@ -11,7 +11,15 @@ from breathmark.version import VERSION as __version__
 if TYPE_CHECKING:
     from breathmark.batch import Batch as Batch
     from breathmark.batch import Results as Results
+    from breathmark.commands.annotate import annotate as annotate
     from breathmark.commands.evaluate import evaluate as evaluate
+    from breathmark.commands.features import features as features
+    from breathmark.commands.form import form as form
+    from breathmark.commands.motifs import motifs as motifs
+    from breathmark.commands.report import report as report
+    from breathmark.commands.reproduce import reproduce as reproduce
+    from breathmark.commands.rules import rules as rules
+    from breathmark.commands.search import search as search
     from breathmark.commands.notes import notes as notes
     from breathmark.commands.segment import segment as segment
     from breathmark.commands.train import train as train

@@ -41,6 +41,8 @@ CLOSED_FORMATS = {
     ".dorico": "a Dorico file; in Dorico choose File > Export > MusicXML",
 }
 
+_BLANK = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # with byte order marks
+
 
 def format_of(name: str) -> str | None:
     """The format that a file's name implies."""
@@ -78,7 +80,7 @@ def melodies_of(piece: Piece, part: str | None, id: str, source: str | None, ind
 def read_source(source: Source, options: ReadOptions) -> Iterator[Melody | ReadError]:
     """Every melody of a source, with an error in the place of each that cannot be read."""
     try:
-        if not source.data.strip():
+        if not source.data.strip(_BLANK):
             raise ReadError("the file is empty")
         items = list(format_module(source.format).parse(source, options))
     except ReadError as error:

@@ -45,7 +45,7 @@ def fields_of(line: str) -> list[str]:
     return [token for token in line.split("\t") if token] if "\t" in line else [line]
 
 
-class _Tune:
+class Tune:
     def __init__(self, verse: int) -> None:
         self.verse = verse
         self.spines: list[_Spine] = []
@@ -67,7 +67,7 @@ class _Tune:
                 elif line[0] == "*":
                     self._interpret(tokens)
                 else:
-                    self._events(tokens, number)
+                    self.take_events(tokens, number)
         except ReadError as error:
             raise ReadError(error.cause, f"line {number}") from None
         for spine in self.spines:
@@ -76,7 +76,7 @@ class _Tune:
             raise NotAScoreError("there is no **kern spine", f"line {lines[0][0]}")
         return [staff.part for staff in reversed(self.staves)]
 
-    def _events(self, tokens: list[str], line: int) -> None:
+    def take_events(self, tokens: list[str], line: int) -> None:
         column = 0
         for spine, token in zip(self.spines, tokens):
             column += 1
@@ -261,7 +261,7 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
             yield ReadError("this is not kern: the data must start with **kern", place)
             continue
         try:
-            parts = _Tune(options.verse).read(lines)
+            parts = Tune(options.verse).read(lines)
         except ReadError as error:
             yield error
         else:

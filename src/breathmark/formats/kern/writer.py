@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from breathmark.formats.kern.reader import _Tune, split_tunes
+from breathmark.formats.kern.reader import Tune, split_tunes
 from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
@@ -15,7 +15,7 @@ _BRACES = re.compile(r"&*[{}]")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 
 
-class _BraceFinder(_Tune):
+class _BraceFinder(Tune):
     """Notes which voice each brace stands in, since rests and grace notes carry them too."""
 
     def __init__(self, lines: list[tuple[int, str]], verse: int) -> None:
@@ -24,8 +24,8 @@ class _BraceFinder(_Tune):
         voices = [voice.notes for part in self.read(lines) for voice in part.voices]
         self._voice_at = {note.place: id(notes) for notes in voices for note in notes}
 
-    def _events(self, tokens: list[str], line: int) -> None:
-        super()._events(tokens, line)
+    def take_events(self, tokens: list[str], line: int) -> None:
+        super().take_events(tokens, line)
         for column, (spine, token) in enumerate(zip(self.spines, tokens), 1):
             if spine.staff and ("{" in token or "}" in token):
                 self._braces[id(spine.notes)].append((line, column))

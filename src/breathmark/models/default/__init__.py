@@ -1,11 +1,12 @@
 """The default model: note features, LSTMs that exchange state between parallel passages, and a phrase CRF."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
 
 import numpy as np
 
+from breathmark.descriptors.arrays import portions
 from breathmark.errors import BreathmarkError
 from breathmark.melody import Melody
 from breathmark.models.base import Model, Scores, Settings
@@ -17,15 +18,6 @@ from breathmark.models.storage import Stored, pack
 
 _NOTES_AT_ONCE = 40_000
 _CERTAIN = 30.0
-
-
-def _groups(melodies: Sequence[Melody]) -> Iterator[Sequence[Melody]]:
-    start = notes = 0
-    for index, melody in enumerate(melodies, 1):
-        notes += len(melody)
-        if notes >= _NOTES_AT_ONCE or index == len(melodies):
-            yield melodies[start:index]
-            start, notes = index, 0
 
 
 def calibrated(probability: Array, slope: float, shift: float) -> Array:
@@ -66,7 +58,7 @@ class DefaultModel(Model):
 
     def score(self, melodies: Sequence[Melody]) -> list[Scores]:
         scores = []
-        for group in _groups(melodies):
+        for group in portions(melodies, _NOTES_AT_ONCE):
             notes = gather_notes(group)
             starts = notes.starts.tolist()
             known = [start + note for melody, start in zip(group, starts) for note in melody.breaths]
