@@ -49,18 +49,32 @@ def folk_songs(half):
     return read([corpora() / row["corpus"] / f"{row['id']}.krn" for row in chosen])
 
 
+def chorales(half):
+    split = "train" if half == "tuning" else "test"
+    ids = {r["group"]: r["id"] for r in rows("splits.csv") if r["split"] == split and r["corpus"] == "chorales"}
+    return read([corpora() / "chorales" / f"{id}.krn" for id in ids.values()], labels="fermatas")
+
+
+def usable_phrases(songs):
+    return [phrases for song in songs if (phrases := list(planting.phrases_of(song)))]
+
+
 def planted(half):
     random = Random(1)
-    songs = [phrases for song in folk_songs(half) if (phrases := list(planting.phrases_of(song)))]
-    phrases = [p for song in songs for p in random.sample(song, min(len(song), 2))]
+    phrases = [p for song in usable_phrases(folk_songs(half)) for p in random.sample(song, min(len(song), 2))]
     for name, (_, kinds) in planting.PLANTS.items():
         forms = analyse_forms([planting.plant(phrase, name, random) for phrase in phrases])
         right = sum(bool(form.relations) and set(form.relations[0].kinds) == kinds for form in forms)
         yield f"planted {name}: {right / len(forms):.1%} of {len(forms)} named rightly"
-    pairs = [list(map(random.choice, random.sample(songs, 2))) for _ in range(UNRELATED_PAIRS)]
-    forms = analyse_forms([planting.two_phrases(one, planting.in_key_of(other, one)) for one, other in pairs])
-    share = sum(not form.relations for form in forms) / len(forms)
-    yield f"phrases of unrelated songs, put in one key: {share:.1%} of {len(forms)} pairs left unrelated"
+
+
+def unrelated(half):
+    random = Random(1)
+    for name, songs in (("folk songs", usable_phrases(folk_songs(half))), ("chorales", usable_phrases(chorales(half)))):
+        pairs = [list(map(random.choice, random.sample(songs, 2))) for _ in range(UNRELATED_PAIRS)]
+        forms = analyse_forms([planting.two_phrases(one, planting.in_key_of(other, one)) for one, other in pairs])
+        share = sum(not form.relations for form in forms) / len(forms)
+        yield f"phrases of {len(songs)} unrelated {name}, in one key: {share:.1%} of {len(forms)} pairs left unrelated"
 
 
 def pop_songs(half):
@@ -108,7 +122,7 @@ def families(half):
             relatives = list(family.values()).count(family[own]) - 1
             precisions.append(sum(found / rank for found, rank in enumerate(ranks, 1)) / relatives)
         mean = sum(precisions) / len(precisions)
-        yield f"MTC-ANN, {len(queries)} songs against the other 359, with {phrases} phrases: mean average precision {mean:.3f}"
+        yield f"MTC-ANN, {len(queries)} songs, {phrases} phrases: mean average precision {mean:.3f}"
 
 
 def fugues(half):
@@ -127,7 +141,7 @@ def fugues(half):
             # Incomplete and varied entries count neither way.
             given += match is None or match["pattern"] in ENTRIES
             right += match is not None and match["pattern"] in ENTRIES
-    yield f"{len(names)} fugues: {right / wanted:.1%} of {wanted} entries found; {right / given:.1%} of {given} are right"
+    yield f"{len(names)} fugues: {right / wanted:.1%} of {wanted} entries found; {right / given:.1%} of {given} right"
 
 
 def overlaps(one, other):
@@ -170,7 +184,14 @@ def marked_motifs(half):
         )
 
 
-PARTS = {"planted": planted, "pop": pop, "families": families, "fugues": fugues, "motifs": marked_motifs}
+PARTS = {
+    "planted": planted,
+    "unrelated": unrelated,
+    "pop": pop,
+    "families": families,
+    "fugues": fugues,
+    "motifs": marked_motifs,
+}
 
 
 def main():

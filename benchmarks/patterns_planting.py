@@ -1,7 +1,7 @@
 """Imitations planted in real phrases. Nothing here uses the code that is measured."""
 
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from breathmark import from_record
@@ -33,7 +33,7 @@ def phrases_of(melody):
     for first, last in melody.spans:
         steps = [7 * o + LETTERS.index(name) for name, _, o in map(parse_spelling, melody.spelling[first : last + 1])]
         onsets = melody.onset[first : last + 1]
-        values = [*(b - a for a, b in zip(onsets, onsets[1:])), melody.duration[last]]
+        values = [*(b - a for a, b in pairwise(onsets)), melody.duration[last]]
         pitch = list(melody.pitch[first : last + 1])
         phrase = Phrase(pitch, values, steps, alters, melody.meter[first], melody.bar_position[first])
         if len(pitch) >= 5 and len(set(pitch)) >= 3 and phrase.on_steps(steps).pitch == pitch:

@@ -38,7 +38,7 @@ class Search:
                 collection, self.files_read, self.files_removed = indexed_collection(
                     self.index, self.batch, self.segmenter
                 )
-            if not collection.files:
+            if not collection.files and not self.batch.problems:
                 raise BreathmarkError("no melodies were found to search", source=", ".join(self.batch.paths))
             self._searcher = Searcher(collection)
         return self._searcher
@@ -93,8 +93,10 @@ class Search:
                 prepared = self._prepared(melody, phrase)
             except BreathmarkError as error:
                 self.batch.report(error)
-            else:
-                yield self.searcher.rank(prepared, top, scope, not ignore_rhythm)
+                continue
+            if not self.searcher.collection.files:
+                return
+            yield self.searcher.rank(prepared, top, scope, not ignore_rhythm)
 
 
 def search(

@@ -101,7 +101,9 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
         # Without comparable bars, the note values stand for the rhythm.
         metred = (positions[0][0] != UNKNOWN) & (positions[1][0] != UNKNOWN)
         metred &= np.logical_not(readings.backwards) & (readings.stretch == 0)
-        scores -= _cost(*(np.where(metred, *choice) for choice in zip(positions, values)), scoring.position)
+        scores -= _cost(
+            np.where(metred, positions[0], values[0]), np.where(metred, positions[1], values[1]), scoring.position
+        )
     if scoring.place.most:
         places = sources.table.place[rows], targets.table.place[columns]
         phrased = (places[0][0] != UNKNOWN) & (places[1][0] != UNKNOWN)

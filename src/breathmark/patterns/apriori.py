@@ -16,7 +16,7 @@ MOST_SHARED_NOTES = 16
 
 def longest_frequent_sets(phrases: Sequence[frozenset[str]], support: int = SUPPORT) -> list[frozenset[str]]:
     """For each phrase, the longest set of its notes that at least ``support`` phrases hold; the commonest of equals."""
-    from efficient_apriori import itemsets_from_transactions
+    from efficient_apriori import itemsets_from_transactions  # type: ignore[import-untyped]
 
     if len(phrases) < support:
         return [frozenset()] * len(phrases)

@@ -1,6 +1,6 @@
 """Like phrases from different melodies, gathered round the one that is most typical."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from operator import sub

@@ -27,7 +27,7 @@ class Case(NamedTuple):
 def case_of(form: Form) -> Case:
     """A phrase's activity is its letter without primes, or under Apriori its frequent set."""
     melody = form.melody
-    events = []
+    events: list[tuple[str, ...]] = []
     for phrase, ((first, _), letter) in enumerate(zip(melody.spans, form.phrase_letters)):
         quarters = float(melody.start) + melody.onset_ticks[first] / melody.ticks_per_quarter
         time = (_EPOCH + timedelta(seconds=_SECONDS_A_QUARTER * quarters)).isoformat(timespec="milliseconds")
@@ -56,7 +56,7 @@ def _xes(file: BinaryIO) -> Iterator[Callable[[Case], object]]:
                 etree.SubElement(event, kind, key=key, value=value)
         document.write(trace, pretty_print=True)
 
-    with etree.xmlfile(file, encoding="UTF-8") as document:  # type: ignore[attr-defined]
+    with etree.xmlfile(file, encoding="UTF-8") as document:
         document.write_declaration()
         with document.element("log", {"xes.version": "1849-2016"}, nsmap={None: "http://www.xes-standard.org/"}):
             for prefix, name in _EXTENSIONS.items():

@@ -12,10 +12,11 @@ from breathmark.patterns.passage import LEVEL, Passage
 from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
 from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
+# A wrong pitch earns nothing, since in hymns and dances all phrases have one rhythm.
 # Phrases that open alike and close differently are heard as one idea, so the opening counts most.
-SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3, opening=0.7)
+SCORING = Scoring(pitch=Cost(1.1, 2), value=Cost(0.15, 6), position=Cost(0.25, 6), run=0.15, opening=0.7)
 # A variant needs this similarity, and more where chance could give it: in short phrases, and with each device.
-FLOOR, SHORTNESS, DEVICE = 0.33, 0.75, 0.4
+FLOOR, SHORTNESS, DEVICE = 0.27, 1.0, 0.4
 _ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
 
 
@@ -31,21 +32,21 @@ def _beyond_chance(change: Transformation, notes: int, passage: Passage) -> bool
         return True
     loose = change.varied + bool(change.ornamented)
     moves = len(passage.contour) - passage.contour.count(LEVEL)
-    doubts = loose * (change.devices - change.inverted)
+    doubts = loose * (change.devices - change.inverted) + 2 * (change.varied and (change.inverted or change.backwards))
     return notes >= 3 + loose + doubts and moves >= 2 * doubts + loose * change.inverted
 
 
 def exact_imitation(source: Passage, target: Passage) -> Imitation | None:
     """The imitation, if it keeps every note of the shorter passage."""
     if len(source) != len(target):
-        if found := ornamentation(source, target):
-            change, notes = found
-            if _beyond_chance(change, len(notes), min(source, target, key=len)):
-                return Imitation(change, 2 * len(notes) / (len(source) + len(target)), notes)
-    elif shape(source) == shape(target) and (plainest := note_for_note(source, target)):
-        if _beyond_chance(plainest, len(source) - plainest.varied, source):
-            notes = list(zip(source.notes, target.notes[:: -1 if plainest.backwards else 1]))
-            return Imitation(plainest, _note_for_note_similarity(source, target, plainest), notes)
+        found = ornamentation(source, target)
+        if found and _beyond_chance(found[0], len(found[1]), min(source, target, key=len)):
+            return Imitation(found[0], 2 * len(found[1]) / (len(source) + len(target)), found[1])
+        return None
+    change = note_for_note(source, target) if shape(source) == shape(target) else None
+    if change and _beyond_chance(change, len(source) - change.varied, source):
+        notes = list(zip(source.notes, target.notes[:: -1 if change.backwards else 1]))
+        return Imitation(change, _note_for_note_similarity(source, target, change), notes)
     return None
 
 
@@ -158,8 +159,8 @@ def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None
             if margin[index] > margins[pair]:
                 margins[pair] = margin[index]
                 reading = Readings(*(part.item(group[index]) for part in readings))
-                offsets = alignments.note_pairs(index)
-                found[pair] = aligned_imitation(*pairs[pair], reading, offsets, min(float(similarity[index]), 0.99))
+                (source, target), offsets = pairs[pair], alignments.note_pairs(index)
+                found[pair] = aligned_imitation(source, target, reading, offsets, min(float(similarity[index]), 0.99))
     return found
 
 

@@ -12,7 +12,7 @@ from breathmark.melody import Melody
 
 UP, LEVEL, DOWN = b"u", b"l", b"d"
 MIRROR = bytes.maketrans(UP + DOWN, DOWN + UP)
-_DIRECTION = {0: LEVEL[0]} | {size: UP[0] for size in range(1, 128)} | {-size: DOWN[0] for size in range(1, 128)}
+_DIRECTION = {0: LEVEL[0]} | dict.fromkeys(range(1, 128), UP[0]) | {-size: DOWN[0] for size in range(1, 128)}
 
 
 class Line:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from breathmark.melody import Melody
@@ -34,9 +35,7 @@ def _sections(melody: Melody) -> list[_Section]:
     ending_ticks = {sign.tick for sign in melody.signs if sign.kind == "ending"}
     repeats = [sign for sign in melody.signs if sign.kind in ("repeat_start", "repeat_end")]
     # A double bar between an opening repeat sign and its closing one does not start a section.
-    enclosed = [
-        (a.tick, b.tick) for a, b in zip(repeats, repeats[1:]) if (a.kind, b.kind) == ("repeat_start", "repeat_end")
-    ]
+    enclosed = [(a.tick, b.tick) for a, b in pairwise(repeats) if (a.kind, b.kind) == ("repeat_start", "repeat_end")]
     for tick, kind, numbers in melody.signs:
         note = bisect_left(melody.onset_ticks, tick)
         if note > done:
@@ -63,30 +62,31 @@ class Performance(NamedTuple):
     sections: list[range]  # the notes of the section, for each pass through one
 
 
-def _is_pickup(melody: Melody, notes: list[int]) -> bool:
+def _is_upbeat(melody: Melody, notes: list[int]) -> bool:
     meter = melody.meter[notes[0]]
-    ticks = melody.onset_ticks[notes[-1]] + melody.duration_ticks[notes[-1]] - melody.onset_ticks[notes[0]]
+    ticks = sum(melody.duration_ticks[note] for note in notes)
     return ticks < (parse_meter(meter).bar if meter else 2) * melody.ticks_per_quarter
 
 
 def perform(melody: Melody) -> Performance:
     """The phrases and sections in the order of playing. A second ending completes the phrase that leads to it."""
-    spans = melody.spans
-    phrase_of = [phrase for phrase, (first, last) in enumerate(spans) for _ in range(first, last + 1)]
+    phrase_of = [phrase for phrase, (first, last) in enumerate(melody.spans) for _ in range(first, last + 1)]
     order: list[int] = []
+    turns: set[int] = set()  # how many notes have been played at each end of a repeated section
     sections = []
     for section in _sections(melody):
         passes = [notes for notes in section.passes() if notes]
-        order += [note for notes in passes for note in notes]
-        if passes and not (len(passes) == 1 and _is_pickup(melody, passes[0])):
+        for notes in passes:
+            if len(passes) > 1:
+                turns.update((len(order), len(order) + len(notes)))
+            order += notes
+        if passes and not (len(passes) == 1 and _is_upbeat(melody, passes[0])):
             sections += [range(section.runs[0][0].start, section.runs[-1][0].stop)] * len(passes)
+    ends = {last for _, last in melody.spans}
     phrases = []
     start = 0
-    for stop, (note, following) in enumerate(zip(order, [*order[1:], None]), 1):
-        first, last = spans[phrase_of[note]]
-        # Notes before a repeat sign are the next phrase's upbeat, unless they are most of a phrase themselves.
-        turns_back = following is not None and following <= note and 2 * (stop - start) > last - first + 1
-        if note == last or turns_back or following is None:
+    for stop, note in enumerate(order, 1):
+        if note in ends or stop == len(order) or (stop in turns and not _is_upbeat(melody, order[start:stop])):
             notes = order[start:stop]
             phrases.append((Counter(phrase_of[note] for note in notes).most_common(1)[0][0], notes))
             start = stop

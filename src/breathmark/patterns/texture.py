@@ -126,8 +126,13 @@ class Texture:
             errors = perfect_total(sources.size[pairs], SCORING) - alignments.by_end
             around = np.pad(errors, ((1, 1), (0, 0)), constant_values=np.inf)
             best = (errors <= allowed[pairs]) & (errors <= around[:-2] + 0.01) & (errors <= around[2:] + 0.01)
-            for end, pair in np.argwhere(best).tolist():
+            for pair in np.flatnonzero(best.any(axis=0)).tolist():
                 model, way, line = trials[pairs[pair]]
-                notes = alignments.note_pairs(pair, end)
-                found.append(Hit(max(float(errors[end, pair]), 0), line, notes[0][1], end, way, model, notes))
+                free, fewest = 0, 0.0
+                for end in np.flatnonzero(best[:, pair]).tolist():
+                    # In a run of equal notes, every place is as good as the one that it overlaps.
+                    if end >= free or errors[end, pair] < fewest - 0.01:
+                        free, fewest = end + len(models[model]) // 2, max(float(errors[end, pair]), 0)
+                        notes = alignments.note_pairs(pair, end)
+                        found.append(Hit(fewest, line, notes[0][1], end, way, model, notes))
         return found

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import TWINKLE, melodies, tune
+
+import breathmark
+from breathmark import BreathmarkError, to_record
+from breathmark.patterns.form import analyse_forms
+from breathmark.patterns.letters import families, letter
+from breathmark.patterns.transformations import KINDS
+
+A, B = [60, 64, 62, 67, 69, 65, 64, 62], [72, 72, 71, 60, 60, 65, 57, 60]
+
+
+def song(*phrases, **fields):
+    ends = [sum(map(len, phrases[: count + 1])) - 1 for count in range(len(phrases))]
+    return tune([pitch for phrase in phrases for pitch in phrase], phrase_ends=ends, **fields)
+
+
+def signed(melody, *signs):
+    marks = [{"onset": onset, "kind": kind, "passes": passes} for onset, kind, *passes in signs]
+    return breathmark.from_record(to_record(melody) | {"signs": marks})
+
+
+def form_of(melody):
+    return analyse_forms([melody])[0]
+
+
+def test_letters_and_every_related_pair():
+    form = form_of(song(A, B, [*A[:-1], 60], A, meter="4/4"))
+    assert form.phrase_letters == ("A", "B", "A'", "A")
+    pairs = [(r.source, r.target, r.kinds) for r in form.relations]
+    assert pairs == [(0, 2, ("variant",)), (0, 3, ("repeat",)), (2, 3, ("variant",))]
+    assert form.relations[2].notes[0] == (16, 24)
+    assert form.phrase_bars == (2, 2, 2, 2)
+
+
+def test_a_phrase_between_two_others_does_not_join_them():
+    first, second, third = families(3, {(0, 1): 0.9, (1, 2): 0.6})
+    assert first == second != third
+
+
+def test_letters_go_on_after_z():
+    assert [letter(number) for number in (0, 25, 26, 27, 702)] == ["A", "Z", "AA", "AB", "AAA"]
+
+
+def test_repeats_are_played():
+    played = form_of(signed(song(A, B), (8, "repeat_end"), (8, "repeat_start"), (16, "repeat_end"))).played
+    assert played.letters == played.sections == ("A", "A", "B", "B")
+    assert played.phrases == (0, 0, 1, 1)
+
+
+def test_a_second_ending_completes_the_phrase_before_it():
+    endings = [(6, "ending", 1), (8, "ending_end"), (8, "repeat_end"), (8, "ending", 2), (10, "ending_end")]
+    form = form_of(signed(song(A, [59, 60], B, meter="2/4"), *endings, (10, "repeat_start"), (18, "repeat_end")))
+    assert form.phrase_letters == ("A", "B", "C")
+    assert form.played.letters == ("A", "A'", "B", "B")
+    assert form.played.sections == ("A", "A", "B", "B")
+
+
+def test_an_upbeat_is_no_section():
+    melody = signed(song([55, *A], meter="4/4"), (1, "repeat_start"), (9, "repeat_end"))
+    assert form_of(melody).played.sections == ("A", "A")
+
+
+def test_one_phrase_gets_a_plain_answer():
+    form = breathmark.form(tune([60]))[0]
+    assert (form.phrase_letters, form.relations, form.phrase_bars) == (("A",), [], (None,))
+    assert "one phrase" in str(form)
+
+
+def test_a_melody_past_the_limit_is_refused_and_the_rest_go_on():
+    problems = []
+    forms = breathmark.form([tune([60] * 20_001, id="long"), song(A, A)], on_problem=problems.append, jobs=1)
+    assert [form.phrase_letters for form in forms] == [("A", "A")]
+    assert str(problems[0]) == "long: over the limit of 20,000 notes for comparing phrases"
+    with pytest.raises(BreathmarkError, match="1,000 phrases"):
+        analyse_forms([song(*[[60]] * 1001)])
+
+
+@given(st.lists(st.tuples(melodies(max_notes=40), st.integers(1, 9)), min_size=1, max_size=3))
+def test_forms_are_well_made_and_independent_of_the_batch(cuts):
+    batch = [melody.with_phrases(range(size - 1, len(melody), size), "file") for melody, size in cuts]
+    for melody, form in zip(batch, analyse_forms(batch)):
+        assert form.to_record() == form_of(melody).to_record()
+        assert len(form.phrase_letters) == len(melody.spans)
+        for relation in form.relations:
+            assert relation.source < relation.target
+            assert set(relation.kinds) <= set(KINDS)
+            assert 0 < relation.similarity <= 1
+            for phrase, notes in zip((relation.source, relation.target), zip(*relation.notes)):
+                first, last = melody.spans[phrase]
+                assert first <= min(notes) <= max(notes) <= last
+
+
+def test_json_is_read_back_and_its_letters_ignored(cli, tmp_path):
+    (record,) = cli("form", TWINKLE, "--json").records
+    assert record["phrase_letters"][:2] == record["phrase_letters"][4:] == ["A", "B"]
+    path = tmp_path / "form.jsonl"
+    path.write_text(json.dumps(record | {"phrase_letters": list("ZZZZZZ")}))
+    assert cli("form", path, "--json").records == [record]
+
+
+def test_forms_are_counted_across_a_collection(cli, tmp_path):
+    path = tmp_path / "songs.jsonl"
+    songs = [song(A, B), song(A, A, B), song(A, [*A[:-1], 60], B)]
+    path.write_text("".join(json.dumps(to_record(melody)) + "\n" for melody in songs))
+    assert cli("form", path, "--count", "--json").records == [
+        {"form": "A A B", "count": 2, "versions": {"A A B": 1, "A A' B": 1}},
+        {"form": "A B", "count": 1, "versions": {"A B": 1}},
+    ]
+    assert "2 forms as played in 3 melodies" in cli("form", path).out
+    assert len(cli("form", path, "--json").records) == 3
