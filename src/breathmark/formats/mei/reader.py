@@ -11,7 +11,7 @@ from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
 from breathmark.formats.mei.edition import Edition, Node, attributes_of
 from breathmark.formats.mei.layers import LayerReader, Score
-from breathmark.formats.mei.staves import Layer, Staff, Staves
+from breathmark.formats.mei.staves import Layer, Staff, Staves, number_of
 from breathmark.formats.mei.tuplets import Span
 from breathmark.formats.notation import Part, Piece, Time, Timeline
 from breathmark.formats.signatures import passes_of
@@ -85,16 +85,15 @@ class ScoreReader:
         layers: dict[Layer, Node | None] = {}
         seen = set()
         for position, node in enumerate((child for child in children if child.name == "staff"), 1):
-            staff = staves.staff(node.attributes.get("n", str(position)))
+            staff = staves.staff(number_of(node, position))
             if staff in seen:
                 continue
             seen.add(staff)
-            before = len(layers)
             for child in self.score.edition.children(node):
                 if child.name == "layer":
-                    name = child.attributes.get("n") or str(len(layers) - before + 1)
-                    while (layer := staff.layer(name)) in layers:
-                        name += "+"
+                    layer, spare = staff.layer(number_of(child, 1)), 0
+                    while layer in layers:
+                        layer = staff.layer(str(spare := spare + 1))
                     layers[layer] = child
                 elif child.name == "staffDef":
                     staves.define(replace(child, attributes=child.attributes | {"n": staff.number}), self._now)

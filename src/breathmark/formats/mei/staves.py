@@ -80,6 +80,11 @@ class Staff:
         return self.layers[name]
 
 
+def number_of(node: Node, default: int) -> str:
+    """The ``n`` of a staff or layer, as one word that a list of them can hold."""
+    return "".join(node.attributes.get("n", "").split()) or str(default)
+
+
 class Staves:
     """In the order in which they are first defined, which is from the top down."""
 
@@ -102,7 +107,7 @@ class Staves:
         """Take a scoreDef, a staffGrp or a staffDef."""
         children = self._edition.children(node)
         if node.name == "staffDef":
-            staff = self.staff(node.attributes.get("n", "1"))
+            staff = self.staff(number_of(node, 1))
             staff.name = staff.name or self._label(node) or self._group_label(group)
             for setting in (node, *children):
                 self.apply(staff, setting, now)

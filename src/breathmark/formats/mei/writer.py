@@ -31,8 +31,8 @@ class _Ids:
         """None for a note that cannot be named: one inside a copy, or one whose id another element has too."""
         if element is None:
             return None
-        if id := element.get(XML_ID):
-            return f"#{id}" if self._owners[id] is element else None
+        if (id := element.get(XML_ID)) is not None:
+            return f"#{id}" if self._owners.get(id) is element and id.split() == [id] else None
         if element not in self._given:
             self._given[element] = next(self._unused)
             self._editor.add_attribute(element, "xml:id", self._given[element])
@@ -59,7 +59,7 @@ class _StaffWriter:
         attributes["staff"] = self._staff.number
         start, end = self._ids.pointer(first.element), self._ids.pointer(last.element)
         if not (start and end):
-            attributes["layer"] = self._layers[last].name.rstrip("+")
+            attributes["layer"] = self._layers[last].name
         attributes |= {"startid": start} if start else {"tstamp": beat}
         attributes |= {"endid": end} if end else {"tstamp2": f"{last_bar - bar}m+{last_beat}"}
         measure = self._reader.measures[bar].element
