@@ -104,7 +104,7 @@ class XmlEditor:
         self._edits.append(Edit(position, position, f' {name}="{value}"'))
 
     def set_notes(self, parent: Element, notes: Mapping[str | None, str]) -> None:
-        """Put annotate's notes, by part number, at the head of ``parent``, in place of older ones."""
+        """Put annotate's notes, by part number, after the first child of ``parent``, in place of older ones."""
         missing = dict(notes)
         for comment in own_comments(parent):
             part = noted_part(comment.text or "")
@@ -113,7 +113,8 @@ class XmlEditor:
                 self._edits.append(Edit(start, end, f"<!-- {missing.pop(part)} -->"))
             elif part is not None and part in notes:
                 self.remove(comment)
-        self.insert_before(next(parent.iterchildren(etree.Element)), [f"<!-- {note} -->" for note in missing.values()])
+        # Verovio cannot open a <score> that starts with a comment.
+        self.insert_after(next(parent.iterchildren(etree.Element)), [f"<!-- {note} -->" for note in missing.values()])
 
     def _tag_name(self, element: Element) -> str:
         return _TAG_NAME.findall(self._text, *self._spans[element][:2])[0]
