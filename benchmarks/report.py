@@ -55,17 +55,24 @@ def draw_sample(folder, seed):
                 break
 
 
-def seconds_to_open(page_path, selector):
+def opening(page_path, selector):
+    """Seconds until the page is loaded and drawn, and the browser's CPU time, in a browser that is already running."""
     from playwright.sync_api import sync_playwright
     from reporting.browser import launch
 
     with sync_playwright() as playwright:
         browser = launch(playwright)
         page = browser.new_page()
-        start = time.perf_counter()
+        page.wait_for_timeout(2000)
+        session = browser.new_browser_cdp_session()
+
+        def cpu_seconds():
+            return sum(process["cpuTime"] for process in session.send("SystemInfo.getProcessInfo")["processInfo"])
+
+        cpu_start, start = cpu_seconds(), time.perf_counter()
         page.goto(page_path.as_uri())
         page.wait_for_selector(selector)
-        return time.perf_counter() - start
+        return f"{time.perf_counter() - start:.2f} s ({cpu_seconds() - cpu_start:.2f} s of CPU)"
 
 
 def check(page_path):
@@ -89,7 +96,7 @@ def check(page_path):
 
 
 def show(name, run, page=None, selector=None):
-    size = f", {page.stat().st_size / 1e6:.2f} MB, opens in {seconds_to_open(page, selector):.2f} s" if page else ""
+    size = f", {page.stat().st_size / 1e6:.2f} MB, opens in {opening(page, selector)}" if page else ""
     print(f"{name}: {run.seconds:.2f} s ({run.cpu_seconds:.2f} s of CPU){size}", flush=True)
 
 

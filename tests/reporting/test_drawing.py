@@ -71,6 +71,12 @@ def test_a_line_starts_with_the_rests_of_its_own_bar():
     assert [(place.opening, place.first) for place in draw([melody])[0].notes] == [(0, 0), (2, 3), (5, 5)]
 
 
+def test_beams_and_ties_reach_over_their_own_notes_only():
+    (strip,) = draw([tune([72, 74, 72, 65, 64, 67], ["3/4", "1/4", "1/2", "1/2", "3/2", 1], meter="6/8")])
+    # The beam, the sixteenth's stub, and the tie of the note that crosses the barline.
+    assert sorted((span.first, span.last) for span in strip.spans) == [(0, 2), (1, 1), (4, 5)]
+
+
 def test_played_midi_gets_a_piano_roll_with_higher_notes_higher():
     melody = tune([64, 60, 72, 65], ["97/96", "1/7", 2, "50/96"], performed=True)
     (strip,) = draw([melody])

@@ -26,6 +26,7 @@ from breathmark.reporting.strip import (
 )
 
 _HEAD_WIDTH = 226
+_STEM_WIDTH = 18
 _BEFORE_NOTE = 130
 _CLEF_WIDTH = 645
 _NATURAL = "E261"
@@ -136,14 +137,19 @@ class _Cutter:
                     home.marks.append(Mark(anchor, drawn(shapes, anchor)))
                     self.make_room([home], shapes, above)
 
-    def add_spans(self, groups: _Groups) -> None:
-        beams = [[child for child in beam if child.tag == SVG + "polygon"] for beam in groups["beam"]]
-        for elements in (*beams, *([group] for group in groups["tie"] + groups["tupletBracket"])):
-            if shapes := self.shapes(elements):
+    def add_span(self, shapes: Sequence[Shape], first: int, last: int) -> None:
+        self.strip.spans.append(Span(first, last, drawn(shapes)))
+        self.make_room(self.strip.slices[first : last + 1], shapes, SPACE // 2)
+
+    def add_spans(self, groups: _Groups, stems: Sequence[int]) -> None:
+        # Each stroke of a beam goes with the stems that it touches, so that a cut leaves no stray stub.
+        for stroke in self.shapes([child for beam in groups["beam"] for child in beam.iterchildren(SVG + "polygon")]):
+            first = bisect_right(stems, stroke.left - _STEM_WIDTH)
+            self.add_span([stroke], first, max(bisect_right(stems, stroke.right + _STEM_WIDTH) - 1, first))
+        for group in groups["tie"] + groups["tupletBracket"]:
+            if shapes := self.shapes([group]):
                 left, right = min(shape.left for shape in shapes), max(shape.right for shape in shapes)
-                first, last = self.slice_at(left - SPACE // 2), self.slice_at(right - SPACE // 4)
-                self.strip.spans.append(Span(first, last, drawn(shapes)))
-                self.make_room(self.strip.slices[first : last + 1], shapes, SPACE // 2)
+                self.add_span(shapes, self.slice_at(left - SPACE // 2), self.slice_at(right - SPACE // 4))
 
     def add_endings(self) -> None:
         firsts = [*self.firsts, len(self.strip.slices)]
@@ -200,8 +206,9 @@ class _Cutter:
                 start = strip.slices[-1].right = self.shapes([groups["staff"][0][0]])[0].right
             else:
                 start = self.add_barline(self.shapes(groups["barLine"][-1:]), measure)
+        stems = [piece.marks[0].x for piece in strip.slices]
         for groups in all_groups:
-            self.add_spans(groups)
+            self.add_spans(groups, stems)
         self.place_notes()
         for note in self.notation.melody.breaths:
             home = strip.slices[strip.notes[note].last]

@@ -44,7 +44,7 @@ export function describeNote(editor, note, actions) {
   const { melody } = editor;
   const { record } = melody;
   const syllable = record.syllables[note] ? ` “${record.syllables[note]}”` : "";
-  const place = `${melody.names[note]}${syllable}, ${barsOf(record, note, note)}`;
+  const place = `${melody.names[note]}${syllable} (${barsOf(record, note, note)})`;
   if (note === editor.lastNote) return [element("h2", {}, `The last note: ${place}`)];
   const boundary = editor.ends.includes(note);
   const changed = boundary !== melody.phrasings[0].ends.includes(note);
