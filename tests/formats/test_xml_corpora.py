@@ -30,7 +30,6 @@ MUSIC21_DIFFERS = {
     "21f-Chord-ElementInBetween.xml": "it splits a chord at a direction",
     "32c-MultipleNotationChildren.xml": "it takes the pitch from <accidental>, which is only for display",
     "lc30707789.mxl": "its parts drift apart after a bar that one of them fills differently",
-    "lc6217375.mxl": "its parts drift apart where their metres differ",
 }
 # libxml2's RELAX NG validator backtracks on these, for seconds or for minutes.
 SLOW_TO_VALIDATE = ("Das_Veilchen_layout", "Echigo-Jishi", "Liszt_Four_little_pieces_No1", "part_element")
@@ -44,7 +43,7 @@ for path in sys.argv[1:]:
     for event in toolkit.renderToTimemap({"includeMeasures": True}) if toolkit.loadFile(path) else ():
         bar = event["qstamp"] if "measureOn" in event else bar
         for id in event.get("on", ()):
-            notes[id] = event["qstamp"] - bar, toolkit.getMIDIValuesForElement(id).get("pitch", 0)
+            notes[id] = round(event["qstamp"] - bar, 4), toolkit.getMIDIValuesForElement(id).get("pitch", 0)
     print(json.dumps(notes), flush=True)
 """
 
