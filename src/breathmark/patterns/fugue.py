@@ -72,10 +72,13 @@ def _subject_of(texture: Texture, leader: Line) -> Passage | None:
     found: list[list[Hit]] = [[] for _ in candidates]
     for hit in texture.hits(candidates, _UPRIGHT_OR_INVERTED, _ANSWER_LEEWAY):
         found[hit.model].append(hit)
+    # An accompanied tune that one other part echoes is a song rather than a fugue.
+    fewest_voices = 2 if sum(start <= melody.start for start in texture.starts) == 1 else 3
     support, agreed = {}, {}
     for subject, hits in zip(candidates, map(apart, found)):
         exposition = [hit.errors for hit in hits if _brings_a_voice(texture, hit, melody.start)]
-        if any(errors < _most_in_answer(subject) for errors in exposition):
+        voices = len({texture.numbers[hit.line] for hit in hits})
+        if voices >= fewest_voices and any(errors < _most_in_answer(subject) for errors in exposition):
             support[subject] = sum(1 / (1 + hit.errors / 2) for hit in hits)
             agreed[len(subject)] = sum(errors < _ENTRY_LEEWAY for errors in exposition)
     # An answer this early may come in stretto, and the subject then lasts while the exposition's entries agree.

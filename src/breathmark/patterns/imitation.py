@@ -12,10 +12,11 @@ from breathmark.patterns.passage import LEVEL, Passage
 from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
 from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
-# A wrong pitch earns nothing, since in hymns and dances all phrases have one rhythm.
 # Phrases that open alike and close differently are heard as one idea, so the opening counts most.
-SCORING = Scoring(pitch=Cost(1.1, 2), value=Cost(0.15, 6), position=Cost(0.25, 6), run=0.15, opening=0.7)
-# A variant needs this similarity, and more where chance could give it: in short phrases, and with each device.
+SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3, opening=0.7)
+# In hymns and dances all phrases have one rhythm, so a wrong pitch is no evidence that two are related at all.
+EVIDENCE = SCORING._replace(pitch=Cost(1.1, 2), position=Cost(0.25, 6), run=0.15)
+# A variant needs this much evidence, and more where chance could give it: in short phrases, and with each device.
 FLOOR, SHORTNESS, DEVICE = 0.27, 1.0, 0.4
 _ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
 
@@ -149,18 +150,19 @@ def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None
     notes = np.maximum(sources.size, targets.size)
     devices = np.sum([readings.shift != 0, readings.inverted, readings.backwards, readings.stretch != 0], axis=0)
     needed = FLOOR + (SHORTNESS + DEVICE * devices) / np.sqrt(notes)
-    margins = [0.0] * len(pairs)
+    margins = -needed
+    for group, alignments in align(sources, targets, readings, EVIDENCE):
+        margins[group] += alignments.totals / perfect_total(notes[group], EVIDENCE)
+    order = np.lexsort((-margins, numbers))
+    best = order[np.unique(numbers[order], return_index=True)[1]]
+    best = best[margins[best] > 0]
     found: list[Imitation | None] = [None] * len(pairs)
-    for group, alignments in align(sources, targets, readings, SCORING):
-        similarity = alignments.totals / perfect_total(notes[group], SCORING)
-        margin = similarity - needed[group]
-        for index in np.flatnonzero(margin > 0).tolist():
-            pair = numbers[group[index]]
-            if margin[index] > margins[pair]:
-                margins[pair] = margin[index]
-                reading = Readings(*(part.item(group[index]) for part in readings))
-                (source, target), offsets = pairs[pair], alignments.note_pairs(index)
-                found[pair] = aligned_imitation(source, target, reading, offsets, min(float(similarity[index]), 0.99))
+    for group, alignments in align(sources.pick(best), targets.pick(best), readings.pick(best), SCORING):
+        similarities = np.minimum(alignments.totals / perfect_total(notes[best[group]], SCORING), 0.99)
+        for index, (trial, similarity) in enumerate(zip(best[group].tolist(), similarities.tolist())):
+            source, target = pairs[numbers[trial]]
+            reading = Readings(*(part.item(trial) for part in readings))
+            found[numbers[trial]] = aligned_imitation(source, target, reading, alignments.note_pairs(index), similarity)
     return found
 
 

@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from string import ascii_uppercase
 
-SAME_LETTER = 0.53  # the mean similarity at which two groups of phrases join
-UNLINKED = 0.25  # the similarity counted for an unrelated pair
+SAME_LETTER = 0.58  # the mean similarity at which two groups of phrases join
+UNLINKED = 0.4  # the similarity counted for an unrelated pair
 
 
 def letter(number: int) -> str:

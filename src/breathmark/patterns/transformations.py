@@ -15,17 +15,8 @@ KINDS = (
 SAME_SPEED = Fraction(1)
 _MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 _STEPS_OF_SEMITONES = (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)
-_QUALITIES = (
-    "",
-    "minor ",
-    "major ",
-    "minor ",
-    "major ",
-    "perfect ",
-    "augmented ",
-    "perfect ",
-    *("minor ", "major ") * 2,
-)
+_MINOR_MAJOR = ("minor ", "major ")
+_QUALITIES = ("", *_MINOR_MAJOR * 2, "perfect ", "augmented ", "perfect ", *_MINOR_MAJOR * 2)
 _NUMBERS = ("unison", "second", "third", "fourth", "fifth", "sixth", "seventh")
 
 
