@@ -9,19 +9,22 @@ from breathmark.version import VERSION
 
 _NOTE = re.compile(
     r"breathmark \S+: phrases of part (?P<part>[0-9.]+) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
+    r"(?:, ending on notes(?P<ends>(?: [0-9]{1,7})+))?"
     r"(?:, marked after notes(?P<notes>(?: [0-9]{1,7})*))?"
 )
 
 
-def write_note(melody: Melody, *, as_breaths: bool) -> str:
+def write_note(melody: Melody, *, as_breaths: bool, listed: bool = False) -> str:
     """One line of ASCII that is safe in any format's comment.
 
     Where phrases are written ``as_breaths``, it lists the marks that were added, counting notes from 1.
-    Every other breath mark is the user's.
+    Every other breath mark is the user's. The ends are ``listed`` where marks cannot show whose they are.
     """
     model = re.sub(r"[^A-Za-z0-9_.-]+|--+", "_", melody.model or "unknown")
     author = f"model {model}" if melody.phrases_from == "model" else f"the {melody.phrases_from}"
     note = f"breathmark {VERSION}: phrases of part {melody.part_number} from {author}"
+    if listed:
+        note += ", ending on notes" + "".join(f" {index + 1}" for index in melody.phrase_ends or ())
     if as_breaths:
         added = sorted(set(melody.phrase_ends or ()) - set(melody.breaths))
         note += ", marked after notes" + "".join(f" {index + 1}" for index in added)
@@ -41,6 +44,8 @@ def apply_notes(melody: Melody, comments: Iterable[str]) -> Melody:
         if not match or match["part"] != melody.part_number:
             continue
         ends = melody.phrase_ends
+        if match["ends"]:
+            ends = tuple(int(number) - 1 for number in match["ends"].split() if 0 < int(number) <= len(melody))
         if match["notes"] is not None:
             added = {int(number) - 1 for number in match["notes"].split()}
             ends = melody.breaths

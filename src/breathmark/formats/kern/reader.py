@@ -11,6 +11,7 @@ from breathmark.formats.kern.tokens import parse_barline, parse_event, parse_key
 from breathmark.formats.notation import Note, Part, Piece, Time, Voice
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
+from breathmark.formats.verses import check_verse
 from breathmark.melody import Key
 from breathmark.meter import is_meter
 
@@ -74,6 +75,7 @@ class Tune:
             self._close(spine)
         if not self.staves:
             raise NotAScoreError("there is no **kern spine", f"line {lines[0][0]}")
+        check_verse(self.verse, max(staff.verses for staff in self.staves))
         return [staff.part for staff in reversed(self.staves)]
 
     def take_events(self, tokens: list[str], line: int) -> None:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from breathmark.formats.kern.reader import Tune, split_tunes
+from breathmark.formats.notation import Piece
+from breathmark.formats.parts import choose_lines
 from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
@@ -44,6 +46,18 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
             yield Edit(start + field.start(), start + field.end(), token)
 
 
+def _sharing(lines: list[tuple[int, str]], verse: int) -> set[str]:
+    """The voices that share their chords with another, and so their braces."""
+    if not any(" " in line for _, line in lines):
+        return set()
+    places = {
+        line.number: {note.place for note in line.notes}
+        for line in choose_lines(Piece(Tune(verse).read(lines)), "all")
+    }
+    staves = [number for number in places if places[number] & places.get(f"{number}.2", set())]
+    return {*staves, *(f"{number}.2" for number in staves)}
+
+
 def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
     decoded = decode(source.data, options.encoding)
     lines, starts = decoded.lines(), decoded.line_starts()
@@ -59,6 +73,7 @@ def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> by
         for piece in {melody.piece for melody in melodies}
         if any("{" in line or "}" in line for _, line in tunes[piece])
     }
+    sharing = {piece: _sharing(tunes[piece], options.verse) for piece in {melody.piece for melody in melodies}}
     braces: defaultdict[int, dict[int, str]] = defaultdict(dict)
     edits = []
     for melody in melodies:
@@ -70,7 +85,7 @@ def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> by
             for (number, column), brace in (melody.place[first][:2], "{"), (melody.place[last][2:], "}"):
                 braces[number][column] = braces[number].get(column, "") + brace
 
-        note = f"!! {write_note(melody, as_breaths=False)}"
+        note = f"!! {write_note(melody, as_breaths=False, listed=melody.part_number in sharing[melody.piece])}"
         if number := notes.get((melody.piece, melody.part_number or ""), 0):
             edits.append(Edit(starts[number - 1], starts[number - 1] + len(lines[number - 1].rstrip("\x1a")), note))
         else:
