@@ -14,8 +14,9 @@ torch = pytest.importorskip("torch", reason="training needs PyTorch: install bre
 
 from breathmark.training import default as training  # noqa: E402
 from breathmark.training.network import Network, padded  # noqa: E402
+from breathmark.training.trainer import shape_of  # noqa: E402
 
-SMALL = {"epochs": 3, "width": 16, "hidden": 8, "layers": 2}
+SMALL = {"epochs": 3, "teachers": 2, "width": 16, "hidden": 8, "layers": 2}
 
 
 def odd_songs(count, seed=0):
@@ -33,7 +34,7 @@ def test_numpy_and_pytorch_compute_the_same_network():
     model = load_model()
     notes = gather_notes([breathmark.notes(TWINKLE)[0], *odd_songs(2), tune([60])])
     features = note_features(notes, np.arange(4))
-    network = Network(training.shape_of(model.weights), features.vocabulary, len(features.partners), dropout=0).eval()
+    network = Network(shape_of(model.weights), features.vocabulary, len(features.partners), dropout=0).eval()
     network.load_state_dict({name: torch.tensor(array).float() for name, array in model.weights.items()}, strict=False)
     theirs = network(padded(notes, features, steps=48, columns=8)).crf.detach().numpy()
     assert model.network(notes, features) == pytest.approx(theirs, abs=1e-3)
@@ -49,15 +50,16 @@ def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):
     def interrupting(*arguments):
         save(*arguments)
         saved.append(arguments[2])
-        if len(saved) == 1:
+        if len(saved) == 3:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(training, "save", interrupting)
+    monkeypatch.setattr(training, "_SAVING_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         breathmark.train(songs, output, settings=SMALL)
     assert not output.exists()
     breathmark.train(songs, output, settings=SMALL)
-    assert saved == [1, 2, 3]
+    assert saved == [1, 1, 1, 2, 3]
     assert output.read_bytes() == unbroken
     assert list(tmp_path.iterdir()) == [output]
 

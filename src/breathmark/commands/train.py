@@ -108,7 +108,9 @@ def train(
     if target and checkpoint:
         with whole_file(target) as file:
             file.write(fitted.to_bytes())
-        checkpoint.unlink(missing_ok=True)
+        for path in checkpoint.parent.iterdir():
+            if path.name.rstrip("0123456789") == checkpoint.name:
+                path.unlink()
 
     after = _score(fitted, held_out) if held_out else None
     if start and not held_out:

@@ -6,12 +6,14 @@ from breathmark.errors import BreathmarkError
 from breathmark.models import Settings
 from breathmark.models.base import with_settings
 
+_FEWEST_STEPS = 1500
 _ADAPTING_STEPS = 80
 
 
 @dataclass(frozen=True)
 class Recipe:
-    epochs: int = 36
+    epochs: int = 10  # of the student; each teacher has three fifths as many
+    teachers: int = 3
     seed: int = 0
     learning_rate: float = 0.004
     weight_decay: float = 0.05
@@ -27,14 +29,11 @@ class Recipe:
 def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> Recipe:
     """The defaults for a corpus of so many notes, with the user's settings on top."""
     recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
+    steps = notes // recipe.notes_per_batch + 1
+    recipe = replace(recipe, epochs=min(max(_FEWEST_STEPS // steps, Recipe.epochs), 30))
     if adapting:
-        recipe = replace(
-            recipe,
-            epochs=max(round(_ADAPTING_STEPS * recipe.notes_per_batch / notes), 2),
-            learning_rate=0.0007,
-            weight_decay=0.0,
-            dance_share=0.0,
-        )
+        epochs = max(_ADAPTING_STEPS // steps, 2)
+        recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0, dance_share=0.0)
     recipe = with_settings(recipe, settings, "training")
     counts = (
         recipe.epochs,
@@ -45,6 +44,11 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
         recipe.layers - 1,
     )
     rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout, recipe.dance_share
-    if min(counts) < 1 or recipe.width % 8 or recipe.seed < 0 or not all(0 <= rate < 1 for rate in rates):
+    if (
+        min(counts) < 1
+        or recipe.width % 8
+        or min(recipe.seed, recipe.teachers) < 0
+        or not all(0 <= rate < 1 for rate in rates)
+    ):
         raise BreathmarkError("training needs positive sizes, 2 or more layers, a width in eights, and rates below 1")
     return recipe

@@ -71,9 +71,10 @@ class DefaultModel(Model):
 
 
 def load(stored: Stored) -> DefaultModel:
+    if not all(np.isfinite(array).all() for array in stored.arrays.values()):
+        raise ValueError("the weights are not finite")
     model = DefaultModel(stored.arrays, stored.header)
     # Arrays of the wrong shape must fail now, as a damaged file, and not in the middle of a batch.
     probe = Melody((60, 62), (0, 1), (1, 1), (None, None), 1, (None, None), (None, None))
-    if not np.isfinite(model.score([probe])[0].probability).all():
-        raise ValueError("the weights are not finite")
+    model.score([probe])
     return model

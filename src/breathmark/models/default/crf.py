@@ -103,13 +103,20 @@ def marginals(scores: Array, notes: Notes) -> Marginals:
     return Marginals(boundaries, shares[:count], leaving[notes.lasts])
 
 
-def loss_and_gradient(outputs: Array, notes: Notes, features: Features, ends: Array) -> tuple[float, Array]:
-    """The negative log likelihood of the true boundaries, and its gradient by the outputs."""
+def loss_and_gradient(
+    outputs: Array, notes: Notes, features: Features, ends: Array, taught: Array | None = None
+) -> tuple[float, Array]:
+    """The negative log likelihood of the true boundaries, and its gradient by the outputs.
+
+    Phrase probabilities that are ``taught`` make up their share of the gradient's target, and the truth the rest.
+    """
     scores, cells = lattice(outputs, notes, features)
     _, phrases, log_total = marginals(scores, notes)
     lasts = np.flatnonzero(ends)
     columns = np.minimum(np.diff(lasts, prepend=-1) - 1, REACH)
-    phrases[lasts, columns] -= 1
+    phrases[lasts, columns] -= 1 if taught is None else 1 - taught[-1].sum()  # some phrase ends on the last note
+    if taught is not None:
+        phrases -= taught
     gradient = np.bincount(cells.ravel(), phrases[:, :REACH].ravel(), outputs.size).reshape(outputs.shape)
     gradient[:, : REACH + 1] = phrases
     return float(log_total.sum() - scores[lasts, columns].sum()), gradient
