@@ -12,7 +12,7 @@ import sys
 import time
 from collections import Counter
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from timing import corpora, labelled_corpora
@@ -78,7 +78,7 @@ def henel_piece(line):
     lengths = [Fraction(length).limit_denominator(48) for length in piece["durations"]]
     times = list(accumulate(lengths, initial=0))
     barlines = [0, *(time for time, closes in zip(times[1:], piece["bars"]) if closes)]
-    bar = Counter(b - a for a, b in zip(barlines, barlines[1:])).most_common(1)[0][0]
+    bar = Counter(b - a for a, b in pairwise(barlines)).most_common(1)[0][0]
     unit = max(bar.denominator, 1) * 4
     tokens = [token for token, pitch in enumerate(piece["notes"]) if pitch != REST and lengths[token]]
     lead = max(bar - barlines[1], 0)

@@ -3,11 +3,13 @@
 from breathmark.errors import ReadError
 
 MEGABYTE = 1024 * 1024
-FILE_BYTES = 128 * MEGABYTE  # JSON Lines are streamed, so there it bounds one line
+TEXT_BYTES = 32 * MEGABYTE  # JSON Lines are streamed, so there it bounds one line
+XML_BYTES = 128 * MEGABYTE
+MIDI_BYTES = 3_000_000  # too few for more than NOTES
 UNPACKED_BYTES = 128 * MEGABYTE
 MODEL_BYTES = 1024 * MEGABYTE  # a model or an index, unpacked
 NESTING = 100
-NOTES = 500_000  # in one voice
+NOTES = 500_000  # in one piece
 VOICES = 500  # in one piece
 QUARTERS = 10_000_000  # the length of a melody
 TICKS_PER_QUARTER = 10**11  # with QUARTERS, keeps every time within 64 bits

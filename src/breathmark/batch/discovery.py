@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats import CLOSED_FORMATS, FORMATS, format_of
+from breathmark.formats.sizes import largest_file
 from breathmark.formats.source import Source
 
 STANDARD_INPUT = "-"
@@ -62,9 +63,9 @@ def _line_blocks(file: IO[bytes], name: str, found: Found) -> Iterator[Source]:
         stream = io.TextIOWrapper(stream, "utf-16")
     line, record = 1, 0
     while True:
-        block = stream.read(_BLOCK_BYTES) + stream.readline(limits.FILE_BYTES)
+        block = stream.read(_BLOCK_BYTES) + stream.readline(limits.TEXT_BYTES)
         data = block.encode() if isinstance(block, str) else block
-        limits.check(len(data), limits.FILE_BYTES, "bytes in a line")
+        limits.check(len(data), limits.TEXT_BYTES, "bytes in a line")
         if data.strip() or line == 1:
             yield Source(name, "jsonl", data, found.relative, found.named, line, record)
         if not data or len(block) < _BLOCK_BYTES:
@@ -99,9 +100,9 @@ def load_sources(found: Found, format: str | None) -> Iterator[Source | ReadErro
                 yield from _line_blocks(file, name, found)
                 return
             size = os.fstat(file.fileno()).st_size
-            limits.check(size, limits.FILE_BYTES, "bytes in a file")
-            data = file.read(size or limits.FILE_BYTES + 1)
-            limits.check(len(data), limits.FILE_BYTES, "bytes in a file")
+            limits.check(size, largest_file(format), "bytes in a file")
+            data = file.read(size or largest_file(format) + 1)
+            limits.check(len(data), largest_file(format), "bytes in a file")
         yield Source(name, format, data, found.relative, found.named)
     except ReadError as error:
         if found.named or not isinstance(error, NotAScoreError):

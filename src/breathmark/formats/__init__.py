@@ -20,6 +20,7 @@ from breathmark.formats.assembly import assemble
 from breathmark.formats.notation import Piece
 from breathmark.formats.parts import choose_lines
 from breathmark.formats.provenance import apply_notes
+from breathmark.formats.sizes import check_tunes
 from breathmark.formats.source import Labels, ReadOptions, Source
 from breathmark.melody import Melody
 
@@ -82,6 +83,7 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Melody | ReadE
     try:
         if not source.data.strip(_BLANK):
             raise ReadError("the file is empty")
+        check_tunes(source)
         items = list(format_module(source.format).parse(source, options))
     except ReadError as error:
         items = [error]

@@ -40,6 +40,7 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     """The root element. ``encoding`` overrules the one that the file declares."""
     if encoding:
         data = decode(data, encoding).text.encode()
+    limits.check(data.count(b"<note") - data.count(b"<note-"), limits.NOTES, "notes in a file")
     parser = etree.XMLParser(
         encoding="utf-8" if encoding else None, resolve_entities=False, no_network=True, collect_ids=False
     )

@@ -36,7 +36,7 @@ def envelope_of(path: str) -> Envelope:
             gzipped = file.peek(2)[:2] == b"\x1f\x8b"
             stream: Any = gzip.GzipFile(fileobj=file) if gzipped else file
             if utf16 := _UTF16.get(stream.peek(2)[:2]):
-                line = io.TextIOWrapper(stream, utf16, newline="").readline(limits.FILE_BYTES)
+                line = io.TextIOWrapper(stream, utf16, newline="").readline(limits.TEXT_BYTES)
                 return Envelope(gzipped, utf16, line[len(line.rstrip("\r\n")) :] or "\n")
             return Envelope(gzipped)
     except (OSError, EOFError, zlib.error, UnicodeError):

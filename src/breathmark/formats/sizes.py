@@ -1,0 +1,28 @@
+"""Refusing what is too large from a count of its bytes, before any time goes into reading it."""
+
+from breathmark import limits
+from breathmark.formats.source import Source
+
+# For each format of plain text: what starts a tune, and the bytes of which each note needs one.
+_COUNTED = {
+    "kern": (b"**", b"\n\t ", "tokens"),
+    "abc": (b"X:", b"ABCDEFGabcdefg", "note letters"),
+    "esac": (b"KEY[", b"01234567^", "notes"),
+}
+
+
+def largest_file(format: str) -> int:
+    if format == "midi":
+        return limits.MIDI_BYTES
+    return limits.TEXT_BYTES if format in (*_COUNTED, "jsonl") else limits.XML_BYTES
+
+
+def check_tunes(source: Source) -> None:
+    if len(source.data) <= limits.NOTES or source.format not in _COUNTED:
+        return
+    opening, counted, what = _COUNTED[source.format]
+    for tune in source.data.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n").split(opening):
+        if len(tune) > limits.NOTES:
+            # In kern, a dot only keeps a spine's place.
+            count = len(tune) - len(tune.translate(None, counted)) - tune.count(b"\t.")
+            limits.check(count, limits.NOTES, f"{what} in a tune")
