@@ -29,7 +29,8 @@ def main(index):
     show("breathmark.form, one song", python("import sys, breathmark; breathmark.form(sys.argv[1])", song))
     show(f"motifs, the longest fugue ({longest.stem})", [*BREATHMARK, "motifs", longest], 2)
     show("breathmark.motifs, the same", python("import sys, breathmark; breathmark.motifs(sys.argv[1])", longest))
-    show("music21, only parsing the same", music21_parsing(longest))
+    show("music21, only parsing the same", music21_parsing(longest), 2)
+    show("motifs --across, 370 chorales", [*BREATHMARK, "motifs", "--across", corpora() / "chorales"])
     search = [*BREATHMARK, "search", "--index", index]
     show(
         "search, making or checking the index of all collections",
