@@ -14,7 +14,8 @@ from support import CASES, TWINKLE, melodies, tune
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.cli import COMMANDS
-from breathmark.phrases.decoding import likeliest_ends
+from breathmark.models import Scores
+from breathmark.phrases.decoding import decide, likeliest_ends
 
 
 def test_a_person_sees_bars_words_and_confidence(cli):
@@ -95,6 +96,12 @@ def test_doubtful_melodies_come_first(cli, tmp_path):
 
 def test_neighbours_that_share_a_boundary_give_one():
     assert likeliest_ends(np.array([0, 0.46, 0.5, 0, 0.9, 0.8]), 0.45) == [2, 4, 5]
+
+
+def test_many_possible_boundaries_do_not_make_one_long_phrase():
+    probability = np.zeros(40)
+    probability[[4, 9, 14, 19, 24, 29, 39]] = 0.3, 0.3, 0.3, 0.35, 0.3, 0.3, 1
+    assert decide(Scores(probability), breathmark.load_model(), (39,)) == [19, 39]
 
 
 def test_standard_input_and_no_heavy_imports():

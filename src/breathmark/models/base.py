@@ -46,6 +46,7 @@ class Scores:
 class Model(ABC):
     name: str
     threshold: float = 0.5
+    most_missed: float = np.inf  # a phrase that is expected to hide more boundaries than this is divided
 
     @abstractmethod
     def score(self, melodies: Sequence[Melody]) -> list[Scores]:

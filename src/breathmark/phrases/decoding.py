@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.melody import Melody
-from breathmark.models import Scores
+from breathmark.models import Model, Scores
+
+_MARGIN = 2  # notes at each end of a phrase, where it is never divided
 
 
 def ending_boundaries(melody: Melody) -> list[int]:
@@ -24,7 +26,22 @@ def likeliest_ends(probability: NDArray[np.float64], threshold: float) -> list[i
     return ends
 
 
-def decide(scores: Scores, threshold: float, known: tuple[int, ...]) -> list[int]:
+def _without_run_ons(probability: NDArray[np.float64], ends: list[int], most_missed: float) -> list[int]:
+    """In unfamiliar music, a phrase may hold many possible boundaries and no probable one. Take the likeliest."""
+    before = [0.0, *probability.cumsum().tolist()]
+    spans = list(zip([0, *(end + 1 for end in ends)], ends))
+    chosen = []
+    while spans:
+        first, last = spans.pop()
+        if before[last] - before[first] > most_missed and last - first > 3 * _MARGIN:
+            cut = first + _MARGIN + int(probability[first + _MARGIN : last - _MARGIN].argmax())
+            spans += (first, cut), (cut + 1, last)
+        else:
+            chosen.append(last)
+    return chosen[::-1]
+
+
+def decide(scores: Scores, model: Model, known: tuple[int, ...]) -> list[int]:
     """A melody's boundaries, with the ``known`` ones among them."""
-    found = likeliest_ends(scores.probability, threshold) if scores.ends is None else scores.ends
-    return sorted({*map(int, found), *known})
+    found = likeliest_ends(scores.probability, model.threshold) if scores.ends is None else scores.ends
+    return _without_run_ons(scores.probability, sorted({*map(int, found), *known}), model.most_missed)

@@ -56,7 +56,7 @@ class Segmenter:
     def _finish(self, melody: Melody, shown: Melody, scores: Scores, model: Model) -> Segmentation | BreathmarkError:
         known = (*shown.breaths, len(melody) - 1)
         scores.probability[list(known)] = 1
-        ends = decide(scores, model.threshold, known)
+        ends = decide(scores, model, known)
         try:
             ends = self.length.apply(melody, scores.probability, ends, known) if self.length else ends
         except BreathmarkError as error:
