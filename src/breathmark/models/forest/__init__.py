@@ -18,7 +18,7 @@ from breathmark.models.tabular import Lesson, Reading, refuse_ground_truth
 
 @dataclass(frozen=True)
 class _Options(Reading):
-    threshold: float = 0.3
+    threshold: float = 0.35
 
     def __post_init__(self) -> None:
         super().__post_init__()
