@@ -9,7 +9,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.evaluation.reproduction.cache import Cache, usual_folder
 from breathmark.evaluation.reproduction.henel import henel
 from breathmark.evaluation.reproduction.kranenburg import Experiments
-from breathmark.evaluation.reproduction.results import TABLES, Reproduction
+from breathmark.evaluation.reproduction.results import TABLES, Figure, Reproduction, Size
 from breathmark.models import Settings
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.base import with_settings
@@ -53,7 +53,7 @@ def reproduce(
         )
     store = Cache(Path(cache) if cache else usual_folder(), seed)
     experiments = Experiments(folder, store, jobs)
-    rows = {
+    rows: dict[str, Iterable[Size | Figure]] = {
         "1": experiments.table_1(),
         "2": experiments.table_2(),
         "3": experiments.table_3(),

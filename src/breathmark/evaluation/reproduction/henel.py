@@ -74,4 +74,4 @@ def henel(corpora: Path, cache: Cache, recipe: Recipe, jobs: int | None, progres
 
     counts = (Counts(*cache.counts(["attention", repr(recipe), run.__name__, inputs], run)) for run in (theirs, ours))
     variant = f"{counted(recipe.epochs, 'epoch')}, width {recipe.hidden}"
-    yield Figure("henel", "Kolberg", "attention", variant, (published.HENEL_F1,), *counts)
+    yield Figure("henel", "Kolberg", "attention", variant, (published.HENEL_F1,), next(counts), next(counts))

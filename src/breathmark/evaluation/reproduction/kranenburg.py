@@ -111,7 +111,7 @@ class Experiments:
             return learner.tried(training.where(unrelated[training.melody]), scored)
 
         counts = (self._cell(target, ["from", source.fingerprint, run.__name__], run) for run in (theirs, ours))
-        return Figure("4", target.name, "forest", f"from {source.name}", _fractions(paper), *counts)
+        return Figure("4", target.name, "forest", f"from {source.name}", _fractions(paper), next(counts), next(counts))
 
     def table_4(self) -> Iterator[Figure]:
         for name, source in self.sets.items():

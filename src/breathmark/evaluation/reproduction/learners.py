@@ -32,7 +32,7 @@ class Rows(NamedTuple):
         return Rows(self.values[chosen], self.labels[chosen], self.melody[chosen])
 
     def complete(self) -> "Rows":
-        return self.where(~np.isnan(self.values).any(axis=1))
+        return self.where(np.isnan(self.values).sum(axis=1) == 0)
 
 
 class Learner(NamedTuple):

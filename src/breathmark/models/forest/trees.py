@@ -27,7 +27,7 @@ def grow(
     values: Array, labels: Array, *, trees: int = TREES, min_leaf: int = 1, seed: int = 0, jobs: int | None = 1
 ) -> Any:
     """scikit-learn's classifier, with its default settings but for these."""
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestClassifier  # type: ignore[import-untyped, unused-ignore]
 
     forest = RandomForestClassifier(
         trees, min_samples_leaf=min_leaf, max_depth=MOST_DEPTH, random_state=seed, n_jobs=jobs or -1

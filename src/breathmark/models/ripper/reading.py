@@ -13,6 +13,7 @@ from breathmark.models.ripper.rules import FORMAT, Condition, Rule, RuleSet
 from breathmark.models.tabular import DECIMALS
 
 MOST_BYTES = limits.MEGABYTE
+_LONGEST_BOM = 4
 _COUNT = r"([0-9]{1,12})(?:\.0*)?"
 _FORMAT = re.compile(r"format ?[:=]? ?([0-9]{1,9}) ?", re.I)
 _LABEL = re.compile(r"rule\b ?([\w.-]*) ?: ?", re.I)
@@ -85,7 +86,8 @@ class _Reader:
 
 def read_rules(data: bytes) -> RuleSet:
     """Without a default rule, no phrase ends where no rule matches."""
-    lines = [" ".join(line.partition("#")[0].split()) for line in decode(data[:MOST_BYTES]).lines()]
+    written = decode(data[:MOST_BYTES]).lines() if len(data) > _LONGEST_BOM else []
+    lines = [" ".join(line.partition("#")[0].split()) for line in written]
     if not any("=>" in text or _FORMAT.fullmatch(text) or _LABEL.match(text) for text in lines):
         raise BreathmarkError("this is neither a model file nor a rule set")
     limits.check(len(data), MOST_BYTES, "bytes in a rule set")
