@@ -65,9 +65,12 @@ def folds(everything, base):
         groups = {item.row.group for item in everything if item.row.fold == fold}
         allowed = [item for item in songs if item.row.group not in groups]
         model = trained(f"fold{fold}", allowed, base, epochs=7, learning_rate=0.003, weight_decay=0.05)
+        # The chorales are so few that they gain from a last round on their own.
+        chorale_model = trained(f"chor{fold}", [item for item in allowed if item.row.style == "chor"], model, epochs=4)
         for name, (style, evidence) in FOLD_CONDITIONS.items():
+            segmenter = Segmenter(model=chorale_model if style == "chor" else model, style=style)
             scored = [item for item in songs if item.row.fold == fold and item.row.style == style]
-            outcomes[name] += run_trial(Segmenter(model=model, style=style), hidden(scored, evidence))
+            outcomes[name] += run_trial(segmenter, hidden(scored, evidence))
     for name, results in outcomes.items():
         show(f"five folds, {name} ({len(results)} melodies)", results)
 

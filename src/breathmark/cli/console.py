@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Console:
     def __init__(self) -> None:
         self.problems = 0
+        self._last_problem: BreathmarkError | None = None
 
     def data(self, texts: Iterable[str]) -> None:
         """For programs: UTF-8, whatever the terminal's encoding, with line ends as given."""
@@ -32,8 +33,10 @@ class Console:
 
     def problem(self, error: BreathmarkError) -> None:
         """One line now, and a failing exit status at the end."""
-        self.problems += 1
-        self.remark(str(error))
+        if error is not self._last_problem:  # one that was reported may then be raised, as the cause of giving up
+            self.problems += 1
+            self._last_problem = error
+            self.remark(str(error))
 
     def finish(self, batch: "Batch") -> None:
         """Say what the folders held besides scores."""

@@ -118,6 +118,8 @@ def load_labelled(
     if all(objections):
         if objections:
             raise objections[0]  # type: ignore[misc]
+        if batch.problems:
+            raise batch.problems[-1]
         among = f" in {' or '.join(wanted)} of {splits}" if wanted else ""
         raise BreathmarkError(f"there are no melodies{among} to use")
     for objection in filter(None, objections):
