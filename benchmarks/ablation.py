@@ -7,9 +7,9 @@ import numpy as np
 from timing import labelled_corpora
 
 from breathmark import Segmenter
-from breathmark.evaluation.conditions import hiding
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.trial import run_trial, score_of
+from breathmark.models.conditions import hiding
 from breathmark.models.default import crf, features
 from breathmark.training import augmentation
 from breathmark.training.fitting import fit

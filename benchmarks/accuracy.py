@@ -6,9 +6,9 @@ import numpy as np
 from timing import labelled_corpora
 
 from breathmark import Segmenter
-from breathmark.evaluation.conditions import hiding
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.trial import Evaluation, run_trial, score_of, scores_by_style
+from breathmark.models.conditions import hiding
 
 POORER = [
     ("dutch-vocal", "lyrics"),

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 from timing import corpora
 
-from breathmark.evaluation.reproduction.folds import stratified_folds
 from breathmark.models.ripper.learning import deciding_rule, learn
+from breathmark.reproduction.folds import stratified_folds
 
 TABLES = ("chor-elementaryrhythm.arff", "chor-elementarypitch.arff")
 

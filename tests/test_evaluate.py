@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import metrics
 from support import TWINKLE
 
 import breathmark
@@ -31,7 +32,6 @@ def marked(sign, after=("star,", "are!", "high,")):
 
 @given(st.lists(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=2), min_size=1))
 def test_pooled_scores_agree_with_scikit_learn(melodies):
-    metrics = pytest.importorskip("sklearn.metrics")
     total = pooled(count(*(np.flatnonzero(side).tolist() for side in zip(*notes)), len(notes)) for notes in melodies)
     found, truth = zip(*(note for notes in melodies for note in notes[:-1]))
     expected = metrics.precision_recall_fscore_support(truth, found, average="binary", zero_division=0)[:3]

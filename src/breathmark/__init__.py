@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from breathmark.commands.features import features as features
     from breathmark.commands.form import form as form
     from breathmark.commands.motifs import motifs as motifs
+    from breathmark.commands.notes import notes as notes
     from breathmark.commands.report import report as report
     from breathmark.commands.reproduce import reproduce as reproduce
     from breathmark.commands.rules import rules as rules
     from breathmark.commands.search import search as search
-    from breathmark.commands.notes import notes as notes
     from breathmark.commands.segment import segment as segment
     from breathmark.commands.train import train as train
     from breathmark.errors import BreathmarkError as BreathmarkError

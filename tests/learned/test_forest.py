@@ -29,7 +29,6 @@ def test_a_tree_by_hand():
 
 @pytest.mark.parametrize("min_leaf", [1, 7])
 def test_numpy_agrees_with_scikit_learn(min_leaf):
-    pytest.importorskip("sklearn")
     random = np.random.default_rng(min_leaf)
     values = np.column_stack([random.random((3000, 4)), random.integers(0, 3, (3000, 3))])
     values[:, 3] = 1 + random.integers(0, 9, 3000) * 2.0**-22  # near the limit of single precision
@@ -44,7 +43,6 @@ def test_numpy_agrees_with_scikit_learn(min_leaf):
 
 
 def test_training_is_repeatable_and_learns(songs, tmp_path):
-    pytest.importorskip("sklearn")
     first, second = (train(songs[:40], tmp_path / name, model="forest").output for name in "ab")
     assert first.read_bytes() == second.read_bytes()
     assert evaluate(songs[40:], model=first).score().f1 == 1

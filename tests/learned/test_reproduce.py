@@ -5,13 +5,13 @@ import pytest
 
 from breathmark import BreathmarkError
 from breathmark.commands.reproduce import reproduce
-from breathmark.evaluation.reproduction import earlier
-from breathmark.evaluation.reproduction.cache import Cache
-from breathmark.evaluation.reproduction.datasets import Dataset
-from breathmark.evaluation.reproduction.folds import melody_folds, stratified_folds
-from breathmark.evaluation.reproduction.kranenburg import Experiments
-from breathmark.evaluation.reproduction.results import Figure, Reproduction
 from breathmark.evaluation.scoring import Counts
+from breathmark.reproduction import earlier
+from breathmark.reproduction.cache import Cache
+from breathmark.reproduction.datasets import Dataset
+from breathmark.reproduction.folds import melody_folds, stratified_folds
+from breathmark.reproduction.kranenburg import Experiments
+from breathmark.reproduction.results import Figure, Reproduction
 
 
 @pytest.fixture
@@ -48,7 +48,6 @@ def test_a_cached_cell_reads_no_melody_until_its_files_change(small_corpora, tmp
 
 
 def test_table_4_on_melodies_that_are_all_alike(small_corpora, tmp_path):
-    pytest.importorskip("sklearn")
     figures = reproduce(small_corpora, tables="4", cache=tmp_path / "cache", jobs=1).figures
     assert [figure.our_protocol for figure in figures] == [(15, 15, 15)] * 9
     assert [figure.paper[-1] for figure in figures] == [0.68, 0.67, 0.62, 0.68, 0.76, 0.74, 0.45, 0.51, 0.90]

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from support import TWINKLE, melodies
 
 from breathmark import BreathmarkError, evaluate, load_model, notes, segment
-from breathmark.evaluation.conditions import hiding
 from breathmark.models import BUNDLED
+from breathmark.models.conditions import hiding
 
 LEARNED = ("ripper", "forest", "attention")
 

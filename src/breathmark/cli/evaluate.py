@@ -8,9 +8,9 @@ import argparse
 from breathmark.cli import options
 from breathmark.cli.console import Console
 from breathmark.commands.evaluate import evaluate
-from breathmark.evaluation.conditions import CONDITIONS
 from breathmark.evaluation.trial import Score
 from breathmark.formats.jsonl import json_line
+from breathmark.models.conditions import CONDITIONS
 from breathmark.output import csv_text
 
 EXAMPLE = "breathmark evaluate essen/ --splits splits.csv --split test --model default --model grouper"

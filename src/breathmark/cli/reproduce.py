@@ -10,8 +10,8 @@ import sys
 from breathmark.cli import options
 from breathmark.cli.console import Console
 from breathmark.commands.reproduce import reproduce
-from breathmark.evaluation.reproduction.results import TABLES
 from breathmark.formats.jsonl import json_line
+from breathmark.reproduction.results import TABLES
 
 EXAMPLE = "breathmark reproduce corpora/ --tables 1,3"
 

@@ -4,10 +4,10 @@ from typing import Any, Unpack, cast
 
 from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.conditions import hiding
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
 from breathmark.evaluation.trial import Evaluation, Outcome, assign_folds, run_trial, scores_by_style
 from breathmark.models import Model, ModelSpec, Settings, load_model
+from breathmark.models.conditions import hiding
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.fitting import fit
 

@@ -6,14 +6,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.reproduction.cache import Cache, usual_folder
-from breathmark.evaluation.reproduction.henel import henel
-from breathmark.evaluation.reproduction.kranenburg import Experiments
-from breathmark.evaluation.reproduction.results import TABLES, Figure, Reproduction, Size
 from breathmark.models import Settings
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.base import with_settings
-from breathmark.models.forest.trees import require_sklearn
+from breathmark.reproduction.cache import Cache, usual_folder
+from breathmark.reproduction.henel import henel
+from breathmark.reproduction.kranenburg import Experiments
+from breathmark.reproduction.results import TABLES, Figure, Reproduction, Size
 
 
 def _chosen(tables: str | int | Iterable[str | int]) -> list[str]:
@@ -45,8 +44,6 @@ def reproduce(
         raise BreathmarkError("this is not the folder of the corpora: it has no splits.csv", source=str(folder))
     if (jobs is not None and jobs < 1) or not 0 <= seed < 2**32:
         raise BreathmarkError("jobs must be 1 or more, and the seed a whole number from 0")
-    if {"2", "3", "4"}.intersection(chosen):
-        require_sklearn()
     if "henel" in chosen and not find_spec("torch"):
         raise BreathmarkError(
             "Henel et al.'s network needs PyTorch: install breathmark[train], or choose other --tables"

@@ -1,1 +1,1 @@
-"""Labelled corpora, scores, and the experiments of the papers."""
+"""Labelled corpora, scoring and folds."""

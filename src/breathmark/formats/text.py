@@ -53,7 +53,9 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, encoding: str | None = None, usual: str = "windows-1252") -> Decoded:
     """Text by its byte order mark; else as ``encoding`` if given; else as UTF-8 or the format's usual one."""
+    if not EncodingDetector.strip_byte_order_mark(data)[0]:
+        return Decoded(data, "", "utf-8")
     dammit = UnicodeDammit(data, user_encodings=[encoding] if encoding else ["utf-8", usual, "latin-1"])
-    if encoding and data and dammit.original_encoding not in (encoding.lower(), dammit.detector.sniffed_encoding):
+    if encoding and dammit.original_encoding not in (encoding.lower(), dammit.detector.sniffed_encoding):
         raise ReadError(f"the text is not in the encoding {encoding}")
     return Decoded(data, dammit.unicode_markup or "", dammit.original_encoding or "utf-8")

@@ -35,7 +35,7 @@ def before(values: NDArray[Any]) -> NDArray[Any]:
     return np.roll(values, -1)
 
 
-def _best_threshold(evidence: Floats, truth: Flags) -> float:
+def best_threshold(evidence: Floats, truth: Flags) -> float:
     """The value above which boundaries give the best F1."""
     defined = ~np.isnan(evidence)
     values, place = np.unique(evidence[defined].round(6), return_inverse=True)
@@ -127,7 +127,7 @@ class EarlierModel(Model, Generic[Parameters]):
         truth = notes.marked(melody.phrase_ends or () for melody in melodies)[inner]
         verdict = model.judge(notes)
         if self.tuned and "threshold" not in settings:
-            threshold = _best_threshold(verdict.evidence[inner], truth)
+            threshold = best_threshold(verdict.evidence[inner], truth)
             model.parameters = replace(model.parameters, threshold=threshold)  # type: ignore[type-var]
             verdict = verdict._replace(ends=verdict.evidence > threshold)
         model.curve, model.melodies = _fitted_curve(_inputs(verdict)[inner], truth), len(melodies)

@@ -19,7 +19,7 @@ from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
 from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, Vectors, by_length, windows_of
 from breathmark.models.base import Settings, with_settings
-from breathmark.models.earlier import _best_threshold
+from breathmark.models.earlier import best_threshold
 from breathmark.training.checkpoint import restore, save
 
 _STAGE = 12  # steps between the places where windows join the batch
@@ -131,5 +131,5 @@ def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: 
     sample = melodies[:: len(melodies) // _THRESHOLD_MELODIES + 1]
     probability = np.concatenate([scores.probability[:-1] for scores in model.score(sample)])
     truth = np.concatenate([np.isin(np.arange(len(melody) - 1), melody.phrase_ends or ()) for melody in sample])
-    model.threshold = _best_threshold(probability, truth)
+    model.threshold = best_threshold(probability, truth)
     return model

@@ -76,6 +76,6 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     # Where a file does not join its syllables, each looks like a word.
     joined = some("no_word_ends") & np.isin(notes.sung[:, _STATE], (2, 4))
     notes.sung[joined, _STATE] = 3
-    notes.sung[np.ix_(joined, _WORD_CLASSES)] = np.maximum(notes.sung[np.ix_(joined, _WORD_CLASSES)], 1)
+    notes.sung[:, _WORD_CLASSES] = np.maximum(notes.sung[:, _WORD_CLASSES], joined[:, None])
     notes.sung[some("no_lyrics")] = 0
     return notes, ends

@@ -51,8 +51,7 @@ def _sharing(lines: list[tuple[int, str]], verse: int) -> set[str]:
     if not any(" " in line for _, line in lines):
         return set()
     places = {
-        line.number: {note.place for note in line.notes}
-        for line in choose_lines(Piece(Tune(verse).read(lines)), "all")
+        line.number: {note.place for note in line.notes} for line in choose_lines(Piece(Tune(verse).read(lines)), "all")
     }
     staves = [number for number in places if places[number] & places.get(f"{number}.2", set())]
     return {*staves, *(f"{number}.2" for number in staves)}

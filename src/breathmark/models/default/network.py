@@ -41,12 +41,13 @@ class _Recurrence:
             return np.stack([weights[f"{name}.{way}.{suffix}_l0"] for way in ("forwards", "backwards")])
 
         bias = (both("bias_ih") + both("bias_hh"))[..., None]
-        gates = np.concatenate([both("weight_ih"), bias, both("weight_hh")], axis=2)
+        # The hidden state is kept doubled, which saves a step; the weights that read it are halved.
+        gates = np.concatenate([both("weight_ih"), bias, both("weight_hh") / 2], axis=2)
         into, forget, candidate, out = np.split(gates, 4, axis=1)
         # A sigmoid is a shifted tanh of half its argument, so one tanh serves all four gates.
         self.gates = np.concatenate([into / 2, forget / 2, out / 2, candidate], axis=1)
         self.size = candidate.shape[1]
-        self.merge = np.stack(np.split(weights[f"{name}.merge.weight"].T, 2))
+        self.merge = np.stack(np.split(weights[f"{name}.merge.weight"].T / 2, 2))
 
     def add_to(self, stream: Array, packing: _Packing) -> None:
         size, width = self.size, stream.shape[1]
@@ -63,12 +64,12 @@ class _Recurrence:
             joined[:, :width] = now.transpose(0, 2, 1)
             gates = self.gates @ joined
             np.tanh(gates, out=gates)
-            sigmoids, candidate = gates[:, : 3 * size], gates[:, 3 * size :]
-            sigmoids *= 0.5
-            sigmoids += 0.5
+            doubled_sigmoids, candidate = gates[:, : 3 * size], gates[:, 3 * size :]
+            doubled_sigmoids += 1
             cell *= gates[:, size : 2 * size]
             candidate *= gates[:, :size]
             cell += candidate
+            cell *= 0.5
             np.multiply(np.tanh(cell, out=candidate), gates[:, 2 * size : 3 * size], out=hidden)
             np.matmul(hidden.transpose(0, 2, 1), self.merge, out=now)
             start += count

@@ -11,7 +11,7 @@ from breathmark.descriptors.table import FEATURES
 from breathmark.errors import BreathmarkError
 from breathmark.melody import Melody
 from breathmark.models.base import Model, Scores, Settings, with_settings
-from breathmark.models.forest.trees import MOST_TREES, TREES, Trees, grow, require_sklearn
+from breathmark.models.forest.trees import MOST_TREES, TREES, Trees, grow
 from breathmark.models.storage import Stored, pack
 from breathmark.models.tabular import Lesson, Reading, refuse_ground_truth
 
@@ -72,7 +72,6 @@ class _Recipe(Lesson, _Options):
 
 def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> ForestModel:
     recipe = with_settings(_Recipe(), settings, "training")
-    require_sklearn()
     values, labels = recipe.drawn(melodies, seed)
     trees = Trees.of(grow(values, labels, trees=recipe.trees, min_leaf=recipe.min_leaf, seed=seed))
     header = asdict(recipe) | {"features": recipe.names, "seed": seed, "melodies": len(melodies)}

@@ -1,12 +1,9 @@
 """A random forest as plain arrays: grown by scikit-learn, and run in NumPy."""
 
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from breathmark.errors import BreathmarkError
 
 Array = NDArray[Any]
 
@@ -16,11 +13,6 @@ MOST_DEPTH = 200
 _LEAF = -1
 _STEPS_AT_ONCE = 40_000  # rows times trees, to stay in the processor's cache
 _CERTAIN = 255
-
-
-def require_sklearn() -> None:
-    if not find_spec("sklearn"):
-        raise BreathmarkError("training a forest needs scikit-learn: install breathmark[train]")
 
 
 def grow(

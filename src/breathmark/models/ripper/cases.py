@@ -129,7 +129,7 @@ class Cases:
         np.bitwise_count(self.bitsets[:, :words] & self._as_words(cases)[:words]).sum(axis=1, out=counts[1:])
         return counts
 
-    def _best_threshold(self, column: int, rows: Array, positives: int, accuracy: float) -> Choice:
+    def best_threshold(self, column: int, rows: Array, positives: int, accuracy: float) -> Choice:
         """By sorting. Only the value of a positive case can be the best threshold."""
         values = self.columns[column].take(rows)
         thresholds = np.sort(values[:positives])
@@ -166,7 +166,7 @@ class Cases:
             if bounds[index] < max(best.gain - _ROUNDING, _ROUNDING):
                 break
             rows = self._rows(cases) if rows is None else rows
-            rival = self._best_threshold(self.coarse[index][0], rows, positives, accuracy)
+            rival = self.best_threshold(self.coarse[index][0], rows, positives, accuracy)
             if rival.gain > best.gain + (_ROUNDING if rival.test.column > best.test.column else -_ROUNDING):
                 best = rival
         return best if best.gain > _ROUNDING else None

@@ -1,4 +1,4 @@
-"""Taking evidence away from melodies, to score models on poorer input."""
+"""Taking evidence away from melodies, to train and score models on poorer input."""
 
 import re
 from collections.abc import Callable, Collection

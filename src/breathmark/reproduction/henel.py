@@ -11,15 +11,15 @@ import orjson
 from breathmark.batch import Batch
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.reproduction import published
-from breathmark.evaluation.reproduction.cache import Cache, fingerprint
-from breathmark.evaluation.reproduction.learners import tally
-from breathmark.evaluation.reproduction.results import Figure, Size
 from breathmark.evaluation.scoring import Counts
 from breathmark.models.attention.network import Network
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
 from breathmark.models.attention.windows import Vectors, windows_of
+from breathmark.reproduction import published
+from breathmark.reproduction.cache import Cache, fingerprint
+from breathmark.reproduction.learners import tally
+from breathmark.reproduction.results import Figure, Size
 
 
 def read_pieces(path: Path) -> dict[int, Vectors]:

@@ -7,12 +7,12 @@ import numpy as np
 from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.idyom import peak_ends
 from breathmark.descriptors.lbdm import top_share_ends
-from breathmark.evaluation.reproduction.datasets import Dataset
-from breathmark.evaluation.reproduction.learners import tally
-from breathmark.evaluation.reproduction.published import LBDM_SHARE
 from breathmark.evaluation.scoring import Counts, count, pooled
 from breathmark.evaluation.trial import run_trial
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.reproduction.datasets import Dataset
+from breathmark.reproduction.learners import tally
+from breathmark.reproduction.published import LBDM_SHARE
 
 
 def _scored(dataset: Dataset, found: Iterable[Sequence[int]]) -> Counts:

@@ -15,13 +15,13 @@ from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.idyom import cross_validated_information
 from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.conditions import without_typography
 from breathmark.evaluation.corpus import Labelled, load_labelled, read_splits
-from breathmark.evaluation.reproduction.cache import fingerprint
-from breathmark.evaluation.reproduction.folds import FOLDS
 from breathmark.evaluation.trial import assign_folds
 from breathmark.melody import Melody
 from breathmark.models import Model
+from breathmark.models.conditions import without_typography
+from breathmark.reproduction.cache import fingerprint
+from breathmark.reproduction.folds import FOLDS
 from breathmark.training.fitting import fit
 
 _CORPORA = {"MTC": "mtc", "EFSC": "essen", "CHOR": "chorales"}

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from breathmark.descriptors.arrays import Flags, Floats
 from breathmark.descriptors.table import FeatureTable
-from breathmark.evaluation.reproduction.folds import FOLDS
 from breathmark.evaluation.scoring import Counts, pooled
-from breathmark.models.forest.trees import grow, require_sklearn
+from breathmark.models.forest.trees import grow
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
+from breathmark.reproduction.folds import FOLDS
 
 
 def tally(found: Flags, marked: Flags) -> Counts:
@@ -45,7 +45,6 @@ class Learner(NamedTuple):
         if self.name == "ripper":
             rules = learn(training.values, nominal_sizes(self.features), training.labels, seed=self.seed)
             return tally(deciding_rule(rules, scored.values) < len(rules), scored.labels)
-        require_sklearn()
         forest = grow(training.values, training.labels, seed=self.seed, jobs=self.jobs)
         return tally(forest.predict(scored.values), scored.labels)
 

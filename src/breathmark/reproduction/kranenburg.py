@@ -9,13 +9,13 @@ import numpy as np
 
 from breathmark.descriptors.table import SUBSETS, FeatureTable
 from breathmark.evaluation.corpus import group_of
-from breathmark.evaluation.reproduction import earlier, published
-from breathmark.evaluation.reproduction.cache import Cache, fingerprint
-from breathmark.evaluation.reproduction.datasets import Dataset
-from breathmark.evaluation.reproduction.folds import melody_folds, stratified_folds
-from breathmark.evaluation.reproduction.learners import Learner, Rows
-from breathmark.evaluation.reproduction.results import Figure, Size
 from breathmark.evaluation.scoring import Counts
+from breathmark.reproduction import earlier, published
+from breathmark.reproduction.cache import Cache, fingerprint
+from breathmark.reproduction.datasets import Dataset
+from breathmark.reproduction.folds import melody_folds, stratified_folds
+from breathmark.reproduction.learners import Learner, Rows
+from breathmark.reproduction.results import Figure, Size
 
 _HIS_GROUPER = "with the author's Grouper values, from an estimated metre, in the place of ours"
 _HIS_IDYOM = "with the author's information content in the place of ours"

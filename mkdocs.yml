@@ -1,0 +1,26 @@
+site_name: breathmark
+site_description: Finds the phrases of a melody, says why, and shows how they relate.
+use_directory_urls: false
+theme:
+  name: readthedocs
+  highlightjs: false
+validation:
+  anchors: warn
+  omitted_files: warn
+nav:
+  - index.md
+  - recipes.md
+  - formats.md
+  - annotate.md
+  - report.md
+  - patterns.md
+  - default-model.md
+  - models.md
+  - features.md
+  - reproduction.md
+  - json.md
+  - python.md
+  - limits.md
+  - speed.md
+  - architecture.md
+  - credits.md
