@@ -56,7 +56,7 @@ def command_lines(path, scratch):
 
 def commands(scratch):
     """Command line and Python function, on a song, a long piece and a folder of 500 files."""
-    folder = scratch / "folder"
+    folder = scratch / "songs"
     folder.mkdir()
     for path in sorted((corpora() / "mtc").glob("*.krn"))[::34][:500]:
         (folder / path.name).symlink_to(path)
