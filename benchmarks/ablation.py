@@ -4,7 +4,6 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 import numpy as np
-from timing import labelled_corpora
 
 from breathmark import Segmenter
 from breathmark.evaluation.corpus import Labelled
@@ -13,6 +12,7 @@ from breathmark.models.conditions import hiding
 from breathmark.models.default import crf, features
 from breathmark.training import augmentation
 from breathmark.training.fitting import fit
+from timing import labelled_corpora
 
 STYLES = ("german", "chinese", "dutch-vocal", "dutch-instrumental", "polish", "makam", "jazz")
 find_repeats, note_features, lattice = features.find_repeats, features.note_features, crf.lattice

@@ -3,12 +3,12 @@
 import sys
 
 import numpy as np
-from timing import labelled_corpora
 
 from breathmark import Segmenter
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.trial import Evaluation, run_trial, score_of, scores_by_style
 from breathmark.models.conditions import hiding
+from timing import labelled_corpora
 
 POORER = [
     ("dutch-vocal", "lyrics"),

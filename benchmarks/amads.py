@@ -13,9 +13,9 @@ import tempfile
 from pathlib import Path
 
 import mido
-from timing import BREATHMARK, corpora, timed
 
 import breathmark
+from timing import BREATHMARK, corpora, timed
 
 PEER = """
 import contextlib, io, json, sys

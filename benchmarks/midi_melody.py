@@ -11,8 +11,6 @@ from collections import defaultdict
 from itertools import islice, pairwise
 
 import numpy as np
-from midi_rendering import RESOLUTION, read_midi, render
-from timing import corpora
 
 from breathmark import Batch
 from breathmark.formats import format_module, format_of
@@ -21,6 +19,8 @@ from breathmark.formats.midi.events import read_layout
 from breathmark.formats.midi.tracks import read_track, skyline
 from breathmark.formats.notation import QUARTER, Piece
 from breathmark.formats.source import ReadOptions, Source
+from midi_rendering import RESOLUTION, read_midi, render
+from timing import corpora
 
 COLLECTIONS = {
     "Nottingham": ("formats/nottingham", "*.mid"),

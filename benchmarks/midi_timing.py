@@ -7,11 +7,11 @@ import argparse
 import random
 
 import numpy as np
-from midi_rendering import read_midi, render
-from timing import corpora
 
 import breathmark
 from breathmark.meter import parse_meter
+from midi_rendering import read_midi, render
+from timing import corpora
 
 # The standard deviation of an onset in milliseconds (None: played freely), and the share of a note that is held.
 PLAYERS = {

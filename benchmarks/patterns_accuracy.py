@@ -10,12 +10,11 @@ from collections import Counter, defaultdict
 from itertools import combinations
 from random import Random
 
-import patterns_planting as planting
-from timing import corpora
-
 import breathmark
+import patterns_planting as planting
 from breathmark.patterns.form import analyse_forms
 from breathmark.patterns.motifs import find_motifs
+from timing import corpora
 
 PLANTED_SONGS = 400
 UNRELATED_PAIRS = 3000

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import music21
 import verovio
-from timing import corpora
 
 import breathmark
 from breathmark.formats.jsonl import json_line
+from timing import corpora
 
 TARGET = 5
 

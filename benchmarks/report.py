@@ -12,10 +12,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from timing import BREATHMARK, corpora, python, timed
-
 import breathmark
 from breathmark.formats import format_of
+from timing import BREATHMARK, corpora, python, timed
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
@@ -58,6 +57,7 @@ def draw_sample(folder, seed):
 def opening(page_path, selector):
     """Seconds until the page is loaded and drawn, and the browser's CPU time, in a browser that is already running."""
     from playwright.sync_api import sync_playwright
+
     from reporting.browser import launch
 
     with sync_playwright() as playwright:
@@ -77,10 +77,10 @@ def opening(page_path, selector):
 
 def check(page_path):
     import verovio
-    from reporting.sightreading import pitches_seen, read_page, times_heard
 
     from breathmark.reporting.mei import to_mei
     from breathmark.reporting.notation import notate
+    from reporting.sightreading import pitches_seen, read_page, times_heard
 
     outcomes, toolkit = Counter(), verovio.toolkit()
     for packet in read_page(page_path)[1]:

@@ -15,14 +15,13 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from timing import corpora, labelled_corpora
-
 from breathmark import Segmenter, from_record, load_model
 from breathmark.evaluation.corpus import Labelled, Row
 from breathmark.evaluation.scoring import Counts
 from breathmark.evaluation.trial import run_trial, score_of
 from breathmark.models.conditions import hiding
 from breathmark.training.fitting import fit
+from timing import corpora, labelled_corpora
 
 LEFT_OUT = ("polish", "dutch-instrumental")
 PAPER_SETS = {"essen": "efsc", "mtc": "mtc", "chorales": "chor"}

@@ -11,10 +11,10 @@ import time
 from pathlib import Path
 
 import numpy as np
-from timing import corpora
 
 from breathmark.models.ripper.learning import deciding_rule, learn
 from breathmark.reproduction.folds import stratified_folds
+from timing import corpora
 
 TABLES = ("chor-elementaryrhythm.arff", "chor-elementarypitch.arff")
 

@@ -6,9 +6,8 @@ import tempfile
 from itertools import accumulate, cycle, islice
 from pathlib import Path
 
-from timing import BREATHMARK, corpora, music21_parsing, python, timed
-
 import breathmark
+from timing import BREATHMARK, corpora, music21_parsing, python, timed
 
 FUNCTION = "import sys, breathmark; breathmark.{}"
 

@@ -6,11 +6,11 @@ import json
 import shutil
 
 import pytest
-from marking import music
-from support import CASES, EXPECTED, TWINKLE
 
 import breathmark
 from breathmark.formats import format_of, kern
+from marking import music
+from support import CASES, EXPECTED, TWINKLE
 
 GOOD = [name for name, case in EXPECTED.items() if "melodies" in case]
 RECORD = {"title": "Grüße", "pitch": [60, 62, 64, 60], "onset": [0, 1, 4, 5], "duration": [1, 1, 1, 1]}

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import CASES
 
 import breathmark
+from support import CASES
 
 SONG = "**kern\t**kern\n4C\t4c\n4D\t4d\n4E\t4e\n4F\t4f\n*-\t*-\n"
 

@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from support import CASES, TWINKLE
 
 import breathmark
 from breathmark import Batch, BreathmarkError, Segmenter
+from support import CASES, TWINKLE
 
 COMMAND = [sys.executable, "-m", "breathmark"]
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux signals and devices")

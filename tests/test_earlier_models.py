@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import TWINKLE, melodies, tune
 
 import breathmark
 from breathmark import BreathmarkError, from_record, load_model, to_record
 from breathmark.models import model_from_bytes, model_module
 from breathmark.models.storage import pack, unpack
+from support import TWINKLE, melodies, tune
 
 NAMES = ["lbdm", "grouper", "idyom", "gpr", "tenney", "rest", "always"]
 EXAMPLE = from_record(

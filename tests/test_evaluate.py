@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
-from support import TWINKLE
 
 import breathmark
 from breathmark import Batch, BreathmarkError, Segmenter
 from breathmark.evaluation.corpus import Labelled, Row, load_labelled
 from breathmark.evaluation.scoring import Counts, calibration_error, count, f1_interval, pooled
 from breathmark.evaluation.trial import assign_folds, run_trial
+from support import TWINKLE
 
 # The lowest F1 on the test split that the shipped model may have.
 FLOORS = {

@@ -5,11 +5,11 @@ import json
 import pandas as pd
 import pytest
 from scipy.io import arff
-from support import CASES, TWINKLE, tune
 
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.descriptors.table import FEATURES
+from support import CASES, TWINKLE, tune
 
 PHRASED = CASES / "kern_pickup_phrases.krn"
 

@@ -9,9 +9,9 @@ import sysconfig
 from importlib.util import find_spec
 
 import pytest
-from support import ROOT
 
 import breathmark
+from support import ROOT
 
 _EXAMPLE = re.compile(r"^```(sh|python|console)\n(.*?)^```", re.M | re.S)
 PAGES = {

@@ -3,9 +3,8 @@
 import json
 import os
 
-from support import TWINKLE, tune
-
 import breathmark
+from support import TWINKLE, tune
 
 
 def test_each_phrase_reads_back_as_a_melody(cli, tmp_path):

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
-from support import TWINKLE, melodies, tune
 
 import breathmark
 from breathmark import from_record, load_model
 from breathmark.melody import Sign
 from breathmark.phrases.reasons import reasons_for
+from support import TWINKLE, melodies, tune
 
 REST = from_record({"pitch": [61, 63, 66, 65, 61], "onset": [0, 1, 2, 4, 5], "duration": [1] * 5})
 

@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES, TWINKLE, melodies, tune
 
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.cli import COMMANDS
 from breathmark.models import Scores
 from breathmark.phrases.decoding import decide, likeliest_ends
+from support import CASES, TWINKLE, melodies, tune
 
 
 def test_a_person_sees_bars_words_and_confidence(cli):

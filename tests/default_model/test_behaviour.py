@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import TWINKLE, melodies, tune
 
 import breathmark
 from breathmark import BreathmarkError, load_model
 from breathmark.models.conditions import CONDITIONS, hiding
 from breathmark.models.storage import pack, unpack
+from support import TWINKLE, melodies, tune
 
 LINES = (6, 13, 20, 27, 34, 41)
 

@@ -4,11 +4,11 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
-from support import tune
 
 from breathmark.models.default.crf import OUTPUTS, REACH, lattice, loss_and_gradient, marginals
 from breathmark.models.default.features import note_features
 from breathmark.models.default.notes import gather_notes
+from support import tune
 
 
 def random_problem(lengths, seed):

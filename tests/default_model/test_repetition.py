@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
-from support import tune
 
 from breathmark.models.default.notes import gather_notes
 from breathmark.models.default.repetition import RUN_LENGTHS, find_repeats
+from support import tune
 
 
 def level(matches):

@@ -2,13 +2,13 @@ import json
 
 import numpy as np
 import pytest
-from support import TWINKLE, tune
 
 import breathmark
 from breathmark import load_model, to_record
 from breathmark.models.default.features import note_features
 from breathmark.models.default.notes import gather_notes
 from breathmark.models.storage import unpack
+from support import TWINKLE, tune
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import melodies, tune
 
 from breathmark import from_record
 from breathmark.descriptors.arrays import NoteArrays
@@ -21,6 +20,7 @@ from breathmark.descriptors.lbdm import lbdm_strength, top_share_ends
 from breathmark.descriptors.ppm import Symbols, learn, predict
 from breathmark.descriptors.tenney import clangs_and_segments
 from breathmark.meter import parse_meter
+from support import melodies, tune
 
 NAN = np.nan
 EXAMPLE = from_record(

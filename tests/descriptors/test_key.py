@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 from hypothesis import given
-from support import melodies, tune
 
 from breathmark.descriptors.key import diatonic_steps, key_of
 from breathmark.melody import Key
 from breathmark.pitch import key_fifths
+from support import melodies, tune
 
 MAJOR = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 71, 60]
 MINOR = [69, 71, 72, 74, 76, 72, 69, 76, 68, 71, 69]

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import tune
 
 from breathmark import BreathmarkError
 from breathmark.descriptors.lyrics import Sung, language_code, reading_of, sung_notes
 from breathmark.descriptors.lyrics.pronunciation import by_rule, dictionary, pronounce
 from breathmark.descriptors.lyrics.words import Word, rhyming
 from breathmark.descriptors.table import feature_table
+from support import tune
 
 
 def song(text):

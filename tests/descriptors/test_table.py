@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import melodies, tune
 
 from breathmark import BreathmarkError
 from breathmark.descriptors.table import FEATURES, NEEDS_PHRASES, SUBSETS, choose_features, feature_table
+from support import melodies, tune
 
 NAN = np.nan
 WALTZ = tune([67, 72, 74, 76, 67, 72, 71, 72], [1, 1, 1, 3, 1, 2, 1, 3], meter="3/4", phrase_ends=[3, 7])

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES
 
 from breathmark.errors import ReadError
 from breathmark.formats import ReadOptions, Source, format_module, format_of, read_source
 from breathmark.version import VERSION
+from support import CASES
 
 FILES = sorted([*CASES.glob("abc_*"), *CASES.glob("esac_*")])
 NOTE = f"breathmark {VERSION}: phrases of part 1 from model test"

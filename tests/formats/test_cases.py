@@ -1,6 +1,7 @@
 """Small files that break score readers, against answers worked out beside them."""
 
 import pytest
+
 from support import CASES, EXPECTED
 
 GOOD = [name for name, case in EXPECTED.items() if "melodies" in case]

@@ -5,10 +5,10 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES, EXPECTED, melodies
 
 import breathmark
 from breathmark import BreathmarkError, from_record, to_record
+from support import CASES, EXPECTED, melodies
 
 PLAIN = {"pitch": [60, 62], "onset": [0, 1], "duration": [1, 1]}
 

@@ -4,9 +4,9 @@ import json
 
 from hypothesis import given
 from hypothesis import strategies as st
-from marking import marked, read
 
 from breathmark import __version__
+from marking import marked, read
 
 NOTES = {"pitch": [60, 62, 64], "onset": [0, 1, 2], "duration": [1, 1, 1]}
 CREDIT = {"phrases_from": "user", "annotated_by": f"breathmark {__version__}"}

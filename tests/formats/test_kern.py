@@ -1,10 +1,10 @@
 from fractions import Fraction
 
 import pytest
-from support import TWINKLE
 
 import breathmark
 from breathmark import BreathmarkError
+from support import TWINKLE
 
 
 @pytest.fixture

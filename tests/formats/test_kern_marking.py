@@ -5,10 +5,10 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from marking import marked, music, read
-from support import TWINKLE
 
 from breathmark import __version__
+from marking import marked, music, read
+from support import TWINKLE
 
 NOTE = f"!! breathmark {__version__}: phrases of part 1 from the user"
 

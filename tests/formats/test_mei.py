@@ -1,12 +1,12 @@
 import re
 
 import pytest
-from scores import items_of, marked, measure, mei, names, notes_of, read, read_all, rhythm
-from support import CASES
 
 from breathmark.errors import ReadError
 from breathmark.formats.mei import edition
 from breathmark.melody import Key
+from scores import items_of, marked, measure, mei, names, notes_of, read, read_all, rhythm
+from support import CASES
 
 TWO = "{c4/4}{d4/4}"
 TRIPLET = "0:1/3 1/3:1/3 2/3:1/3 1:1"

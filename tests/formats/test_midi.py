@@ -6,12 +6,12 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from marking import read
-from midi_files import line, meta, midi, note, signature, texts
-from support import melodies
 
 from breathmark.display import lyrics_of
 from breathmark.errors import ReadError
+from marking import read
+from midi_files import line, meta, midi, note, signature, texts
+from support import melodies
 
 TUNE = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 60]
 RHYTHM = [1, 0.5, 0.5, 1, 1, 1.5, 0.5, 2] * 4

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import music21
+
 from marking import marked, music, read
 
 

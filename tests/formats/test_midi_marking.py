@@ -2,6 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
+
 from marking import marked, music, read
 from midi_files import events_of, line, meta, midi, texts
 from support import CASES

@@ -3,11 +3,11 @@ import subprocess
 import sys
 
 import pytest
-from scores import marked, notes_of, read
-from support import CASES
 
 from breathmark.errors import ReadError
 from breathmark.formats import musescore
+from scores import marked, notes_of, read
+from support import CASES
 
 ORIGINAL = CASES / "xml_lyrics_verses_elision.musicxml"
 EMPTY = b'<museScore version="4.20"><programVersion>4.2.1</programVersion></museScore>'

@@ -3,12 +3,12 @@ import zipfile
 from fractions import Fraction
 
 import pytest
-from scores import items_of, marked, musicxml, names, notes_of, read, read_all, rhythm
-from support import CASES
 
 from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.melody import Key
+from scores import items_of, marked, musicxml, names, notes_of, read, read_all, rhythm
+from support import CASES
 
 TUNE = musicxml("C4:1:Grü D4:1:ne | E4:2:Au | F4 G4~ | G4 A4;")
 

@@ -4,14 +4,14 @@ import json
 import random
 
 import pytest
-from marking import read
-from support import CASES
 
 from breathmark import Melody, Segmenter, to_record
 from breathmark.annotation.marking import Marker
 from breathmark.errors import ReadError
 from breathmark.formats import format_of, read_source
 from breathmark.formats.source import ReadOptions, Source
+from marking import read
+from support import CASES
 
 ROUNDS = 60
 SAMPLES = {path.name: path.read_bytes() for path in sorted([*CASES.glob("midi_*"), *CASES.glob("kern_*")])}

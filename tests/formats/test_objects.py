@@ -7,11 +7,11 @@ from fractions import Fraction
 import music21
 import numpy as np
 import pytest
-from scores import musicxml, names, notes_of, read, read_all, rhythm
-from support import CASES, TWINKLE
 
 import breathmark
 from breathmark import BreathmarkError
+from scores import musicxml, names, notes_of, read, read_all, rhythm
+from support import CASES, TWINKLE
 
 SCORES = ["xml_split_bar_repeat", "xml_voices_chords", "xml_pickup_unmarked"]
 

@@ -3,9 +3,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import marked, measure, mei, musicxml, names, read, read_all, rhythm
 
 from breathmark.errors import ReadError
+from scores import marked, measure, mei, musicxml, names, read, read_all, rhythm
 
 WOMEN = {
     "voices": "G4:1:Now A4:1:the & G4 F4 | C5:1:day B4:1:is & E4 D4 | C5:2:done & E4:2",

@@ -9,7 +9,6 @@ from bisect import bisect_right
 import music21
 import pytest
 from lxml import etree
-from scores import items_of, marked, notes_of, read_all
 
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
@@ -20,6 +19,7 @@ from breathmark.formats.musicxml.reader import read_piece
 from breathmark.formats.notation import QUARTER
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import parse_xml
+from scores import items_of, marked, notes_of, read_all
 
 # Every file is read; of those, one in so many is given to the slower libraries.
 STEP = int(os.environ.get("BREATHMARK_CORPUS_STEP", "10"))

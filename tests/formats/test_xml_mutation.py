@@ -6,10 +6,10 @@ import random
 
 import pytest
 from lxml import etree
-from scores import items_of, marked, notes_of, read_all
-from support import CASES
 
 from breathmark.errors import ReadError
+from scores import items_of, marked, notes_of, read_all
+from support import CASES
 
 ROUNDS = int(os.environ.get("BREATHMARK_MUTATIONS", "40"))
 FILES = sorted(path for prefix in ("xml", "mxl", "mei") for path in CASES.glob(f"{prefix}_*"))

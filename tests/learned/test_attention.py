@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-from support import ROOT, TWINKLE, tune
 
 from breathmark import BreathmarkError, evaluate, from_record, load_model, notes, segment, train
 from breathmark.models.attention.network import Network
@@ -10,6 +9,7 @@ from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
 from breathmark.models.attention.windows import PADDING, Vectors, windows_of
 from breathmark.models.storage import pack, unpack
+from support import ROOT, TWINKLE, tune
 
 
 def test_the_four_vectors_by_hand():

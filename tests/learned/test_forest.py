@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, TWINKLE
 
 from breathmark import BreathmarkError, evaluate, load_model, segment, train
 from breathmark.models import model_from_bytes
 from breathmark.models.forest import trees as module
 from breathmark.models.forest.trees import Trees, grow
 from breathmark.models.storage import pack, unpack
+from support import ROOT, TWINKLE
 
 STORED = ROOT / "tests" / "stored" / "forest-format-1.npz"
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import CASES, ROOT, TWINKLE, tune
 
 from breathmark import BreathmarkError, evaluate, load_model, segment, train
 from breathmark.commands.rules import rules
 from breathmark.descriptors.table import FEATURES
 from breathmark.models.ripper.reading import read_rules
+from support import CASES, ROOT, TWINKLE, tune
 
 EDITED = """\
 # Mine, für Lieder

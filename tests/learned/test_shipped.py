@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from support import TWINKLE, melodies
 
 from breathmark import BreathmarkError, evaluate, load_model, notes, segment
 from breathmark.models import BUNDLED
 from breathmark.models.conditions import hiding
+from support import TWINKLE, melodies
 
 LEARNED = ("ripper", "forest", "attention")
 

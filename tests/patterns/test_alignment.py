@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import tune
 
 from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts
 from breathmark.patterns.passage import Line
 from breathmark.patterns.table import tabulate
+from support import tune
 
 SCORING = Scoring(pitch=Cost(1.5, 3), run=0.25, skip=0.3)
 LINES = st.lists(st.integers(60, 66), min_size=1, max_size=6)

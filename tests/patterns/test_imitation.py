@@ -5,10 +5,10 @@ from fractions import Fraction
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from support import melodies, tune
 
 from breathmark import from_record
 from breathmark.patterns.form import analyse_forms
+from support import melodies, tune
 
 PITCH = [60, 64, 62, 67, 69, 65, 64, 62]
 VALUES = [Fraction(text) for text in ("1", "1/2", "1/2", "3/2", "1/2", "1", "1", "2")]

@@ -6,11 +6,11 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import TWINKLE, tune
 
 import breathmark
 from breathmark import BreathmarkError
 from breathmark.patterns.apriori import longest_frequent_sets
+from support import TWINKLE, tune
 
 
 @given(st.lists(st.frozensets(st.sampled_from("CDEFGAB"), min_size=1), min_size=1, max_size=7), st.integers(2, 3))

@@ -8,11 +8,11 @@ import mido
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import TWINKLE, melodies, tune
 
 import breathmark
 from breathmark import BreathmarkError, from_record, to_record
 from breathmark.patterns.motifs import find_motifs
+from support import TWINKLE, melodies, tune
 
 SCALE = [pitch for pitch in range(24, 108) if pitch % 12 in (0, 2, 4, 5, 7, 9, 11)]
 # Steps from middle C, and quarter notes.

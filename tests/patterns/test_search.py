@@ -3,7 +3,6 @@ import os
 from random import Random
 
 import pytest
-from support import ROOT, tune
 
 import breathmark
 from breathmark import to_record
@@ -12,6 +11,7 @@ from breathmark.models.storage import pack, unpack
 from breathmark.patterns.collection import Collection
 from breathmark.patterns.index import Index
 from breathmark.patterns.search import Searcher
+from support import ROOT, tune
 
 QUERY = "CC GG AA G2"
 TWINKLE_PITCH, TWINKLE_VALUES = [62, 62, 69, 69, 71, 71, 69], [1, 1, 1, 1, 1, 1, 2]

@@ -1,4 +1,5 @@
 import pytest
+
 from reporting.browser import chromium, launch
 
 

@@ -5,14 +5,14 @@ from dataclasses import asdict, astuple
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reporting.sightreading import pitches_seen, read_page, times_heard
-from support import CASES, EXPECTED, melodies, tune
 
 from breathmark import from_record, report
 from breathmark.reporting import engraver
 from breathmark.reporting.drawing import draw
 from breathmark.reporting.mei import to_mei
 from breathmark.reporting.notation import notate
+from reporting.sightreading import pitches_seen, read_page, times_heard
+from support import CASES, EXPECTED, melodies, tune
 
 
 def seen(strip):

@@ -2,13 +2,13 @@ from fractions import Fraction
 
 import pytest
 from hypothesis import given
-from reporting.sightreading import times_heard
-from support import CASES, melodies, tune
 
 from breathmark import from_record, notes
 from breathmark.reporting.mei import to_mei
 from breathmark.reporting.notation import notate
 from breathmark.reporting.rhythm import UnwritableError
+from reporting.sightreading import times_heard
+from support import CASES, melodies, tune
 
 
 def written(melody):

@@ -5,11 +5,11 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from reporting.tunes import FUGUE, HOSTILE, hostile_file
-from support import TWINKLE, tune
 
 import breathmark
 from breathmark import report
+from reporting.tunes import FUGUE, HOSTILE, hostile_file
+from support import TWINKLE, tune
 
 LINES = [6, 13, 20, 27, 34]
 

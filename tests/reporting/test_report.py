@@ -3,13 +3,13 @@ import shutil
 
 import pytest
 from lxml import etree
-from reporting.sightreading import read_page
-from reporting.tunes import FUGUE, HOSTILE, hostile_file
-from support import CASES, TWINKLE, tune
 
 import breathmark
 from breathmark import BreathmarkError, report
 from breathmark.reporting.lanes import packed_lanes
+from reporting.sightreading import read_page
+from reporting.tunes import FUGUE, HOSTILE, hostile_file
+from support import CASES, TWINKLE, tune
 
 SVG = "{http://www.w3.org/2000/svg}"
 
