@@ -96,15 +96,25 @@ def test_a_dask_worker_is_killed_and_nothing_is_lost(archive):
 def test_a_run_that_is_cut_short_ends_cleanly(archive, ending):
     command = [*COMMAND, "segment", *[archive] * 20, "--json", "--jobs", "2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
-        process.stdout.readline()
+        first = process.stdout.readline()
         if ending == "interrupt":
             os.killpg(process.pid, signal.SIGINT)
-            assert process.stdout.read().endswith(b"}\n")
+            assert (first + process.stdout.read()).endswith(b"}\n")
         process.stdout.close()
         complaint = process.stderr.read()  # ends only when the workers have, too
     assert (process.returncode, complaint) == (
         (130, b"breathmark: interrupted\n") if ending == "interrupt" else (141, b"")
     )
+
+
+@on_linux
+def test_workers_do_not_outlive_a_killed_run(archive):
+    command = [*COMMAND, "segment", *[archive] * 20, "--json", "--jobs", "2"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.readline()
+        process.kill()
+        process.communicate(timeout=60)  # the pipe closes when its last holder ends
+    assert process.returncode == -signal.SIGKILL
 
 
 @on_linux

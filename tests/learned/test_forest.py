@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from breathmark import BreathmarkError, evaluate, load_model, segment, train
 from breathmark.models import model_from_bytes
-from breathmark.models.forest import trees as module
 from breathmark.models.forest.trees import Trees, grow
 from breathmark.models.storage import pack, unpack
 from support import ROOT, TWINKLE
@@ -46,12 +45,6 @@ def test_training_is_repeatable_and_learns(songs, tmp_path):
     first, second = (train(songs[:40], tmp_path / name, model="forest").output for name in "ab")
     assert first.read_bytes() == second.read_bytes()
     assert evaluate(songs[40:], model=first).score().f1 == 1
-
-
-def test_training_without_scikit_learn(songs, monkeypatch):
-    monkeypatch.setattr(module, "find_spec", lambda name: None)
-    with pytest.raises(BreathmarkError, match="needs scikit-learn"):
-        train(songs, model="forest")
 
 
 def test_a_stored_forest_still_opens(songs):

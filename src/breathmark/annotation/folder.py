@@ -69,7 +69,9 @@ class OutputFolder:
 
     def _open_ledger(self) -> sqlite3.Connection:
         if self._ledger is None:
-            self._ledger = sqlite3.connect(self.path / LEDGER, 60, isolation_level=None, check_same_thread=False)
+            self._ledger = sqlite3.connect(
+                self.path / LEDGER, timeout=60, isolation_level=None, check_same_thread=False
+            )
             self._ledger.execute("PRAGMA synchronous = OFF")
             self._ledger.execute(_SCHEMA)
         return self._ledger

@@ -3,6 +3,8 @@
 import gc
 import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -33,8 +35,28 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(100_000, 10, 10)
 
 
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Processes started meanwhile ignore Ctrl-C from their first instruction. Their parent ends them."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
 def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
+    # A parent that is killed cannot end its workers.
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     collect_garbage_seldom()
 
 
@@ -46,6 +68,8 @@ def _local_pool(jobs: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
     count = jobs or loky.cpu_count()
     pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, env=_WORKER_ENVIRONMENT)
     try:
+        with _deaf_to_interrupts():
+            pool.submit(int)  # starts the workers
         yield pool.submit, count
     except loky.BrokenProcessPool as error:
         raise BreathmarkError("a worker process was killed, perhaps for want of memory; try --jobs 1") from error
