@@ -33,6 +33,13 @@ def tune(pitch, duration=None, **fields):
     return from_record({"pitch": list(pitch), "onset": onset, "duration": duration} | fields)
 
 
+def write_namesakes(text):
+    """Two files of one name, below the working folder."""
+    for name in "songs/a/song.krn", "songs/b/song.krn":
+        Path(name).parent.mkdir(parents=True)
+        Path(name).write_text(text)
+
+
 @st.composite
 def melodies(draw, min_notes=1, max_notes=60):
     """Any melody, with or without rests, metre and words."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import breathmark
-from support import CASES
+from support import CASES, write_namesakes
 
 SONG = "**kern\t**kern\n4C\t4c\n4D\t4d\n4E\t4e\n4F\t4f\n*-\t*-\n"
 
@@ -15,9 +15,7 @@ SONG = "**kern\t**kern\n4C\t4c\n4D\t4d\n4E\t4e\n4F\t4f\n*-\t*-\n"
 @pytest.fixture(autouse=True)
 def songs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "songs/a/song.krn", "songs/b/song.krn":
-        Path(name).parent.mkdir(parents=True)
-        Path(name).write_text(SONG)
+    write_namesakes(SONG)
 
 
 def correct(path, ends, index=0, fields=None, **options):

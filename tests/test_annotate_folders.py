@@ -8,6 +8,7 @@ import pytest
 
 import breathmark
 from breathmark.annotation.marking import Marker
+from support import write_namesakes
 
 SONG = "**kern\n4c\n4r\n4d\n4e\n*-\n"
 REST = ("--model", "rest")
@@ -16,9 +17,7 @@ REST = ("--model", "rest")
 @pytest.fixture(autouse=True)
 def songs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in "songs/a/song.krn", "songs/b/song.krn":
-        Path(name).parent.mkdir(parents=True)
-        Path(name).write_text(SONG)
+    write_namesakes(SONG)
 
 
 def files(folder):

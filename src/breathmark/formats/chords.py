@@ -14,12 +14,12 @@ def _written(piece: Piece) -> tuple[int, int]:
 
 def _struck(data: bytes) -> int:
     """The MIDI reader drops the lower notes before it makes voices, so they are counted in the tracks."""
-    from breathmark.formats.midi.events import read_layout
+    from breathmark.formats.midi.events import DRUM_CHANNEL, read_layout
     from breathmark.formats.midi.tracks import read_track
 
     layout = read_layout(data)
     tracks = (read_track(data, start, end, layout.ticks_per_quarter) for start, end in layout.tracks)
-    return sum(len(notes) for track in tracks for channel, notes in track.channels.items() if channel != 10)
+    return sum(len(notes) for track in tracks for channel, notes in track.channels.items() if channel != DRUM_CHANNEL)
 
 
 def hidden_shares(source: Source, options: ReadOptions) -> dict[int, float]:

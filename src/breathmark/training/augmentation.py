@@ -33,8 +33,7 @@ _TYPOGRAPHY = [Sung._fields.index(name) for name in ("punctuation", "capital_nex
 
 def _rebarred(notes: Notes, chosen: Array) -> Notes:
     """Write 4/4 as 2/4, and join the bars of other short metres in pairs."""
-    regular = np.minimum.reduceat(notes.bar, notes.starts) == np.maximum.reduceat(notes.bar, notes.starts)
-    chosen = chosen & notes.spread(regular) & (notes.bar > 0)
+    chosen = chosen & notes.spread(notes.has_steady_bars())
     factor = np.where(chosen & (notes.beats == 4), 0.5, np.where(chosen & (notes.beats < 3), 2.0, 1.0))
     opening = notes.spread(notes.position[notes.starts])
     bars_passed = notes.total_before(np.rint((notes.position + notes.gap) / np.maximum(notes.bar, 1e-9) // 1))

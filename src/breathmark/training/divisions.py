@@ -35,9 +35,8 @@ def as_dance_tunes(notes: Notes, ends: Array, random: np.random.Generator) -> tu
     No collection has reels and jigs, whose phrases hold some 25 notes; without these the model would halve them.
     """
     bar = notes.bar[notes.starts]
-    regular = (np.minimum.reduceat(notes.bar, notes.starts) == np.maximum.reduceat(notes.bar, notes.starts)) & (bar > 0)
     bars = np.add.reduceat(notes.gap, notes.starts) / np.maximum(bar, 1e-9) / np.add.reduceat(ends, notes.starts)
-    suits = regular & np.isin(notes.beats[notes.starts], (2, 4)) & (np.abs(bars - 4) < 0.4)
+    suits = notes.has_steady_bars() & np.isin(notes.beats[notes.starts], (2, 4)) & (np.abs(bars - 4) < 0.4)
     if suits.sum() < _FEWEST_TUNES:
         return None
     rows = np.flatnonzero(notes.spread(suits))

@@ -45,7 +45,7 @@ def padded(notes: Notes, features: Features, steps: int, columns: int) -> Padded
     partners, gate_rows = np.zeros((2, cells, links), np.int64)
     codes[slots] = features.codes.T
     partners[slots] = slots[features.partners.T]
-    gate_rows[slots] = features.link_levels.T + LEVELS * np.arange(links)
+    gate_rows[slots] = features.gate_rows()
     return Padded(steps, *map(torch.from_numpy, (slots, mirror, share, codes, partners, gate_rows)))
 
 

@@ -9,6 +9,7 @@ from breathmark.errors import ReadError
 NOTE_OFF, NOTE_ON, META = 0x80, 0x90, 0xFF
 TEXT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER = 1, 3, 4, 5, 6
 END_OF_TRACK, TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0x2F, 0x51, 0x58, 0x59
+DRUM_CHANNEL = 10
 _DAMAGED = "the MIDI file is damaged or incomplete"
 
 # Tick, status, kind (of a meta event), and three offsets: past the delta time, of the data, and past the event.

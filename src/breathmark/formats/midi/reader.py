@@ -10,7 +10,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.midi.choice import Candidate, choose_melody
 from breathmark.formats.midi.conductor import Conductor
-from breathmark.formats.midi.events import INSTRUMENT_NAME, MARKER, TEXT, TRACK_NAME, read_layout
+from breathmark.formats.midi.events import DRUM_CHANNEL, INSTRUMENT_NAME, MARKER, TEXT, TRACK_NAME, read_layout
 from breathmark.formats.midi.markers import marked_part
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import Struck, Track, read_track, skyline
@@ -19,7 +19,6 @@ from breathmark.formats.notation import BREATH, Note, Part, Piece, Time, Voice, 
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.verses import check_verse
 
-_DRUM_CHANNEL = 10
 _DRUM_NAME = re.compile(r"(?<!steel )\bdrum|^percussion$|schlagzeug|batterie", re.IGNORECASE)
 _CHORD_SPREAD = 0.1  # quarter notes
 _NEARLY_AS_GOOD = 0.75
@@ -50,7 +49,7 @@ def _lines(tracks: Sequence[Track], names: Sequence[str], spread: float) -> list
     for index, (track, name) in enumerate(zip(tracks, names)):
         for channel, notes in track.channels.items():
             shared = len(track.channels) > 1
-            if channel == _DRUM_CHANNEL or (not shared and _DRUM_NAME.search(name)):
+            if channel == DRUM_CHANNEL or (not shared and _DRUM_NAME.search(name)):
                 continue
             labels = [name or f"track {index + 1}"] * (len(tracks) > 1) + [f"channel {channel}"] * (
                 shared or len(tracks) == 1

@@ -59,9 +59,8 @@ def lattice(outputs: Array, notes: Notes, features: Features) -> Lattice:
 
 def marginals(scores: Array, notes: Notes) -> Marginals:
     count = len(scores)
-    order = np.argsort(-notes.lengths, kind="stable")
-    starts = notes.starts[order]
-    active = np.searchsorted(-notes.lengths[order], -np.arange(notes.lengths.max()), side="left").tolist()
+    starts = notes.starts[notes.longest_first]
+    active = notes.still_going.tolist()
 
     # Forward: the log weight of all ways to reach each note as a phrase's first, and that weight summed so far.
     arriving, arrived = np.zeros(REACH + count), np.zeros(REACH + count)

@@ -7,7 +7,7 @@ import numpy as np
 
 from breathmark.models.default.notes import SIGN_CODES, Array, Notes
 from breathmark.models.default.repetition import LEVELS, Link, equal_neighbours, find_repeats
-from breathmark.models.default.words import WORD_CLASSES, Sung
+from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, Sung
 
 BAR = 20160  # clock ticks; whole numbers keep a melody's features free of its place in a batch
 STYLES = 16
@@ -26,6 +26,10 @@ class Features(NamedTuple):
     link_levels: Array  # link, note: how good the link is; 0 for none
     clock: Array  # each onset, where a bar is BAR long
     clock_after: Array  # the next onset
+
+    def gate_rows(self) -> Array:
+        """Note, link: a row of the table that has a gate for each link at each level."""
+        return self.link_levels.T + LEVELS * np.arange(len(self.partners))
 
 
 def _within(values: Array, low: int, high: int) -> Field:
@@ -136,7 +140,7 @@ def _bar_links(notes: Notes, after: Array) -> Iterator[Link]:
 def _rhyme_links(notes: Notes, sung: Sung) -> Iterator[Link]:
     """The nearest words before and after that end alike, graded by distance and by being another word."""
     rhyme, word = np.asarray(sung.rhyme), np.asarray(sung.word)
-    rows = np.flatnonzero((rhyme > 0) & (np.asarray(sung.word_class) < 3 + 99 * (np.asarray(sung.word_class) > 9)))
+    rows = np.flatnonzero((rhyme > 0) & ~np.isin(sung.word_class, UNRHYMED_CLASSES))
     earlier, later = equal_neighbours(rhyme[rows].astype(np.uint64), rows, notes.melody)
     grade = 1 + np.searchsorted([4, 13, 26], later - earlier) + 4 * (word[earlier] != word[later])
     for here, there in ((later, earlier), (earlier, later)):

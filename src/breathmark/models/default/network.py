@@ -11,7 +11,6 @@ import numpy as np
 from breathmark.models.default.crf import REACH
 from breathmark.models.default.features import Features
 from breathmark.models.default.notes import Array, Notes
-from breathmark.models.default.repetition import LEVELS
 
 _BLOCK = 2048  # notes at a time, to stay in the processor's cache
 
@@ -25,10 +24,9 @@ class _Packing:
     """The notes in order of time step, longest melody first, forwards and backwards."""
 
     def __init__(self, notes: Notes) -> None:
-        order = np.argsort(-notes.lengths, kind="stable")
-        self.sizes = np.searchsorted(-notes.lengths[order], -np.arange(notes.lengths.max()), side="left")
+        self.sizes = notes.still_going
         offsets = np.cumsum(self.sizes) - self.sizes
-        rank = notes.spread(np.argsort(order))
+        rank = notes.spread(np.argsort(notes.longest_first))
         steps = notes.index, notes.spread(notes.lengths) - 1 - notes.index
         self.slots = np.array([offsets[step] + rank for step in steps])
         self.rows = np.empty_like(self.slots)
@@ -127,7 +125,7 @@ class Network:
         """Each note's outputs for the CRF."""
         packing = _Packing(notes)
         partners = np.ascontiguousarray(features.partners.T)
-        gate_rows = features.link_levels.T + LEVELS * np.arange(len(features.partners))
+        gate_rows = features.gate_rows()
         stream = self._embedded(features.codes)
         for layer, recurrence in enumerate(self.recurrences):
             if layer:

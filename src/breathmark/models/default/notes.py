@@ -53,6 +53,21 @@ class Notes:
         """Each note's number within its melody."""
         return np.arange(len(self.pitch)) - self.spread(self.starts)
 
+    @cached_property
+    def longest_first(self) -> Array:
+        """The melodies in an order in which those still going at any step come first."""
+        return np.argsort(-self.lengths, kind="stable")
+
+    @cached_property
+    def still_going(self) -> Array:
+        """For each step, how many melodies have a note there."""
+        return np.searchsorted(-self.lengths[self.longest_first], -np.arange(self.lengths.max()), side="left")
+
+    def has_steady_bars(self) -> Array:
+        """Whether each melody has a metre, and bars of one length."""
+        shortest = np.minimum.reduceat(self.bar, self.starts)
+        return (shortest > 0) & (shortest == np.maximum.reduceat(self.bar, self.starts))
+
     def spread(self, per_melody: Array) -> Array:
         return np.repeat(per_melody, self.lengths, axis=0)
 

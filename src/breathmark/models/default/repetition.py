@@ -9,7 +9,6 @@ from breathmark.models.default.notes import Array, Notes
 RUN_LENGTHS = (2, 3, 4, 6, 8, 12, 16, 24)
 LEVELS = len(RUN_LENGTHS) + 1
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_ROW_BITS = np.uint64(24)
 _ROW_MASK = np.uint64((1 << 24) - 1)
 
 
