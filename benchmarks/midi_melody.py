@@ -17,8 +17,8 @@ from breathmark.formats import format_module, format_of
 from breathmark.formats.midi.choice import WEIGHTS, Candidate, describe
 from breathmark.formats.midi.events import read_layout
 from breathmark.formats.midi.tracks import read_track, skyline
-from breathmark.formats.notation import QUARTER, Piece
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.score import QUARTER, Score
 from midi_rendering import RESOLUTION, read_midi, render
 from timing import corpora
 
@@ -44,7 +44,7 @@ def _parts(path, collection):
         return [[(on / quarter, off / quarter, pitch) for on, pitch, off in notes] for notes in tracks]
     source = Source(path.name, format_of(path.name), path.read_bytes())
     piece = next(iter(format_module(source.format).parse(source, ReadOptions())))
-    if not isinstance(piece, Piece):
+    if not isinstance(piece, Score):
         return []
     if collection == "Lieder":
         # A piano's voices are shared out between two tracks, as its hands usually are.

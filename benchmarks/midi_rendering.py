@@ -5,7 +5,7 @@ import io
 import mido
 
 from breathmark import Melody
-from breathmark.formats import read_source
+from breathmark.batch.reading import read_source
 from breathmark.formats.source import ReadOptions, Source
 
 RESOLUTION = 480

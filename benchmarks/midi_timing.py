@@ -9,7 +9,7 @@ import random
 import numpy as np
 
 import breathmark
-from breathmark.meter import parse_meter
+from breathmark.music.meter import parse_meter
 from midi_rendering import read_midi, render
 from timing import corpora
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from breathmark import from_record
-from breathmark.pitch import LETTERS, SEMITONES, key_fifths, parse_spelling, signature_alters
+from breathmark.music.pitch import LETTERS, SEMITONES, key_fifths, parse_spelling, signature_alters
 
 
 class Phrase(NamedTuple):

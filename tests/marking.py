@@ -1,7 +1,8 @@
 """Reading and marking bytes, without files or a model."""
 
 from breathmark import Melody
-from breathmark.formats import format_module, read_source
+from breathmark.batch.reading import read_source
+from breathmark.formats import format_module
 from breathmark.formats.source import ReadOptions, Source
 
 

@@ -2,8 +2,9 @@
 
 import re
 
+from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import format_module, format_of, read_source
+from breathmark.formats import format_module, format_of
 from breathmark.formats.source import ReadOptions, Source
 
 _TOKEN = re.compile(r"(?P<heads>[^:]+)(?::(?P<length>\d+))?(?::(?P<word>.+))?")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import BreathmarkError, from_record, load_model, to_record
 from breathmark.models import model_from_bytes, model_module
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from support import TWINKLE, melodies, tune
 
 NAMES = ["lbdm", "grouper", "idyom", "gpr", "tenney", "rest", "always"]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.meter import beat_strength, is_meter, parse_meter
-from breathmark.pitch import MODE_FIFTHS, key_fifths, key_tonic, signature_alters, transpose
+from breathmark.music.meter import beat_strength, is_meter, parse_meter
+from breathmark.music.pitch import MODE_FIFTHS, key_fifths, key_tonic, signature_alters, transpose
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 
 import breathmark
 from breathmark import from_record, load_model
-from breathmark.melody import Sign
+from breathmark.music.melody import Sign
 from breathmark.phrases.reasons import reasons_for
 from support import TWINKLE, melodies, tune
 

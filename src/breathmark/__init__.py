@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from breathmark.errors import BreathmarkError as BreathmarkError
     from breathmark.formats.jsonl import from_record as from_record
     from breathmark.formats.jsonl import to_record as to_record
-    from breathmark.melody import Melody as Melody
     from breathmark.models import load_model as load_model
+    from breathmark.music.melody import Melody as Melody
     from breathmark.phrases.segmentation import Segmentation as Segmentation
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
@@ -35,7 +35,7 @@ _COMMANDS = "segment notes annotate form motifs search report features rules tra
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "Batch": "batch",
     "BreathmarkError": "errors",
-    "Melody": "melody",
+    "Melody": "music.melody",
     "Results": "batch",
     "Segmentation": "phrases.segmentation",
     "Segmenter": "phrases.segmenter",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from breathmark.errors import printable
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 _OPENING_WIDTH = 44
 

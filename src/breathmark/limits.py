@@ -11,6 +11,7 @@ MODEL_BYTES = 1024 * MEGABYTE  # a model or an index, unpacked
 NESTING = 100
 NOTES = 500_000  # in one piece
 VOICES = 500  # in one piece
+VERSES = 200
 QUARTERS = 10_000_000  # the length of a melody
 TICKS_PER_QUARTER = 10**11  # with QUARTERS, keeps every time within 64 bits
 METER_NUMBER = 1024

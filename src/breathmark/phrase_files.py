@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from breathmark.batch import Batch
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.output import whole_file
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter

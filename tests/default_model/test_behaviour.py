@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import BreathmarkError, load_model
 from breathmark.models.conditions import CONDITIONS, hiding
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from support import TWINKLE, melodies, tune
 
 LINES = (6, 13, 20, 27, 34, 41)
@@ -68,7 +68,7 @@ def test_a_damaged_model_gets_one_line(cli, tmp_path, damage, monkeypatch):
     elif damage == "not finite":
         arrays["head.bias"] = arrays["head.bias"] * np.nan
     with monkeypatch.context() as patch:
-        patch.setattr("breathmark.models.storage.FORMAT", 2 if damage == "newer" else 1)
+        patch.setattr("breathmark.networks.storage.FORMAT", 2 if damage == "newer" else 1)
         data = pack(kind, header, arrays)
     (tmp_path / "mine.npz").write_bytes(data[:5000] if damage == "truncated" else data)
     outcome = cli("segment", TWINKLE, "--model", tmp_path / "mine.npz")

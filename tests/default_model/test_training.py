@@ -7,7 +7,7 @@ import breathmark
 from breathmark import load_model, to_record
 from breathmark.models.default.features import note_features
 from breathmark.models.default.notes import gather_notes
-from breathmark.models.storage import unpack
+from breathmark.networks.storage import unpack
 from support import TWINKLE, tune
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
@@ -36,7 +36,7 @@ def test_numpy_and_pytorch_compute_the_same_network():
     features = note_features(notes, np.arange(4))
     network = Network(shape_of(model.weights), features.vocabulary, len(features.partners), dropout=0).eval()
     network.load_state_dict({name: torch.tensor(array).float() for name, array in model.weights.items()}, strict=False)
-    theirs = network(padded(notes, features, steps=48, columns=8)).crf.detach().numpy()
+    theirs = network(padded(notes, features)).crf.detach().numpy()
     assert model.network(notes, features) == pytest.approx(theirs, abs=1e-3)
 
 

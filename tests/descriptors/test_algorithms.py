@@ -19,7 +19,7 @@ from breathmark.descriptors.idyom import peak_ends
 from breathmark.descriptors.lbdm import lbdm_strength, top_share_ends
 from breathmark.descriptors.ppm import Symbols, learn, predict
 from breathmark.descriptors.tenney import clangs_and_segments
-from breathmark.meter import parse_meter
+from breathmark.music.meter import parse_meter
 from support import melodies, tune
 
 NAN = np.nan

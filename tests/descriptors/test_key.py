@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
-from breathmark.descriptors.key import diatonic_steps, key_of
-from breathmark.melody import Key
-from breathmark.pitch import key_fifths
+from breathmark.music.key import diatonic_steps, key_of
+from breathmark.music.melody import Key
+from breathmark.music.pitch import key_fifths
 from support import melodies, tune
 
 MAJOR = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 71, 60]

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import ReadOptions, Source, read_source
-from breathmark.melody import Key
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.melody import Key
 
 
 def read(text, **options):

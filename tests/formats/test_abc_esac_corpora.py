@@ -12,9 +12,11 @@ from fractions import Fraction
 
 import pytest
 
+from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import ReadOptions, Source, format_module, format_of, read_source
-from breathmark.melody import Melody
+from breathmark.formats import format_module, format_of
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.melody import Melody
 
 # Verovio can kill its process, so it gets one of its own.
 ENGRAVE = """

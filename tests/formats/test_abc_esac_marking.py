@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import ReadOptions, Source, format_module, format_of, read_source
+from breathmark.formats import format_module, format_of
+from breathmark.formats.source import ReadOptions, Source
 from breathmark.version import VERSION
 from support import CASES
 

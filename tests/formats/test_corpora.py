@@ -6,7 +6,7 @@ import pytest
 
 import breathmark
 from breathmark import Batch
-from breathmark.meter import beat_strength
+from breathmark.music.meter import beat_strength
 
 SIZES = {"essen": 7993, "mtc": 17146, "kolberg": 17957, "chorales": 370, "patterns/fugues": 48}
 

@@ -4,7 +4,7 @@ import pytest
 
 from breathmark.errors import ReadError
 from breathmark.formats.mei import edition
-from breathmark.melody import Key
+from breathmark.music.melody import Key
 from scores import items_of, marked, measure, mei, names, notes_of, read, read_all, rhythm
 from support import CASES
 

@@ -6,7 +6,7 @@ import pytest
 
 from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
-from breathmark.melody import Key
+from breathmark.music.melody import Key
 from scores import items_of, marked, musicxml, names, notes_of, read, read_all, rhythm
 from support import CASES
 

@@ -16,9 +16,9 @@ from breathmark.formats.mei.edition import XML_ID
 from breathmark.formats.mei.reader import movements_of
 from breathmark.formats.musicxml.document import open_document
 from breathmark.formats.musicxml.reader import read_piece
-from breathmark.formats.notation import QUARTER
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import parse_xml
+from breathmark.music.score import QUARTER
 from scores import items_of, marked, notes_of, read_all
 
 # Every file is read; of those, one in so many is given to the slower libraries.

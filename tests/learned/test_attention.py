@@ -8,7 +8,7 @@ from breathmark.models.attention.network import Network
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
 from breathmark.models.attention.windows import PADDING, Vectors, windows_of
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from support import ROOT, TWINKLE, tune
 
 

@@ -7,7 +7,7 @@ import pytest
 import breathmark
 from breathmark import to_record
 from breathmark.commands.search import Search
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from breathmark.patterns.collection import Collection
 from breathmark.patterns.index import Index
 from breathmark.patterns.search import Searcher

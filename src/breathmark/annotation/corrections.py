@@ -11,10 +11,11 @@ from typing import NamedTuple
 from breathmark.annotation.layout import shared_steps
 from breathmark.annotation.marking import Correction, Slot, read_slots
 from breathmark.batch.discovery import Found, load_sources
+from breathmark.batch.reading import read_source
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import format_of, read_source
+from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 Report = Callable[[BreathmarkError], None]
 

@@ -6,10 +6,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from breathmark.annotation.layout import output_suffix
+from breathmark.batch.reading import read_source
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import format_module, format_of, read_source, with_labels
+from breathmark.formats import format_module, format_of
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.lines import with_labels
+from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter
 
 # Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.

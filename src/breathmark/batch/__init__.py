@@ -4,16 +4,19 @@ import codecs
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, get_args
 
 from breathmark.batch.discovery import STANDARD_INPUT, find_files, load_sources
+from breathmark.batch.reading import lines_of, read_source
 from breathmark.batch.results import Results
 from breathmark.batch.workers import ordered_map
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.formats import FORMATS, read_source, with_labels
-from breathmark.formats.source import Labels, ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.formats import FORMATS
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.lines import with_labels
+from breathmark.music.melody import Labels, Melody
 
 __all__ = ["Batch", "BatchOptions", "Inputs", "Results"]
 
@@ -139,9 +142,9 @@ class Batch:
             elif isinstance(getattr(item, "melody", None), Melody):
                 yield item.melody
             else:
-                from breathmark.formats.objects import melodies_from
+                from breathmark.formats.objects import scores_from
 
-                yield from melodies_from(item, self.reading)
+                yield from lines_of(scores_from(item), replace(self.reading, labels="phrases"))
 
     def _chunks(self) -> Iterator[list[Unit]]:
         chunk: list[Unit] = []

@@ -1,4 +1,4 @@
-"""Score models on labelled melodies: precision, recall and F1 by style.
+"""Accuracy models on labelled melodies: precision, recall and F1 by style.
 
 Only the exact note counts, and each melody's last note is left out. Models never see the labels.
 """
@@ -8,7 +8,7 @@ import argparse
 from breathmark.cli import options
 from breathmark.cli.console import Console
 from breathmark.commands.evaluate import evaluate
-from breathmark.evaluation.trial import Score
+from breathmark.evaluation.trial import Accuracy
 from breathmark.formats.jsonl import json_line
 from breathmark.models.conditions import CONDITIONS
 from breathmark.output import csv_text
@@ -42,8 +42,8 @@ def run(args: argparse.Namespace, console: Console) -> None:
     )
     rows = [[round(v, 4) if isinstance(v, float) else v for v in score] for score in evaluation.scores]
     if args.json:
-        console.data(json_line(dict(zip(Score._fields, row))) for row in rows)
+        console.data(json_line(dict(zip(Accuracy._fields, row))) for row in rows)
     elif args.csv:
-        console.data([csv_text([Score._fields, *rows])])
+        console.data([csv_text([Accuracy._fields, *rows])])
     else:
         console.blocks([evaluation])

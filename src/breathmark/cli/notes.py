@@ -9,7 +9,7 @@ from breathmark.batch import Batch
 from breathmark.cli.console import Console
 from breathmark.cli.options import add_inputs, add_output_forms, batch_options
 from breathmark.formats.jsonl import json_line, to_record
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 EXAMPLE = "breathmark notes hymn.musicxml --part alto"
 

@@ -8,7 +8,7 @@ from breathmark.batch import BatchOptions
 from breathmark.cli.console import Console
 from breathmark.errors import BreathmarkError
 from breathmark.formats import FORMATS
-from breathmark.formats.source import Labels
+from breathmark.music.melody import Labels
 
 
 def add_inputs(parser: argparse.ArgumentParser, count: str = "+") -> None:

@@ -16,9 +16,9 @@ from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models import ModelSpec, load_model
 from breathmark.models.idyom import Idyom
+from breathmark.music.melody import Melody
 from breathmark.output import refuse_overwriting, whole_file
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any, Literal, Unpack, cast, get_args
 from breathmark.batch import Batch, Inputs, Results
 from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.output import refuse_overwriting
 from breathmark.patterns import eventlog
 from breathmark.patterns.apriori import SUPPORT, apriori_form

@@ -6,7 +6,7 @@ from breathmark.batch import Batch, Inputs, Results
 from breathmark.batch.workers import ordered_map
 from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.clusters import Cluster, find_clusters
 from breathmark.patterns.fugue import LONGEST_SUBJECT
 from breathmark.patterns.motifs import MOTIFS, PieceMotifs, find_motifs

@@ -1,7 +1,7 @@
 from typing import Unpack
 
 from breathmark.batch import Batch, BatchOptions, Inputs, Results
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 
 def notes(inputs: Inputs, **options: Unpack[BatchOptions]) -> Results[Melody]:

@@ -10,8 +10,8 @@ from breathmark.batch import Batch, Inputs, Unit, read_units
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
 from breathmark.models import ModelSpec
+from breathmark.music.melody import Melody
 from breathmark.output import refuse_overwriting, whole_file
 from breathmark.phrases.segmenter import take_phrase_options
 from breathmark.reporting.figure import MOST_MELODIES, figure_of

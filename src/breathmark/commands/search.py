@@ -5,7 +5,7 @@ from typing import Any, Unpack, cast, get_args
 from breathmark.batch import Batch, Inputs, Results
 from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.collection import read_collection
 from breathmark.patterns.indexing import indexed_collection
 from breathmark.patterns.query import is_typed, typed_melody

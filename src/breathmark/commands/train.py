@@ -10,7 +10,7 @@ from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
-from breathmark.evaluation.trial import Score, assign_folds, run_trial, score_of
+from breathmark.evaluation.trial import Accuracy, assign_folds, run_trial, score_of
 from breathmark.models import Model, ModelSpec, Settings, load_model, model_module
 from breathmark.models.default import DefaultModel
 from breathmark.output import refuse_overwriting, whole_file
@@ -26,8 +26,8 @@ class Training:
     model: Model
     melodies: int
     output: Path | None
-    before: Score | None  # of the model that it started from, on the same held-out melodies
-    after: Score | None
+    before: Accuracy | None  # of the model that it started from, on the same held-out melodies
+    after: Accuracy | None
     problems: list[BreathmarkError]
 
     def __repr__(self) -> str:
@@ -53,11 +53,11 @@ def _sampled(items: list[Labelled], size: int | None, seed: int) -> list[Labelle
     return [items[index] for index in sorted(index for _, index in sorted(ranked)[:size])]
 
 
-def _score(model: Model, items: Sequence[Labelled]) -> Score:
+def _score(model: Model, items: Sequence[Labelled]) -> Accuracy:
     return score_of(model.name, "all", run_trial(Segmenter(model=model), items))
 
 
-def _cross_validated(items: list[Labelled], start: Model, seed: int, settings: Settings | None) -> Score | None:
+def _cross_validated(items: list[Labelled], start: Model, seed: int, settings: Settings | None) -> Accuracy | None:
     count = min(_ADAPTATION_FOLDS, len(set(map(group_of, items))))
     if count < 2:
         return None

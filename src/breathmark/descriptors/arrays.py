@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.melody import Melody
-from breathmark.meter import beat_strength, parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import beat_strength, parse_meter
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

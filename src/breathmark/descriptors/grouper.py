@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays
-from breathmark.meter import parse_meter
+from breathmark.music.meter import parse_meter
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays, portions
 from breathmark.descriptors.ppm import Contexts, Symbols, Table, learn, predict
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 VIEWPOINTS = ("cpitch", "bioi", "deltast")
 _SHIPPED = Path(__file__).parent.parent / "models" / "bundled" / "idyom.npz"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from breathmark.descriptors.arrays import Floats, NoteArrays
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 
 @dataclass(frozen=True)

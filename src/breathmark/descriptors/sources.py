@@ -9,10 +9,10 @@ from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays
 from breathmark.descriptors.expectancy import pitch_proximity, pitch_reversal
 from breathmark.descriptors.gpr import gpr_sum
 from breathmark.descriptors.grouper import group
-from breathmark.descriptors.key import diatonic_steps, key_of
 from breathmark.descriptors.lbdm import lbdm_strength
 from breathmark.descriptors.lyrics import Sung, sung_notes
-from breathmark.pitch import LETTERS
+from breathmark.music.key import diatonic_steps, key_of
+from breathmark.music.pitch import LETTERS
 
 # Vos and Pasveer (2002): the consonance of 0 to 12 semitones, and the intervals that point to their second note.
 _HARMONY = np.array([0, 2, 3, 4, 5, 6, 1, 6, 5, 4, 3, 2, 7])

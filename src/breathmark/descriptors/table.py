@@ -12,7 +12,7 @@ from breathmark.descriptors.idyom import shipped_listener
 from breathmark.descriptors.lyrics import language_code
 from breathmark.descriptors.sources import DECIMALS, SOURCES, Sources
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 __all__ = ["FEATURES", "NEEDS_PHRASES", "SUBSETS", "Feature", "FeatureTable", "choose_features", "feature_table"]
 

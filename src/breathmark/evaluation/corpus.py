@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from breathmark.batch import Batch
 from breathmark.errors import BreathmarkError
-from breathmark.formats import with_labels
 from breathmark.formats.text import decode
-from breathmark.melody import Melody
+from breathmark.lines import with_labels
+from breathmark.music.melody import Melody
 
 # This group is a chain of thousands of loosely linked tunes, so each of its melodies is resampled alone.
 LARGEST_TRUE_GROUP = 1000

@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     truth: NDArray[np.bool_]
 
 
-class Score(NamedTuple):
+class Accuracy(NamedTuple):
     model: str
     style: str
     melodies: int
@@ -49,12 +49,12 @@ def run_trial(segmenter: Segmenter, items: Sequence[Labelled]) -> list[Outcome]:
     return outcomes
 
 
-def score_of(model: str, style: str, outcomes: Sequence[Outcome], seed: int = 0) -> Score:
+def score_of(model: str, style: str, outcomes: Sequence[Outcome], seed: int = 0) -> Accuracy:
     items, counts, probability, truth = zip(*outcomes)
     total = pooled(counts)
     interval = f1_interval(counts, [group_of(item) for item in items], seed)
     calibration = calibration_error(np.concatenate(probability), np.concatenate(truth))
-    return Score(
+    return Accuracy(
         model,
         style,
         len(items),
@@ -67,7 +67,7 @@ def score_of(model: str, style: str, outcomes: Sequence[Outcome], seed: int = 0)
     )
 
 
-def scores_by_style(model: str, outcomes: Sequence[Outcome], seed: int = 0) -> list[Score]:
+def scores_by_style(model: str, outcomes: Sequence[Outcome], seed: int = 0) -> list[Accuracy]:
     """A score for each style, then one for all together."""
     styles = sorted({outcome.item.row.style for outcome in outcomes} - {""})
     scores = [score_of(model, s, [o for o in outcomes if o.item.row.style == s], seed) for s in styles]
@@ -92,10 +92,10 @@ def assign_folds(items: Sequence[Labelled], folds: int, seed: int) -> list[int]:
 
 @dataclass(repr=False)
 class Evaluation:
-    scores: list[Score]
+    scores: list[Accuracy]
     problems: list[BreathmarkError]
 
-    def score(self, style: str = "all", model: str | None = None) -> Score:
+    def score(self, style: str = "all", model: str | None = None) -> Accuracy:
         """One row; of the first model unless another is named."""
         for score in self.scores:
             if score.style == style and model in (None, score.model):

@@ -13,10 +13,10 @@ from pathlib import Path
 from breathmark.errors import ReadError
 from breathmark.formats import musicxml
 from breathmark.formats.archive import is_zip, open_zip, unpack
-from breathmark.formats.notation import Piece
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import check_score, name_of, parse_xml
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 
 OUTPUT_SUFFIX = ".musicxml"
 PROGRAM_VARIABLE = "BREATHMARK_MUSESCORE"
@@ -88,7 +88,7 @@ def _as_musicxml(source: Source) -> Source:
     return replace(source, format="musicxml", data=_export(find_program(), source.data))
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     return musicxml.parse(_as_musicxml(source), replace(options, encoding=None))
 
 

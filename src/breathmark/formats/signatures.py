@@ -6,9 +6,9 @@ from functools import lru_cache
 from math import lcm
 from typing import NamedTuple
 
-from breathmark.melody import Key
-from breathmark.meter import is_meter
-from breathmark.pitch import MODE_FIFTHS, key_tonic, spell, transpose
+from breathmark.music.melody import Key
+from breathmark.music.meter import is_meter
+from breathmark.music.pitch import MODE_FIFTHS, key_tonic, spell, transpose
 
 _MODES = {mode: mode for mode in MODE_FIFTHS} | {"ionian": "major", "aeolian": "minor"}
 _MOST_FIFTHS = 14

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Literal
 
-Labels = Literal["phrases", "fermatas", "breaths"]
+from breathmark.music.melody import Labels
 
 
 @dataclass(frozen=True)

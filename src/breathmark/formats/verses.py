@@ -1,22 +1,15 @@
-"""Choosing the verse, in formats that label each syllable with one."""
+"""Putting the verses in order, in formats that label each syllable with one."""
 
 import re
 from collections import defaultdict
 from functools import lru_cache
 
-from breathmark.display import counted
-from breathmark.errors import ReadError
-from breathmark.formats.notation import Note
+from breathmark import limits
+from breathmark.music.score import Note, Syllable
 
 REFRAIN = "refrain"
 Lyric = tuple[str, str, bool]  # the verse's label, the syllable, and whether it ends a word
 _Verse = tuple[int, str]
-
-
-def check_verse(wanted: int, present: int) -> None:
-    """Refuse a verse that a song lacks. Music without words is the same in every verse."""
-    if 0 < present < wanted:
-        raise ReadError(f"there is no verse {wanted} (the score has {counted(present, 'verse')})")
 
 
 @lru_cache(maxsize=256)
@@ -38,17 +31,17 @@ class Verses:
     """Gathers the syllables of a piece, since which verse is first is known only at the end."""
 
     def __init__(self) -> None:
-        self._sung: dict[_Verse | None, list[tuple[Note, str, bool]]] = defaultdict(list)
+        self._sung: dict[_Verse | None, list[tuple[Note, Syllable]]] = defaultdict(list)
 
     def add(self, note: Note, lyrics: list[Lyric]) -> None:
         for label, syllable, word_end in lyrics:
-            self._sung[_verse_of(label)].append((note, syllable, word_end))
+            self._sung[_verse_of(label)].append((note, Syllable(syllable, word_end)))
 
-    def sing(self, wanted: int) -> None:
-        """Put the words of one verse, and of the refrain, on their notes."""
-        verses = sorted(verse for verse in self._sung if verse is not None)
-        check_verse(wanted, len(verses))
-        for verse in (*verses[wanted - 1 : wanted], None):
-            for note, syllable, word_end in self._sung.get(verse, ()):
-                if note.syllable is None:
-                    note.syllable, note.word_end = syllable, word_end
+    def sing(self) -> None:
+        """Put every verse's words on their notes, and the refrain's in each verse."""
+        verses = sorted(verse for verse in self._sung if verse is not None) or [(1, "")]
+        limits.check(len(verses), limits.VERSES, "verses")
+        for number, verse in enumerate(verses, 1):
+            for note, syllable in (*self._sung.get(verse, ()), *self._sung.get(None, ())):
+                if note.syllable(number) is None:
+                    note.sing(number, syllable)

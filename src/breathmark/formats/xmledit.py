@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from breathmark.formats.provenance import noted_part
 from breathmark.formats.text import Edit, decode
 from breathmark.formats.xmltree import Element, own_comments
+from breathmark.music.provenance import noted_part
 
 _MARKUP = re.compile(
     r"""(?P<comment><!--.*?-->)|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<!(?:"[^"]*"|'[^']*'|[^>\["'])*+[>\[]"""

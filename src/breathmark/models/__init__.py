@@ -13,7 +13,7 @@ from types import ModuleType
 from breathmark import limits
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings
-from breathmark.models.storage import unpack
+from breathmark.networks.storage import unpack
 
 __all__ = ["MODELS", "Model", "ModelSpec", "Scores", "Settings", "load_model", "model_module"]
 

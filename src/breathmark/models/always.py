@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from breathmark.descriptors.arrays import NoteArrays
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 Settings = Mapping[str, Any]
 Parameters = TypeVar("Parameters")

@@ -9,9 +9,9 @@ from zlib import crc32
 import numpy as np
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.default.notes import gather_notes
 from breathmark.models.default.performance import performed_timing
+from breathmark.music.melody import Melody
 
 _PLAYED_TICKS = 960  # a second is two quarters, as in a MIDI file with no tempo of its own
 

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from breathmark.descriptors.arrays import Flags, Floats, NoteArrays, portions
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.base import Model, Parameters, Scores, Settings, with_settings
-from breathmark.models.storage import Stored, pack
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored, pack
 
 _NOTES_AT_ONCE = 40_000
 _LARGEST_SETTING = 1e6

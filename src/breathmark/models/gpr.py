@@ -7,10 +7,10 @@ import numpy as np
 
 from breathmark.descriptors.arrays import Floats, NoteArrays
 from breathmark.descriptors.gpr import gpr_rules
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 _MEANINGS = {"2a": "a rest", "2b": "a longer note", "3a": "a wider interval", "3d": "a change of note length"}
 

@@ -8,10 +8,10 @@ import numpy as np
 from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.grouper import GrouperParameters, Grouping, group
 from breathmark.display import counted
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 
 class Grouper(EarlierModel[GrouperParameters]):

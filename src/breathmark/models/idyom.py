@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from breathmark.descriptors.arrays import Floats, NoteArrays
 from breathmark.descriptors.idyom import IdyomParameters, Listener, peak_heights
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import numpy as np
 
 from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.lbdm import LbdmParameters, lbdm_parts, lbdm_strength
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 _PROFILES = ("the interval", "the time to the next note", "the rest")
 

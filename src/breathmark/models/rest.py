@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from breathmark.descriptors.arrays import NoteArrays
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from breathmark.descriptors.arrays import Flags, Floats, Integers, portions
 from breathmark.descriptors.lyrics import language_code
 from breathmark.descriptors.table import FEATURES, NEEDS_PHRASES, choose_features, feature_table
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.conditions import hiding
+from breathmark.music.melody import Melody
 
 DECIMALS = 6  # as in Weka's rules, so that a printed threshold is exact
 _NOTES_AT_ONCE = 20_000

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.tenney import TenneyParameters, clangs_and_segments
-from breathmark.melody import Melody
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
-from breathmark.models.storage import Stored
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.form import Form
 from breathmark.patterns.letters import lettered
 

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.passage import Line
 from breathmark.patterns.table import UNKNOWN, Integers, NoteTable, Stretches, tabulate
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from breathmark.display import bars_of, counted, opening_of, table
 from breathmark.errors import printable
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.imitation import Imitation, imitations
 from breathmark.patterns.passage import Line, Passage, proportions
 

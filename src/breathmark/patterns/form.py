@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from breathmark.display import bars_of, heading, opening_of, table
 from breathmark.formats.jsonl import to_record
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
+from breathmark.music.playing import perform
 from breathmark.patterns.imitation import Imitation, imitations
 from breathmark.patterns.letters import families, lettered
 from breathmark.patterns.passage import Line, Passage
 from breathmark.patterns.phrasing import past_limits
-from breathmark.patterns.playing import perform
 from breathmark.patterns.transformations import Transformation
 
 _REPEAT = Transformation()

@@ -9,7 +9,7 @@ import numpy as np
 
 from breathmark import limits
 from breathmark.errors import BreathmarkError
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from breathmark.output import whole_file
 from breathmark.patterns.catalogue import EMPTY, Catalogue
 from breathmark.patterns.table import NoteTable

@@ -6,8 +6,8 @@ from fractions import Fraction
 from heapq import heapify, heappop, heappush
 from operator import ne
 
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
 from breathmark.patterns import fugue
 from breathmark.patterns.alignment import Readings
 from breathmark.patterns.imitation import Imitation, aligned_imitation, exact_imitation

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from breathmark.display import counted, table
 from breathmark.errors import printable
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.transformations import Transformation
 
 

@@ -7,8 +7,8 @@ from itertools import accumulate
 from math import gcd
 from operator import sub
 
-from breathmark.descriptors.key import diatonic_steps
-from breathmark.melody import Melody
+from breathmark.music.key import diatonic_steps
+from breathmark.music.melody import Melody
 
 UP, LEVEL, DOWN = b"u", b"l", b"d"
 MIRROR = bytes.maketrans(UP + DOWN, DOWN + UP)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter
 
 MOST_NOTES = 20_000

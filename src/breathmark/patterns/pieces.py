@@ -7,7 +7,7 @@ from breathmark.batch import Batch, Unit, read_units
 from breathmark.errors import BreathmarkError
 from breathmark.formats.chords import hidden_shares
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 
 class VoicesRead(NamedTuple):

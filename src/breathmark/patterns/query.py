@@ -4,10 +4,11 @@ import os
 import re
 from dataclasses import replace
 
+from breathmark.batch.reading import read_source
 from breathmark.errors import BreathmarkError
-from breathmark.formats import format_of, read_source
+from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 _FIELD = re.compile(r"^[A-Za-z]:(?![|:]).*$|\[[A-Za-z]:[^\]]*\]", re.MULTILINE)
 _NOTES = re.compile(r"[A-Ga-gzx0-9\s^_=,'/|:\[\]()<>~-]*")

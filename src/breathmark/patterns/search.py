@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from breathmark.display import counted, heading, table
 from breathmark.errors import BreathmarkError, printable
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
 from breathmark.patterns.collection import Collection
 from breathmark.patterns.passage import Line

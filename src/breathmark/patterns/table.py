@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.meter import parse_meter
+from breathmark.music.meter import parse_meter
 from breathmark.patterns.passage import Line
 
 Integers = NDArray[np.intp]

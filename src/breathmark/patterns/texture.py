@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.alignment import Cost, Readings, Scoring, align, perfect_total
 from breathmark.patterns.passage import Line, Passage
 from breathmark.patterns.table import DOUBLE, Stretches, tabulate

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.melody import Melody
 from breathmark.models import Model, Scores
+from breathmark.music.melody import Melody
 
 _MARGIN = 2  # notes at each end of a phrase, where it is never divided
 

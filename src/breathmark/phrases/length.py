@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
 
 Floats = NDArray[np.float64]
 

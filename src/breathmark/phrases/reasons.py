@@ -8,17 +8,17 @@ from fractions import Fraction
 from itertools import pairwise
 from statistics import median
 
-from breathmark.descriptors.key import key_of
 from breathmark.descriptors.lyrics import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
 from breathmark.display import counted
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
 from breathmark.models import Model
+from breathmark.music.key import key_of
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
+from breathmark.music.pitch import parse_spelling, spell
 from breathmark.phrases.decoding import ending_boundaries
 from breathmark.phrases.segmentation import Reason
-from breathmark.pitch import parse_spelling, spell
 
 Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from breathmark.display import bars_of, counted, heading, lyrics_of, opening_of, table
 from breathmark.formats.jsonl import to_record
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),

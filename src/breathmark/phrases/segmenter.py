@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TypedDict, Unpack
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
+from breathmark.music.melody import Melody
 from breathmark.phrases.decoding import decide, ending_boundaries
 from breathmark.phrases.length import PhraseLength, section_ends
 from breathmark.phrases.segmentation import Segmentation

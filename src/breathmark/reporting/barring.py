@@ -6,8 +6,8 @@ from itertools import pairwise
 from math import lcm
 from typing import NamedTuple
 
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
 from breathmark.reporting.rhythm import UnwritableError
 
 MOST_BARS = 20_000

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from lxml import etree
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.reporting.engraver import engrave
 from breathmark.reporting.mei import to_mei
 from breathmark.reporting.notation import Notation, notate

@@ -6,7 +6,7 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from breathmark.display import counted
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.form import Form
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.reporting import lyrics

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.patterns.motifs import MOST_NOTES, PieceMotifs, find_motifs
 from breathmark.reporting.packing import packed, part_name
 

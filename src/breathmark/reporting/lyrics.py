@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from breathmark.errors import printable
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.reporting.strip import Mark, Span, Strip
 
 SIZE = 378

@@ -8,8 +8,8 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Literal
 
-from breathmark.melody import Melody
-from breathmark.pitch import LETTERS
+from breathmark.music.melody import Melody
+from breathmark.music.pitch import LETTERS
 from breathmark.reporting.barring import Bar, bars_of, fine_ticks
 from breathmark.reporting.rhythm import UnwritableError, Value, beat_edges, note_values
 from breathmark.reporting.spelling import Accidentals, Written, signatures_of, written_pitches

@@ -11,10 +11,10 @@ from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
-from breathmark.descriptors.key import key_of
 from breathmark.display import counted
 from breathmark.formats.jsonl import to_record
-from breathmark.melody import Melody
+from breathmark.music.key import key_of
+from breathmark.music.melody import Melody
 from breathmark.patterns.form import Relation
 from breathmark.reporting.sheet import Phrasing, Sheet
 from breathmark.reporting.spelling import signatures_of, written_pitches

@@ -3,8 +3,8 @@
 from itertools import pairwise
 from statistics import median
 
-from breathmark.melody import Melody
-from breathmark.pitch import plain_spelling
+from breathmark.music.melody import Melody
+from breathmark.music.pitch import plain_spelling
 from breathmark.reporting.lyrics import SIZE, add_lyrics, text_width
 from breathmark.reporting.strip import AT_BARLINE, SPACE, WITHIN_BAR, Head, Mark, NotePlace, Slice, Strip
 

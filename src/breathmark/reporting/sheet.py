@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models import ModelSpec
+from breathmark.music.melody import Melody
 from breathmark.patterns.form import Form, analyse_forms
 from breathmark.patterns.phrasing import past_limit, past_limits
 from breathmark.phrases.reasons import reasons_for

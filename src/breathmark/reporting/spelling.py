@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from breathmark.melody import Melody
-from breathmark.pitch import SEMITONES, key_fifths, key_tonic, parse_spelling, signature_alters, spell
+from breathmark.music.melody import Melody
+from breathmark.music.pitch import SEMITONES, key_fifths, key_tonic, parse_spelling, signature_alters, spell
 
 Written = tuple[str, int, int]  # letter, alteration, octave
 

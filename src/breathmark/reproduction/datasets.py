@@ -17,9 +17,9 @@ from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, load_labelled, read_splits
 from breathmark.evaluation.trial import assign_folds
-from breathmark.melody import Melody
 from breathmark.models import Model
 from breathmark.models.conditions import without_typography
+from breathmark.music.melody import Melody
 from breathmark.reproduction.cache import fingerprint
 from breathmark.reproduction.folds import FOLDS
 from breathmark.training.fitting import fit

@@ -13,13 +13,13 @@ from torch import nn
 from tqdm import tqdm
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.attention import AttentionModel
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
 from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, Vectors, by_length, windows_of
 from breathmark.models.base import Settings, with_settings
 from breathmark.models.earlier import best_threshold
+from breathmark.music.melody import Melody
 from breathmark.training.checkpoint import restore, save
 
 _STAGE = 12  # steps between the places where windows join the batch

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
 from breathmark.models.default.performance import performed_timing
 from breathmark.models.default.words import Sung
+from breathmark.networks.recurrence import Array
 from breathmark.training.divisions import ornamented
 
 # The share of melodies to which each change is made.

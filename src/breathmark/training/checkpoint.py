@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from breathmark.errors import BreathmarkError
-from breathmark.models.storage import pack, unpack
+from breathmark.networks.storage import pack, unpack
 from breathmark.output import whole_file
 
 

@@ -17,10 +17,10 @@ import torch
 from tqdm import tqdm
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models import Model, Settings
 from breathmark.models.default import DefaultModel
 from breathmark.models.default.features import STYLES
+from breathmark.music.melody import Melody
 from breathmark.training.checkpoint import restore, save
 from breathmark.training.recipe import Recipe, recipe_for
 from breathmark.training.sampling import Pool
@@ -47,7 +47,7 @@ class _Run:
         styles = self.header["styles"]
         torch.manual_seed(int(np.random.default_rng([recipe.seed, number]).integers(2**31)))
         trainer = Trainer(self.pool, recipe, start, teachers, styles.index(_DANCE) + 1 if _DANCE in styles else 0)
-        state = trainer.network, trainer.optimisers
+        state = trainer.network, trainer.descent.optimisers
         path = self.checkpoint and self.checkpoint.with_name(f"{self.checkpoint.name}{number or ''}")
         first = restore(path, self.identity, *state) if path else 0
         before, saved_at = round(self.bar.n), time.monotonic()
@@ -65,7 +65,7 @@ class _Run:
             if path and (epoch + 1 == recipe.epochs or time.monotonic() - saved_at >= _SAVING_SECONDS):
                 saved_at = time.monotonic()
                 save(path, self.identity, epoch + 1, *state)
-        return DefaultModel(trainer.weights(), self.header)
+        return DefaultModel(trainer.descent.weights(), self.header)
 
 
 def fit(

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
+from breathmark.networks.recurrence import Array
 
 _FIGURE_STEPS = np.array([-5, -4, -3, -2, -2, -1, 0, 1, 2, 2, 3, 4, 5])
 _FEWEST_TUNES = 4

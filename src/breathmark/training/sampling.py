@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.melody import Melody
-from breathmark.models.default.notes import Array, Notes, gather_notes
+from breathmark.models.default.notes import Notes, gather_notes
+from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 
 _LONGEST = 200  # notes; a longer melody is learned from in excerpts
 _EXCERPT_CHANCE = 0.1

@@ -9,9 +9,11 @@ from torch.nn import functional
 from breathmark.models.default import DefaultModel
 from breathmark.models.default.crf import lattice, loss_and_gradient, marginals
 from breathmark.models.default.features import Features, note_features
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
+from breathmark.networks.recurrence import Array
 from breathmark.training.augmentation import augment
 from breathmark.training.divisions import as_dance_tunes
+from breathmark.training.layers import PRECISION, Descent
 from breathmark.training.network import Network, Shape, padded
 from breathmark.training.recipe import Recipe
 from breathmark.training.sampling import Excerpts, Pool
@@ -22,28 +24,10 @@ _TEACHERS_SHARE = 0.6  # of a student's target; the labels are the rest
 _GRID = (8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384)
 
 
-def _on_grid(size: int) -> int:
-    return next((step for step in _GRID if step >= size), size)
-
-
 def shape_of(weights: Mapping[str, Array]) -> Shape:
     layers = sum(name.endswith(".merge.weight") for name in weights)
     width, both_ways = weights["recurrences.0.merge.weight"].shape
     return Shape(width, both_ways // 2, layers, len(weights["exchanges.0.message.weight"]))
-
-
-def _optimisers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
-    """Muon for the inner matrices, which it fits in far fewer steps than AdamW."""
-    matrices: list[torch.Tensor] = []
-    others: list[torch.Tensor] = []
-    for name, parameter in network.named_parameters():
-        inner = "weight" in name and name.startswith(("recurrences", "exchanges"))
-        (matrices if inner else others).append(parameter)
-    rate, decay = recipe.learning_rate, recipe.weight_decay
-    return [
-        torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=decay, fused=True),
-    ]
 
 
 class Trainer:
@@ -58,9 +42,7 @@ class Trainer:
         if start:
             weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in start.weights.items()}
             self.network.load_state_dict(weights, strict=False)
-        self.optimisers = _optimisers(self.network, recipe)
-        fast = torch.cpu._is_avx512_bf16_supported()
-        self.precision = torch.bfloat16 if fast else torch.float32
+        self.descent = Descent(self.network, recipe.learning_rate, recipe.weight_decay, ("recurrences", "exchanges"))
 
     def _taught(self, notes: Notes, features: Features) -> Array | None:
         """The teachers' part of the target."""
@@ -77,8 +59,8 @@ class Trainer:
         notes, ends = augment(*phrased, random)
         told = random.random(len(styles)) < _STYLE_CHANCE
         features = note_features(notes, styles * told)
-        batch = padded(notes, features, _on_grid(notes.lengths.max()), -(-len(styles) // 4) * 4)
-        outputs = self.network(batch, self.precision)
+        batch = padded(notes, features)
+        outputs = self.network(batch, PRECISION)
         loss, gradient = loss_and_gradient(
             outputs.crf.detach().numpy(), notes, features, ends, self._taught(notes, features)
         )
@@ -88,14 +70,5 @@ class Trainer:
             aid = functional.binary_cross_entropy_with_logits(outputs.early, truth, reduction="sum")
             aid += functional.cross_entropy(outputs.style[: len(styles)], torch.from_numpy(styles), reduction="sum")
             objective += _AID_WEIGHT * aid
-        (objective / self.recipe.notes_per_batch).backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 0.5, foreach=True)
-        for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = self.recipe.learning_rate * min(0.02 + done / 0.02, 1.01 - done)
-            optimiser.step()
-            optimiser.zero_grad()
+        self.descent.step(objective / self.recipe.notes_per_batch, done)
         return loss / len(ends)
-
-    def weights(self) -> dict[str, Array]:
-        state = self.network.state_dict()
-        return {name: value.numpy().astype(np.float16) for name, value in state.items() if "aid_" not in name}

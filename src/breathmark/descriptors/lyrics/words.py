@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from breathmark.descriptors.lyrics.languages import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import modernised, pronounce
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 _TOKEN = re.compile(r"(?:[^\W\d_]|')+")
 _LONGEST_WORD = 60

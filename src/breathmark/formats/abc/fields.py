@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from breathmark.errors import ReadError
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.tokens import parse_note
-from breathmark.formats.notation import QUARTER, Time, ticks
 from breathmark.formats.signatures import Transposition, sounding_key
-from breathmark.melody import Key
-from breathmark.meter import is_meter, parse_meter
-from breathmark.pitch import LETTERS, MODE_FIFTHS, key_fifths, signature_alters, spell
+from breathmark.music.melody import Key
+from breathmark.music.meter import is_meter, parse_meter
+from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, signature_alters, spell
+from breathmark.music.score import QUARTER, Time, ticks
 
 _MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor", "m": "minor", "": "major"}
 _KEY = re.compile(

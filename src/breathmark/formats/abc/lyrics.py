@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from breathmark.formats.abc.escapes import plain_text
-from breathmark.formats.notation import Note
+from breathmark.music.score import Note, Syllable
 
 # What a syllable may fall on, in order: the heads of a note or chord. Barlines stand among them as None.
 Slot = Sequence[Note] | None
@@ -52,11 +52,11 @@ def starts_earlier(text: str, slots: Sequence[Slot], start: int, earlier: int) -
     return spare > min(_SPARE_SYLLABLES, more_notes // 2)
 
 
-def sing(text: str, slots: Sequence[Slot], start: int) -> None:
+def sing(text: str, slots: Sequence[Slot], start: int, verse: int) -> None:
     words = split_words(text)
     for index, heads in _aligned([syllable for syllable, _ in words], slots, start):
-        for head in heads:
-            head.syllable, head.word_end = words[index][0] or None, words[index][1]
+        for head in heads if words[index][0] else ():
+            head.sing(verse, Syllable(*words[index]))
 
 
 def decorate(text: str, slots: Sequence[Slot], start: int, symbols: dict[str, int]) -> None:

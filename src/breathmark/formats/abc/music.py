@@ -7,9 +7,9 @@ from typing import NamedTuple
 from breathmark.errors import ReadError
 from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, WrittenNote, parse_length, parse_note, unknown_symbol
 from breathmark.formats.abc.voice import VoiceReader
-from breathmark.formats.notation import BREATH, FERMATA, TIE
 from breathmark.formats.signatures import passes_of
-from breathmark.melody import Place
+from breathmark.music.melody import Place
+from breathmark.music.score import BREATH, FERMATA, TIE
 
 
 class Span(NamedTuple):

@@ -10,19 +10,17 @@ from breathmark.formats.abc.book import MUSIC, Line, TuneText, split_tunes
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.music import MusicReader
 from breathmark.formats.abc.voice import Settings, VoiceReader
-from breathmark.formats.notation import Part, Piece, Voice
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
-from breathmark.formats.verses import check_verse
+from breathmark.music.score import Part, Score, Voice
 
 
 class Tune:
     """Reads one tune, and keeps the `music` reader for a writer to consult."""
 
-    def __init__(self, text: TuneText, file_header: list[Line], verse: int, strict: bool) -> None:
+    def __init__(self, text: TuneText, file_header: list[Line], strict: bool) -> None:
         self.text = text
         self.file_header = file_header
-        self.verse = verse
         self.strict = strict
         self.music = MusicReader(self._current_voice, self._set_field)
         self.settings = Settings(fields.Staff(), meter=None, unit=0, propagation="pitch")
@@ -35,7 +33,7 @@ class Tune:
         self.header_tempo = ""
         self.tempo: float | None = None
 
-    def read(self) -> Piece:
+    def read(self) -> Score:
         place = f"line {self.text.first_line}"
         if self.text.key_line is None:
             raise ReadError("the tune has no K: field, which must stand before its music", place)
@@ -50,16 +48,12 @@ class Tune:
             except ReadError as error:
                 raise ReadError(error.cause, f"line {number}") from None
         self.music.finish()
-        try:
-            check_verse(self.verse, max((voice.verses for voice in self.voices.values()), default=0))
-        except ReadError as error:
-            raise ReadError(error.cause, place) from None
-        return Piece(self._parts(), self.title, place=place, comments=list(self.text.comments.values()))
+        return Score(self._parts(), self.title, place=place, comments=list(self.text.comments.values()))
 
     def _set_field(self, name: str, text: str) -> None:
         settings = self.voice.settings if self.voice else self.settings
         if name == "w" and self.voice:
-            self.voice.add_words(text, self.verse, postponed=self.strict)
+            self.voice.add_words(text, postponed=self.strict)
         elif name == "s" and self.voice:
             lyrics.decorate(text, self.voice.slots, self.voice.line_start, self.music.symbols)
         elif name == "V" and self.in_body:
@@ -166,10 +160,10 @@ def tunes_of(decoded: Decoded, options: ReadOptions) -> Iterator[Tune]:
     if not texts:
         raise ReadError("there is no ABC tune: one starts with an X: line, and has a K: line before its music")
     strict = decoded.text.lstrip().startswith(("%abc-2.1", "%abc-2.2"))
-    return (Tune(text, file_header, options.verse, strict) for text in texts)
+    return (Tune(text, file_header, strict) for text in texts)
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     for tune in tunes_of(decode(source.data, options.encoding), options):
         try:
             yield tune.read()

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.notation import BREATH, FERMATA
-from breathmark.melody import SignKind
+from breathmark.music.melody import SignKind
+from breathmark.music.score import BREATH, FERMATA
 
 _LENGTH = r"[0-9]{0,6}(?:/{1,8}[0-9]{0,6})?"
 _ACCIDENTAL = r"\^\^|__|=[_^]?|[_^](?:[0-9]{0,2}/[0-9]{0,2})?"

@@ -9,11 +9,11 @@ from breathmark.errors import ReadError
 from breathmark.formats.abc import lyrics
 from breathmark.formats.abc.fields import Staff
 from breathmark.formats.abc.tokens import WrittenNote, barline_signs
-from breathmark.formats.bars import bar_ticks
-from breathmark.formats.notation import TIE, Note, Time, Timeline
 from breathmark.formats.signatures import sounding_pitch
-from breathmark.melody import Place
-from breathmark.meter import parse_meter
+from breathmark.music.bars import bar_ticks
+from breathmark.music.melody import Place
+from breathmark.music.meter import parse_meter
+from breathmark.music.score import TIE, Note, Time, Timeline
 
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -62,7 +62,7 @@ class VoiceReader:
         self.overlay_start: Time | None = None  # of one in brackets
         self.slots: list[lyrics.Slot] = []
         self.line_start = self.words_start = self.words_end = 0  # indexes into slots
-        self.verse = self.verses = 0
+        self.verse = 0
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -209,7 +209,7 @@ class VoiceReader:
         self.main.time = max(layer.time for layer in self.layers[: self.depth + 1])
         self.layer, self.depth = self.main, 0
 
-    def add_words(self, text: str, wanted_verse: int, postponed: bool) -> None:
+    def add_words(self, text: str, postponed: bool) -> None:
         """Take a w: line. Lines that follow one another are verses.
 
         ABC 2.1 starts the words at the first note that has had none (``postponed``). Older files mean the
@@ -221,6 +221,5 @@ class VoiceReader:
                 start = self.words_end
             self.words_start, self.words_end, self.verse = start, len(self.slots), 0
         self.verse += 1
-        self.verses = max(self.verses, self.verse)
-        if self.verse == wanted_verse:
-            lyrics.sing(text, self.slots, self.words_start)
+        limits.check(self.verse, limits.VERSES, "verses")
+        lyrics.sing(text, self.slots, self.words_start, self.verse)

@@ -8,12 +8,12 @@ from itertools import chain
 
 from breathmark.formats.abc.reader import Tune, tunes_of
 from breathmark.formats.abc.tokens import DECORATION_NAME
-from breathmark.formats.assembly import assemble
-from breathmark.formats.parts import choose_lines
-from breathmark.formats.provenance import apply_notes, noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
-from breathmark.melody import Melody, Place
+from breathmark.lines.assembly import assemble
+from breathmark.lines.parts import choose_lines
+from breathmark.music.melody import Melody, Place
+from breathmark.music.provenance import apply_notes, noted_part, write_note
 
 _MARK = "!breath!"
 _NAME = re.compile(DECORATION_NAME)

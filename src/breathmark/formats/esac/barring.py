@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from breathmark.formats.bars import bar_ticks
 from breathmark.formats.esac.code import Event, KeyField
-from breathmark.formats.notation import Time
+from breathmark.music.bars import bar_ticks
+from breathmark.music.score import Time
 
 _LINES_IN_A_BAR = 8  # bounds the search; a longer bar is still found, as an irregular one
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from breathmark.errors import ReadError
 from breathmark.formats.esac.book import Field
-from breathmark.formats.notation import Time, ticks
-from breathmark.meter import is_meter
-from breathmark.pitch import LETTERS, key_fifths, signature_alters, spell
+from breathmark.music.meter import is_meter
+from breathmark.music.pitch import LETTERS, key_fifths, signature_alters, spell
+from breathmark.music.score import Time, ticks
 
 # An id that fills its six columns may touch the number after it.
 _KEY = re.compile(r"(\S.{0,39}? |\S{6}(?=[0-9]{2} ))??([0-9]{1,3}) ([A-Ha-h])([bB#]?)(?![a-eg-zA-EG-Z])(.*)")

@@ -8,11 +8,11 @@ from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.esac.barring import find_barlines, find_meters
 from breathmark.formats.esac.book import Record, split_records
 from breathmark.formats.esac.code import Event, KeyField, parse_key_field, parse_melody
-from breathmark.formats.notation import PHRASE_END, TIE, Note, Part, Piece, Time, Timeline, Voice
-from breathmark.formats.provenance import noted_part
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
-from breathmark.melody import Key, Place
+from breathmark.music.melody import Key, Place
+from breathmark.music.provenance import noted_part
+from breathmark.music.score import PHRASE_END, TIE, Note, Part, Score, Time, Timeline, Voice
 
 
 class Tune(NamedTuple):
@@ -47,7 +47,7 @@ class Book:
             raise ReadError("the MEL field is empty", self.line(record.melody[0].start))
         return Tune(key, events, find_barlines(events, key))
 
-    def piece(self, record: Record) -> Piece:
+    def piece(self, record: Record) -> Score:
         key, events, barlines = self.tune(record)
         end = events[-1].time + events[-1].length
         timeline = Timeline(
@@ -57,7 +57,7 @@ class Book:
             end=end,
         )
         title = record.value("CUT").strip().splitlines()
-        return Piece(
+        return Score(
             [Part(voices=[Voice(self._notes(events))], timeline=timeline)],
             title=title[0].strip() if title else None,
             id=key.id,
@@ -82,7 +82,7 @@ class Book:
         return notes
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     book = Book(source, options)
     for record in book.records:
         try:

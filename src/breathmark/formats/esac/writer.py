@@ -8,10 +8,10 @@ from breathmark.formats.esac.barring import find_barlines
 from breathmark.formats.esac.book import Record
 from breathmark.formats.esac.code import INDENT
 from breathmark.formats.esac.reader import Book, Tune
-from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.provenance import noted_part, write_note
 
 # The spaces that say what stands at a line break: a barline, none, or whatever the lengths imply.
 _EXTRA_INDENT = {True: "  ", False: " ", None: ""}

@@ -10,7 +10,7 @@ from breathmark.formats.jsonl.records import from_record, to_record
 from breathmark.formats.jsonl.writer import mark
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 __all__ = ["from_record", "json_line", "mark", "parse", "to_record"]
 

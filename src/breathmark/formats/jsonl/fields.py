@@ -7,7 +7,7 @@ from typing import Any
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.notation import Time, ticks
+from breathmark.music.score import Time, ticks
 
 NULL = type(None)
 TIMES = (str, int, float, Fraction)

@@ -8,9 +8,9 @@ from typing import Any
 
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, times
-from breathmark.formats.notation import QUARTER, Time
-from breathmark.meter import is_meter, parse_meter
-from breathmark.pitch import MODE_FIFTHS, key_fifths
+from breathmark.music.meter import is_meter, parse_meter
+from breathmark.music.pitch import MODE_FIFTHS, key_fifths
+from breathmark.music.score import QUARTER, Time
 
 
 @lru_cache(maxsize=65536)

@@ -9,13 +9,12 @@ from typing import Any, get_args
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.assembly import common_unit, sign_order
-from breathmark.formats.bars import bar_ticks
 from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, times
-from breathmark.formats.notation import QUARTER, Time
-from breathmark.melody import Author, Key, Melody, Sign, SignKind
-from breathmark.meter import is_meter
-from breathmark.pitch import MODE_FIFTHS, parse_spelling
+from breathmark.music.bars import bar_ticks
+from breathmark.music.melody import Author, Key, Melody, Sign, SignKind, sign_order
+from breathmark.music.meter import is_meter
+from breathmark.music.pitch import MODE_FIFTHS, parse_spelling
+from breathmark.music.score import QUARTER, Time, common_unit
 
 FORMAT = 1
 _TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
@@ -49,6 +48,7 @@ def to_record(melody: Melody) -> dict[str, Any]:
         "performed": melody.performed,
         "fermatas": melody.fermatas,
         "breaths": melody.breaths,
+        "evidence": dict(melody.evidence),
         "place": melody.place,
     }
     return {
@@ -192,6 +192,7 @@ def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | 
     bars = column(record, "bar", count, str, int, NULL) or (None,) * count
     places = column(record, "place", count, list, tuple)
     tempo = single(record, "tempo", float, int)
+    evidence = single(record, "evidence", dict) or {}
     own_source = single(record, "source", str)
     return Melody(
         pitch=pitch,
@@ -208,6 +209,7 @@ def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | 
         tempo=float(tempo) if tempo and tempo > 0 else None,
         seconds=column(record, "seconds", count, float, int),
         performed=bool(single(record, "performed", bool)),
+        evidence={name: required(evidence, name, count, int) for name in evidence},
         fermatas=_marked_notes(record, "fermatas", count) or (),
         breaths=_marked_notes(record, "breaths", count) or (),
         id=_text(record, "id") or id,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.version import VERSION
 
 # What our commands say about a record's phrases, which would be false of other phrases.

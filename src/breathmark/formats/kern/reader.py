@@ -8,12 +8,11 @@ from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.kern.tokens import parse_barline, parse_event, parse_key, parse_syllable, plain_text
-from breathmark.formats.notation import Note, Part, Piece, Time, Voice
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
-from breathmark.formats.verses import check_verse
-from breathmark.melody import Key
-from breathmark.meter import is_meter
+from breathmark.music.melody import Key
+from breathmark.music.meter import is_meter
+from breathmark.music.score import Note, Part, Score, Time, Voice
 
 _METER = re.compile(r"\*M([0-9+]+/[0-9]+)")
 _TEMPO = re.compile(r"\*MM([0-9]{1,3}(?:\.[0-9]+)?)")
@@ -35,7 +34,8 @@ class _Staff:
 @dataclass(slots=True)
 class _Spine:
     staff: _Staff | None = None  # for notes
-    sings_for: _Staff | None = None  # for the chosen verse
+    sings_for: _Staff | None = None  # for words
+    verse: int = 0
     notes: list[Note] = field(default_factory=list)
     time: Time = 0
     ossia: bool = False
@@ -47,8 +47,7 @@ def fields_of(line: str) -> list[str]:
 
 
 class Tune:
-    def __init__(self, verse: int) -> None:
-        self.verse = verse
+    def __init__(self) -> None:
         self.spines: list[_Spine] = []
         self.staves: list[_Staff] = []
 
@@ -75,7 +74,6 @@ class Tune:
             self._close(spine)
         if not self.staves:
             raise NotAScoreError("there is no **kern spine", f"line {lines[0][0]}")
-        check_verse(self.verse, max(staff.verses for staff in self.staves))
         return [staff.part for staff in reversed(self.staves)]
 
     def take_events(self, tokens: list[str], line: int) -> None:
@@ -92,10 +90,10 @@ class Tune:
                 for length, pitch, spelling, marks in heads:
                     notes.append(Note(spine.time, length, pitch, spelling, (line, column), marks))
                 spine.time += duration
-            elif spine.sings_for:
+            elif spine.sings_for and (syllable := parse_syllable(token)):
                 for voice in spine.sings_for.part.voices:
                     if voice.notes and (note := voice.notes[-1]).place[0] == line:
-                        note.syllable, note.word_end = parse_syllable(token)
+                        note.sing(spine.verse, syllable)
 
     def _barline(self, tokens: list[str]) -> None:
         now = max([spine.time for spine in self.spines])
@@ -157,7 +155,7 @@ class Tune:
             staff = next((left.staff for left in reversed(spines) if left.staff), None)
             if staff:
                 staff.verses += 1
-                spine.sings_for = staff if staff.verses == self.verse else None
+                spine.sings_for, spine.verse = staff, staff.verses
 
     def _assign_voices(self) -> None:
         """The subspines of a staff are its voices, the upper one on the left. An ossia is none."""
@@ -253,7 +251,7 @@ def _title(comments: list[str]) -> str | None:
     return plain_text(next(titles, "")) or None
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     tunes = split_tunes(decode(source.data, options.encoding).lines())
     if not tunes:
         raise ReadError("there is no **kern spine")
@@ -263,9 +261,9 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
             yield ReadError("this is not kern: the data must start with **kern", place)
             continue
         try:
-            parts = Tune(options.verse).read(lines)
+            parts = Tune().read(lines)
         except ReadError as error:
             yield error
         else:
             notes = [comment for comment in comments if "breathmark" in comment]
-            yield Piece(parts, _title(comments), place=place if len(tunes) > 1 else None, comments=notes)
+            yield Score(parts, _title(comments), place=place if len(tunes) > 1 else None, comments=notes)

@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
-from breathmark.melody import SignKind
-from breathmark.pitch import MODE_FIFTHS, note_name, spell
+from breathmark.music.melody import SignKind
+from breathmark.music.pitch import MODE_FIFTHS, note_name, spell
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, Syllable, Time, ticks
 
 # Essen writes two thirds of a whole note as 1.5.
 _VALUE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:%([0-9]+))?")
@@ -99,8 +99,8 @@ def plain_text(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def parse_syllable(token: str) -> tuple[str | None, bool]:
-    """The text, and whether it ends a word. ``|`` and ``_`` only extend the syllable before."""
+def parse_syllable(token: str) -> Syllable | None:
+    """``|`` and ``_`` only extend the syllable before."""
     text = plain_text(token).strip().strip("|_").strip("{}")
     syllable = text.strip("-").strip()
-    return (None if syllable in ("", ".", "%") else syllable), not text.endswith("-")
+    return None if syllable in ("", ".", "%") else Syllable(syllable, not text.endswith("-"))

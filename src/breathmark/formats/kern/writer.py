@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from breathmark.formats.kern.reader import Tune, split_tunes
-from breathmark.formats.notation import Piece
-from breathmark.formats.parts import choose_lines
-from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
-from breathmark.melody import Melody, Place
+from breathmark.lines.parts import choose_lines
+from breathmark.music.melody import Melody, Place
+from breathmark.music.provenance import noted_part, write_note
+from breathmark.music.score import Score
 
 _BRACES = re.compile(r"&*[{}]")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
@@ -20,8 +20,8 @@ _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 class _BraceFinder(Tune):
     """Notes which voice each brace stands in, since rests and grace notes carry them too."""
 
-    def __init__(self, lines: list[tuple[int, str]], verse: int) -> None:
-        super().__init__(verse)
+    def __init__(self, lines: list[tuple[int, str]]) -> None:
+        super().__init__()
         self._braces: defaultdict[int, list[Place]] = defaultdict(list)
         voices = [voice.notes for part in self.read(lines) for voice in part.voices]
         self._voice_at = {note.place: id(notes) for notes in voices for note in notes}
@@ -46,12 +46,12 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
             yield Edit(start + field.start(), start + field.end(), token)
 
 
-def _sharing(lines: list[tuple[int, str]], verse: int) -> set[str]:
+def _sharing(lines: list[tuple[int, str]]) -> set[str]:
     """The voices that share their chords with another, and so their braces."""
     if not any(" " in line for _, line in lines):
         return set()
     places = {
-        line.number: {note.place for note in line.notes} for line in choose_lines(Piece(Tune(verse).read(lines)), "all")
+        line.number: {note.place for note in line.notes} for line in choose_lines(Score(Tune().read(lines)), "all")
     }
     staves = [number for number in places if places[number] & places.get(f"{number}.2", set())]
     return {*staves, *(f"{number}.2" for number in staves)}
@@ -68,11 +68,11 @@ def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> by
         if "breathmark" in line and line.lstrip().startswith("!!") and (part := noted_part(line))
     }
     finders = {
-        piece: _BraceFinder(tunes[piece], options.verse)
+        piece: _BraceFinder(tunes[piece])
         for piece in {melody.piece for melody in melodies}
         if any("{" in line or "}" in line for _, line in tunes[piece])
     }
-    sharing = {piece: _sharing(tunes[piece], options.verse) for piece in {melody.piece for melody in melodies}}
+    sharing = {piece: _sharing(tunes[piece]) for piece in {melody.piece for melody in melodies}}
     braces: defaultdict[int, dict[int, str]] = defaultdict(dict)
     edits = []
     for melody in melodies:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from breathmark.errors import ReadError
 from breathmark.formats.mei.reader import pieces_of
 from breathmark.formats.mei.writer import with_phrases
-from breathmark.formats.notation import Piece
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import check_score, name_of, parse_xml
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 
 __all__ = ["mark", "parse", "pieces_of", "with_phrases"]
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     root = parse_xml(source.data, options.encoding)
     if name_of(root) not in ("mei", "meiCorpus", "meiHead", "music"):
         raise ReadError(f"this XML is not MEI: its root element is <{name_of(root)[:40]}>")

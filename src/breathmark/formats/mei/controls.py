@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
-from breathmark.formats.mei.layers import Score, Spot
+from breathmark.formats.mei.layers import Context, Spot
 from breathmark.formats.mei.staves import Head, Layer, Staff
-from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
 from breathmark.formats.signatures import sounding_pitch
 from breathmark.formats.xmltree import Element
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
 
 CONTROLS = ("tie", "fermata", "breath", "octave", "phrase")
 _STAMP = re.compile(r"(?:([0-9]{1,6})m\s*\+\s*)?(.*)", re.DOTALL)
@@ -31,7 +31,7 @@ class Phrase(NamedTuple):
 _onset: Callable[[Head], Time] = attrgetter("note.onset")
 
 
-def stamp_time(score: Score, staff: Staff, bar: int, stamp: str | None) -> Time | None:
+def stamp_time(score: Context, staff: Staff, bar: int, stamp: str | None) -> Time | None:
     """The time of a stamp such as ``2.5`` or ``1m+3``, counted from a bar."""
     match = _STAMP.fullmatch(stamp or "")
     beats = values.decimal(match[2]) if match else None
@@ -41,13 +41,13 @@ def stamp_time(score: Score, staff: Staff, bar: int, stamp: str | None) -> Time 
     return start + (ticks((beats - 1) * staff.beat_at(start)) if beats > 1 else 0)
 
 
-def staves_of(score: Score, node: Node) -> list[Staff]:
+def staves_of(score: Context, node: Node) -> list[Staff]:
     known = score.staves.by_number
     numbers = node.attributes.get("staff", "").split() or list(known)[:1]
     return [known[number] for number in numbers if number in known]
 
 
-def _spots(score: Score, node: Node, bar: int, *, end: bool) -> list[Spot]:
+def _spots(score: Context, node: Node, bar: int, *, end: bool) -> list[Spot]:
     """Where a control event starts or ends: at the element that it names, or in each layer that it may be for."""
     attributes = node.attributes
     target = score.edition.target(attributes.get("endid" if end else "startid"))
@@ -87,7 +87,7 @@ def _tie(starts: list[Spot], ends: list[Spot]) -> None:
             head.note.marks |= TIE
 
 
-def _shift_octaves(score: Score, node: Node, starts: list[Spot], ends: list[Spot]) -> None:
+def _shift_octaves(score: Context, node: Node, starts: list[Spot], ends: list[Spot]) -> None:
     if not starts or not ends:
         return
     shift = _OCTAVES.get(node.attributes.get("dis", ""), 0) * (-1 if node.attributes.get("dis.place") == "below" else 1)
@@ -133,7 +133,7 @@ def _mark_phrases(phrases: Sequence[Phrase]) -> None:
                 previous.note.marks |= PHRASE_END
 
 
-def apply_controls(score: Score, controls: Sequence[tuple[Node, int]]) -> list[Phrase]:
+def apply_controls(score: Context, controls: Sequence[tuple[Node, int]]) -> list[Phrase]:
     """Mark the notes as these events, each with its bar, say. Returns the phrases among them."""
     phrases: list[Phrase] = []
     for node, bar in controls:

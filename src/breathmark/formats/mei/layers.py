@@ -11,11 +11,11 @@ from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import XML_ID, Edition, Node
 from breathmark.formats.mei.staves import Head, Layer, Staff, Staves
 from breathmark.formats.mei.tuplets import EVENTS, Tuplets, implied_ratio
-from breathmark.formats.notation import FERMATA, QUARTER, TIE, Note, Time, ticks
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of, name_of
-from breathmark.meter import parse_meter
-from breathmark.pitch import LETTERS
+from breathmark.music.meter import parse_meter
+from breathmark.music.pitch import LETTERS
+from breathmark.music.score import FERMATA, QUARTER, TIE, Note, Time, ticks
 
 _LETTERS = {name: letter for letter in LETTERS for name in (letter, letter.lower())}
 _OCTAVES: dict[str | None, int] = {str(octave): octave for octave in range(10)}
@@ -33,7 +33,7 @@ class Spot:
 
 
 @dataclass
-class Score:
+class Context:
     """What the layers of a movement share."""
 
     edition: Edition
@@ -84,7 +84,7 @@ def _next_bar_is_vacant(sign: Element, staff: str) -> bool:
 class LayerReader:
     """Reads one layer of one measure."""
 
-    def __init__(self, score: Score, layer: Layer, start: Time) -> None:
+    def __init__(self, score: Context, layer: Layer, start: Time) -> None:
         self.length: Time = 0  # leaving out whole-bar rests, and spaces past the end of the bar
         self.barlines: list[tuple[Time, str | None]] = []  # time and form of those inside the layer
         self.controls: list[Node] = []  # whatever else it holds

@@ -10,16 +10,16 @@ from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
 from breathmark.formats.mei.edition import Edition, Node, attributes_of
-from breathmark.formats.mei.layers import LayerReader, Score
+from breathmark.formats.mei.layers import Context, LayerReader
 from breathmark.formats.mei.staves import Layer, Staff, Staves, number_of
 from breathmark.formats.mei.tuplets import Span
-from breathmark.formats.notation import Part, Piece, Time, Timeline
 from breathmark.formats.signatures import passes_of
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.verses import Verses
-from breathmark.formats.voices import top_down
 from breathmark.formats.xmltree import Element, line_of, name_of, own_comments, text_of
-from breathmark.melody import SignKind
+from breathmark.music.melody import SignKind
+from breathmark.music.score import Part, Score, Time, Timeline
+from breathmark.music.voices import top_down
 
 _BARLINES: dict[str | None, tuple[SignKind, ...]] = {
     "rptstart": ("repeat_start",),
@@ -34,7 +34,7 @@ class ScoreReader:
     """Reads a ``<score>``, or one ``<part>``."""
 
     def __init__(self, edition: Edition, node: Node, verses: Verses, inherited: list[Node]) -> None:
-        self.score = Score(edition, Staves(edition), verses)
+        self.score = Context(edition, Staves(edition), verses)
         self.measures: list[Node] = []  # of unmeasured music, the first staff of each stretch
         self.definitions: list[Node] = []
         self._timeline = Timeline()
@@ -187,7 +187,7 @@ class ScoreReader:
 
 
 class Movement(NamedTuple):
-    piece: Piece
+    piece: Score
     element: Element
     staves: list[tuple[ScoreReader, Staff]]  # those of the piece's parts
 
@@ -220,7 +220,7 @@ def _no_notes(root: Element) -> ReadError:
     return ReadError("the score has no notes")
 
 
-def movements_of(root: Element, verse: int) -> list[Movement | ReadError]:
+def movements_of(root: Element) -> list[Movement | ReadError]:
     """Every movement that has notes."""
     edition = Edition(root)
     movements: list[Movement | ReadError] = []
@@ -232,7 +232,7 @@ def movements_of(root: Element, verse: int) -> list[Movement | ReadError]:
             scores = [node] if node.name == "score" else edition.children(node)
             limits.check(len(scores), limits.VOICES, "parts in a piece")
             readers = [ScoreReader(edition, score, verses, inherited) for score in scores]
-            verses.sing(verse)
+            verses.sing()
         except ReadError as error:
             movements.append(ReadError(error.cause, error.place or place))
             continue
@@ -242,14 +242,14 @@ def movements_of(root: Element, verse: int) -> list[Movement | ReadError]:
         if any(part.voices for part in parts):
             title = ": ".join(dict.fromkeys(filter(None, (_title(node.element), label)))) or None
             comments = [comment.text or "" for comment in own_comments(node.element)]
-            movements.append(Movement(Piece(parts, title, place=place, comments=comments), node.element, staves))
+            movements.append(Movement(Score(parts, title, place=place, comments=comments), node.element, staves))
     if not movements:
         raise _no_notes(root)
     return movements
 
 
-def pieces_of(root: Element, options: ReadOptions) -> Iterator[Piece | ReadError]:
-    movements = movements_of(root, options.verse)
+def pieces_of(root: Element, options: ReadOptions) -> Iterator[Score | ReadError]:
+    movements = movements_of(root)
     for movement in movements:
         if isinstance(movement, ReadError):
             yield movement

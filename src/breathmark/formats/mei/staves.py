@@ -8,15 +8,15 @@ from fractions import Fraction
 from operator import itemgetter
 
 from breathmark import limits
-from breathmark.formats.bars import bar_ticks
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.notation import Note, Time, Timeline, Voice
 from breathmark.formats.signatures import Transposition, joined_meter, sounding_key
 from breathmark.formats.verses import Lyric
 from breathmark.formats.xmltree import Element, text_of
-from breathmark.meter import parse_meter
-from breathmark.pitch import signature_alters
+from breathmark.music.bars import bar_ticks
+from breathmark.music.meter import parse_meter
+from breathmark.music.pitch import signature_alters
+from breathmark.music.score import Note, Time, Timeline, Voice
 
 _METER_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
 

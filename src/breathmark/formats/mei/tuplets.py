@@ -13,8 +13,8 @@ from breathmark.errors import ReadError
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import XML_ID, Node
 from breathmark.formats.mei.staves import Layer
-from breathmark.formats.notation import QUARTER, Time
 from breathmark.formats.xmltree import Element, name_of
+from breathmark.music.score import QUARTER, Time
 
 EVENTS = ("{*}note", "{*}chord", "{*}rest", "{*}space")
 _LONGEST = 128  # events in a tuplet

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from breathmark.errors import ReadError
 from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.notation import Time, ticks
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import text_of
+from breathmark.music.score import Time, ticks
 
 STAMP_ERROR = ticks(1, 32)  # time stamps are decimals, so those of tuplets are a little off
 _QUARTERS = {str(2**power): Fraction(4, 2**power) for power in range(12)} | {"breve": 8, "long": 16, "maxima": 32}

@@ -4,18 +4,18 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import count
 
-from breathmark.formats import melodies_of
 from breathmark.formats.mei.controls import Phrase
 from breathmark.formats.mei.edition import XML_ID
 from breathmark.formats.mei.reader import Movement, ScoreReader, movements_of
 from breathmark.formats.mei.staves import Head, Layer, Staff
-from breathmark.formats.notation import QUARTER
-from breathmark.formats.parts import choose_lines
-from breathmark.formats.provenance import write_note
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
 from breathmark.formats.xmltree import Element
-from breathmark.melody import Melody
+from breathmark.lines import melodies_of
+from breathmark.lines.parts import choose_lines
+from breathmark.music.melody import Melody
+from breathmark.music.provenance import write_note
+from breathmark.music.score import QUARTER
 
 
 class _Ids:
@@ -71,7 +71,7 @@ def _voice_number(melody: Melody) -> int:
 
 
 def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, melodies: Sequence[Melody]) -> None:
-    before = {melody.part_number: melody for melody in melodies_of(movement.piece, "all", "", None)}
+    before = {melody.part_number: melody for melody in melodies_of(movement.piece, "all")}
     changed = {m.part_number: m for m in melodies if m.phrase_ends != before[m.part_number].phrase_ends}
     lines = choose_lines(movement.piece, "all")
     for number, (reader, staff) in enumerate(movement.staves, 1):
@@ -103,7 +103,7 @@ def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared
 def with_phrases(data: bytes, root: Element, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
     editor = XmlEditor(data, root, options.encoding)
     ids = _Ids(root, editor)
-    for index, movement in enumerate(movements_of(root, options.verse)):
+    for index, movement in enumerate(movements_of(root)):
         own = [melody for melody in melodies if melody.piece == index and melody.phrase_ends]
         if own and isinstance(movement, Movement):
             _mark_movement(editor, ids, movement, own)

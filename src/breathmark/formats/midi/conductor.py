@@ -4,13 +4,13 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from breathmark.formats.bars import bar_ticks
 from breathmark.formats.midi.events import KEY_SIGNATURE, TEMPO, TIME_SIGNATURE, Layout
 from breathmark.formats.midi.tracks import Track
-from breathmark.formats.notation import QUARTER, Time, Timeline, ticks
-from breathmark.melody import Key
-from breathmark.meter import is_meter
-from breathmark.pitch import key_tonic
+from breathmark.music.bars import bar_ticks
+from breathmark.music.melody import Key
+from breathmark.music.meter import is_meter
+from breathmark.music.pitch import key_tonic
+from breathmark.music.score import QUARTER, Time, Timeline, ticks
 
 _DEFAULT_MICROSECONDS = 500_000
 

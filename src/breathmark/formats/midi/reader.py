@@ -15,9 +15,8 @@ from breathmark.formats.midi.markers import marked_part
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import Struck, Track, read_track, skyline
 from breathmark.formats.midi.words import Syllable, align, decode_all, is_karaoke, read_words
-from breathmark.formats.notation import BREATH, Note, Part, Piece, Time, Voice, ticks
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.formats.verses import check_verse
+from breathmark.music.score import BREATH, Note, Part, Score, Time, Voice, ticks
 
 _DRUM_NAME = re.compile(r"(?<!steel )\bdrum|^percussion$|schlagzeug|batterie", re.IGNORECASE)
 _CHORD_SPREAD = 0.1  # quarter notes
@@ -85,7 +84,7 @@ def _part(line: _Line, click: Click | None, conductor: Conductor, markers: Seque
     for index, ((onset, duration), (on, pitch, off)) in enumerate(zip(times, line.notes)):
         note = Note(onset, duration, pitch, None, (line.track + 1, on, off), seconds=conductor.seconds(on))
         if index in line.words:
-            _, note.syllable, note.word_end = line.words[index]
+            note.sing(1, line.words[index].sung)
         if duration > 0:
             notes.append(note)
     starts = [note.place[1] for note in notes]
@@ -104,7 +103,7 @@ def _title(tracks: Sequence[Track], names: Sequence[str], encoding: str | None) 
     return _first_texts([tags], encoding)[0] or (names[0] if len(tracks) == 1 or not tracks[0].channels else "") or None
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
     layout = read_layout(source.data)
     quarter = layout.ticks_per_quarter
     tracks = [read_track(source.data, start, end, quarter) for start, end in layout.tracks]
@@ -119,13 +118,12 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Piece]:
     _give_words(lines, read_words(tracks, is_karaoke(source.name, tracks), options.encoding), quarter)
     candidates = [Candidate(line.name, line.notes, line.struck, bool(line.words)) for line in lines]
     melody = choose_melody(candidates, quarter)
-    check_verse(options.verse, int(any(line.words for line in lines)))
 
     conductor = Conductor(tracks, layout, click is None, max(note.off for note in struck))
     markers = defaultdict(list)
     for tick, data in (event for track in tracks for event in track.meta[MARKER]):
         markers[marked_part(data)].append(tick)
-    yield Piece(
+    yield Score(
         [_part(line, click, conductor, markers[str(number)]) for number, line in enumerate(lines, 1)],
         _title(tracks, names, options.encoding),
         comments=[data.decode("latin-1") for track in tracks for _, data in track.meta[TEXT] if b"breathmark" in data],

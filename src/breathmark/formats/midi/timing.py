@@ -7,7 +7,7 @@ from itertools import groupby
 from math import exp, log, pi, sqrt
 from typing import NamedTuple
 
-from breathmark.formats.notation import QUARTER
+from breathmark.music.score import QUARTER
 
 # Divisions of a quarter note, simplest first, and how many nats of better fit each needs before it is believed.
 _DIVISIONS = {1: 0.0, 2: 0.5, 4: 2.0, 3: 3.5, 6: 5.0, 8: 6.0, 12: 9.0, 16: 10.0, 5: 10.0, 7: 11.0, 24: 13.0, 48: 17.0}

@@ -8,6 +8,7 @@ from breathmark.errors import ReadError
 from breathmark.formats.midi.events import LYRIC, TEXT
 from breathmark.formats.midi.tracks import Track
 from breathmark.formats.text import decode
+from breathmark.music import score
 
 _BREAKS = " \t\r\n/\\\u3000"
 _NEAR = 0.2  # quarter notes
@@ -17,6 +18,10 @@ class Syllable(NamedTuple):
     tick: int
     text: str
     word_end: bool
+
+    @property
+    def sung(self) -> score.Syllable:
+        return score.Syllable(self.text, self.word_end)
 
 
 def is_karaoke(name: str, tracks: Sequence[Track]) -> bool:

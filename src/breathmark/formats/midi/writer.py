@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 
 from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, number_bytes, read_events, read_layout
 from breathmark.formats.midi.markers import marked_part, marker_text
-from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.provenance import noted_part, write_note
 
 _Added = tuple[int, bytes]  # a tick, and an event without its delta time
 

@@ -6,19 +6,19 @@ from breathmark.errors import ReadError
 from breathmark.formats import format_module
 from breathmark.formats.musicxml.document import open_document
 from breathmark.formats.musicxml.reader import read_piece
-from breathmark.formats.notation import Piece
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 
 __all__ = ["mark", "parse"]
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Piece | ReadError]:
+def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     document = open_document(source, options)
     if document.is_mei:
         yield from format_module("mei").pieces_of(document.root, options)
     else:
-        yield read_piece(document.root, options.verse)
+        yield read_piece(document.root)
 
 
 def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from breathmark import limits
-from breathmark.formats.bars import bar_ticks
 from breathmark.formats.musicxml import values
-from breathmark.formats.notation import FERMATA, QUARTER, TIE, Note, Time, Timeline, Voice, ticks
 from breathmark.formats.signatures import Transposition, sounding_key
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of
+from breathmark.music.bars import bar_ticks
+from breathmark.music.score import FERMATA, QUARTER, TIE, Note, Time, Timeline, Voice, ticks
 
 _EVERY_STAFF = 0
 

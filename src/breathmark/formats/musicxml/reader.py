@@ -10,10 +10,10 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.musicxml.part import PartReader, Strand
 from breathmark.formats.musicxml.values import tempo_of
-from breathmark.formats.notation import Part, Piece, Time, Voice
 from breathmark.formats.verses import Verses
-from breathmark.formats.voices import top_down
 from breathmark.formats.xmltree import Element, own_comments, text_of
+from breathmark.music.score import Part, Score, Time, Voice
+from breathmark.music.voices import top_down
 
 _Measure = tuple[Element | None, Element]  # what holds the notes, and what holds the number
 
@@ -98,7 +98,7 @@ def _title(root: Element) -> str | None:
     return next(filter(None, (text_of(root.find(path)) for path in paths)), None)
 
 
-def read_piece(root: Element, verse: int) -> Piece:
+def read_piece(root: Element) -> Score:
     named = _measures_by_part(root)
     if not named:
         raise ReadError("the score has no parts")
@@ -107,9 +107,9 @@ def read_piece(root: Element, verse: int) -> Piece:
     readers = [PartReader(name, numbers, verses) for name, _ in named]
     _read_measures(readers, [measures for _, measures in named])
     _share_signs(readers)
-    verses.sing(verse)
+    verses.sing()
     tempo = tempo_of(root)
     parts = [part for reader in readers for part in _staves(reader, tempo)]
     if not any(part.voices for part in parts) and root.find(".//unpitched") is not None:
         raise ReadError("the score has only unpitched percussion")
-    return Piece(parts, _title(root), comments=[comment.text or "" for comment in own_comments(root)])
+    return Score(parts, _title(root), comments=[comment.text or "" for comment in own_comments(root)])

@@ -4,12 +4,12 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from breathmark.formats.notation import BREATH, FERMATA, TIE, Time, ticks
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_pitch
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
-from breathmark.melody import SignKind
-from breathmark.pitch import SEMITONES
+from breathmark.music.melody import SignKind
+from breathmark.music.pitch import SEMITONES
+from breathmark.music.score import BREATH, FERMATA, TIE, Time, ticks
 
 Number = int | Fraction
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")

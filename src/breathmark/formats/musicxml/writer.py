@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from breathmark.formats import melodies_of
 from breathmark.formats.musicxml.reader import read_piece
-from breathmark.formats.provenance import noted_part, write_note
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor
 from breathmark.formats.xmltree import Element
-from breathmark.melody import Melody
+from breathmark.lines import melodies_of
+from breathmark.music.melody import Melody
+from breathmark.music.provenance import noted_part, write_note
 
 _ARTICULATIONS = ("<articulations>", "\t<breath-mark/>", "</articulations>")
 _NOTATIONS = ("<notations>", *(f"\t{line}" for line in _ARTICULATIONS), "</notations>")
@@ -52,10 +52,10 @@ def _has_siblings(element: Element) -> bool:
 
 
 def with_breaths(data: bytes, root: Element, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
-    piece = read_piece(root, options.verse)
+    piece = read_piece(root)
     noted = set(map(noted_part, piece.comments))
     # The file itself says which breath marks are the user's: --labels may have hidden them from the melodies.
-    before = {melody.part_number: melody for melody in melodies_of(piece, "all", "", None)}
+    before = {melody.part_number: melody for melody in melodies_of(piece, "all")}
     marked = {m.part_number: replace(m, breaths=before[m.part_number].breaths) for m in melodies if m.phrase_ends}
     old = {number: melody for number, melody in before.items() if number in noted}
     old_heads, new_heads = _own_heads(old.values()), _own_heads((old | marked).values())

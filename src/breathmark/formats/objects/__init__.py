@@ -7,23 +7,21 @@ from collections.abc import Mapping
 from typing import Any
 
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import melodies_of
 from breathmark.formats.jsonl import from_record
 from breathmark.formats.jsonl.mtcfeatures import as_own_record
-from breathmark.formats.notation import Piece
 from breathmark.formats.objects import music21, partitura, plain
 from breathmark.formats.objects.plain import is_note_list
-from breathmark.formats.source import ReadOptions
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 
-__all__ = ["is_note_list", "melodies_from"]
+__all__ = ["is_note_list", "scores_from"]
 
 
-def _pieces(item: Any, verse: int) -> list[Piece]:
+def _pieces(item: Any) -> list[Score]:
     if hasattr(item, "srcStream"):  # such as part.notes
         item = item.stream()
     if getattr(item, "isStream", False):
-        return music21.pieces(item, verse)
+        return music21.pieces(item)
     if partitura.is_score(item):
         return [partitura.piece(item)]
     if isinstance(item, list | tuple) or (hasattr(item, "tolist") and getattr(item, "ndim", None)):
@@ -39,18 +37,14 @@ def _from_mapping(item: Mapping[str, Any]) -> Melody:
     return from_record(as_own_record(record) if "pitch" not in record and "features" in record else record)
 
 
-def melodies_from(item: Any, options: ReadOptions) -> list[Melody | ReadError]:
-    """The melodies of an object, with an error in the place of each that cannot be read."""
+def scores_from(item: Any) -> list[Score | Melody | ReadError]:
+    """The pieces of an object, or why it cannot be read. A JSON record holds a melody."""
     try:
         if isinstance(item, Mapping):
             return [_from_mapping(item)]
-        pieces = _pieces(item, options.verse)
+        scores = _pieces(item)
     except ReadError as error:
         return [error]
-    melodies: list[Melody | ReadError] = []
-    for index, piece in enumerate(pieces):
-        try:
-            melodies += melodies_of(piece, options.part, f"melody#{index + 1}" if pieces[1:] else "melody", None, index)
-        except ReadError as error:
-            melodies.append(error)
-    return melodies
+    for index, score in enumerate(scores):
+        score.id, score.piece = score.id or (f"melody#{index + 1}" if scores[1:] else "melody"), index
+    return [*scores]

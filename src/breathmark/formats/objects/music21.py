@@ -6,10 +6,10 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import Any
 
-from breathmark.formats.notation import BREATH, FERMATA, TIE, Note, Part, Piece, Time, Timeline, Voice, ticks
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
 from breathmark.formats.verses import Verses, lyric
-from breathmark.formats.voices import top_down
+from breathmark.music.score import BREATH, FERMATA, TIE, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.music.voices import top_down
 
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
 
@@ -102,7 +102,7 @@ class _PartReader:
                 self._verses.add(voice.notes[-1], lyric(str(label), (sung.text or "").replace("‿", " "), word_end))
 
 
-def _piece(score: Any, verse: int) -> Piece:
+def _piece(score: Any) -> Score:
     inner = [element for element in score.elements if element.isStream]
     staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
     # Plain streams side by side are parts; one after another, they are stretches of one.
@@ -115,9 +115,9 @@ def _piece(score: Any, verse: int) -> Piece:
         sounding = score.atSoundingPitch if stream.atSoundingPitch == "unknown" else stream.atSoundingPitch
         reader = _PartReader(stream, verses, endings, written=sounding is False)
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
-    verses.sing(verse)
-    return Piece(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
+    verses.sing()
+    return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
 
 
-def pieces(stream: Any, verse: int) -> list[Piece]:
-    return [_piece(score, verse) for score in (stream.scores if "Opus" in stream.classSet else [stream])]
+def pieces(stream: Any) -> list[Score]:
+    return [_piece(score) for score in (stream.scores if "Opus" in stream.classSet else [stream])]

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from breathmark.formats.notation import FERMATA, TIE, Note, Part, Piece, Time, Timeline, Voice, ticks
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
-from breathmark.formats.voices import top_down
+from breathmark.music.score import FERMATA, TIE, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.music.voices import top_down
 
 
 def _parts(item: Any) -> list[Any]:
@@ -75,6 +75,6 @@ def _staves(part: Any) -> Iterator[Part]:
         yield Part(name or None, top_down(staves[staff]), timeline)
 
 
-def piece(item: Any) -> Piece:
+def piece(item: Any) -> Score:
     title = getattr(item, "movement_title", None) or getattr(item, "title", None) or getattr(item, "work_title", None)
-    return Piece([staff for part in _parts(item) for staff in _staves(part)], title)
+    return Score([staff for part in _parts(item) for staff in _staves(part)], title)

@@ -7,8 +7,8 @@ from typing import Any
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.jsonl.fields import times
-from breathmark.formats.notation import Note, Part, Piece, Time, Timeline, Voice
-from breathmark.pitch import spell
+from breathmark.music.pitch import spell
+from breathmark.music.score import Note, Part, Score, Time, Timeline, Voice
 
 _NAME = re.compile(r"([A-Ga-g])([#♯]{0,2}|[b♭]{0,2})([0-9])")
 _ARRAY_COLUMNS = ("pitch", "onset_quarter", "duration_quarter")
@@ -53,7 +53,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def piece(entries: Any) -> Piece:
+def piece(entries: Any) -> Score:
     if set(_ARRAY_COLUMNS) <= set(getattr(getattr(entries, "dtype", None), "names", None) or ()):
         # partitura's note array, in which grace notes have no length.
         entries = entries[entries["duration_quarter"] > 0][list(_ARRAY_COLUMNS)]
@@ -76,4 +76,4 @@ def piece(entries: Any) -> Piece:
     early = min(0, *(note.onset for note in notes))
     for note in notes:
         note.onset -= early
-    return Piece([Part(voices=[Voice(notes)], timeline=Timeline(end=end - early))])
+    return Score([Part(voices=[Voice(notes)], timeline=Timeline(end=end - early))])

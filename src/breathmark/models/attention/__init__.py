@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.attention.network import Array, Network
 from breathmark.models.attention.vectors import vectors_of
 from breathmark.models.attention.windows import PADDING, REST, WINDOW, windows_of
 from breathmark.models.base import Model, Scores, Settings, with_settings
-from breathmark.models.storage import Stored, pack
+from breathmark.music.melody import Melody
+from breathmark.networks.storage import Stored, pack
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.descriptors.key import key_of
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
 from breathmark.models.attention.windows import REST, Vectors
-from breathmark.pitch import parse_spelling, spell
+from breathmark.music.key import key_of
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
+from breathmark.music.pitch import parse_spelling, spell
 
 _MIDDLE_C = 60
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from breathmark.descriptors.arrays import portions
 from breathmark.errors import BreathmarkError
-from breathmark.melody import Melody
 from breathmark.models.base import Model, Scores, Settings
 from breathmark.models.default.crf import REACH, lattice, marginals
 from breathmark.models.default.features import note_features
 from breathmark.models.default.network import Network
-from breathmark.models.default.notes import Array, Notes, gather_notes
-from breathmark.models.storage import Stored, pack
+from breathmark.models.default.notes import Notes, gather_notes
+from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
+from breathmark.networks.storage import Stored, pack
 
 _NOTES_AT_ONCE = 40_000
 _CERTAIN = 30.0

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from breathmark.models.default.features import BAR, Features
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
+from breathmark.networks.recurrence import Array
 
 REACH = 40
 _IMPOSSIBLE = -1e9

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.models.default.notes import SIGN_CODES, Array, Notes
+from breathmark.models.default.notes import SIGN_CODES, Notes
 from breathmark.models.default.repetition import LEVELS, Link, equal_neighbours, find_repeats
 from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, Sung
+from breathmark.networks.recurrence import Array
 
 BAR = 20160  # clock ticks; whole numbers keep a melody's features free of its place in a batch
 STYLES = 16

@@ -7,13 +7,12 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
 from breathmark.models.default.words import Sung, sung_notes
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
+from breathmark.networks.recurrence import Array
 
-Array = NDArray[Any]
 _SIGN_CODES = {"ending_end": 1, "ending": 2, "double_bar": 3, "repeat_start": 4, "repeat_end": 5}
 SIGN_CODES = len(_SIGN_CODES) + 1
 
@@ -129,7 +128,7 @@ def gather_notes(melodies: Sequence[Melody]) -> Notes:
     sung = np.zeros((total, len(Sung._fields)), np.int64)
     for melody, start in zip(melodies, starts.tolist()):
         for tick, kind, _ in melody.signs:
-            if 0 <= (note := melody.note_before(tick)) < len(melody) - 1:
+            if kind in _SIGN_CODES and 0 <= (note := melody.note_before(tick)) < len(melody) - 1:
                 sign[start + note] = max(sign[start + note], _SIGN_CODES[kind])
         if melody.fermatas:
             fermata[np.add(start, melody.fermatas)] = True

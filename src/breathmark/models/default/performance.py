@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
+from breathmark.networks.recurrence import Array
 
 
 def performed_timing(notes: Notes, random: np.random.Generator) -> tuple[Array, Array]:

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.models.default.notes import Array, Notes
+from breathmark.models.default.notes import Notes
+from breathmark.networks.recurrence import Array
 
 RUN_LENGTHS = (2, 3, 4, 6, 8, 12, 16, 24)
 LEVELS = len(RUN_LENGTHS) + 1

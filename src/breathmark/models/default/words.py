@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 
 # Small words in Dutch, English and German. Lines open with them and seldom close on them, in any of the three.
 _WORD_CLASSES = (

@@ -1,9 +1,13 @@
-"""What readers collect from a score, before ties, chords and bars are resolved into melodies."""
+"""A piece, whole and as written: its parts, voices, note heads, verses and timeline."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import gcd, lcm
+from typing import NamedTuple
 
-from breathmark.melody import Key, Place, SignKind
+from breathmark import limits
+from breathmark.music.melody import Key, Place, SignKind
 
 # Readers count time in these ticks. Common note values come out whole, which is fast;
 # any other stays an exact Fraction.
@@ -14,12 +18,38 @@ TIE = 1  # tied to the next note
 FERMATA = 2
 BREATH = 4
 PHRASE_END = 8
+SLUR_START = 16
+SLUR_END = 32
+TRILL = 64
+LINE_END = 128  # a line of karaoke words ends with this note's syllable
 
 
 def ticks(quarters: int | Fraction, divisor: int = 1) -> Time:
     """``quarters / divisor`` quarter notes, in ticks."""
     whole, remainder = divmod(quarters * QUARTER, divisor)
     return Fraction(quarters * QUARTER, divisor) if remainder else whole
+
+
+def common_unit(times: Sequence[Time], quarter: int) -> Time:
+    """The longest time that divides a quarter note and every one of ``times``."""
+    try:
+        return gcd(quarter, *times)  # type: ignore[arg-type]
+    except TypeError:
+        scale = 1
+        for denominator in {time.denominator for time in times}:
+            scale = lcm(scale, denominator)
+            limits.check(scale, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        unit = Fraction(gcd(quarter * scale, *(int(time * scale) for time in times)), scale)
+        limits.check(quarter // unit, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        return unit
+
+
+class Syllable(NamedTuple):
+    text: str
+    word_end: bool
+
+
+Lyrics = tuple[Syllable | None, ...]  # by verse, as far as the last that sings on a note; a refrain is in each
 
 
 @dataclass(slots=True)
@@ -32,9 +62,16 @@ class Note:
     spelling: str | None
     place: Place  # a melody's place for a note is that of its first head, then that of its last tied head
     marks: int = 0
-    syllable: str | None = None
-    word_end: bool = False
+    lyrics: Lyrics = ()
     seconds: float | None = None
+
+    def syllable(self, verse: int) -> Syllable | None:
+        """What is sung here in a verse, counted from 1."""
+        return self.lyrics[verse - 1] if verse <= len(self.lyrics) else None
+
+    def sing(self, verse: int, syllable: Syllable) -> None:
+        padded = self.lyrics + (None,) * (verse - len(self.lyrics))
+        self.lyrics = (*padded[: verse - 1], syllable, *padded[verse:])
 
 
 @dataclass
@@ -70,13 +107,32 @@ class Part:
     phrase_ends: dict[int, set[Time]] = field(default_factory=dict)
 
 
-@dataclass
-class Piece:
+@dataclass(repr=False)
+class Score:
     """A tune or a movement, with its parts from the top down."""
 
     parts: list[Part] = field(default_factory=list)
     title: str | None = None
-    id: str | None = None  # the record's own, where the format has one
+    id: str | None = None  # the record's own, where the format has one; else the file's stem
     place: str | None = None  # where it starts, for messages: "line 12"
     comments: list[str] = field(default_factory=list)  # those that may be annotate's notes
     melody_part: int | None = None  # an index into parts, where the format has its own rule
+    source: str | None = None
+    piece: int = 0  # which tune or movement of the source
+
+    def __repr__(self) -> str:
+        return f"<Score {self.id!r}: {len(self.parts)} parts, {len(self.notes)} note heads>"
+
+    @property
+    def timeline(self) -> Timeline:
+        """The top part's. The others' differ only in their keys, unless the music is in several metres at once."""
+        return self.parts[0].timeline
+
+    @property
+    def verses(self) -> int:
+        return max([len(note.lyrics) for note in self.notes], default=0)
+
+    @property
+    def notes(self) -> list[Note]:
+        """Every head, part by part and voice by voice."""
+        return [note for part in self.parts for voice in part.voices for note in voice.notes]

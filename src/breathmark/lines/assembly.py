@@ -1,40 +1,16 @@
 """From one voice as written to a melody: chords, ties, bars and marks, the same for every format."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from math import gcd, lcm
-from operator import attrgetter
 from typing import Any
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.bars import place_in_bars
-from breathmark.formats.notation import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, Note, Time, Timeline
-from breathmark.melody import Key, Melody, Place, Sign
-
-
-def _copy(note: Note) -> Note:
-    return Note(*attrgetter(*Note.__slots__)(note))
-
-
-def top_line(notes: Iterable[Note]) -> list[Note]:
-    """One note at a time: a chord gives its top note, with the marks and words of the whole chord."""
-    line: list[Note] = []
-    last_onset: Time | None = None
-    for note in sorted(notes, key=attrgetter("onset")):
-        if note.duration <= 0:
-            continue
-        if note.onset != last_onset:
-            line.append(note)
-            last_onset = note.onset
-            continue
-        top, other = (_copy(note), line[-1]) if note.pitch > line[-1].pitch else (_copy(line[-1]), note)
-        top.marks |= other.marks & ~TIE
-        if top.syllable is None:
-            top.syllable, top.word_end = other.syllable, other.word_end
-        line[-1] = top
-    return line
+from breathmark.music.bars import place_in_bars
+from breathmark.music.melody import Key, Melody, Place, Sign, sign_order
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, Note, Time, Timeline, common_unit
+from breathmark.music.voices import copied, joined_lyrics, top_line
 
 
 def _merge_ties(line: Sequence[Note]) -> tuple[list[Note], list[Place]]:
@@ -44,11 +20,10 @@ def _merge_ties(line: Sequence[Note]) -> tuple[list[Note], list[Place]]:
     held = None
     for note in line:
         if held and held.pitch == note.pitch and held.onset + held.duration >= note.onset:
-            merged[-1] = held = _copy(held)
+            merged[-1] = held = copied(held)
             held.duration = note.onset + note.duration - held.onset
             held.marks = held.marks & ~TIE | note.marks
-            if held.syllable is None:
-                held.syllable, held.word_end = note.syllable, note.word_end
+            held.lyrics = joined_lyrics(held.lyrics, note.lyrics)
             places[-1] = held.place + note.place
         else:
             merged.append(note)
@@ -66,21 +41,7 @@ def _keys(timeline: Timeline, onsets: Sequence[Time]) -> tuple[Key, ...]:
     return tuple(keys)
 
 
-def common_unit(times: Sequence[Time], quarter: int) -> Time:
-    """The longest time that divides a quarter note and every one of ``times``."""
-    try:
-        return gcd(quarter, *times)  # type: ignore[arg-type]
-    except TypeError:
-        scale = 1
-        for denominator in {time.denominator for time in times}:
-            scale = lcm(scale, denominator)
-            limits.check(scale, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-        unit = Fraction(gcd(quarter * scale, *(int(time * scale) for time in times)), scale)
-        limits.check(quarter // unit, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-        return unit
-
-
-def assemble(notes: Sequence[Note], timeline: Timeline, **identity: Any) -> Melody:
+def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identity: Any) -> Melody:
     """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
     limits.check(len(notes), limits.NOTES, "notes in a voice")
     line, places = _merge_ties(top_line(notes))
@@ -111,7 +72,7 @@ def assemble(notes: Sequence[Note], timeline: Timeline, **identity: Any) -> Melo
     marked = [(index, note.marks) for index, note in enumerate(line) if note.marks]
     phrase_ends = {index for index, marks in marked if marks & PHRASE_END}
     spelling = tuple([note.spelling for note in line if note.spelling])
-    syllables = tuple([note.syllable or None for note in line])
+    syllables = [note.syllable(verse) if note.lyrics else None for note in line]
     sung = any(syllables)
     return Melody(
         pitch=pitch,
@@ -122,8 +83,8 @@ def assemble(notes: Sequence[Note], timeline: Timeline, **identity: Any) -> Melo
         meter=tuple(meters),
         bar=tuple(bars),
         spelling=spelling if len(spelling) == len(line) else None,
-        syllables=syllables if sung else None,
-        word_end=tuple([bool(note.syllable and note.word_end) for note in line]) if sung else None,
+        syllables=tuple([syllable and syllable.text for syllable in syllables]) if sung else None,
+        word_end=tuple([bool(syllable and syllable.word_end) for syllable in syllables]) if sung else None,
         keys=_keys(timeline, onsets),
         signs=tuple(Sign(time // unit, kind, passes) for time, kind, passes in signs),
         final_rest_ticks=(end - last_end) // unit,
@@ -137,13 +98,4 @@ def assemble(notes: Sequence[Note], timeline: Timeline, **identity: Any) -> Melo
         start=Fraction(origin, QUARTER),
         place=tuple(places) if places[0] else None,
         **identity,
-    )
-
-
-def sign_order(sign: tuple[Any, ...]) -> tuple[Any, ...]:
-    """By time; at one barline, what closes comes before what opens."""
-    return (
-        sign[0],
-        ("ending_end", "repeat_end", "double_bar", "repeat_start", "ending").index(sign[1]),
-        sign[2],
     )

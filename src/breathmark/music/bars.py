@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from breathmark.formats.notation import Time, Timeline, ticks
-from breathmark.meter import parse_meter
+from breathmark.music.meter import parse_meter
+from breathmark.music.score import Time, Timeline, ticks
 
 
 @lru_cache(maxsize=1024)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from breathmark.melody import Melody
+from breathmark.music.melody import Melody
 from breathmark.version import VERSION
 
 _NOTE = re.compile(

@@ -1,16 +1,22 @@
-"""The one type that every reader produces and everything else consumes."""
+"""A line through a score: what phrase models see, and what JSON Lines hold."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
-from breathmark.pitch import plain_spelling
+from breathmark.music.pitch import plain_spelling
 
+Labels = Literal["phrases", "fermatas", "breaths"]  # which marks are a file's own phrases
 Author = Literal["file", "user", "model"]
-SignKind = Literal["repeat_start", "repeat_end", "double_bar", "ending", "ending_end"]
+# At one barline, what closes comes before what opens. The jumps stand where they take effect.
+SignKind = Literal[
+    "ending_end", "repeat_end", "fine", "to_coda", "da_capo", "dal_segno", "double_bar",
+    "segno", "coda", "repeat_start", "ending",
+]  # fmt: skip
+_SIGN_KINDS = get_args(SignKind)
 Place = tuple[int, ...]
 _Item = TypeVar("_Item")
 
@@ -25,11 +31,15 @@ class Key(NamedTuple):
 
 
 class Sign(NamedTuple):
-    """A repeat sign, a double bar, or an edge of a numbered ending, at a time in ticks."""
+    """A repeat sign, a double bar, an edge of a numbered ending, or a jump, at a time in ticks."""
 
     tick: int
     kind: SignKind
     passes: tuple[int, ...] = ()  # for an ending, the times through on which it is played
+
+
+def sign_order(sign: tuple[Any, ...]) -> tuple[Any, ...]:
+    return sign[0], _SIGN_KINDS.index(sign[1]), sign[2]
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,6 +66,8 @@ class Melody:
     tempo: float | None = None  # quarter notes a minute
     seconds: tuple[float, ...] | None = None  # each note's onset in a MIDI file
     performed: bool = False  # played freely, so that the times are not note values
+    # What the rest of the score says, by name, as a whole number for each note. See `breathmark.lines.evidence`.
+    evidence: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
 
     # Marks stand apart from the notes, so that no model sees them by accident.
     fermatas: tuple[int, ...] = ()
@@ -156,6 +168,7 @@ class Melody:
             word_end=cut(self.word_end),
             seconds=cut(self.seconds),
             place=cut(self.place),
+            evidence={name: values[notes] for name, values in self.evidence.items()},
             keys=(*opening_key, *later_keys),
             signs=tuple(s._replace(tick=s.tick - origin) for s in self.signs if origin < s.tick < until),
             final_rest_ticks=until - end,

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from breathmark.melody import Melody
-from breathmark.meter import parse_meter
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
 
 _MOST_PASSES = 16
 
@@ -37,6 +37,8 @@ def _sections(melody: Melody) -> list[_Section]:
     # A double bar between an opening repeat sign and its closing one does not start a section.
     enclosed = [(a.tick, b.tick) for a, b in pairwise(repeats) if (a.kind, b.kind) == ("repeat_start", "repeat_end")]
     for tick, kind, numbers in melody.signs:
+        if kind not in ("repeat_start", "repeat_end", "double_bar", "ending", "ending_end"):
+            continue
         note = bisect_left(melody.onset_ticks, tick)
         if note > done:
             sections[-1].runs.append((range(done, note), passes))

@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.melody import Key, Melody
-from breathmark.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, parse_spelling, spell
+from breathmark.music.melody import Key, Melody
+from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, parse_spelling, spell
 
 # Krumhansl and Kessler's (1982) ratings of each semitone above the tonic.
 _PROFILES = {

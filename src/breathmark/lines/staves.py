@@ -2,33 +2,18 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from breathmark.formats.assembly import assemble, top_line
-from breathmark.formats.notation import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
-from breathmark.formats.provenance import apply_notes, noted_part
+from breathmark.lines.assembly import assemble
+from breathmark.music.provenance import apply_notes, noted_part
+from breathmark.music.score import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
+from breathmark.music.voices import bar_finder
 
 # A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
 _ACCOMPANIED_SHARE = 0.5
 _PAIR_SHARE = 0.75
-
-
-def top_down(voices: Mapping[str, Voice]) -> list[Voice]:
-    """The voices that have notes, by number, unless the second plainly lies above the first."""
-    ordered = [voices[name] for name in sorted(voices, key=lambda name: (len(name), name)) if voices[name].notes]
-    if len(ordered) > 1:
-        first, second = ({note.onset: note.pitch for note in top_line(voice.notes)} for voice in ordered[:2])
-        if 3 * sum(second.get(onset, -1) > pitch for onset, pitch in first.items()) > 2 * len(first):
-            ordered[:2] = ordered[1], ordered[0]
-    return ordered
-
-
-def bar_finder(timeline: Timeline) -> Callable[[Time], int]:
-    """A function that says in which bar, counted in any way, a time lies."""
-    starts = [time for time, _ in timeline.barlines]
-    return lambda time: bisect_right(starts, time)
 
 
 def _overlap_test(spans: Iterable[tuple[Time, Time]]) -> Callable[[Time], bool]:
@@ -64,7 +49,7 @@ def _lower_heads(top: Voice, second: Voice, timeline: Timeline) -> list[Note]:
             marks = head.marks
             for other in heads:
                 marks |= other.marks & ~TIE
-            lower.append(replace(head, marks=marks, syllable=None, word_end=False))
+            lower.append(replace(head, marks=marks, lyrics=()))
     return lower
 
 

@@ -1,14 +1,15 @@
 """Choosing the line: which part and voice of a piece is the melody."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.notation import Note, Piece, Timeline
-from breathmark.formats.voice_names import CHOIR, choir_voices
-from breathmark.formats.voices import bar_finder, voices_of
+from breathmark.lines.staves import voices_of
+from breathmark.lines.voice_names import CHOIR, choir_voices
+from breathmark.music.score import Note, Score, Syllable, Time, Timeline
+from breathmark.music.voices import bar_finder, joined_lyrics
 
 
 class Line(NamedTuple):
@@ -25,10 +26,10 @@ class Line(NamedTuple):
 
     @property
     def sung(self) -> bool:
-        return any(note.syllable for note in self.notes)
+        return any(note.lyrics for note in self.notes)
 
 
-def _lines_of(piece: Piece, part_number: int) -> list[Line]:
+def _lines_of(piece: Score, part_number: int) -> list[Line]:
     part = piece.parts[part_number - 1]
     limits.check(len(part.voices), limits.VOICES, "voices in a piece")
     voices = voices_of(part, part_number, piece.comments)
@@ -43,25 +44,33 @@ def _lines_of(piece: Piece, part_number: int) -> list[Line]:
     return lines
 
 
-def _with_borrowed_words(line: Line, lines: list[Line]) -> Line:
+def _borrowed_words(line: Line, lines: list[Line], verse: int) -> dict[Time, Syllable]:
     """A voice with few words or none sings those of its staff, or else of the top sung one, where onsets agree.
 
     A bar in which it has words of its own is left alone.
     """
-    own = [note.onset for note in line.notes if note.syllable]
-    staves = [line.staff, *(other.staff for other in lines if other.sung)][:2]
-    for staff in staves:
-        lenders = [other for other in lines if other.staff == staff and other is not line]
-        words = {note.onset: note for other in reversed(lenders) for note in other.notes if note.syllable}
+
+    def words_of(lines: Iterable[Line]) -> dict[Time, Syllable]:
+        return {n.onset: sung for each in lines for n in each.notes if n.lyrics and (sung := n.syllable(verse))}
+
+    own = words_of([line])
+    for staff in line.staff, next((other.staff for other in lines if words_of([other])), None):
+        words = words_of(other for other in reversed(lines) if other.staff == staff and other is not line)
         if len(words) > 2 * len(own):
-            break
-    else:
+            bar_of = bar_finder(line.timeline)
+            worded = set(map(bar_of, own))
+            return {onset: sung for onset, sung in words.items() if bar_of(onset) not in worded}
+    return {}
+
+
+def _with_borrowed_words(line: Line, lines: list[Line], verses: int) -> Line:
+    sung = [other for other in lines if other.sung]
+    borrowed = [_borrowed_words(line, sung, verse) for verse in range(1, verses + 1)]
+    if not any(borrowed):
         return line
-    bar_of = bar_finder(line.timeline)
-    worded = set(map(bar_of, own))
     notes = [
-        replace(note, syllable=sung.syllable, word_end=sung.word_end)
-        if (sung := words.get(note.onset)) and bar_of(note.onset) not in worded
+        replace(note, lyrics=joined_lyrics(note.lyrics, lyrics))
+        if any(lyrics := tuple([words.get(note.onset) for words in borrowed]))
         else note
         for note in line.notes
     ]
@@ -99,13 +108,13 @@ def _melody_line(lines: list[Line]) -> Line:
     """The top voice of the top staff with words. They may hang from the alto, but a few stray notes are no tune."""
     sung = next((line for line in lines if line.sung), lines[0])
     staff = [line for line in lines if line.staff == sung.staff]
-    syllables = {note.onset for line in staff for note in line.notes if note.syllable}
+    syllables = {note.onset for line in staff for note in line.notes if note.lyrics}
     return next(
         (line for line in staff if 2 * len(syllables & {note.onset for note in line.notes}) >= len(syllables)), sung
     )
 
 
-def choose_lines(piece: Piece, wanted: str | None) -> list[Line]:
+def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
     """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one."""
     lines = [line for number in range(1, len(piece.parts) + 1) for line in _lines_of(piece, number)]
     if not lines:
@@ -119,4 +128,5 @@ def choose_lines(piece: Piece, wanted: str | None) -> list[Line]:
         chosen = [_named(lines, str(piece.melody_part + 1))]
     else:
         chosen = [_melody_line(lines)]
-    return [_with_borrowed_words(line, lines) for line in chosen] if any(line.sung for line in lines) else chosen
+    verses = piece.verses
+    return [_with_borrowed_words(line, lines, verses) for line in chosen] if verses else chosen

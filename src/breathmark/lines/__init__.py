@@ -1,0 +1,36 @@
+"""From a score to the lines through it: its parts, voices and verses, and which of them is the melody."""
+
+from dataclasses import replace
+
+from breathmark.display import counted
+from breathmark.errors import ReadError
+from breathmark.lines.assembly import assemble
+from breathmark.lines.parts import choose_lines
+from breathmark.music.melody import Labels, Melody
+from breathmark.music.provenance import apply_notes
+from breathmark.music.score import Score
+
+
+def with_labels(melody: Melody, labels: Labels) -> Melody:
+    """Take a melody's fermatas or breath marks as its phrases, which hides them from models."""
+    if labels == "phrases":
+        return melody
+    ends = melody.fermatas if labels == "fermatas" else melody.breaths
+    melody = replace(melody, fermatas=()) if labels == "fermatas" else replace(melody, breaths=())
+    if ends:
+        return melody.with_phrases(ends, "file")
+    return replace(melody, phrase_ends=None, phrases_from=None, model=None)
+
+
+def melodies_of(score: Score, part: str | None = None, verse: int = 1) -> list[Melody]:
+    """The chosen voices of a score, with the words of one verse. Music without words is the same in every verse."""
+    if verse > 1 and 0 < score.verses < verse:
+        raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
+    identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
+    return [
+        apply_notes(
+            assemble(line.notes, line.timeline, verse, part=line.name, part_number=line.number, **identity),
+            score.comments,
+        )
+        for line in choose_lines(score, part)
+    ]
