@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts
-from breathmark.patterns.passage import Line
-from breathmark.patterns.table import tabulate
+from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts
+from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.table import tabulate
 from support import tune
 
 SCORING = Scoring(pitch=Cost(1.5, 3), run=0.25, skip=0.3)

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark import BreathmarkError, to_record
+from breathmark.patterns.compare.transformations import KINDS
 from breathmark.patterns.form import analyse_forms
-from breathmark.patterns.letters import families, letter
-from breathmark.patterns.transformations import KINDS
+from breathmark.patterns.form.letters import families, letter
 from support import TWINKLE, melodies, tune
 
 A, B = [60, 64, 62, 67, 69, 65, 64, 62], [72, 72, 71, 60, 60, 65, 57, 60]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark import BreathmarkError
-from breathmark.patterns.apriori import longest_frequent_sets
+from breathmark.patterns.form.apriori import longest_frequent_sets
 from support import TWINKLE, tune
 
 

@@ -8,9 +8,9 @@ import breathmark
 from breathmark import to_record
 from breathmark.commands.search import Search
 from breathmark.networks.storage import pack, unpack
-from breathmark.patterns.collection import Collection
-from breathmark.patterns.index import Index
-from breathmark.patterns.search import Searcher
+from breathmark.patterns.search.collection import Collection
+from breathmark.patterns.search.index import Index
+from breathmark.patterns.search.ranking import Searcher
 from support import ROOT, tune
 
 QUERY = "CC GG AA G2"

@@ -15,10 +15,10 @@ from breathmark.cli.options import add_inputs, add_output_forms, add_phrasing, b
 from breathmark.commands.form import FormFinder, Method
 from breathmark.formats.jsonl import json_line
 from breathmark.output import refuse_overwriting
-from breathmark.patterns.apriori import SUPPORT
-from breathmark.patterns.census import Census
-from breathmark.patterns.eventlog import Case, case_of, event_log
 from breathmark.patterns.form import Form
+from breathmark.patterns.form.apriori import SUPPORT
+from breathmark.patterns.form.census import Census
+from breathmark.patterns.form.eventlog import Case, case_of, event_log
 
 EXAMPLE = "breathmark form reels.abc"
 _FORMS_SHOWN = 10

@@ -9,8 +9,8 @@ from breathmark.cli.console import Console
 from breathmark.cli.options import add_inputs, add_output_forms, add_phrasing, batch_options, phrase_options
 from breathmark.commands.motifs import MotifFinder
 from breathmark.formats.jsonl import json_line
-from breathmark.patterns.clusters import Cluster
 from breathmark.patterns.motifs import PieceMotifs
+from breathmark.patterns.motifs.clusters import Cluster
 
 EXAMPLE = "breathmark motifs fugue.krn --top 2"
 

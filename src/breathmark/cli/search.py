@@ -12,7 +12,7 @@ from breathmark.cli.options import add_inputs, add_output_forms, add_phrasing, b
 from breathmark.commands.search import Search
 from breathmark.display import counted
 from breathmark.formats.jsonl import json_line
-from breathmark.patterns.search import Scope
+from breathmark.patterns.search.ranking import Scope
 
 EXAMPLE = "breathmark search 'CC GG AA G2' songs/ --index songs.index"
 

@@ -7,10 +7,9 @@ from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
 from breathmark.output import refuse_overwriting
-from breathmark.patterns import eventlog
-from breathmark.patterns.apriori import SUPPORT, apriori_form
-from breathmark.patterns.census import Census
-from breathmark.patterns.form import Form, analyse_forms
+from breathmark.patterns.form import Form, analyse_forms, eventlog
+from breathmark.patterns.form.apriori import SUPPORT, apriori_form
+from breathmark.patterns.form.census import Census
 from breathmark.patterns.phrasing import phrased_within_limits
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter, take_phrase_options
 

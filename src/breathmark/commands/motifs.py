@@ -7,11 +7,11 @@ from breathmark.batch.workers import ordered_map
 from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.patterns.clusters import Cluster, find_clusters
-from breathmark.patterns.fugue import LONGEST_SUBJECT
 from breathmark.patterns.motifs import MOTIFS, PieceMotifs, find_motifs
+from breathmark.patterns.motifs.clusters import Cluster, find_clusters
+from breathmark.patterns.motifs.fugue import LONGEST_SUBJECT
+from breathmark.patterns.motifs.pieces import VoicesRead, read_pieces
 from breathmark.patterns.phrasing import phrased_within_limits
-from breathmark.patterns.pieces import VoicesRead, read_pieces
 from breathmark.patterns.query import is_typed, typed_melody
 from breathmark.phrases.segmenter import Segmenter, take_phrase_options
 

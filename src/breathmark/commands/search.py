@@ -6,10 +6,10 @@ from breathmark.batch import Batch, Inputs, Results
 from breathmark.commands.segment import SegmentOptions
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.patterns.collection import read_collection
-from breathmark.patterns.indexing import indexed_collection
 from breathmark.patterns.query import is_typed, typed_melody
-from breathmark.patterns.search import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
+from breathmark.patterns.search.collection import read_collection
+from breathmark.patterns.search.indexing import indexed_collection
+from breathmark.patterns.search.ranking import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
 from breathmark.phrases.segmenter import Segmenter, take_phrase_options
 
 

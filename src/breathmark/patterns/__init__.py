@@ -1,1 +1,1 @@
-"""How phrases relate: imitation, form, motifs and search, on one alignment and one set of transformations."""
+"""How phrases relate. `compare` measures the likeness of two passages; `form`, `motifs` and `search` use it."""

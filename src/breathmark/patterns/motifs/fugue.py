@@ -10,9 +10,9 @@ from operator import sub
 from breathmark.music.key import key_of
 from breathmark.music.meter import beat_strength
 from breathmark.music.pitch import parse_spelling, spell
-from breathmark.patterns.passage import Line, Passage
-from breathmark.patterns.table import DOUBLE
-from breathmark.patterns.texture import PLAIN, WAYS, Hit, Texture, Way, allowed_errors, apart
+from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.compare.table import DOUBLE
+from breathmark.patterns.motifs.texture import PLAIN, WAYS, Hit, Texture, Way, allowed_errors, apart
 
 SHORTEST_SUBJECT, LONGEST_SUBJECT = 5, 100
 # An entry's first note is often shortened, and a tonal answer changes an interval or two.

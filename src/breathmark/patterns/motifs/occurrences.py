@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from breathmark.display import counted, table
 from breathmark.errors import printable
 from breathmark.music.melody import Melody
-from breathmark.patterns.transformations import Transformation
+from breathmark.patterns.compare.transformations import Transformation
 
 
 class Occurrence(NamedTuple):

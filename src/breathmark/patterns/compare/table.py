@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.music.meter import parse_meter
-from breathmark.patterns.passage import Line
+from breathmark.patterns.compare.passage import Line
 
 Integers = NDArray[np.intp]
 DOUBLE = 12  # the difference in `NoteTable.value` between a note and one twice as long

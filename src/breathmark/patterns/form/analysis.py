@@ -11,11 +11,11 @@ from breathmark.formats.jsonl import to_record
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
 from breathmark.music.playing import perform
-from breathmark.patterns.imitation import Imitation, imitations
-from breathmark.patterns.letters import families, lettered
-from breathmark.patterns.passage import Line, Passage
+from breathmark.patterns.compare.imitation import Imitation, imitations
+from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.compare.transformations import Transformation
+from breathmark.patterns.form.letters import families, lettered
 from breathmark.patterns.phrasing import past_limits
-from breathmark.patterns.transformations import Transformation
 
 _REPEAT = Transformation()
 _DEVICE_DOUBT = 0.1

@@ -8,16 +8,14 @@ from operator import ne
 
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.patterns import fugue
-from breathmark.patterns.alignment import Readings
-from breathmark.patterns.imitation import Imitation, aligned_imitation, exact_imitation
-from breathmark.patterns.occurrences import Motif, Occurrence, PieceMotifs
-from breathmark.patterns.passage import Line, Passage
+from breathmark.patterns.compare.alignment import Readings
+from breathmark.patterns.compare.imitation import Imitation, aligned_imitation, exact_imitation
+from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.motifs import fugue
+from breathmark.patterns.motifs.occurrences import Motif, Occurrence, PieceMotifs
+from breathmark.patterns.motifs.repeats import repeats
+from breathmark.patterns.motifs.texture import PLAIN, Hit, Texture, apart
 from breathmark.patterns.phrasing import past_limit
-from breathmark.patterns.repeats import repeats
-from breathmark.patterns.texture import PLAIN, Hit, Texture, apart
-
-__all__ = ["MOST_NOTES", "MOTIFS", "PieceMotifs", "find_motifs"]
 
 MOST_NOTES = 50_000
 MOTIFS = 10

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
-from breathmark.patterns.ornaments import ornamentation
-from breathmark.patterns.passage import LEVEL, Passage
-from breathmark.patterns.table import DOUBLE, Integers, Stretches, tabulate
-from breathmark.patterns.transformations import SAME_SPEED, Transformation, note_for_note, shape
+from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
+from breathmark.patterns.compare.ornaments import ornamentation
+from breathmark.patterns.compare.passage import LEVEL, Passage
+from breathmark.patterns.compare.table import DOUBLE, Integers, Stretches, tabulate
+from breathmark.patterns.compare.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
 # Phrases that open alike and close differently are heard as one idea, so the opening counts most.
 SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3, opening=0.7)

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from breathmark.patterns.passage import LEVEL, Passage
-from breathmark.patterns.transformations import SAME_SPEED, Transformation, pitch_change
+from breathmark.patterns.compare.passage import LEVEL, Passage
+from breathmark.patterns.compare.transformations import SAME_SPEED, Transformation, pitch_change
 
 _MOST_NOTES_FOR_ONE = 5
 _RATIOS = frozenset(map(Fraction, ("2", "1/2", "3", "1/3", "4", "1/4", "3/2", "2/3")))

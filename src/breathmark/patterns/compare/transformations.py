@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from breathmark.patterns.passage import MIRROR, Passage
+from breathmark.patterns.compare.passage import MIRROR, Passage
 
 KINDS = (
     *("repeat", "transposition", "inversion", "retrograde"),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.patterns.table import DOUBLE, UNKNOWN, Integers, Stretches
+from breathmark.patterns.compare.table import DOUBLE, UNKNOWN, Integers, Stretches
 
 Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from breathmark.display import bars_of, counted, opening_of, table
 from breathmark.errors import printable
 from breathmark.music.melody import Melody
-from breathmark.patterns.imitation import Imitation, imitations
-from breathmark.patterns.passage import Line, Passage, proportions
+from breathmark.patterns.compare.imitation import Imitation, imitations
+from breathmark.patterns.compare.passage import Line, Passage, proportions
 
 SHORTEST_PHRASE = 5
 LIKENESS = 0.75  # to the cluster's model

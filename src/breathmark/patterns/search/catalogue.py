@@ -11,8 +11,8 @@ import orjson
 from numpy.typing import NDArray
 
 from breathmark.music.melody import Melody
-from breathmark.patterns.passage import Line
-from breathmark.patterns.table import UNKNOWN, Integers, NoteTable, Stretches, tabulate
+from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.table import UNKNOWN, Integers, NoteTable, Stretches, tabulate
 
 _BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
 

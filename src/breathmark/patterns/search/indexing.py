@@ -12,9 +12,9 @@ import orjson
 from breathmark.batch import Batch, Unit
 from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.patterns.catalogue import joined, runs
-from breathmark.patterns.collection import Collection, harvests, report
-from breathmark.patterns.index import Index, Problem, Stamp
+from breathmark.patterns.search.catalogue import joined, runs
+from breathmark.patterns.search.collection import Collection, harvests, report
+from breathmark.patterns.search.index import Index, Problem, Stamp
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.version import VERSION
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from breathmark.display import counted, heading, table
 from breathmark.errors import BreathmarkError, printable
 from breathmark.music.melody import Melody
-from breathmark.patterns.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
-from breathmark.patterns.collection import Collection
-from breathmark.patterns.passage import Line
+from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
+from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.table import UNKNOWN, Integers, Stretches, tabulate
 from breathmark.patterns.phrasing import LONGEST_PHRASE, past_limit
-from breathmark.patterns.shortlist import Shortlister
-from breathmark.patterns.table import UNKNOWN, Integers, Stretches, tabulate
+from breathmark.patterns.search.collection import Collection
+from breathmark.patterns.search.shortlist import Shortlister
 
 Scope = Literal["phrase", "tune"]
 SHORTEST_QUERY = 4

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.patterns.table import Integers, NoteTable, Stretches
+from breathmark.patterns.compare.table import Integers, NoteTable, Stretches
 
 _LONGEST_OPENING = 32  # notes; the counts must fit a byte
 _HEIGHTS = 25

@@ -11,8 +11,8 @@ from breathmark import limits
 from breathmark.errors import BreathmarkError
 from breathmark.networks.storage import pack, unpack
 from breathmark.output import whole_file
-from breathmark.patterns.catalogue import EMPTY, Catalogue
-from breathmark.patterns.table import NoteTable
+from breathmark.patterns.compare.table import NoteTable
+from breathmark.patterns.search.catalogue import EMPTY, Catalogue
 
 KIND = "search index"
 FORMAT = 1

@@ -8,7 +8,7 @@ from typing import BinaryIO, NamedTuple
 
 from breathmark.errors import BreathmarkError, printable
 from breathmark.output import csv_text, whole_file
-from breathmark.patterns.form import Form
+from breathmark.patterns.form.analysis import Form
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _SECONDS_A_QUARTER = 1

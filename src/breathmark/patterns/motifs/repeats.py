@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from math import log2
 from typing import NamedTuple
 
-from breathmark.patterns.passage import Line, Passage
-from breathmark.patterns.texture import Texture
+from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.motifs.texture import Texture
 
 SHORTEST_MOTIF, LONGEST_MOTIF = 3, 16
 _SHORTEST_TURNED = 6

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.music.melody import Melody
-from breathmark.patterns.alignment import Cost, Readings, Scoring, align, perfect_total
-from breathmark.patterns.passage import Line, Passage
-from breathmark.patterns.table import DOUBLE, Stretches, tabulate
+from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, perfect_total
+from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.compare.table import DOUBLE, Stretches, tabulate
 
 # By intervals in steps, so that neither the key nor a tonal answer's change of level matters.
 SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, first_value=0.2, as_theme=True)

@@ -8,8 +8,8 @@ from breathmark.batch import Batch, Unit, read_units
 from breathmark.errors import BreathmarkError, NotAScoreError
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
-from breathmark.patterns.catalogue import Catalogue, Label, catalogue_of, joined
 from breathmark.patterns.phrasing import MOST_NOTES, past_limit
+from breathmark.patterns.search.catalogue import Catalogue, Label, catalogue_of, joined
 from breathmark.phrases.segmenter import Segmenter
 
 

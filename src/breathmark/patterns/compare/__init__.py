@@ -1,0 +1,1 @@
+"""The likeness of two passages: one alignment, and one set of transformations."""
