@@ -1,0 +1,14 @@
+"""MuseScore 2, 3 and 4, plain or zipped. A head's place is its chord's line, and which chord read it is, from 1."""
+
+from collections.abc import Iterator
+
+from breathmark.formats.musescore.document import open_document
+from breathmark.formats.musescore.reader import ScoreReader
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.score import Score
+
+__all__ = ["parse"]
+
+
+def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
+    yield ScoreReader(open_document(source, options).root).read()

@@ -1,0 +1,100 @@
+"""The bars of a MuseScore file, which all staves share: their lengths and numbers, repeat signs and jumps."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from breathmark import limits
+from breathmark.formats.musescore import values
+from breathmark.formats.xmltree import Element, fault
+from breathmark.music.melody import SignKind
+from breathmark.music.score import QUARTER, Time, Timeline
+
+_MARKERS: dict[str, SignKind] = {
+    "segno": "segno",
+    "varsegno": "segno",
+    "codab": "coda",
+    "varcoda": "coda",
+    "codetta": "coda",
+    "coda": "to_coda",
+    "fine": "fine",
+}
+_COMMON_TIME = 4 * QUARTER
+
+
+def measures_of(staff: Element) -> list[Element]:
+    """A rest of several bars is stored beside the bars that it stands for."""
+    rests = set(staff.xpath("Measure[multiMeasureRest]"))  # type: ignore[arg-type]
+    return [measure for measure in staff.iterchildren("Measure") if measure not in rests]
+
+
+def opening_signature(measure: Element) -> Element | None:
+    """A bar's own time signature. One that follows its notes only warns of the next bar's."""
+    first = next(measure.iter("TimeSig", "Chord", "Rest"), None)
+    return first if first is not None and first.tag == "TimeSig" else None
+
+
+def _full_length(signature: Element) -> Time:
+    """A staff with a time signature of its own is stretched to fit the others."""
+    bar = values.ratio(signature, "sigN", "sigD") / values.ratio(signature, "stretchN", "stretchD")
+    return values.whole_notes(f"{bar.numerator}/{bar.denominator}")
+
+
+def _marker_kinds(jumps: list[Element]) -> dict[str, SignKind]:
+    """What each marker is for. A label is free text, which means what the jumps use it for."""
+    kinds: dict[str, SignKind] = {}
+    for jump in jumps:
+        target, until, coda = (jump.findtext(name, "") for name in ("jumpTo", "playUntil", "continueAt"))
+        kinds |= {target: "segno", until: "to_coda" if coda else "fine", coda: "coda"}
+    return {label: kind for label, kind in (kinds | _MARKERS).items() if label}
+
+
+def _signs(measure: Element, markers: dict[str, SignKind]) -> Iterator[SignKind]:
+    for element in measure.iterchildren("startRepeat", "endRepeat", "Jump", "Marker"):
+        if element.tag == "Jump":
+            yield "da_capo" if element.findtext("jumpTo") in ("start", "", None) else "dal_segno"
+        elif element.tag != "Marker":
+            yield "repeat_start" if element.tag == "startRepeat" else "repeat_end"
+        elif kind := markers.get(element.findtext("label", "")):
+            yield kind
+
+
+def read_bars(staff: Element) -> Timeline:
+    """The barlines and signs, from the top staff."""
+    timeline = Timeline()
+    measures = measures_of(staff)
+    full: Time = _COMMON_TIME
+    number = 0
+    for measure in measures:
+        try:
+            if (signature := opening_signature(measure)) is not None:
+                full = _full_length(signature)
+            length = values.whole_notes(stated) if (stated := measure.get("len")) else full
+            counted, new_section = True, False
+            for element in measure.iterchildren("irregular", "noOffset", "LayoutBreak"):
+                if element.tag == "irregular":
+                    counted = element.text == "0"
+                elif element.tag == "noOffset":
+                    number += int(element.text or "")
+                elif element.findtext("subtype") == "section":
+                    new_section = element.findtext("startWithMeasureOne") != "0"
+            if length <= 0:
+                raise ValueError(length)
+        except ValueError:
+            raise fault(measure, "the bar's length, number or time signature makes no sense") from None
+        number += counted
+        timeline.barlines.append((timeline.end, str(number)))
+        timeline.end += length
+        limits.check(timeline.end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        if new_section:
+            number = 0
+
+    markers = _marker_kinds(staff.findall("Measure/Jump"))
+    for measure, (start, end) in zip(measures, pairwise(edges_of(timeline))):
+        for kind in _signs(measure, markers):
+            timeline.signs.append((start if kind in ("repeat_start", "segno", "coda") else end, kind, ()))
+    return timeline
+
+
+def edges_of(timeline: Timeline) -> list[Time]:
+    """Where each bar starts, and where the last ends."""
+    return [*(time for time, _ in timeline.barlines), timeline.end]

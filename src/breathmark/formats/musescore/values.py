@@ -1,0 +1,98 @@
+"""What single MuseScore elements mean. A value that makes no sense raises ValueError."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+from breathmark.formats.verses import Lyric, lyric
+from breathmark.formats.xmltree import Element
+from breathmark.music.pitch import SEMITONES, key_tonic, plain_spelling, spell
+from breathmark.music.score import FERMATA, TRILL, Time, ticks
+
+_TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
+_QUARTERS = {name: Fraction(16, 2**index) for index, name in enumerate(_TYPES.split())}
+_FRACTION = re.compile(r"\s*(-?[0-9]{1,9})/(0*[1-9][0-9]{0,8})\s*")
+_MOST_DOTS = 4
+_TPC_OF_C = 14  # MuseScore spells a note by its place on the line of fifths
+# MuseScore 2 may give an ottava's place in this list instead.
+_OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
+_OCTAVES |= {str(index): octaves for index, octaves in enumerate(_OCTAVES.values())}
+
+
+def whole(parent: Element, name: str, default: int = 0) -> int:
+    text = parent.findtext(name)
+    return default if text is None else int(text)
+
+
+@lru_cache(maxsize=1024)
+def whole_notes(text: str | None) -> Time:
+    """The length of a fraction such as ``3/8``."""
+    match = _FRACTION.fullmatch(text or "")
+    if not match:
+        raise ValueError(text)
+    return ticks(4 * int(match[1]), int(match[2]))
+
+
+@lru_cache(maxsize=256)
+def note_value(name: str | None, dots: str | None) -> Time:
+    quarters, count = _QUARTERS.get((name or "").strip()), int(dots or 0)
+    if quarters is None or not 0 <= count <= _MOST_DOTS:
+        raise ValueError(name)
+    return ticks(quarters * (2 - Fraction(1, 2**count)))
+
+
+def ratio(parent: Element, above: str, below: str) -> Fraction:
+    numerator, denominator = whole(parent, above, 1), whole(parent, below, 1)
+    if numerator <= 0 or denominator <= 0:
+        raise ValueError(numerator, denominator)
+    return Fraction(numerator, denominator)
+
+
+@lru_cache(maxsize=2048)
+def pitch_of(number: str | None, tpc: str | None) -> tuple[int, str]:
+    """The MIDI number and spelling. Both are at concert pitch in the file, whatever the instrument."""
+    pitch, fifths = int(number or ""), int(tpc or _TPC_OF_C) - _TPC_OF_C
+    if abs(fifths) <= 26 and (7 * fifths - pitch) % 12 == 0:
+        name = key_tonic(fifths, "major")
+        alter = name.count("#") - name.count("b")
+        return spell(name[0], alter, (pitch - alter - SEMITONES[name[0]]) // 12 - 1)
+    return pitch, plain_spelling(pitch)
+
+
+def octaves_of(ottava: Element) -> int:
+    return _OCTAVES.get(ottava.findtext("subtype", "8va").strip(), 0)
+
+
+def mark_of(articulation: Element) -> int:
+    name = articulation.findtext("subtype") or ""
+    return FERMATA if "fermata" in name else TRILL if name in ("ornamentTrill", "trill") else 0
+
+
+def is_visible(element: Element) -> bool:
+    return element.findtext("visible") != "0"
+
+
+def words_of(text: Element | None) -> str:
+    """Formatted text on one line. ``<sym>`` holds the name of a musical symbol, which is not a word."""
+    if text is None:
+        return ""
+    words = text.text or ""
+    if len(text):
+        words = "".join(" " if getattr(part, "tag", None) else part for part in text.xpath(_TEXT))  # type: ignore[union-attr,misc]
+    return " ".join(words.replace("‿", " ").split())
+
+
+_TEXT = ".//text()[not(parent::sym)] | .//sym | .//br"
+
+
+def lyric_of(lyrics: Element) -> list[Lyric]:
+    verse, word_end, text = 1, True, None
+    for child in lyrics:
+        name = child.tag
+        if name == "text":
+            text = child
+        elif name == "syllabic":
+            word_end = child.text not in ("begin", "middle")
+        elif name == "no":
+            verse = int(child.text or "") + 1
+    return lyric(str(verse), words_of(text), word_end)
