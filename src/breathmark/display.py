@@ -18,7 +18,10 @@ def heading(melody: Melody) -> str:
     name = f"{melody.title} ({melody.id})" if melody.title and melody.title != melody.id else melody.id
     details = [melody.source] if melody.source else []
     if melody.part:
-        details.append(f"part {melody.part}")
+        guess = f" (confidence {melody.part_confidence:.2f}: {melody.part_reason})" if melody.part_confidence else ""
+        details.append(f"part {melody.part}{guess}")
+    if melody.meter_inferred:
+        details.append(f"bars of {melody.meter[0]} inferred")
     return printable(f"{name}: {', '.join(details)}" if details else name)
 
 

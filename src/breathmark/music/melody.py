@@ -65,7 +65,9 @@ class Melody:
     final_rest_ticks: int = 0
     tempo: float | None = None  # quarter notes a minute
     seconds: tuple[float, ...] | None = None  # each note's onset in a MIDI file
+    end_seconds: tuple[float, ...] | None = None  # and its release
     performed: bool = False  # played freely, so that the times are not note values
+    meter_inferred: bool = False  # the bars come from the notes, and not from the file
     # What the rest of the score says, by name, as a whole number for each note. See `breathmark.lines.evidence`.
     evidence: Mapping[str, tuple[int, ...]] = field(default_factory=dict, hash=False)
 
@@ -82,6 +84,8 @@ class Melody:
     title: str | None = None
     part: str | None = None
     part_number: str | None = None  # what --part takes to choose it: "2", or "2.2" for a lower voice
+    part_confidence: float | None = None  # where the part was a guess, the chance that it is the melody
+    part_reason: str | None = None
     start: Fraction = Fraction(0)  # the first note's time in the score
     place: tuple[Place, ...] | None = field(default=None, compare=False)  # see docs/formats.md
 
@@ -167,6 +171,7 @@ class Melody:
             syllables=cut(self.syllables),
             word_end=cut(self.word_end),
             seconds=cut(self.seconds),
+            end_seconds=cut(self.end_seconds),
             place=cut(self.place),
             evidence={name: values[notes] for name, values in self.evidence.items()},
             keys=(*opening_key, *later_keys),

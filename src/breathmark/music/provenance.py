@@ -8,7 +8,7 @@ from breathmark.music.melody import Melody
 from breathmark.version import VERSION
 
 _NOTE = re.compile(
-    r"breathmark \S+: phrases of part (?P<part>[0-9.]+) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
+    r"breathmark \S+: phrases of part (?P<part>[0-9.]+|melody) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
     r"(?:, ending on notes(?P<ends>(?: [0-9]{1,7})+))?"
     r"(?:, marked after notes(?P<notes>(?: [0-9]{1,7})*))?"
 )

@@ -63,7 +63,8 @@ class Note:
     place: Place  # a melody's place for a note is that of its first head, then that of its last tied head
     marks: int = 0
     lyrics: Lyrics = ()
-    seconds: float | None = None
+    seconds: float | None = None  # when it starts in a MIDI file, as played
+    end_seconds: float | None = None
 
     def syllable(self, verse: int) -> Syllable | None:
         """What is sung here in a verse, counted from 1."""
@@ -85,6 +86,7 @@ class Timeline:
     end: Time = 0  # with any final rest
     tempo: float | None = None
     performed: bool = False
+    meter_inferred: bool = False  # the bars come from the notes, and not from the file
 
 
 @dataclass
@@ -96,6 +98,15 @@ class Voice:
     rests: list[tuple[Time, Time]] = field(default_factory=list)  # start and end of those that are printed
 
 
+class Sound(NamedTuple):
+    """How a MIDI part is played, each from 0 to 127. A file that does not say has these values."""
+
+    program: int = 0
+    velocity: float = 64.0  # the mean of its notes'
+    volume: int = 100
+    pan: int = 64
+
+
 @dataclass
 class Part:
     """An instrument or a staff, with its voices from the top down."""
@@ -105,6 +116,8 @@ class Part:
     timeline: Timeline = field(default_factory=Timeline)
     # Where two voices share chords and the file says whose a phrase is: by voice, from 1, its last head's onset.
     phrase_ends: dict[int, set[Time]] = field(default_factory=dict)
+    # Only in MIDI, which has no voices: the first is the part's top line, and the second holds every other note.
+    sound: Sound | None = None
 
 
 @dataclass(repr=False)
@@ -117,6 +130,8 @@ class Score:
     place: str | None = None  # where it starts, for messages: "line 12"
     comments: list[str] = field(default_factory=list)  # those that may be annotate's notes
     melody_part: int | None = None  # an index into parts, where the format has its own rule
+    # In MIDI, by the number of a line, the seconds at which markers say that its phrases start.
+    phrase_starts: dict[str, list[float]] = field(default_factory=dict)
     source: str | None = None
     piece: int = 0  # which tune or movement of the source
 
