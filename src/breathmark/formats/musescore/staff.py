@@ -215,7 +215,7 @@ class StaffReader:
             return
 
         onset = self._now
-        if value == "measure":
+        if value == "measure" and not stated:
             length = self._edges[self._bar + 1] - onset
         else:
             length = values.whole_notes(stated) if stated else values.note_value(value, dots)

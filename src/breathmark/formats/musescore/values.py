@@ -11,7 +11,7 @@ from breathmark.music.score import FERMATA, TRILL, Time, ticks
 
 _TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: Fraction(16, 2**index) for index, name in enumerate(_TYPES.split())}
-_FRACTION = re.compile(r"\s*(-?[0-9]{1,9})/(0*[1-9][0-9]{0,8})\s*")
+_FRACTION = re.compile(r"\s*(-?[0-9]{1,9})(?:/([1-9][0-9]{0,8}))?\s*")
 _MOST_DOTS = 4
 _TPC_OF_C = 14  # MuseScore spells a note by its place on the line of fifths
 # MuseScore 2 may give an ottava's place in this list instead.
@@ -30,7 +30,7 @@ def whole_notes(text: str | None) -> Time:
     match = _FRACTION.fullmatch(text or "")
     if not match:
         raise ValueError(text)
-    return ticks(4 * int(match[1]), int(match[2]))
+    return ticks(4 * int(match[1]), int(match[2] or 1))
 
 
 @lru_cache(maxsize=256)
