@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breathmark import from_record
-from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.expectancy import pitch_proximity, pitch_reversal
 from breathmark.descriptors.gpr import gpr_sum
 from breathmark.descriptors.grouper import GrouperParameters, group
@@ -19,6 +18,7 @@ from breathmark.descriptors.idyom import peak_ends
 from breathmark.descriptors.lbdm import lbdm_strength, top_share_ends
 from breathmark.descriptors.ppm import Symbols, learn, predict
 from breathmark.descriptors.tenney import clangs_and_segments
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.meter import parse_meter
 from support import melodies, tune
 

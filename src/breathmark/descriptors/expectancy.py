@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Floats, NoteArrays
+from breathmark.music.arrays import Floats, NoteArrays
 
 
 def pitch_proximity(notes: NoteArrays) -> Floats:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.catalogue import BOOLEAN, FEATURES
+from breathmark.music.arrays import Floats
 from breathmark.output import csv_text
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays, portions
 from breathmark.descriptors.ppm import Contexts, Symbols, Table, learn, predict
+from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays, portions
 from breathmark.music.melody import Melody
 
 VIEWPOINTS = ("cpitch", "bioi", "deltast")

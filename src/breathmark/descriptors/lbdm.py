@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Floats, NoteArrays
+from breathmark.music.arrays import Floats, NoteArrays
 from breathmark.music.melody import Melody
 
 

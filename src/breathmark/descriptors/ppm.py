@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Flags, Integers
+from breathmark.music.arrays import Flags, Integers
 
 Table = NDArray[np.float32]  # a column for each symbol
 _BLOCK_ROWS = 1024

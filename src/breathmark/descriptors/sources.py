@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays
 from breathmark.descriptors.expectancy import pitch_proximity, pitch_reversal
 from breathmark.descriptors.gpr import gpr_sum
 from breathmark.descriptors.grouper import group
 from breathmark.descriptors.lbdm import lbdm_strength
 from breathmark.descriptors.lyrics import Sung, sung_notes
+from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
 from breathmark.music.key import diatonic_steps, key_of
 from breathmark.music.pitch import LETTERS
 

@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Flags, Floats, Integers
 from breathmark.descriptors.catalogue import FEATURES, NEEDS_PHRASES, SUBSETS, Feature, choose_features
 from breathmark.descriptors.idyom import shipped_listener
 from breathmark.descriptors.lyrics import language_code
 from breathmark.descriptors.sources import DECIMALS, SOURCES, Sources
 from breathmark.errors import BreathmarkError
+from breathmark.music.arrays import Flags, Floats, Integers
 from breathmark.music.melody import Melody
 
 __all__ = ["FEATURES", "NEEDS_PHRASES", "SUBSETS", "Feature", "FeatureTable", "choose_features", "feature_table"]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Flags, Floats, Integers, NoteArrays
+from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
 
 
 @dataclass(frozen=True)

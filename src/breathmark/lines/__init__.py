@@ -5,6 +5,7 @@ from dataclasses import replace
 from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
+from breathmark.lines.evidence import accompanied
 from breathmark.lines.parts import choose_lines
 from breathmark.music.melody import Labels, Melody
 from breathmark.music.provenance import apply_notes
@@ -27,10 +28,11 @@ def melodies_of(score: Score, part: str | None = None, verse: int = 1) -> list[M
     if verse > 1 and 0 < score.verses < verse:
         raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
     identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
-    return [
+    melodies = [
         apply_notes(
             assemble(line.notes, line.timeline, verse, part=line.name, part_number=line.number, **identity),
             score.comments,
         )
         for line in choose_lines(score, part)
     ]
+    return accompanied(melodies, score)

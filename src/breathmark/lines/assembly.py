@@ -3,10 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.lines.evidence import written_evidence
 from breathmark.music.bars import place_in_bars
 from breathmark.music.melody import Key, Melody, Place, Sign, sign_order
 from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, Note, Time, Timeline, common_unit
@@ -74,6 +77,7 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
     spelling = tuple([note.spelling for note in line if note.spelling])
     syllables = [note.syllable(verse) if note.lyrics else None for note in line]
     sung = any(syllables)
+    verses = max([len(note.lyrics) for note in line]) if sung else 0
     return Melody(
         pitch=pitch,
         onset_ticks=tuple([time // unit for time in times]),
@@ -93,6 +97,7 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
         end_seconds=None if line[0].end_seconds is None else tuple(note.end_seconds or 0.0 for note in line),
         performed=timeline.performed,
         meter_inferred=timeline.meter_inferred,
+        evidence=written_evidence(line, reduce(or_, [marks for _, marks in marked], 0), verses),
         fermatas=tuple([index for index, marks in marked if marks & FERMATA]),
         breaths=tuple([index for index, marks in marked if marks & BREATH]),
         phrase_ends=tuple(sorted({*phrase_ends, len(line) - 1})) if phrase_ends else None,

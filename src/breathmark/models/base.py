@@ -41,6 +41,9 @@ class Scores:
     probability: NDArray[np.float64]  # for each note, that a phrase ends with it
     ends: Sequence[int] | None = None  # from a model that decides by more than its threshold
     extras: dict[str, Any] = field(default_factory=dict)  # further JSON fields, such as strength
+    # From a model that hears several levels: for each, coarsest first, the probabilities if it is the one wanted.
+    levels: NDArray[np.float64] | None = None
+    level: int = 0  # the one that it chose for this melody
 
 
 class Model(ABC):

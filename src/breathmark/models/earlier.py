@@ -13,9 +13,9 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Flags, Floats, NoteArrays, portions
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Parameters, Scores, Settings, with_settings
+from breathmark.music.arrays import Flags, Floats, NoteArrays, portions
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored, pack
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Floats, NoteArrays
 from breathmark.descriptors.gpr import gpr_rules
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
+from breathmark.music.arrays import Floats, NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.grouper import GrouperParameters, Grouping, group
 from breathmark.display import counted
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Floats, NoteArrays
 from breathmark.descriptors.idyom import IdyomParameters, Listener, peak_heights
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
+from breathmark.music.arrays import Floats, NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.lbdm import LbdmParameters, lbdm_parts, lbdm_strength
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from breathmark.descriptors.arrays import NoteArrays
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

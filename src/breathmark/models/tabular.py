@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Flags, Floats, Integers, portions
 from breathmark.descriptors.lyrics import language_code
 from breathmark.descriptors.table import FEATURES, NEEDS_PHRASES, choose_features, feature_table
 from breathmark.errors import BreathmarkError
 from breathmark.models.conditions import hiding
+from breathmark.music.arrays import Flags, Floats, Integers, portions
 from breathmark.music.melody import Melody
 
 DECIMALS = 6  # as in Weka's rules, so that a printed threshold is exact

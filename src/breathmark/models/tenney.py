@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from breathmark.descriptors.arrays import NoteArrays
 from breathmark.descriptors.tenney import TenneyParameters, clangs_and_segments
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored
 

@@ -11,7 +11,6 @@ import orjson
 from numpy.typing import NDArray
 
 from breathmark.batch import Batch
-from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.idyom import cross_validated_information
 from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError
@@ -19,6 +18,7 @@ from breathmark.evaluation.corpus import Labelled, load_labelled, read_splits
 from breathmark.evaluation.trial import assign_folds
 from breathmark.models import Model
 from breathmark.models.conditions import without_typography
+from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
 from breathmark.reproduction.cache import fingerprint
 from breathmark.reproduction.folds import FOLDS

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.idyom import peak_ends
 from breathmark.descriptors.lbdm import top_share_ends
 from breathmark.evaluation.scoring import Counts, count, pooled
 from breathmark.evaluation.trial import run_trial
+from breathmark.music.arrays import Floats
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.reproduction.datasets import Dataset
 from breathmark.reproduction.learners import tally

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.descriptors.arrays import Flags, Floats
 from breathmark.descriptors.table import FeatureTable
 from breathmark.evaluation.scoring import Counts, pooled
 from breathmark.models.forest.trees import grow
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
+from breathmark.music.arrays import Flags, Floats
 from breathmark.reproduction.folds import FOLDS
 
 

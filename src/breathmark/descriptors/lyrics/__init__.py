@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.descriptors.arrays import Floats
 from breathmark.descriptors.lyrics.languages import LANGUAGES, language_code
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, is_function_word, rhyming, words_of
+from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
 
 __all__ = ["LANGUAGES", "Sung", "language_code", "reading_of", "sung_notes"]

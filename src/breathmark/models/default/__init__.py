@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from breathmark.descriptors.arrays import portions
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings
 from breathmark.models.default.crf import REACH, lattice, marginals
 from breathmark.models.default.features import note_features
 from breathmark.models.default.network import Network
 from breathmark.models.default.notes import Notes, gather_notes
+from breathmark.music.arrays import portions
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import Stored, pack

@@ -1,6 +1,6 @@
 """Many melodies end to end, so that a feature is a few NumPy calls for all of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import chain, repeat
@@ -53,27 +53,21 @@ def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody
             start, count = stop, 0
 
 
-class NoteArrays:
-    """One value a note in each array, made when first asked for. Times are in quarter notes; NaN is undefined.
+class Runs:
+    """Sequences of these ``lengths``, end to end in flat arrays."""
 
-    No value depends on another melody, not even by rounding.
-    """
-
-    def __init__(self, melodies: Sequence[Melody]) -> None:
-        self.melodies = melodies
-        self.lengths = np.array([len(melody.pitch) for melody in melodies], np.int64)
-        self.lasts = np.cumsum(self.lengths) - 1
-        self.starts = self.lasts + 1 - self.lengths
-        self.count = int(self.lengths.sum())
-
-    def flat(self, columns: Iterable[Iterable[Any]], dtype: type = np.int64) -> NDArray[Any]:
-        return np.fromiter(chain.from_iterable(columns), dtype, self.count)
+    def __init__(self, lengths: Integers) -> None:
+        self.lengths = lengths
+        self.lasts = np.cumsum(lengths) - 1
+        self.starts = self.lasts + 1 - lengths
+        self.count = int(lengths.sum())
 
     def spread(self, per_melody: Any) -> NDArray[Any]:
-        return np.repeat(per_melody, self.lengths)
+        return np.repeat(per_melody, self.lengths, axis=0)
 
     def split(self, values: NDArray[Any]) -> list[NDArray[Any]]:
-        return [values[start : last + 1] for start, last in zip(self.starts.tolist(), self.lasts.tolist())]
+        """Each melody's part of the last axis."""
+        return [values[..., start : last + 1] for start, last in zip(self.starts.tolist(), self.lasts.tolist())]
 
     def marked(self, per_melody: Iterable[Iterable[int]]) -> Flags:
         """True on these notes of each melody."""
@@ -86,8 +80,34 @@ class NoteArrays:
         there = self.remaining >= offset if offset > 0 else self.index >= -offset
         return np.where(there, np.roll(values, -offset), np.nan)
 
+    def following(self, values: NDArray[Any], at_end: Any) -> NDArray[Any]:
+        """Each note's successor's value."""
+        shifted = np.concatenate([values[1:], values[:1]])
+        shifted[self.lasts] = at_end
+        return shifted
+
+    def preceding(self, values: NDArray[Any], at_start: Any) -> NDArray[Any]:
+        shifted = np.concatenate([values[-1:], values[:-1]])
+        shifted[self.starts] = at_start
+        return shifted
+
+    def total_before(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The sum of whole-number values over the earlier notes of the same melody."""
+        total = np.cumsum(values) - values
+        return total - self.spread(total[self.starts])
+
+    def anywhere(self, flags: NDArray[Any]) -> Flags:
+        """For each note, whether its melody has any value but 0."""
+        return self.spread(np.logical_or.reduceat(flags, self.starts))
+
+    def median(self, values: Integers) -> Integers:
+        """The median of whole numbers below a million in size, over each note's melody."""
+        keys = np.sort((self.melody << 21) + values + (1 << 20))
+        return self.spread((keys[self.starts + self.lengths // 2] & ((1 << 21) - 1)) - (1 << 20))
+
     @cached_property
     def melody(self) -> Integers:
+        """Each note's melody."""
         return self.spread(np.arange(len(self.lengths)))
 
     @cached_property
@@ -98,6 +118,45 @@ class NoteArrays:
     @cached_property
     def remaining(self) -> Integers:
         return self.spread(self.lengths - 1) - self.index
+
+
+class NoteArrays(Runs):
+    """One value a note in each array, made when first asked for. Times are in quarter notes; NaN is undefined.
+
+    No value depends on another melody, not even by rounding.
+    """
+
+    def __init__(self, melodies: Sequence[Melody]) -> None:
+        super().__init__(np.array([len(melody.pitch) for melody in melodies], np.int64))
+        self.melodies = melodies
+
+    def flat(self, columns: Iterable[Iterable[Any]], dtype: type = np.int64) -> NDArray[Any]:
+        return np.fromiter(chain.from_iterable(columns), dtype, self.count)
+
+    def evidence(self, name: str, absent: int = 0) -> Integers:
+        """One kind of `Melody.evidence`, with ``absent`` throughout the melodies that lack it."""
+        values = np.full(self.count, absent)
+        for melody, start in zip(self.melodies, self.starts.tolist()):
+            if name in melody.evidence:
+                values[start : start + len(melody)] = melody.evidence[name]
+        return values
+
+    def by_meter(self, measure: Callable[[str | None], Any]) -> NDArray[Any]:
+        """For each note, a number or a row of numbers that depends only on its time signature."""
+        signatures: dict[str | None, int] = {}
+        numbers, counts = [], []
+        for melody in self.melodies:
+            meters = melody.meter
+            steady = meters.count(meters[0]) == len(meters)
+            for meter, count in [(meters[0], len(meters))] if steady else zip(meters, repeat(1)):
+                numbers.append(signatures.setdefault(meter, len(signatures)))
+                counts.append(count)
+        return np.repeat(np.array(list(map(measure, signatures)))[numbers], counts, axis=0)
+
+    @cached_property
+    def position(self) -> Floats:
+        """In the bar."""
+        return self.flat((melody.position_ticks for melody in self.melodies), np.float64) / self.quarter
 
     @cached_property
     def pitch(self) -> Integers:

@@ -1,0 +1,109 @@
+"""What the rest of a score says about each note of a line, as the whole numbers of `Melody.evidence`.
+
+docs/json.md lists their names and values. A kind of evidence that a score lacks is left out.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from breathmark.music.arrays import Floats, Integers
+from breathmark.music.melody import Melody
+from breathmark.music.score import LINE_END, QUARTER, SLUR_END, SLUR_START, TIE, Note, Score
+
+SLURRED, SLUR_ENDS = 1, 2
+SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between a note and the next
+_MOST_FILL = 8
+_NO_PITCH = 128
+_LONGEST_HOLD = 64  # notes of the line under which one bass note is followed
+
+
+def _slurs(notes: Sequence[Note]) -> Iterator[int]:
+    running = False
+    for note in notes:
+        if note.marks & (SLUR_START | SLUR_END):
+            # With both marks, one slur ends and the next starts, unless a whole slur lies within a tie.
+            running = bool(note.marks & SLUR_START) and (running or not note.marks & SLUR_END)
+        yield SLURRED if running else SLUR_ENDS if note.marks & SLUR_END else 0
+
+
+def _mid_word(notes: Sequence[Note], verses: int) -> list[int]:
+    """In how many verses a word runs on after each note. A melisma counts where no verse has a syllable."""
+    counts = [0] * len(notes)
+    sung = [index for index, note in enumerate(notes) if note.lyrics]
+    for verse in range(1, verses + 1):
+        open_since = None
+        for index, following in zip(sung, [*sung[1:], len(notes)]):
+            if not (syllable := notes[index].syllable(verse)):
+                continue
+            for held in range(index if open_since is None else open_since, index):
+                counts[held] += 1
+            open_since = None if syllable.word_end else index
+            while syllable.word_end and index + 1 < following:
+                if notes[index].onset + notes[index].duration < notes[index + 1].onset:
+                    break
+                counts[index] += 1
+                index += 1
+    return counts
+
+
+def written_evidence(notes: Sequence[Note], marks: int, verses: int) -> dict[str, tuple[int, ...]]:
+    """From a line's own sounding notes, which have these ``marks`` and so many ``verses`` between them."""
+    evidence = {}
+    if marks & SLUR_END:
+        evidence["slur"] = tuple(_slurs(notes))
+    if marks & LINE_END:
+        evidence["line_end"] = tuple([int(bool(note.marks & LINE_END)) for note in notes])
+    if verses > 1:
+        evidence["mid_word"] = tuple(_mid_word(notes, verses))
+    return evidence
+
+
+def score_times(melody: Melody) -> Floats:
+    """Each note's onset in the score's ticks, and then the end of the last."""
+    ticks = np.array([*melody.onset_ticks, melody.onset_ticks[-1] + melody.duration_ticks[-1]])
+    return np.rint(ticks * (QUARTER / melody.ticks_per_quarter) + float(melody.start * QUARTER))
+
+
+def _lowest_sounding(times: Floats, starts: Floats, stops: Floats, pitch: Integers) -> Integers:
+    first = np.searchsorted(times, starts)
+    counts = np.clip(np.searchsorted(times, stops) - first, 0, _LONGEST_HOLD)
+    covered = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
+    lowest = np.full(len(times), _NO_PITCH)
+    np.minimum.at(lowest, covered, np.repeat(pitch, counts))
+    return lowest
+
+
+def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
+    """These lines with what the score's other heads do under them. Those of a single line come back as they are."""
+    heads = score.notes
+    if all(4 * len(heads) < 5 * len(melody) for melody in melodies):
+        return list(melodies)
+    table = np.array([(note.onset, note.duration, note.pitch, note.marks) for note in heads], float)
+    table = table[np.argsort(table[:, 0], kind="stable")]
+    starts, stops = np.rint(table[:, 0]), np.rint(table[:, 0] + table[:, 1])
+    pitch, tied = table[:, 2].astype(np.int64), table[:, 3].astype(np.int64) & TIE > 0
+    struck = ~np.isin(starts * _NO_PITCH + pitch, (stops * _NO_PITCH + pitch)[tied])
+    lines = []
+    for melody in melodies:
+        times, own = score_times(melody), np.array(melody.pitch)
+        under = np.clip(np.searchsorted(times, starts, "right") - 1, 0, len(own) - 1)
+        others = (pitch != own[under]) | (struck & (starts != times[under]))
+        if 4 * others.sum() < len(own):
+            lines.append(melody)
+            continue
+        # How far the heads that start before each time reach, and how many different onsets they have.
+        reach = np.append(0, np.maximum.accumulate(stops[others]))[np.searchsorted(starts[others], times[1:])]
+        attacks = np.unique(starts[others & struck])
+        before, up_to = np.searchsorted(attacks, times), np.searchsorted(attacks, times, "right")
+        joins = np.where(up_to[1:] > before[1:], STRIKES, HOLDS)
+        bass = _lowest_sounding(times[:-1], starts[others], stops[others], pitch[others])
+        evidence = {
+            "accompaniment": np.where(reach >= times[1:], joins, np.where(reach > times[:-1], STOPS, SILENT)),
+            "fill": np.minimum(before[1:] - up_to[:-1], _MOST_FILL),
+            "bass": np.where(bass == _NO_PITCH, 0, 1 + (own - bass) % 12),
+        }
+        columns = {name: tuple(values.tolist()) for name, values in evidence.items()}
+        lines.append(replace(melody, evidence={**melody.evidence, **columns}))
+    return lines
