@@ -17,6 +17,7 @@ from types import ModuleType
 from breathmark.errors import ReadError
 from breathmark.formats.sizes import check_tunes
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.formats.unsung import drop_unsung
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
@@ -64,4 +65,5 @@ def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody
         if isinstance(item, Score):
             item.id = item.id or (source.stem if len(items) == 1 else f"{source.stem}#{index + 1}")
             item.source, item.piece = source.name, index
+            drop_unsung(item)
         yield type(item)(item.cause, item.place, source.name) if isinstance(item, ReadError) else item

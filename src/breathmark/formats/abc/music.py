@@ -5,11 +5,20 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.abc.tokens import DECORATIONS, TOKEN, WrittenNote, parse_length, parse_note, unknown_symbol
+from breathmark.formats.abc.tokens import (
+    DECORATIONS,
+    JUMP_LETTERS,
+    TOKEN,
+    WrittenNote,
+    parse_length,
+    parse_note,
+    unknown_symbol,
+)
 from breathmark.formats.abc.voice import VoiceReader
+from breathmark.formats.jumps import Jump, jump_named
 from breathmark.formats.signatures import passes_of
-from breathmark.music.melody import Place
-from breathmark.music.score import BREATH, FERMATA, TIE
+from breathmark.music.melody import Place, SignKind
+from breathmark.music.score import BREATH, TIE
 
 
 class Span(NamedTuple):
@@ -26,13 +35,16 @@ class MusicReader:
     def __init__(self, current_voice: Callable[[], VoiceReader], set_field: Callable[[str, str], None]) -> None:
         self.current_voice = current_voice
         self.set_field = set_field
-        self.symbols = DECORATIONS | {"H": FERMATA}
+        self.symbols = dict(DECORATIONS)
+        self.letters = dict(JUMP_LETTERS)  # the names of the decorations that single letters stand for
+        self.jumps: list[Jump] = []
         self.breaths: dict[Place, list[Span]] = {}  # by the head that they mark
         self.chord_starts: dict[Place, Place] = {}
         self.line_breaks: list[Span] = []  # each lone !
         self.continued = False
         self._marks = 0
         self._breaths: list[Span] = []
+        self._waiting: list[Jump] = []  # until it is known whether a note follows them
 
     def read(self, text: str, line: int) -> None:
         voice = self.current_voice()
@@ -48,6 +60,7 @@ class MusicReader:
                     self._attach_marks(voice)
             elif kind in ("bar", "passes"):
                 self._attach_marks(voice)
+                self._place_jumps(voice)
                 voice.barline(match["bar"])
                 if kind == "passes":
                     voice.start_ending(passes_of(token))
@@ -57,7 +70,13 @@ class MusicReader:
                     self._attach_marks(voice)
             elif kind == "decoration":
                 self._marks |= self._decoration(match, line, self._breaths)
+                self._note_jump(voice, jump_named(self.letters.get(token, token)))
+            elif kind == "annotation":
+                self._note_jump(voice, jump_named(token))
+            elif kind == "slur":
+                voice.slur(opening=token != ")")
             elif kind == "field":
+                self._place_jumps(voice)
                 self._end_line(voice, line_start)
                 self.set_field(token[0], token[2:].strip())
                 if voice is not self.current_voice():
@@ -69,12 +88,30 @@ class MusicReader:
                 self.line_breaks.append(Span(line, *match.span(kind)))
             elif kind == "unknown":
                 raise unknown_symbol(token, match.end())
-            elif kind != "annotation":
+            elif kind == "dotted_bar":
+                self._attach_marks(voice)
+            else:
                 self._rhythm(voice, kind, token)
+        self._place_jumps(voice)
         self._end_line(voice, line_start)
 
     def finish(self) -> None:
         self._attach_marks(self.current_voice())
+
+    def take_words(self, text: str) -> None:
+        """Take a direction that stands between lines of music."""
+        voice = self.current_voice()
+        self._note_jump(voice, jump_named(text))
+        self._place_jumps(voice)
+
+    def _note_jump(self, voice: VoiceReader, kind: SignKind | None) -> None:
+        if kind:
+            self._waiting.append(Jump(voice.layer.time, kind, trailing=False))
+
+    def _place_jumps(self, voice: VoiceReader) -> None:
+        if self._waiting:
+            self.jumps += [jump._replace(trailing=jump.time == voice.layer.time) for jump in self._waiting]
+            self._waiting = []
 
     @staticmethod
     def _end_line(voice: VoiceReader, line_start: int) -> None:

@@ -10,6 +10,7 @@ from breathmark.formats.abc.book import MUSIC, Line, TuneText, split_tunes
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.music import MusicReader
 from breathmark.formats.abc.voice import Settings, VoiceReader
+from breathmark.formats.jumps import add_jumps
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
 from breathmark.music.score import Part, Score, Voice
@@ -48,7 +49,10 @@ class Tune:
             except ReadError as error:
                 raise ReadError(error.cause, f"line {number}") from None
         self.music.finish()
-        return Score(self._parts(), self.title, place=place, comments=list(self.text.comments.values()))
+        parts = self._parts()
+        if parts:
+            add_jumps([part.timeline for part in parts], self.music.jumps)
+        return Score(parts, self.title, place=place, comments=list(self.text.comments.values()))
 
     def _set_field(self, name: str, text: str) -> None:
         settings = self.voice.settings if self.voice else self.settings
@@ -76,6 +80,9 @@ class Tune:
         elif name == "U":
             symbol, _, meaning = text.partition("=")
             self.music.symbols[symbol.strip()] = self.music.symbols.get(meaning.strip(" !+"), 0)
+            self.music.letters[symbol.strip()] = meaning
+        elif name == "P" and self.voice:
+            self.music.take_words(text)
         elif name == "I" and text:
             self._instruct(settings, *text.split(maxsplit=1))
 

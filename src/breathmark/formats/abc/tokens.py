@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from breathmark.errors import ReadError
 from breathmark.music.melody import SignKind
-from breathmark.music.score import BREATH, FERMATA
+from breathmark.music.score import BREATH, FERMATA, TRILL
 
 _LENGTH = r"[0-9]{0,6}(?:/{1,8}[0-9]{0,6})?"
 _ACCIDENTAL = r"\^\^|__|=[_^]?|[_^](?:[0-9]{0,2}/[0-9]{0,2})?"
@@ -16,11 +16,14 @@ _NOTE = rf"(?:(?:{_ACCIDENTAL})[~.(Tuv]{{0,3}})?[A-Ga-g][,']*+{_LENGTH}[,']*+"
 _PASSES = r"[0-9]{1,2}(?:[,-][0-9]{1,2}){0,20}"
 # A lone ! is an old line break, which must not pair with the start of a breath mark.
 DECORATION_NAME = r"[^\s|\[\]:!]{0,40}"
-DECORATION = rf"!(?:{DECORATION_NAME}|D\.[CS]\.[ ]al[ ][A-Za-z]+)!(?!breath!)"
+# People also type words between the marks. No music holds these letters in lower case, before a space or a word.
+_WORDS = r"(?=[^!]{0,40}(?:[h-tw][a-z. ]|[a-z][h-tw]|D\.[ ]?[CS]\.))[A-Za-z][A-Za-z.'][A-Za-z. ']{1,38}"
+DECORATION = rf"!(?:{DECORATION_NAME}|{_WORDS})!(?!breath!)"
 
 TOKEN = re.compile(
     rf"""\s*+(?:(?P<note>{_NOTE})
     |(?P<bar>(?:\[(?=\|)|[|:\]])++)(?:[ ]*\[?(?P<passes>{_PASSES}))?
+    |(?P<dotted_bar>\.\|(?![|:\]]))
     |(?P<annotation>"(?:\\"(?=[AEIOUaeiouy][^"|]*")|[^"])*+")
     |(?P<rest>[xz]{_LENGTH})
     |(?P<tie>-)
@@ -35,7 +38,8 @@ TOKEN = re.compile(
     |\{{(?P<grace>[^{{}}|]*)\}}
     |(?P<bar_rests>[XZ][0-9]{{0,4}})
     |(?P<line_break>!)
-    |(?P<layout>\([,']?|y[0-9./]*|[).\\`$\#*;?@+]|%.*|$)
+    |(?P<slur>\([,']?|\))
+    |(?P<layout>y[0-9./]*|[.\\`$\#*;?@+]|%.*|$)
     |(?P<unknown>.))""",
     re.VERBOSE,
 )
@@ -44,9 +48,10 @@ _LENGTH_PARTS = re.compile(r"([0-9]*)(/*)([0-9]*)")
 _ALTERS = {"^^": 2, "^": 1, "=^": 1, "=": 0, "=_": -1, "_": -1, "__": -2}
 _UNCLOSED = {'"': "a chord symbol or annotation", "{": "a group of grace notes", "[": "a chord or inline field"}
 
-DECORATIONS = {"fermata": FERMATA, "invertedfermata": FERMATA} | dict.fromkeys(
-    ("breath", "shortphrase", "mediumphrase", "longphrase"), BREATH
-)
+DECORATIONS = {"fermata": FERMATA, "invertedfermata": FERMATA, "H": FERMATA}
+DECORATIONS |= dict.fromkeys(("breath", "caesura", "shortphrase", "mediumphrase", "longphrase"), BREATH)
+DECORATIONS |= dict.fromkeys(("trill", "trill(", "T"), TRILL)
+JUMP_LETTERS = {"S": "segno", "O": "coda"}
 
 
 class WrittenNote(NamedTuple):

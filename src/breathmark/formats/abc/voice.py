@@ -10,6 +10,7 @@ from breathmark.formats.abc import lyrics
 from breathmark.formats.abc.fields import Staff
 from breathmark.formats.abc.tokens import WrittenNote, barline_signs
 from breathmark.formats.signatures import sounding_pitch
+from breathmark.formats.slurs import Slurs
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Place
 from breathmark.music.meter import parse_meter
@@ -45,6 +46,7 @@ class Layer:
     tied: dict[tuple[str, int], int] = field(default_factory=dict)  # a tie takes its accidental over a barline
     broken: tuple[int, int] | None = None
     tuplets: list[tuple[int, int, int]] = field(default_factory=list)  # top, bottom and notes to go
+    slurs: Slurs = field(default_factory=Slurs)
 
 
 class VoiceReader:
@@ -127,6 +129,13 @@ class VoiceReader:
         for head, (letter, octave, alter) in zip(self.layer.heads, self.layer.written):
             head.marks |= TIE
             self.layer.tied[letter, octave] = alter
+
+    def slur(self, *, opening: bool) -> None:
+        layer = self.layer
+        if opening:
+            layer.slurs.start(layer.notes, len(layer.notes))
+        else:
+            layer.slurs.stop(layer.notes)
 
     def break_rhythm(self, sign: str) -> None:
         layer = self.layer

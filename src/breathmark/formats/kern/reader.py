@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import NotAScoreError, ReadError
-from breathmark.formats.kern.tokens import parse_barline, parse_event, parse_key, parse_syllable, plain_text
+from breathmark.formats.jumps import Jump, add_jumps, jump_named
+from breathmark.formats.kern.tokens import jump_in, parse_barline, parse_event, parse_key, parse_syllable, plain_text
+from breathmark.formats.slurs import Slurs
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
 from breathmark.music.melody import Key
@@ -39,6 +41,7 @@ class _Spine:
     notes: list[Note] = field(default_factory=list)
     time: Time = 0
     ossia: bool = False
+    slurs: Slurs = field(default_factory=Slurs)
 
 
 def fields_of(line: str) -> list[str]:
@@ -50,13 +53,17 @@ class Tune:
     def __init__(self) -> None:
         self.spines: list[_Spine] = []
         self.staves: list[_Staff] = []
+        self._jumps: list[Jump] = []
 
     def read(self, lines: list[tuple[int, str]]) -> list[Part]:
         number = lines[0][0]
         try:
             self.spines = [_Spine() for _ in fields_of(lines[0][1])]
-            for number, line in lines:
+            for index, (number, line) in enumerate(lines):
                 tokens = fields_of(line)
+                if line[0] == "!":
+                    self._comment(tokens, lines, index)
+                    continue
                 if len(tokens) != len(self.spines):
                     if not self.spines:
                         raise ReadError("there is more data after the spines have ended")
@@ -74,6 +81,7 @@ class Tune:
             self._close(spine)
         if not self.staves:
             raise NotAScoreError("there is no **kern spine", f"line {lines[0][0]}")
+        add_jumps([staff.part.timeline for staff in self.staves], self._jumps)
         return [staff.part for staff in reversed(self.staves)]
 
     def take_events(self, tokens: list[str], line: int) -> None:
@@ -83,17 +91,37 @@ class Tune:
             if token == ".":
                 continue
             if spine.staff:
-                duration, heads, marks_before = parse_event(token)
+                duration, heads, marks_before, slurs = parse_event(token)
                 notes = spine.notes
                 if marks_before and notes:
                     notes[-1].marks |= marks_before
                 for length, pitch, spelling, marks in heads:
                     notes.append(Note(spine.time, length, pitch, spelling, (line, column), marks))
                 spine.time += duration
+                for bracket in slurs:
+                    if bracket == "(":
+                        spine.slurs.start(notes, len(notes) - bool(heads))
+                    else:
+                        spine.slurs.stop(notes)
             elif spine.sings_for and (syllable := parse_syllable(token)):
                 for voice in spine.sings_for.part.voices:
                     if voice.notes and (note := voice.notes[-1]).place[0] == line:
                         note.sing(spine.verse, syllable)
+
+    def _comment(self, tokens: list[str], lines: list[tuple[int, str]], index: int) -> None:
+        """Layout comments stand before what they belong to. Plain ones follow it."""
+        spines = [spine for spine in self.spines if spine.staff]
+        now = min([spine.time for spine in spines], default=max((s.part.timeline.end for s in self.staves), default=0))
+        for token in tokens:
+            if not (kind := jump_in(token)):
+                continue
+            if "LO:" in token:
+                following = next((line for _, line in lines[index : index + 20] if line[0] != "!"), "=")
+                self._jumps.append(Jump(now, kind, trailing=following[0] in "=*"))
+                continue
+            before = next((line for _, line in reversed(lines[max(index - 20, 0) : index]) if line[0] != "!"), "=")
+            onsets = [spine.notes[-1].onset for spine in spines if spine.notes and before[0] not in "=*"]
+            self._jumps.append(Jump(max(onsets, default=now), kind, trailing=not onsets))
 
     def _barline(self, tokens: list[str]) -> None:
         now = max([spine.time for spine in self.spines])
@@ -125,7 +153,7 @@ class Tune:
             else:
                 spines.append(spine)
                 if token == "*^":
-                    spines.append(replace(spine, sings_for=None))
+                    spines.append(replace(spine, sings_for=None, slurs=Slurs()))
                 elif token == "*+":
                     spines.append(_Spine(time=min((s.time for s in self.spines if s.staff), default=0)))
                 elif token == "*x":
@@ -135,6 +163,8 @@ class Tune:
                 elif token.startswith("*S/"):
                     spine.ossia = token == "*S/ossia"
                 elif spine.staff:
+                    if token[1:2] in ">scfDSCF" and "[" not in token and (kind := jump_named(token)):
+                        self._jumps.append(Jump(spine.time, kind, trailing=True))
                     _set_context(spine.staff, token, spine.time)
             rearranged = rearranged or token[:2] in ("**", "*^", "*v", "*x", "*S")
             previous = token
@@ -233,6 +263,8 @@ def split_tunes(lines: list[str]) -> list[tuple[list[tuple[int, str]], list[str]
                     data, comments, ended = [], [], False
                     tunes.append((data, comments))
                 comments.append(line)
+            if data and not ended and any(map(jump_in, line.split("\t"))):
+                data.append((number, line))
             continue
         if line[0] == "*":
             if data and line.startswith("**") and "*+" not in data[-1][1]:

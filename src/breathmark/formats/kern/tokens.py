@@ -7,17 +7,22 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
+from breathmark.formats.jumps import jump_named
 from breathmark.music.melody import SignKind
 from breathmark.music.pitch import MODE_FIFTHS, note_name, spell
-from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, Syllable, Time, ticks
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Syllable, Time, ticks
 
 # Essen writes two thirds of a whole note as 1.5.
 _VALUE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:%([0-9]+))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _BAR_NUMBER = re.compile(r"=+([0-9]+[a-z]?)")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
+_LAYOUT_TEXT = re.compile(r"!+LO:TX(?::[^:]*)*?:t=([^:]*)")
+_LONGEST_DIRECTION = 20
 _MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
-_MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END}
+_MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END, "t": TRILL, "T": TRILL}
+_SLURS = re.compile(r"[()]")
+_UNPITCHED = re.compile(r"r|(?<![TtMmWwS$O])R")  # after an ornament, R is its closing turn
 
 
 class Event(NamedTuple):
@@ -26,6 +31,7 @@ class Event(NamedTuple):
     duration: Time
     heads: tuple[tuple[Time, int, str, int], ...]  # duration, pitch, spelling and marks
     marks_before: int  # marks that fall on the note before: from a rest, a grace note or an opening brace
+    slurs: str  # its round brackets, the closing ones first
 
 
 def _duration(text: str) -> Time | None:
@@ -53,20 +59,20 @@ def parse_event(token: str) -> Event:
         if "q" in text or "Q" in text or not (pitch or _VALUE.search(text) or "r" in text):
             if text.strip(".{}()&;,") and not (pitch or "r" in text):
                 raise ReadError(f"{token[:30]!r} is not a kern note or rest")
-            before |= marks & ~TIE
+            before |= marks & ~(TIE | TRILL)
             continue
         duration = _duration(text) or (durations[0] if durations else None)
         if duration is None:
             raise ReadError(f"{token[:30]!r} has no duration")
         durations.append(duration)
-        if pitch is None or "r" in text or "R" in text:
-            before |= marks & ~TIE
+        if pitch is None or _UNPITCHED.search(text):
+            before |= marks & ~(TIE | TRILL)
             continue
         letter = pitch[1]
         octave = 3 + len(pitch[0]) if letter.islower() else 4 - len(pitch[0])
         alter = max(-3, min(3, text.count("#") - text.count("-")))
         heads.append((duration, *spell(letter.upper(), alter, octave), marks))
-    return Event(min(durations, default=0), tuple(heads), before)
+    return Event(min(durations, default=0), tuple(heads), before, "".join(sorted(_SLURS.findall(token), reverse=True)))
 
 
 @lru_cache(maxsize=4096)
@@ -82,6 +88,15 @@ def parse_barline(token: str) -> tuple[str | None, tuple[SignKind, ...]]:
     if not signs and ("||" in style or token.startswith("==")):
         signs.append("double_bar")
     return number[1] if number else None, tuple(signs)
+
+
+@lru_cache(maxsize=1024)
+def jump_in(comment: str) -> SignKind | None:
+    """The jump that a comment names, in plain words or as the text of a layout comment."""
+    if text := _LAYOUT_TEXT.match(comment):
+        return jump_named(plain_text(text[1]))
+    # A long plain comment is an editor's remark.
+    return jump_named(comment) if len(comment) <= _LONGEST_DIRECTION and ":" not in comment else None
 
 
 def parse_key(token: str) -> tuple[str, str] | None:

@@ -1,20 +1,26 @@
-"""Ties, fermatas, breaths, octave lines and phrases, which point at notes by id or by time stamp."""
+"""Ties, slurs, phrases, jumps and the other signs that point at notes by id or by time stamp."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
+from breathmark.formats.jumps import Jump, jump_named
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
 from breathmark.formats.mei.layers import Context, Spot
 from breathmark.formats.mei.staves import Head, Layer, Staff
 from breathmark.formats.signatures import sounding_pitch
-from breathmark.formats.xmltree import Element
-from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, Time, ticks
+from breathmark.formats.slurs import mark_slur
+from breathmark.formats.xmltree import Element, text_of
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks
 
-CONTROLS = ("tie", "fermata", "breath", "octave", "phrase")
+_MARKS = {"fermata": FERMATA, "breath": BREATH, "caesura": BREATH, "trill": TRILL}
+_DIRECTIONS = ("repeatMark", "dir")
+CONTROLS = ("tie", "slur", "octave", "phrase", *_MARKS, *_DIRECTIONS)
+_REPEAT_MARKS = {"daCapo": "D.C.", "dalSegno": "D.S.", "segno": "Segno", "coda": "Coda", "fine": "Fine"}
 _STAMP = re.compile(r"(?:([0-9]{1,6})m\s*\+\s*)?(.*)", re.DOTALL)
 _VOICE_TYPE = re.compile(r"\bvoice-([1-9])\b")
 _OCTAVES = {"8": 1, "15": 2, "22": 3}
@@ -75,6 +81,11 @@ def _at_or_before(spot: Spot) -> Head | None:
     return spot.heads[0] if spot.heads else _before(spot)
 
 
+def _at_or_after(spot: Spot) -> Head | None:
+    index = bisect_left(spot.layer.heads, spot.onset, key=_onset)
+    return spot.layer.heads[index] if index < len(spot.layer.heads) else None
+
+
 def _tie(starts: list[Spot], ends: list[Spot]) -> None:
     """A tie may lack either end. The notes that it can join are those with the same name at the other."""
     heads = [head for spot in starts for head in spot.heads]
@@ -85,6 +96,34 @@ def _tie(starts: list[Spot], ends: list[Spot]) -> None:
     for head in heads:
         if not names or (head.letter, head.octave) in names or (starts and len(heads) == 1):
             head.note.marks |= TIE
+
+
+def _slur(starts: list[Spot], ends: list[Spot]) -> None:
+    for start in starts[:1] if len(starts) == 1 else [spot for spot in starts if spot.heads][:1]:
+        last = next((_at_or_before(end) for end in ends if end.layer is start.layer), None)
+        if last and (first := _at_or_after(start)):
+            mark_slur(first.note, last.note)
+
+
+def _jump(score: Context, node: Node, bar: int) -> None:
+    glyphs = (symbol.get("glyph.name", "") for symbol in node.content.iter("{*}symbol"))
+    kind = jump_named(" ".join([text_of(node.content), *glyphs]))
+    if kind := kind or jump_named(_REPEAT_MARKS.get(node.attributes.get("func", ""), "")):
+        start = score.bar_starts[bar]
+        time = next((spot.onset for spot in _spots(score, node, bar, end=False)), start)
+        score.jumps.append(Jump(time, kind, trailing=time > start))
+
+
+def _mark(score: Context, node: Node, bar: int) -> None:
+    spots = _spots(score, node, bar, end=False)
+    for spot in spots:
+        # What is placed on the right barline is not on the first note of the next bar.
+        on_barline = "startid" not in node.attributes and bar + 1 < len(score.bar_starts)
+        on_barline = on_barline and spot.onset >= score.bar_starts[bar + 1]
+        head = _before(replace(spot, onset=score.bar_starts[bar + 1])) if on_barline else _at_or_before(spot)
+        # A layer that fell silent in an earlier bar has no share in a mark placed by time.
+        if head and (len(spots) == 1 or _onset(head) >= score.bar_starts[bar]) and (spot.heads or node.name != "trill"):
+            head.note.marks |= _MARKS[node.name]
 
 
 def _shift_octaves(score: Context, node: Node, starts: list[Spot], ends: list[Spot]) -> None:
@@ -110,14 +149,10 @@ def _phrase(node: Node, starts: list[Spot], ends: list[Spot]) -> Phrase | None:
     if end is None or last is None:
         return None
     voice = _VOICE_TYPE.search(node.attributes.get("type", ""))
-    first = None
-    if start:
-        heads = start.layer.heads
-        index = bisect_left(heads, start.onset, key=_onset)
-        first = heads[index] if index < len(heads) else None
-        if start.layer is not end.layer and not voice:
-            # One that crosses to another layer is a phrase of the layer that it began in.
-            last = _at_or_before(Spot(start.layer, _onset(last) + 1, [])) or last
+    first = _at_or_after(start) if start else None
+    if start and start.layer is not end.layer and not voice:
+        # One that crosses to another layer is a phrase of the layer that it began in.
+        last = _at_or_before(Spot(start.layer, _onset(last) + 1, [])) or last
     return Phrase(node.element, first, last, (start or end).layer, int(voice[1]) if voice else None)
 
 
@@ -137,19 +172,18 @@ def apply_controls(score: Context, controls: Sequence[tuple[Node, int]]) -> list
     """Mark the notes as these events, each with its bar, say. Returns the phrases among them."""
     phrases: list[Phrase] = []
     for node, bar in controls:
+        if node.name in _MARKS or node.name in _DIRECTIONS:
+            (_mark if node.name in _MARKS else _jump)(score, node, bar)
+            continue
         starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
         if node.name == "tie":
             _tie(starts, ends)
+        elif node.name == "slur":
+            _slur(starts, ends)
         elif node.name == "octave":
             _shift_octaves(score, node, starts, ends)
-        elif node.name == "phrase":
-            phrases += filter(None, [_phrase(node, starts, ends)])
         else:
-            for spot in starts:
-                head = _at_or_before(spot)
-                # A layer that fell silent in an earlier bar has no share in a mark placed by time.
-                if head and (len(starts) == 1 or _onset(head) >= score.bar_starts[bar]):
-                    head.note.marks |= FERMATA if node.name == "fermata" else BREATH
+            phrases += filter(None, [_phrase(node, starts, ends)])
     _mark_phrases(phrases)
     return phrases
 

@@ -15,7 +15,7 @@ _PREFERRED = {"app": ("lem",), "rdgGrp": ("lem",), "choice": ("corr", "reg", "ex
 _EDITORIAL = {*_PREFERRED, "lem", "rdg", "corr", "sic", "reg", "orig", "expan", "abbr", "add", "subst"}
 _EDITORIAL |= {"supplied", "unclear", "damage", "restore", "ossia"}
 # Comments and deletions; and, to save time, the commonest of what never bears on a melody.
-_PASSED_OVER = {"", "del", "slur", "artic", "dynam", "dir", "hairpin", "pedal", "clef", "harm", "fing", "pgHead"}
+_PASSED_OVER = {"", "del", "artic", "dynam", "hairpin", "pedal", "clef", "harm", "fing", "pgHead"}
 _COPIED_ELEMENTS = 2 * limits.NOTES
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.formats.jumps import Jump
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import XML_ID, Edition, Node
 from breathmark.formats.mei.staves import Head, Layer, Staff, Staves
@@ -15,7 +16,7 @@ from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of, name_of
 from breathmark.music.meter import parse_meter
 from breathmark.music.pitch import LETTERS
-from breathmark.music.score import FERMATA, QUARTER, TIE, Note, Time, ticks
+from breathmark.music.score import FERMATA, QUARTER, TIE, TRILL, Note, Time, ticks
 
 _LETTERS = {name: letter for letter in LETTERS for name in (letter, letter.lower())}
 _OCTAVES: dict[str | None, int] = {str(octave): octave for octave in range(10)}
@@ -44,6 +45,7 @@ class Context:
     heads: list[Head] = field(default_factory=list)
     # Where a sign repeats several bars: how many, and how many of them are still to come.
     repeating: dict[Layer, tuple[int, int]] = field(default_factory=dict)
+    jumps: list[Jump] = field(default_factory=list)
     tuplets: Tuplets = field(default_factory=Tuplets)
 
 
@@ -280,6 +282,15 @@ class LayerReader:
             self._score.verses.add(heads[0].note, lyrics + self._layer.grace_lyrics)
             self._layer.grace_lyrics = []
 
+    def _slur(self, signs: list[str], added: int) -> None:
+        """``i1`` starts the first slur and ``t1`` ends it."""
+        layer = self._layer
+        for sign in sorted(signs, reverse=True):
+            if sign[0] == "t":
+                layer.slurs.stop(layer.voice.notes, sign[1:])
+            elif sign[0] == "i":
+                layer.slurs.start(layer.voice.notes, len(layer.voice.notes) - added, sign[1:])
+
     def _unstated_octave(self, node: Node, sounding: int | None) -> int:
         others = sounding, self._octave, values.whole(self._staff.defaults.get("oct.default")), self._layer.octave
         for octave in others:
@@ -293,6 +304,8 @@ class LayerReader:
         """Add a note. Returns it if it sounds, and its words. One without a pitch name is percussion or a slash."""
         get = attributes.get
         name = get("pname.ges") or get("pname") or "none"
+        if get("head.shape") == "slash":
+            name = "none"
         if name not in _LETTERS:
             if name != "none":
                 raise fault(node.element, f"pname={name[:30]!r} is not a note name from a to g")
@@ -314,6 +327,8 @@ class LayerReader:
         marks = FERMATA if "fermata" in attributes else 0
         if "tie" in attributes and ("i" in attributes["tie"] or "m" in attributes["tie"]):
             marks |= TIE
+        if "ornam" in attributes and "t" in attributes["ornam"].lower():
+            marks |= TRILL
         staff = self._staff
         head = Head(
             Note(onset, length, 0, None, (line_of(node.element),), marks),
@@ -333,4 +348,6 @@ class LayerReader:
         )
         heads = [head] if head.sounds else []
         self._remember(node, onset, heads)
+        if "slur" in attributes:
+            self._slur(attributes["slur"].split(), len(heads))
         return heads, values.lyrics_of(self._score.edition, node, children) if sung else []

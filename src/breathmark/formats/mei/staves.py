@@ -11,6 +11,7 @@ from breathmark import limits
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Edition, Node
 from breathmark.formats.signatures import Transposition, joined_meter, sounding_key
+from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric
 from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.bars import bar_ticks
@@ -47,6 +48,7 @@ class Layer:
     value: str = "4"  # the last note value, for notes that leave it out
     octave: int | None = None
     grace_lyrics: list[Lyric] = field(default_factory=list)
+    slurs: Slurs = field(default_factory=Slurs)
 
 
 @dataclass(eq=False)

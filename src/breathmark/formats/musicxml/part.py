@@ -4,12 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from breathmark import limits
+from breathmark.formats.jumps import Jump
 from breathmark.formats.musicxml import values
 from breathmark.formats.signatures import Transposition, sounding_key
+from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of
 from breathmark.music.bars import bar_ticks
-from breathmark.music.score import FERMATA, QUARTER, TIE, Note, Time, Timeline, Voice, ticks
+from breathmark.music.score import FERMATA, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, ticks
 
 _EVERY_STAFF = 0
 
@@ -41,6 +43,8 @@ class PartReader:
         self.start: Time = 0  # of the measure
         self.length: Time = 0  # of the measure so far, leaving out whole-bar rests
         self.rest_length: Time = 0
+        self.jumps: list[Jump] = []
+        self._slurs = Slurs()
         self._numbers = numbers
         self._verses = verses
         self._division: Time = QUARTER
@@ -80,6 +84,8 @@ class PartReader:
                 self._move(element)
             elif name == "attributes":
                 self._attributes(element)
+            elif name == "direction" or name == "sound":
+                self._add_jumps(element, self._now)
             elif name == "barline":
                 location = element.get("location", "right")
                 if location == "right":
@@ -93,7 +99,12 @@ class PartReader:
         while self._right_barlines:
             self._barline(self._right_barlines.pop(), self.start)
 
+    def _add_jumps(self, element: Element, time: Time) -> None:
+        for kind in values.jumps_of(element):
+            self.jumps.append(Jump(time, kind, trailing=element.tag == "barline" or time > self.start))
+
     def _barline(self, barline: Element, time: Time) -> None:
+        self._add_jumps(barline, time)
         self.timeline.signs += [(time, *sign) for sign in values.signs_of(barline)]
         if barline.find("fermata") is not None:
             bar_start = next((start for start, _ in reversed(self.timeline.barlines) if start < time), 0)
@@ -174,9 +185,11 @@ class PartReader:
         staff = int(values.number(children["staff"])) if "staff" in children else 1
         voice = (children["voice"].text or "1").strip() if "voice" in children else "1"
         marks = 0
+        slurs: list[Element] = []
         if "notations" in children:
             for notations in note.iterchildren("notations"):
                 marks |= values.marks_of(notations)
+                slurs += notations.iterchildren("slur")
         if "tie" in children and any(tie.get("type") == "start" for tie in note.iterchildren("tie")):
             marks |= TIE
         lyrics = values.lyrics_of(note.findall("lyric")) if "lyric" in children else []
@@ -185,6 +198,7 @@ class PartReader:
             strand = self.strands[staff, voice]
             strand.grace_lyrics += lyrics
             _mark_last(strand, marks)
+            self._slur(slurs, voice, strand.voice.notes, 0)
             return
         length, counted = self._lengths(note, children.get("duration"), "time-modification" in children)
         rest = children.get("rest")
@@ -209,6 +223,7 @@ class PartReader:
         if pitch is None or "cue" in children:
             if rest is not None:
                 _mark_last(strand, marks)
+                self._slur(slurs, voice, strand.voice.notes, 0)
                 if note.get("print-object") != "no":
                     strand.voice.rests.append((onset, onset + length))
             elif pitch is None and "unpitched" not in children:
@@ -217,12 +232,22 @@ class PartReader:
         sounding = values.pitch_of(pitch, self.staff(staff).transposition)
         head = Note(onset, length, *sounding, (line_of(note), self._numbers[note]), marks)
         strand.voice.notes.append(head)
+        if slurs:
+            self._slur(slurs, voice, strand.voice.notes, 1)
         if lyrics or strand.grace_lyrics:
             self._verses.add(head, lyrics + strand.grace_lyrics)
             strand.grace_lyrics = []
+
+    def _slur(self, slurs: list[Element], voice: str, notes: list[Note], added: int) -> None:
+        for slur in slurs:
+            if slur.get("type") == "stop":
+                self._slurs.stop(notes, (voice, slur.get("number", "1")))
+        for slur in slurs:
+            if slur.get("type") == "start":
+                self._slurs.start(notes, len(notes) - added, (voice, slur.get("number", "1")))
 
 
 def _mark_last(strand: Strand, marks: int) -> None:
     """A fermata or breath mark on a rest or a grace note falls on the note before."""
     if marks and strand.voice.notes:
-        strand.voice.notes[-1].marks |= marks & ~TIE
+        strand.voice.notes[-1].marks |= marks & ~(TIE | TRILL)

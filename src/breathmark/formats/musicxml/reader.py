@@ -8,6 +8,7 @@ from operator import itemgetter
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.formats.jumps import add_jumps
 from breathmark.formats.musicxml.part import PartReader, Strand
 from breathmark.formats.musicxml.values import tempo_of
 from breathmark.formats.verses import Verses
@@ -107,6 +108,7 @@ def read_piece(root: Element) -> Score:
     readers = [PartReader(name, numbers, verses) for name, _ in named]
     _read_measures(readers, [measures for _, measures in named])
     _share_signs(readers)
+    add_jumps([reader.timeline for reader in readers], [jump for reader in readers for jump in reader.jumps])
     verses.sing()
     tempo = tempo_of(root)
     parts = [part for reader in readers for part in _staves(reader, tempo)]

@@ -4,18 +4,21 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
+from breathmark.formats.jumps import jump_named
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_pitch
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
 from breathmark.music.melody import SignKind
 from breathmark.music.pitch import SEMITONES
-from breathmark.music.score import BREATH, FERMATA, TIE, Time, ticks
+from breathmark.music.score import BREATH, FERMATA, TIE, TRILL, Time, ticks
 
 Number = int | Fraction
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 _TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: Fraction(32, 2**index) for index, name in enumerate(_TYPES.split())}
 _DOUBLE_BARS = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
+_SOUNDED_JUMPS: dict[str, SignKind] = {"dacapo": "da_capo", "dalsegno": "dal_segno", "tocoda": "to_coda"}
+_SOUNDED_JUMPS |= {"fine": "fine", "segno": "segno", "coda": "coda"}
 _MOST_DOTS = 8
 
 
@@ -81,8 +84,10 @@ def marks_of(notations: Element) -> int:
             marks |= FERMATA
         elif name == "tied" and child.get("type") in ("start", "continue"):
             marks |= TIE
-        elif name == "articulations" and child.find("breath-mark") is not None:
+        elif name == "articulations" and next(child.iterchildren("breath-mark", "caesura"), None) is not None:
             marks |= BREATH
+        elif name == "ornaments" and child.find("trill-mark") is not None:
+            marks |= TRILL
     return marks
 
 
@@ -125,6 +130,17 @@ def signs_of(barline: Element) -> list[tuple[SignKind, tuple[int, ...]]]:
         starts = ending.get("type") == "start"
         signs.append(("ending", passes_of(ending.get("number") or text_of(ending))) if starts else ("ending_end", ()))
     return signs
+
+
+def jumps_of(element: Element) -> list[SignKind]:
+    """Those that a direction, a barline or a sound holds. What is to be played overrules what is printed."""
+    printed, played = [], []
+    for inner in element.iter("words", "segno", "coda", "sound"):
+        if inner.tag == "sound":
+            played += [kind for name, kind in _SOUNDED_JUMPS.items() if inner.get(name, "no") != "no"]
+        elif kind := jump_named(inner.text or "" if inner.tag == "words" else str(inner.tag)):
+            printed.append(kind)
+    return played or printed[:1]
 
 
 def tempo_of(root: Element) -> float | None:

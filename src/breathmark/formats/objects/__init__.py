@@ -11,21 +11,22 @@ from breathmark.formats.jsonl import from_record
 from breathmark.formats.jsonl.mtcfeatures import as_own_record
 from breathmark.formats.objects import music21, partitura, plain
 from breathmark.formats.objects.plain import is_note_list
+from breathmark.formats.unsung import drop_unsung
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
 __all__ = ["is_note_list", "scores_from"]
 
 
-def _pieces(item: Any) -> list[Score]:
+def _scores(item: Any) -> list[Score]:
     if hasattr(item, "srcStream"):  # such as part.notes
         item = item.stream()
     if getattr(item, "isStream", False):
-        return music21.pieces(item)
+        return music21.scores_of(item)
     if partitura.is_score(item):
-        return [partitura.piece(item)]
+        return [partitura.score_of(item)]
     if isinstance(item, list | tuple) or (hasattr(item, "tolist") and getattr(item, "ndim", None)):
-        return [plain.piece(item)]
+        return [plain.score_of(item)]
     raise BreathmarkError(
         f"cannot read a melody from {type(item).__name__!r}: give a path, a Melody, a JSON record, "
         "a music21 stream, a partitura score or part, or a list of notes"
@@ -38,13 +39,14 @@ def _from_mapping(item: Mapping[str, Any]) -> Melody:
 
 
 def scores_from(item: Any) -> list[Score | Melody | ReadError]:
-    """The pieces of an object, or why it cannot be read. A JSON record holds a melody."""
+    """The scores of an object, or why it cannot be read. A JSON record holds a melody."""
     try:
         if isinstance(item, Mapping):
             return [_from_mapping(item)]
-        scores = _pieces(item)
+        scores = _scores(item)
     except ReadError as error:
         return [error]
     for index, score in enumerate(scores):
         score.id, score.piece = score.id or (f"melody#{index + 1}" if scores[1:] else "melody"), index
+        drop_unsung(score)
     return [*scores]

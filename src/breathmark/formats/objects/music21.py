@@ -6,9 +6,11 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import Any
 
+from breathmark.formats.jumps import Jump, add_jumps, jump_named
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
+from breathmark.formats.slurs import mark_slur
 from breathmark.formats.verses import Verses, lyric
-from breathmark.music.score import BREATH, FERMATA, TIE, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.music.score import BREATH, FERMATA, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
 from breathmark.music.voices import top_down
 
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
@@ -32,14 +34,17 @@ def _walk(stream: Any, start: Time, voice: int) -> Iterator[tuple[Any, Time, int
 
 def _marks(event: Any) -> int:
     fermata = any("Fermata" in expression.classSet for expression in event.expressions)
-    breath = any("BreathMark" in articulation.classSet for articulation in event.articulations)
-    return FERMATA * fermata | BREATH * breath
+    trill = not event.isRest and any("Trill" in expression.classSet for expression in event.expressions)
+    breath = any(sign.classSet & {"BreathMark", "Caesura"} for sign in event.articulations)
+    return FERMATA * fermata | BREATH * breath | TRILL * trill
 
 
 class _PartReader:
     def __init__(self, stream: Any, verses: Verses, endings: list[Any], *, written: bool) -> None:
         self.timeline = Timeline(end=_time(stream.highestTime))
         self.voices: dict[str, Voice] = defaultdict(Voice)
+        self.jumps: list[Jump] = []
+        self.heads: dict[int, Note] = {}  # by the id of the note or chord
         self._verses = verses
         self._transposition = Transposition()
         for element, time, voice in sorted(_walk(stream, 0, 0), key=itemgetter(1)):
@@ -80,6 +85,10 @@ class _PartReader:
             timeline.signs.append((time, "double_bar", ()))
         elif "MetronomeMark" in kinds:
             timeline.tempo = timeline.tempo or element.getQuarterBPM()
+        elif kinds & {"RepeatExpression", "TextExpression"}:
+            words = element.getText() if "RepeatExpression" in kinds else element.content
+            if kind := jump_named(words or ""):
+                self.jumps.append(Jump(time, kind, trailing=element.offset > 0))
 
     def _event(self, event: Any, time: Time, voice: Voice) -> None:
         length, marks = _time(event.quarterLength), _marks(event)
@@ -87,7 +96,7 @@ class _PartReader:
             voice.rests.append((time, time + length))
             if voice.notes:
                 voice.notes[-1].marks |= marks
-        if not length or "Harmony" in event.classSet:
+        if not length or "Harmony" in event.classSet or getattr(event, "notehead", None) == "slash":
             return
         for head in getattr(event, "notes", [event]):
             if "Note" not in head.classSet:
@@ -96,13 +105,14 @@ class _PartReader:
             sounding = sounding_pitch(pitch.step, int(pitch.alter), pitch.implicitOctave, self._transposition)
             tied = head.tie is not None and head.tie.type in ("start", "continue")
             voice.notes.append(Note(time, length, *sounding, (), marks | TIE * tied))
+            self.heads[id(event)] = voice.notes[-1]
             for sung in event.lyrics:
                 word_end = (sung.components[-1] if sung.isComposite else sung).syllabic not in ("begin", "middle")
                 label = sung.identifier if any(map(str.isdigit, str(sung.identifier))) else sung.number
                 self._verses.add(voice.notes[-1], lyric(str(label), (sung.text or "").replace("‿", " "), word_end))
 
 
-def _piece(score: Any) -> Score:
+def _score_of(score: Any) -> Score:
     inner = [element for element in score.elements if element.isStream]
     staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
     # Plain streams side by side are parts; one after another, they are stretches of one.
@@ -111,13 +121,21 @@ def _piece(score: Any) -> Score:
     endings = list(score.recurse().getElementsByClass("RepeatBracket"))
     verses = Verses()
     parts = []
+    jumps: list[Jump] = []
+    heads: dict[int, Note] = {}
     for stream in staves:
         sounding = score.atSoundingPitch if stream.atSoundingPitch == "unknown" else stream.atSoundingPitch
         reader = _PartReader(stream, verses, endings, written=sounding is False)
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
+        jumps += reader.jumps
+        heads |= reader.heads
+    for slur in score.recurse().getElementsByClass("Slur"):
+        if spanned := [heads[id(event)] for event in slur.getSpannedElements() if id(event) in heads]:
+            mark_slur(spanned[0], spanned[-1])
+    add_jumps([part.timeline for part in parts], jumps)
     verses.sing()
     return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
 
 
-def pieces(stream: Any) -> list[Score]:
-    return [_piece(score) for score in (stream.scores if "Opus" in stream.classSet else [stream])]
+def scores_of(stream: Any) -> list[Score]:
+    return [_score_of(score) for score in (stream.scores if "Opus" in stream.classSet else [stream])]

@@ -4,9 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from breathmark.formats.jumps import Jump, add_jumps, jump_named
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
-from breathmark.music.score import FERMATA, TIE, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.formats.slurs import mark_slur
+from breathmark.music.melody import SignKind
+from breathmark.music.score import FERMATA, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
 from breathmark.music.voices import top_down
+
+_JUMPS = {"DaCapo": "D.C.", "DalSegno": "D.S.", "Fine": "Fine", "Segno": "Segno", "Coda": "Coda", "ToCoda": "To Coda"}
 
 
 def _parts(item: Any) -> list[Any]:
@@ -47,11 +52,17 @@ def _add_context(timeline: Timeline, item: Any, start: Time, end: Time, by: Tran
         timeline.tempo = timeline.tempo or float(item.bpm)
 
 
-def _staves(part: Any) -> Iterator[Part]:
+def _jump_of(item: Any) -> SignKind | None:
+    words = getattr(item, "raw_text", None) or getattr(item, "text", None) or ""
+    return jump_named(_JUMPS.get(type(item).__name__, str(words)))
+
+
+def _staves(part: Any, jumps: list[Jump]) -> Iterator[Part]:
     times = _clock(part)
     timeline = Timeline(end=max(times.values(), default=0))
     staves: dict[int, dict[str, Voice]] = defaultdict(lambda: defaultdict(Voice))
     by = Transposition()
+    heads: dict[Any, Note] = {}
     items = list(part.iter_all()) if times else []
     for item in sorted(items, key=lambda item: (item.start.t, not hasattr(item, "chromatic"))):
         if hasattr(item, "chromatic"):
@@ -60,6 +71,8 @@ def _staves(part: Any) -> Iterator[Part]:
         end = times[item.end.t] if item.end else start
         if not hasattr(item, "tie_next"):
             _add_context(timeline, item, start, end, by)
+            if kind := _jump_of(item):
+                jumps.append(Jump(start, kind, trailing=type(item).__name__ in _JUMPS))
             continue
         voice = staves[item.staff or 1][str(item.voice or 1)]
         marks = FERMATA * bool(item.fermata)
@@ -69,12 +82,21 @@ def _staves(part: Any) -> Iterator[Part]:
                 voice.notes[-1].marks |= marks
         elif hasattr(item, "alter") and end > start:
             sounding = sounding_pitch(item.step.upper(), int(item.alter or 0), int(item.octave), by)
-            voice.notes.append(Note(start, end - start, *sounding, (), marks | TIE * bool(item.tie_next)))
+            marks |= TIE * bool(item.tie_next) | TRILL * ("trill-mark" in (item.ornaments or ()))
+            heads[item] = Note(start, end - start, *sounding, (), marks)
+            voice.notes.append(heads[item])
+    for item, head in heads.items():
+        for slur in item.slur_starts:
+            if slur.end_note in heads:
+                mark_slur(head, heads[slur.end_note])
     for index, staff in enumerate(sorted(staves)):
         name = f"{part.part_name}, staff {staff}" if part.part_name and index else part.part_name
         yield Part(name or None, top_down(staves[staff]), timeline)
 
 
-def piece(item: Any) -> Score:
+def score_of(item: Any) -> Score:
     title = getattr(item, "movement_title", None) or getattr(item, "title", None) or getattr(item, "work_title", None)
-    return Score([staff for part in _parts(item) for staff in _staves(part)], title)
+    jumps: list[Jump] = []
+    parts = [staff for part in _parts(item) for staff in _staves(part, jumps)]
+    add_jumps([part.timeline for part in parts], jumps)
+    return Score(parts, title)

@@ -53,7 +53,7 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def piece(entries: Any) -> Score:
+def score_of(entries: Any) -> Score:
     if set(_ARRAY_COLUMNS) <= set(getattr(getattr(entries, "dtype", None), "names", None) or ()):
         # partitura's note array, in which grace notes have no length.
         entries = entries[entries["duration_quarter"] > 0][list(_ARRAY_COLUMNS)]

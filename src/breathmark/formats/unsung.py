@@ -1,0 +1,57 @@
+"""What people type as lyrics and nobody sings: dynamics, figures and the numbers of verses."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from breathmark.music.score import Lyrics, Note, Score, Syllable
+
+_LOUDNESS = r"p{2,6}|f{2,6}|m[pf]|[sr]f{1,3}z?p{0,2}|f{1,3}(?:z|p{1,2})|[\ue520-\ue54f\U0001d18c-\U0001d193]++"
+_EXPRESSION = r"[pfrz]|(?:de)?cres(?:c(?:endo)?)?|dim(?:in(?:uendo)?)?|dolce|rinf|rit|rall|ten|più|poco|sub"
+_DYNAMIC = re.compile(rf"[ ()\[\]]*+(?:{_LOUDNESS})[ ()\[\]<>]*")
+# These are words too, or parts of words, so only their company can tell.
+_DOUBTFUL = re.compile(rf"(?:[ ()\[\]<>.0-9#♯♭♮]|(?:{_LOUDNESS}|{_EXPRESSION})(?![a-z]))++")
+_VERSE_NUMBER = re.compile(r"(?:[0-9]{1,2}[.):][-–,&+\s]*)++(?![0-9])")
+
+
+@lru_cache(maxsize=16384)
+def _is_doubtful(text: str) -> bool:
+    return bool(_DOUBTFUL.fullmatch(text))
+
+
+@lru_cache(maxsize=16384)
+def _sung(syllable: Syllable | None) -> Syllable | None:
+    if syllable is None or (syllable.word_end and _DYNAMIC.fullmatch(syllable.text)):
+        return None
+    if number := _VERSE_NUMBER.match(syllable.text):
+        return syllable._replace(text=text) if (text := syllable.text[number.end() :]) else None
+    return syllable
+
+
+def _wordless_verses(notes: list[Note]) -> set[int]:
+    """The indexes of the verses that are mostly signs."""
+    if not any(_is_doubtful(syllable.text) for note in notes for syllable in note.lyrics if syllable):
+        return set()
+    lead: Counter[int] = Counter()
+    for note in notes:
+        for verse, syllable in enumerate(note.lyrics):
+            if syllable:
+                lead[verse] += 1 if syllable.word_end and _is_doubtful(syllable.text) else -1
+    return {verse for verse, count in lead.items() if count > 0}
+
+
+@lru_cache(maxsize=16384)
+def _words_of(lyrics: Lyrics, wordless: frozenset[int]) -> Lyrics:
+    words = [_sung(syllable) for verse, syllable in enumerate(lyrics) if verse not in wordless]
+    while words and words[-1] is None:
+        words.pop()
+    return tuple(words)
+
+
+def drop_unsung(score: Score) -> None:
+    """Leave only words in the lyrics."""
+    for part in score.parts:
+        if notes := [note for voice in part.voices for note in voice.notes if note.lyrics]:
+            wordless = frozenset(_wordless_verses(notes))
+            for note in notes:
+                note.lyrics = _words_of(note.lyrics, wordless)
