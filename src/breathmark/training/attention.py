@@ -1,6 +1,7 @@
 """Training Henel et al.'s network: two embeddings, two LSTM layers, attention over time, and a softmax."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from torch import nn
 from tqdm import tqdm
@@ -16,15 +18,19 @@ from breathmark.errors import BreathmarkError
 from breathmark.models.attention import AttentionModel
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.attention.vectors import clean, vectors_of
-from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, Vectors, by_length, windows_of
+from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, REST, WINDOW, Vectors, by_length, windows_of
 from breathmark.models.base import Settings, with_settings
 from breathmark.models.earlier import best_threshold
 from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 from breathmark.training.checkpoint import restore, save
+from breathmark.training.layers import PRECISION, Descent
 
 _STAGE = 12  # steps between the places where windows join the batch
 _ROW_MULTIPLE = 8  # PyTorch compiles a kernel for each size of batch
 _THRESHOLD_MELODIES = 1000
+_AID_WEIGHT = 4.0
+_DECAY = 0.01
 
 
 class Network(nn.Module):
@@ -50,8 +56,11 @@ class Network(nn.Module):
             elif "bias_hh" in name:
                 parameter.requires_grad = False  # Keras has one bias for each gate, not two
 
-    def forward(self, windows: NDArray[np.int16], precision: torch.dtype = torch.float32) -> torch.Tensor:
-        """Two logits for each window. The same as running each window whole, but start tokens are run once."""
+    def readings(self, windows: NDArray[np.int16], precision: torch.dtype, *aids: torch.Tensor) -> torch.Tensor:
+        """At each step of each window: its attention, its two logits, and its product with any further weights.
+
+        The same as running each window whole, but start tokens are run once.
+        """
         order, begun = by_length(windows)
         codes = torch.from_numpy(np.vstack([windows[order], np.full((_ROW_MULTIPLE, WINDOW), PADDING)]).T)
 
@@ -59,7 +68,7 @@ class Network(nn.Module):
             return values.index_select(1, torch.arange(rows).clamp(max=values.shape[1] - 1))
 
         # The head is linear, so each step's logits can be weighted in the place of its whole state.
-        readout = torch.cat([self.attention.weight, self.head.weight]).T
+        readout = torch.cat([self.attention.weight, self.head.weight, *aids]).T
         state, stages = None, []
         with torch.autocast("cpu", precision, enabled=precision != torch.float32):
             for start in range(0, WINDOW, _STAGE):
@@ -69,18 +78,35 @@ class Network(nn.Module):
                 state = state and (widened(state[0], rows), widened(state[1], rows))
                 outputs, state = self.lstm(embedded, state)
                 stages.append(widened((outputs @ readout).float(), len(windows)))
-        readings = torch.cat(stages)
+        return torch.cat(stages)[:, np.argsort(order)]
+
+    def logits(self, readings: torch.Tensor) -> torch.Tensor:
         attention = torch.softmax(torch.tanh(readings[..., :1] + self.attention.bias), dim=0)
-        return ((attention * readings[..., 1:]).sum(dim=0) + self.head.bias)[np.argsort(order)]
+        return (attention * readings[..., 1:3]).sum(dim=0) + self.head.bias
+
+    def forward(self, windows: NDArray[np.int16], precision: torch.dtype = torch.float32) -> torch.Tensor:
+        """Two logits for each window."""
+        return self.logits(self.readings(windows, precision))
+
+
+@contextmanager
+def _training(steps: int, done: int, progress: bool) -> Iterator[Any]:
+    """A progress bar, and one thread, so that the weights are the same on any number of cores."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with tqdm(total=steps, initial=done, desc="training", disable=None if progress else True) as bar:
+            yield bar
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _epoch(
     network: Network, optimiser: torch.optim.Optimizer, windows: NDArray[Any], ends: NDArray[Any], batches: list[Any]
 ) -> Iterator[None]:
-    precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
     for rows in batches:
         # Over a softmax of two, binary cross-entropy is this one.
-        nn.functional.cross_entropy(network(windows[rows], precision), torch.from_numpy(ends[rows])).backward()  # type: ignore[no-untyped-call]
+        nn.functional.cross_entropy(network(windows[rows], PRECISION), torch.from_numpy(ends[rows])).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         optimiser.zero_grad()
         yield
@@ -103,21 +129,53 @@ def train_weights(
         return train_weights(pieces, recipe, seed, progress=progress)
     cuts = range(recipe.batch, len(ends), recipe.batch)
     steps = len(cuts) + 1
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # the same weights on any number of cores
-    try:
-        with tqdm(
-            total=steps * recipe.epochs, initial=steps * done, desc="training", disable=None if progress else True
-        ) as bar:
-            for epoch in range(done, recipe.epochs):
-                batches = np.split(np.random.default_rng([seed, epoch]).permutation(len(ends)), cuts)
-                for _ in _epoch(network, optimiser, windows, ends, batches):
-                    bar.update()
-                if checkpoint:
-                    save(checkpoint, identity, epoch + 1, network, [optimiser])
-    finally:
-        torch.set_num_threads(threads)
+    with _training(steps * recipe.epochs, steps * done, progress) as bar:
+        for epoch in range(done, recipe.epochs):
+            batches = np.split(np.random.default_rng([seed, epoch]).permutation(len(ends)), cuts)
+            for _ in _epoch(network, optimiser, windows, ends, batches):
+                bar.update()
+            if checkpoint:
+                save(checkpoint, identity, epoch + 1, network, [optimiser])
     return {name: value.numpy().astype(np.float16) for name, value in network.state_dict().items()}
+
+
+def _answers(pieces: Sequence[Vectors]) -> NDArray[np.int8]:
+    """For each step of each window, whether the next token ends a phrase; -1 where that is never asked."""
+    rows = []
+    for piece in pieces:
+        asked = np.flatnonzero(np.array(piece.notes) != REST)[:-1]
+        answers = np.full(WINDOW - 1 + len(piece.notes), -1, np.int8)
+        answers[WINDOW - 1 + asked] = np.array(piece.phrases)[asked]
+        rows.append(sliding_window_view(answers, WINDOW))
+    return np.concatenate(rows)
+
+
+def aided_weights(pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progress: bool = False) -> dict[str, Array]:
+    """Fit the same network in far less time, with a better optimiser and an aid that is not kept.
+
+    The aid asks at every step whether the next token ends a phrase, so that a window teaches 36 answers for one.
+    """
+    windows, answers = windows_of(pieces), _answers(pieces)
+    random = np.random.default_rng(seed)
+    order = np.concatenate([random.permutation(np.flatnonzero(answers[:, -1] >= 0)) for _ in range(recipe.epochs)])
+    batches = np.split(order, range(recipe.batch, len(order), recipe.batch))
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        network = Network(recipe.embedding, recipe.hidden)
+        network.aid_steps = aid = nn.Linear(recipe.hidden, 1)
+    descent = Descent(network, recipe.learning_rate, _DECAY, ("lstm",))
+    with _training(len(batches), 0, progress) as bar:
+        for step, rows in enumerate(batches):
+            readings = network.readings(windows[rows], PRECISION, aid.weight)
+            truth = torch.from_numpy(answers[rows].T)
+            asked = truth >= 0
+            own = nn.functional.cross_entropy(network.logits(readings), truth[-1].long())
+            aided = nn.functional.binary_cross_entropy_with_logits(
+                readings[..., 3][asked] + aid.bias, truth[asked].float()
+            )
+            descent.step(own + _AID_WEIGHT * aided, step / len(batches))
+            bar.update()
+    return descent.weights()
 
 
 def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> AttentionModel:
@@ -127,7 +185,8 @@ def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: 
     if recipe.clean and not (pieces := clean(pieces, recipe.k, recipe.p).kept):
         raise BreathmarkError(f"no melody is left after cleaning with k={recipe.k:g} and p={recipe.p:g}")
     header = {"threshold": 0.5, "recipe": asdict(recipe), "seed": seed, "melodies": len(pieces)}
-    model = AttentionModel(train_weights(pieces, recipe, seed, progress=progress), header)
+    learn = aided_weights if recipe.aided else train_weights
+    model = AttentionModel(learn(pieces, recipe, seed, progress=progress), header)
     sample = melodies[:: len(melodies) // _THRESHOLD_MELODIES + 1]
     probability = np.concatenate([scores.probability[:-1] for scores in model.score(sample)])
     truth = np.concatenate([np.isin(np.arange(len(melody) - 1), melody.phrase_ends or ()) for melody in sample])

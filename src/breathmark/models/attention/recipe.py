@@ -16,6 +16,7 @@ class Recipe:
     hidden: int = 256
     batch: int = 100
     learning_rate: float = 0.001
+    aided: bool = False  # the same network, taught faster: see `breathmark.training.attention.aided_weights`
     clean: bool = False
     k: float = 2.0
     p: float = 3.5
