@@ -114,6 +114,11 @@ class Melody:
         return tuple(None if t is None else Fraction(t, self.ticks_per_quarter) for t in self.position_ticks)
 
     @property
+    def end_tick(self) -> int:
+        """When it is over, with any final rest."""
+        return self.onset_ticks[-1] + self.duration_ticks[-1] + self.final_rest_ticks
+
+    @property
     def key(self) -> Key | None:
         """The opening key."""
         return self.keys[0] if self.keys else None

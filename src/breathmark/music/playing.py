@@ -1,95 +1,230 @@
-"""A melody as it is played, with its repeats and endings."""
+"""The order of playing: repeats, endings, da capo, dal segno, fine and coda."""
 
-from bisect import bisect_left
-from collections import Counter
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, pairwise
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Melody, Sign, SignKind, sign_order
 from breathmark.music.meter import parse_meter
+from breathmark.music.score import Time
+
+When = TypeVar("When", int, Time)
 
 _MOST_PASSES = 16
+_MOST_JUMPS = 16
+_DIVIDING = ("repeat_start", "repeat_end", "double_bar")
 
 
 @dataclass
-class _Section:
-    """The music between repeat signs or double bars: runs of notes, each with the passes on which it is played."""
+class Section(Generic[When]):
+    """The music between repeat signs or double bars: its stretches, each with the passes on which it is played."""
 
-    runs: list[tuple[range, tuple[int, ...]]] = field(default_factory=list)
+    stretches: list[tuple[When, When, tuple[int, ...]]] = field(default_factory=list)
     repeated: bool = False
 
-    def passes(self) -> list[list[int]]:
-        numbered = [number for _, passes in self.runs for number in passes]
-        count = min(max([*numbered, 1 + self.repeated]), _MOST_PASSES)
-        return [
-            [note for notes, passes in self.runs if not passes or number in passes for note in notes]
-            for number in range(1, count + 1)
+    def passes(self) -> list[list[tuple[When, When]]]:
+        numbers = {number for _, _, passes in self.stretches for number in passes}
+        if self.repeated:
+            numbers |= {1, 2}
+        kept = sorted(numbers)[:_MOST_PASSES] or [1]
+        # An ending beyond the limit is played on the last pass, so that no written note is lost.
+        passes = [
+            [(a, b) for a, b, on in self.stretches if not on or number in on or number == kept[-1] < min(on)]
+            for number in kept
         ]
+        return list(filter(None, passes))
 
 
-def _sections(melody: Melody) -> list[_Section]:
-    sections = [_Section()]
+class Pass(NamedTuple, Generic[When]):
+    """One time through a section, or through what a jump leaves of it."""
+
+    section: Section[When]
+    stretches: list[tuple[When, When]]
+
+
+def _sections(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]], end: When) -> list[Section[When]]:
+    sections: list[Section[When]] = [Section()]
     passes: tuple[int, ...] = ()
-    done = 0
-    ending_ticks = {sign.tick for sign in melody.signs if sign.kind == "ending"}
-    repeats = [sign for sign in melody.signs if sign.kind in ("repeat_start", "repeat_end")]
-    # A double bar between an opening repeat sign and its closing one does not start a section.
-    enclosed = [(a.tick, b.tick) for a, b in pairwise(repeats) if (a.kind, b.kind) == ("repeat_start", "repeat_end")]
-    for tick, kind, numbers in melody.signs:
-        if kind not in ("repeat_start", "repeat_end", "double_bar", "ending", "ending_end"):
-            continue
-        note = bisect_left(melody.onset_ticks, tick)
-        if note > done:
-            sections[-1].runs.append((range(done, note), passes))
-            done = note
+    done: Any = 0
+    endings = {time for time, kind, _ in signs if kind == "ending"}
+    repeats = [sign for sign in signs if sign[1] in ("repeat_start", "repeat_end")]
+    enclosed = {a[0] for a, b in pairwise(repeats) if (a[1], b[1]) == ("repeat_start", "repeat_end")}
+    inside = False
+    for time, kind, numbers in signs:
+        if min(time, end) > done:
+            sections[-1].stretches.append((done, min(time, end), passes))
+            done = min(time, end)
         if kind == "ending":
             passes = numbers
-            continue
-        if kind == "repeat_end":
-            closed = sections[-1] if sections[-1].runs or len(sections) == 1 else sections[-2]
-            closed.repeated = True
-        if kind == "double_bar" and any(start < tick < stop for start, stop in enclosed):
-            continue
-        passes = ()
-        if sections[-1].runs and (kind == "repeat_start" or tick not in ending_ticks):
-            sections.append(_Section())
-    if done < len(melody):
-        sections[-1].runs.append((range(done, len(melody)), passes))
-    return [section for section in sections if section.runs]
+        elif kind == "repeat_end" and time > 0:
+            sections[-1 if sections[-1].stretches or len(sections) == 1 else -2].repeated = True
+        if kind in ("repeat_start", "repeat_end"):
+            inside = kind == "repeat_start" and time in enclosed
+        # A double bar between an opening repeat sign and its closing one does not start a section.
+        if kind in (*_DIVIDING, "ending_end") and not (kind == "double_bar" and inside):
+            passes = ()
+            if sections[-1].stretches and (kind == "repeat_start" or time not in endings):
+                sections.append(Section())
+    if done < end:
+        sections[-1].stretches.append((done, end, passes))
+    return [section for section in sections if section.stretches]
 
 
-class Performance(NamedTuple):
-    phrases: list[tuple[int, list[int]]]  # each phrase as played: the written one that it mostly is, and its notes
-    sections: list[range]  # the notes of the section, for each pass through one
+def _return(
+    sections: Sequence[Section[When]], at: dict[str, list[When]], kind: str, jump: When
+) -> Iterator[Pass[When]]:
+    """What a da capo or dal segno plays again, without repeats: up to the fine, the way to the coda, or itself."""
+    segnos = [time for time in at["segno"] if time < jump]
+    start = segnos[-1] if kind == "dal_segno" and segnos else 0
+    # Of two coda signs, the first shows where to leave.
+    leaving = at["to_coda"] or at["coda"][:-1]
+    stop = min((time for time in (*at["fine"], *leaving) if start < time < jump), default=jump)
+    for section in sections:
+        passes = section.passes()
+        chosen = next((p for p in reversed(passes) if any(b == stop for _, b in p)), passes[-1])
+        if stretches := [(a, b) for a, b in chosen if start <= a and b <= stop]:
+            yield Pass(section, stretches)
 
 
-def _is_upbeat(melody: Melody, notes: list[int]) -> bool:
-    meter = melody.meter[notes[0]]
-    ticks = sum(melody.duration_ticks[note] for note in notes)
-    return ticks < (parse_meter(meter).bar if meter else 2) * melody.ticks_per_quarter
+def passes_of(signs: Iterable[tuple[When, SignKind, tuple[int, ...]]], end: When) -> Iterator[Pass[When]]:
+    """Each time through a section, in order. Whatever the signs say, all that is written is played at least once."""
+    ordered = sorted(signs, key=sign_order)
+    sections = _sections(ordered, end)
+    at: dict[str, list[When]] = defaultdict(list)
+    for time, kind, _ in ordered:
+        at[kind].append(min(time, end))
+    jumps = dict(sorted((time, kind) for kind in ("da_capo", "dal_segno") for time in at[kind])[:_MOST_JUMPS])
+    for section in sections:
+        passes = section.passes()
+        last_time = {stop: index for index, stretches in enumerate(passes) for _, stop in stretches}
+        for index, stretches in enumerate(passes):
+            done = 0
+            for count, (_, stop) in enumerate(stretches, 1):
+                if stop in jumps and last_time[stop] == index:
+                    yield Pass(section, stretches[done:count])
+                    yield from _return(sections, at, jumps[stop], stop)
+                    done = count
+            if stretches[done:]:
+                yield Pass(section, stretches[done:])
 
 
-def perform(melody: Melody) -> Performance:
-    """The phrases and sections in the order of playing. A second ending completes the phrase that leads to it."""
-    phrase_of = [phrase for phrase, (first, last) in enumerate(melody.spans) for _ in range(first, last + 1)]
-    order: list[int] = []
-    turns: set[int] = set()  # how many notes have been played at each end of a repeated section
-    sections = []
-    for section in _sections(melody):
-        passes = [notes for notes in section.passes() if notes]
-        for notes in passes:
-            if len(passes) > 1:
-                turns.update((len(order), len(order) + len(notes)))
-            order += notes
-        if passes and not (len(passes) == 1 and _is_upbeat(melody, passes[0])):
-            sections += [range(section.runs[0][0].start, section.runs[-1][0].stop)] * len(passes)
-    ends = {last for _, last in melody.spans}
-    phrases = []
-    start = 0
-    for stop, note in enumerate(order, 1):
-        if note in ends or stop == len(order) or (stop in turns and not _is_upbeat(melody, order[start:stop])):
-            notes = order[start:stop]
-            phrases.append((Counter(phrase_of[note] for note in notes).most_common(1)[0][0], notes))
-            start = stop
-    return Performance(phrases, sections)
+def joined(stretches: Iterable[tuple[When, When]]) -> list[tuple[When, When]]:
+    """The same stretches, with those that run on into each other made one."""
+    result: list[tuple[When, When]] = []
+    for start, stop in stretches:
+        result.append((result.pop()[0] if result and result[-1][1] == start else start, stop))
+    return result
+
+
+def order_of_playing(signs: Iterable[tuple[When, SignKind, tuple[int, ...]]], end: When) -> list[tuple[When, When]]:
+    """The start and stop of each stretch of written time, as played. For a score, give its timeline's signs and end.
+
+    >>> order_of_playing([(4, "fine", ()), (4, "repeat_end", ()), (8, "da_capo", ())], 8)
+    [(0, 4), (0, 8), (0, 4)]
+    """
+    return joined(stretch for one in passes_of(signs, end) for stretch in one.stretches)
+
+
+def bar_ticks_at(melody: Melody, note: int) -> int:
+    """The length of a note's bar. With no metre, two quarter notes stand in for one."""
+    meter = melody.meter[note]
+    bar = parse_meter(meter).bar if meter else 2
+    return max(bar.numerator * melody.ticks_per_quarter // bar.denominator, 1)
+
+
+def _position_at(melody: Melody, tick: int) -> int | None:
+    """How far into its bar the music has come when it reaches a time."""
+    note = max(melody.note_before(tick), 0)
+    position = melody.position_ticks[note]
+    return None if position is None else (position + tick - melody.onset_ticks[note]) % bar_ticks_at(melody, note)
+
+
+def melody_passes(melody: Melody) -> Iterator[Pass[int]]:
+    """`passes_of` a melody, in its own ticks."""
+    signs = list(melody.signs)
+    first = next((sign for sign in signs if sign.kind in _DIVIDING), None)
+    upbeat = melody.position_ticks[0]
+    if first and first.kind == "repeat_end" and upbeat and not melody.start and _position_at(melody, first.tick) == 0:
+        # The last bar is full, so it brings its own upbeat, and the repeat starts at the first barline.
+        signs.append(Sign(min(bar_ticks_at(melody, 0) - upbeat, first.tick - 1), "repeat_start"))
+    return passes_of(signs, melody.end_tick)
+
+
+class Played(NamedTuple):
+    """A melody played out, and the way back."""
+
+    melody: Melody
+    written: Sequence[int]  # for each of its notes, the written one
+
+
+def _signs_met(melody: Melody, start: int, stop: int) -> Iterator[Sign]:
+    """The dividing signs of a stretch: those that open it, those that close it, and all between."""
+    first, last = bisect_left(melody.signs, (start,)), bisect_left(melody.signs, (stop + 1,))
+    for sign in melody.signs[first:last]:
+        if sign.kind in _DIVIDING and sign.tick != (stop if sign.kind == "repeat_start" else start):
+            yield sign
+
+
+def along(melody: Melody, stretches: Sequence[tuple[int, int]]) -> Played:
+    """The melody that these stretches make. Its repeat signs only show where they were met, and it has no endings."""
+    runs, signs = [], []
+    onsets: list[int] = []
+    durations: list[int] = []
+    now = reached = 0
+    for start, stop in stretches:
+        if start == 0 and onsets and melody.start and (position := _position_at(melody, reached)) is not None:
+            now += ((melody.position_ticks[0] or 0) - position) % bar_ticks_at(melody, 0)  # the opening rest
+        notes = slice(bisect_left(melody.onset_ticks, start), bisect_left(melody.onset_ticks, stop))
+        shift = now - start
+        onsets += [onset + shift for onset in melody.onset_ticks[notes]]
+        durations += melody.duration_ticks[notes]
+        signs += [Sign(sign.tick + shift, sign.kind) for sign in _signs_met(melody, start, stop)]
+        now, reached = stop + shift, stop
+        if onsets:
+            durations[-1] = min(durations[-1], now - onsets[-1])
+        runs.append(notes)
+
+    def taken(values: Any) -> Any:
+        return values and tuple(chain.from_iterable([values[notes] for notes in runs]))
+
+    written = taken(range(len(melody)))
+
+    def marked(notes: Sequence[int] | None) -> Any:
+        chosen = set(notes or ())
+        return notes and tuple([index for index, note in enumerate(written) if note in chosen])
+
+    keys = []
+    count = 0
+    for run in runs:
+        opening = max(bisect_right(melody.keys, run.start, key=lambda key: key.note) - 1, 0)
+        inside = melody.keys[opening : bisect_left(melody.keys, run.stop, key=lambda key: key.note)]
+        keys += [key._replace(note=count + max(key.note - run.start, 0)) for key in inside if run.start < run.stop]
+        count += run.stop - run.start
+    per_note = ("pitch", "position_ticks", "meter", "bar", "spelling", "syllables", "word_end", "place")
+    played = replace(
+        melody,
+        **{name: taken(getattr(melody, name)) for name in per_note},
+        onset_ticks=tuple(onsets),
+        duration_ticks=tuple(durations),
+        final_rest_ticks=now - onsets[-1] - durations[-1],
+        seconds=None,
+        keys=tuple(next(same) for _, same in groupby(keys, lambda key: key[1:])),
+        signs=tuple(sorted(set(signs), key=sign_order)),
+        evidence={name: taken(values) for name, values in melody.evidence.items()},
+        fermatas=marked(melody.fermatas),
+        breaths=marked(melody.breaths),
+        phrase_ends=melody.phrase_ends and tuple(sorted({*marked(melody.phrase_ends), len(written) - 1})),
+    )
+    return Played(played, written)
+
+
+def play_out(melody: Melody) -> Played:
+    """The melody in full, as it is heard. Double bars stand where its repeat signs were."""
+    if not melody.signs:
+        return Played(melody, range(len(melody)))
+    played, written = along(melody, joined(s for one in melody_passes(melody) for s in one.stretches))
+    ticks = sorted({sign.tick for sign in played.signs if 0 < sign.tick <= played.onset_ticks[-1]})
+    return Played(replace(played, signs=tuple(Sign(tick, "double_bar") for tick in ticks)), written)
