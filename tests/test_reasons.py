@@ -49,7 +49,7 @@ def test_a_boundary_that_the_model_did_not_choose_has_no_reason_of_its_own():
 )
 def test_known_boundaries(changes, expected):
     result = breathmark.segment(replace(REST, **changes), model="always", keep_marks=True, explain=True)
-    assert texts(result.reasons[1], True) == [expected]
+    assert texts(result.reasons[result.phrase_ends.index(1)], True) == [expected]
 
 
 def test_the_files_marks_are_no_reason_unless_they_were_kept():

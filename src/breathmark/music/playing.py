@@ -211,6 +211,7 @@ def along(melody: Melody, stretches: Sequence[tuple[int, int]]) -> Played:
         duration_ticks=tuple(durations),
         final_rest_ticks=now - onsets[-1] - durations[-1],
         seconds=None,
+        end_seconds=None,
         keys=tuple(next(same) for _, same in groupby(keys, lambda key: key[1:])),
         signs=tuple(sorted(set(signs), key=sign_order)),
         evidence={name: taken(values) for name, values in melody.evidence.items()},

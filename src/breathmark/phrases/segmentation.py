@@ -13,7 +13,7 @@ from breathmark.music.melody import Melody
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
-    *("onset", "length", "confidence", "words", "notes", "section", "reasons"),
+    *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from"),
 )
 
 
@@ -35,6 +35,7 @@ class Segmentation:
     melody: Melody  # its phrase_ends are the ones found
     probability: NDArray[np.float64]  # for each note, that a phrase ends with it
     extras: dict[str, Any] = field(default_factory=dict)  # the model's further JSON fields, such as strength
+    levels: tuple[tuple[int, ...], ...] = ()  # nested ends, coarsest first; one of them is `phrase_ends`
     section_ends: tuple[int, ...] | None = None
     reasons: list[list[Reason]] | None = None  # for each boundary
 
@@ -67,6 +68,7 @@ class Segmentation:
         record = to_record(self.melody)
         record["probability"] = self.probability.round(3).tolist()
         record["doubt"] = round(self.doubt, 3)
+        record["levels"] = self.levels
         if self.section_ends is not None:
             record["section_ends"] = self.section_ends
         if self.reasons is not None:
@@ -97,7 +99,7 @@ class Segmentation:
                 *(melody.bar[first], melody.bar[last], round(float(onset), 6)),
                 round(float(melody.onset[last] + melody.duration[last] - onset), 6),
                 *(round(confidence, 3), words, " ".join(names[first : last + 1])),
-                *(sections and sections[index], " / ".join(self._why(index))),
+                *(sections and sections[index], " / ".join(self._why(index)), melody.phrases_from),
             )
 
     def _repr_svg_(self) -> str | None:

@@ -1,12 +1,14 @@
 """A model with the user's options: melodies in, segmentations out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import TypedDict, Unpack
 
+import numpy as np
+
 from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
 from breathmark.phrases.decoding import decide, ending_boundaries
 from breathmark.phrases.length import PhraseLength, section_ends
 from breathmark.phrases.segmentation import Segmentation
@@ -31,8 +33,16 @@ def take_phrase_options(options: dict[str, object]) -> PhraseOptions:
 class Segmenter:
     """A task for `Batch.map`. It refuses bad options at once, and travels to workers without its model's weights."""
 
-    def __init__(self, *, sections: bool = False, explain: bool = False, **options: Unpack[PhraseOptions]) -> None:
-        self.options = options
+    def __init__(
+        self,
+        *,
+        sections: bool = False,
+        explain: bool = False,
+        keep: Collection[Author] = ("user",),
+        **options: Unpack[PhraseOptions],
+    ) -> None:
+        """Phrases that are credited to an author in ``keep`` are given unchanged."""
+        self.options, self.keep = options, keep
         self.sections, self.explain = sections, explain
         length, tempo = options.get("phrase_length"), options.get("tempo")
         if tempo is not None and not 0 < tempo < 10_000:
@@ -49,7 +59,7 @@ class Segmenter:
     def _shown(self, melody: Melody) -> Melody:
         """What the model sees: no phrases, but the boundaries that are certain."""
         known = {*melody.breaths, *ending_boundaries(melody)}
-        if self.options.get("keep_marks"):
+        if self.options.get("keep_marks") or melody.phrases_from in self.keep:
             known.update(melody.phrase_ends or ())
         return replace(melody, phrase_ends=None, phrases_from=None, model=None, breaths=tuple(sorted(known)))
 
@@ -57,17 +67,28 @@ class Segmenter:
         known = (*shown.breaths, len(melody) - 1)
         scores.probability[list(known)] = 1
         ends = decide(scores, model, known)
+        kept = melody.phrase_ends if melody.phrases_from in self.keep else None
         try:
-            ends = self.length.apply(melody, scores.probability, ends, known) if self.length else ends
+            if kept:
+                ends = list(kept)
+            elif self.length:
+                ends = self.length.apply(melody, scores.probability, ends, known)
         except BreathmarkError as error:
             return error
-        result = Segmentation(melody.with_phrases(ends, "model", model.name), scores.probability, scores.extras)
+        if kept:
+            result = Segmentation(melody, np.isin(np.arange(len(melody)), ends).astype(float))
+        else:
+            result = Segmentation(melody.with_phrases(ends, "model", model.name), scores.probability, scores.extras)
+        shorter = PhraseLength(0.5, "times").apply(melody, scores.probability, ends, ends)
+        result.levels = tuple(
+            dict.fromkeys(map(tuple, (section_ends(melody, scores.probability, ends), ends, shorter)))
+        )
         if self.sections:
-            result.section_ends = tuple(section_ends(melody, scores.probability, ends))
+            result.section_ends = result.levels[0]
         if self.explain:
             from breathmark.phrases.reasons import reasons_for
 
-            result.reasons = reasons_for(melody, ends, model, known)
+            result.reasons = reasons_for(melody, ends, None if kept else model, known)
         return result
 
     def __call__(self, melodies: Sequence[Melody]) -> list[Segmentation | BreathmarkError]:
