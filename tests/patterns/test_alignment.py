@@ -1,6 +1,6 @@
 """The batched alignment against a plain search of every way to pair the notes."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -44,6 +44,23 @@ def test_totals_and_note_pairs_are_the_best_possible(pairs):
             assert max(total(*pairs[number], alignments.note_pairs(index)), 0) == pytest.approx(best, abs=1e-3)
             seen.append(number)
     assert sorted(seen) == list(range(len(pairs)))
+
+
+@given(LINES, LINES)
+def test_with_jumps_the_notes_may_be_paired_in_any_order(source, target):
+    def step(before, after):
+        (i, j), (k, m) = before, after
+        return max(0.25 * ((i + 1, j + 1) == (k, m)) - 0.3 * (m - j - 1) if m > j else -1, -0.5)
+
+    def score(pairs):
+        return sum(total(source, target, [pair]) for pair in pairs) + sum(step(*two) for two in pairwise(pairs))
+
+    source = source[:4]
+    choices = product([None, *range(len(target))], repeat=len(source))
+    best = max(score([(i, j) for i, j in enumerate(choice) if j is not None]) for choice in choices)
+    ((_, alignments),) = align(*sides([(source, target)]), Readings(), SCORING._replace(jump=0.5))
+    assert alignments.totals[0] == pytest.approx(best, abs=1e-3)
+    assert max(score(alignments.note_pairs(0)), 0) == pytest.approx(best, abs=1e-3)
 
 
 def test_the_likeliest_shift_is_that_of_most_figures():

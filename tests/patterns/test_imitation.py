@@ -94,6 +94,21 @@ def test_one_rhythm_does_not_relate_different_tunes():
     assert relation(other, [1] * 16, one, [1] * 16) is None
 
 
+SCALE = C_MAJOR[21:33]
+
+
+@pytest.mark.parametrize(
+    "other", [SCALE[::-1], C_MAJOR[35:23:-1], [*SCALE[:1:-1], 72, 55], [*SCALE[::-1], 59, 57], [74, *SCALE[:2:-1]]]
+)
+def test_a_scale_is_not_the_retrograde_of_another(other):
+    found = relation(other, [1] * len(other), SCALE, [1] * len(SCALE))
+    assert found is None or "retrograde" not in found.kinds
+
+
+def test_a_scale_whose_rhythm_runs_backwards_too_is_a_retrograde():
+    assert relation(SCALE[7::-1], VALUES[::-1], SCALE[:8]).kinds == ("retrograde",)
+
+
 def test_two_notes_are_too_few_to_imitate():
     assert relation([67, 65], [1, 1], [60, 62], [1, 1]) is None
 

@@ -57,6 +57,23 @@ def test_a_tune_finds_its_copy_however_phrased_and_then_its_variant():
     assert ranking.matches[0].score == 1
 
 
+@pytest.mark.parametrize(("sought", "held"), [("BA", "AB"), ("AABBCC", "ABC"), ("ABC", "AABBCC"), ("CAB", "AABBCC")])
+def test_a_tune_is_found_with_its_parts_in_another_order_or_repeated(sought, held):
+    parts = {name: random_song(seed) for seed, name in enumerate("ABC", 100)}
+
+    def strung(order):
+        pitch = [pitch for name in order for pitch in parts[name].pitch]
+        values = [value for name in order for value in parts[name].duration]
+        return tune(pitch, values, phrase_ends=list(range(7, len(pitch), 8)), id=order)
+
+    others = [random_song(seed, 64) for seed in range(20)]
+    best, second = breathmark.search(strung(sought), [*others, strung(held)], top=2, jobs=1).matches
+    assert best.id == held
+    assert 1 > best.score > 0.8 > 0.5 > second.score
+    right = sum((sought[asked // 32], asked % 32) == (held[found // 32], found % 32) for asked, found in best.notes)
+    assert right >= 31 * len(sought)
+
+
 def test_a_shortlist_keeps_the_best_matches_of_a_large_collection():
     search = Search([*map(random_song, range(1500)), holder()], jobs=1)
     for query, phrase, id in (

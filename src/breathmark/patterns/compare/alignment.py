@@ -16,6 +16,7 @@ Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones
 _CELLS_AT_ONCE = 400_000
 _LAST_NOTE_WEIGHT, _LENGTH_WEIGHT = 0.5, 0.35
+_RUNS = [65 * (32 + step) for step in (-1, 0, 1)]  # as `_figures` numbers them
 _IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -37,6 +38,7 @@ class Scoring(NamedTuple):
     place: Cost = Cost()
     run: float = 0  # added when the notes before correspond too
     skip: float = 0  # for each target note left out inside the match
+    jump: float = 0  # for going on anywhere in the target, as where parts change places; 0 forbids it
     opening: float = 0  # the first notes count this much more, and the last this much less
     first_value: float = 1  # the weight of the source's first note value
     as_theme: bool = False  # the source's long notes count most, and its last note least
@@ -136,9 +138,14 @@ class Alignments:
         self.in_run = np.zeros(matched.shape, bool)
         self._ramp = ramp = np.arange(matched.shape[1], dtype=np.float32)[:, None] * np.float32(scoring.skip)
         best = np.zeros_like(matched[0])
+        leap = np.zeros_like(best[0])
         for row in range(1, len(matched)):
             reach = np.maximum.accumulate(matched[row - 1] + ramp, axis=0)
             np.maximum(best, reach - ramp, out=best)
+            if scoring.jump:
+                np.maximum(leap, matched[row - 1].max(axis=0) - np.float32(scoring.jump), out=leap)
+                np.maximum(best, leap, out=best)
+                matched[row, 0] += leap
             run = matched[row - 1, :-1] + np.float32(scoring.run)
             np.greater_equal(run, best[:-1], out=self.in_run[row, 1:])
             matched[row, 1:] += np.maximum(run, best[:-1], out=run)
@@ -151,15 +158,18 @@ class Alignments:
         column = int(self.by_end[:, pair].argmax()) if end is None else end
         row = int(matched[:, column].argmax())
         pairs = [(row, column)]
-        while row and column:
+        while row and (column or self.scoring.jump):
             if in_run[row, column]:
                 row, column = row - 1, column - 1
             else:
-                earlier = matched[:row, :column] + self._ramp[:column, 0]
-                above, left = divmod(int(earlier.argmax()), column)
-                if earlier[above, left] <= self._ramp[column - 1, 0]:
+                earlier = matched[:row, :column] + self._ramp[:column, 0] - self._ramp[column - 1, 0]
+                if self.scoring.jump:
+                    leaps = matched[:row] - np.float32(self.scoring.jump)
+                    np.maximum(leaps[:, :column], earlier, out=leaps[:, :column])
+                    earlier = leaps
+                row, column = divmod(int(earlier.argmax()), earlier.shape[1])
+                if earlier[row, column] <= 0:
                     break
-                row, column = above, left
             pairs.append((row, column))
         return pairs[::-1]
 
@@ -205,7 +215,10 @@ def likely_shifts(
         columns, spare_columns = _note_indices(others)
         before = _heights(some, rows, reading.within_key, reading.inverted)
         after = _heights(others, columns, reading.within_key)
-        same = _figures(before, spare_rows, -1)[:, None] == _figures(after, spare_columns, -2)
+        figures = _figures(before, spare_rows, -1)
+        # Turned in any way, a scale is still a scale, so it is no evidence of the turning.
+        figures[np.isin(figures, _RUNS) & np.logical_or(reading.inverted, reading.backwards)] = -1
+        same = figures[:, None] == _figures(after, spare_columns, -2)
         row, column, pair = np.unravel_index(np.flatnonzero(same), same.shape) if same.size else ((), (), ())
         if not len(pair):
             continue

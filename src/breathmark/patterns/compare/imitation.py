@@ -18,6 +18,7 @@ SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6)
 EVIDENCE = SCORING._replace(pitch=Cost(1.1, 2), position=Cost(0.25, 6), run=0.15)
 # A variant needs this much evidence, and more where chance could give it: in short phrases, and with each device.
 FLOOR, SHORTNESS, DEVICE = 0.27, 1.0, 0.4
+_MOSTLY_SCALE = 0.6
 _ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
 
 
@@ -32,6 +33,8 @@ def _beyond_chance(change: Transformation, notes: int, passage: Passage) -> bool
     if not (change.devices or change.varied or change.ornamented):
         return True
     loose = change.varied + bool(change.ornamented)
+    if loose and change.backwards and passage.running >= _MOSTLY_SCALE:
+        return False
     moves = len(passage.contour) - passage.contour.count(LEVEL)
     doubts = loose * (change.devices - change.inverted) + 2 * (change.varied and (change.inverted or change.backwards))
     return notes >= 3 + loose + doubts and moves >= 2 * doubts + loose * change.inverted
@@ -89,7 +92,7 @@ def _candidates(sources: Stretches, targets: Stretches) -> tuple[Integers, Readi
         reading = Readings(within_key, inverted, backwards)
         (shift,), (votes,) = likely_shifts(sources, targets, reading)
         turned = inverted or backwards
-        likely = (votes >= (0.5 if turned else 0.25) * figures) & (votes > 1 + turned) & (turned | (shift != 0))
+        likely = (votes >= (0.4 if turned else 0.25) * figures) & (votes > 1 + turned) & (turned | (shift != 0))
         parts.append((np.flatnonzero(likely), reading._replace(shift=shift, stretch=stretch)))
     columns = zip(*([np.broadcast_to(part, len(pairs)) for part in reading.pick(pairs)] for pairs, reading in parts))
     return np.concatenate([pairs for pairs, _ in parts]), Readings(*map(np.concatenate, columns))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import gcd
 from operator import sub
 
@@ -80,6 +80,13 @@ class Passage:
     def length(self) -> int:
         """Ticks from the first onset to the end of the last note."""
         return self.onsets[-1] + self.durations[-1]
+
+    @property
+    def running(self) -> float:
+        """The share of its moves that go on by step in the same direction: 1 for a scale."""
+        moves = [move for move in map(sub, self.steps[1:], self.steps) if move]
+        running = sum(abs(move) == 1 and move == before for before, move in pairwise(moves))
+        return running / max(len(moves) - 1, 1)
 
     def backwards(self) -> "Passage":
         """The passage with time reversed, so that each rest follows the note that it preceded."""

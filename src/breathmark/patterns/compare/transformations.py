@@ -219,5 +219,8 @@ def note_for_note(source: Passage, target: Passage) -> Transformation | None:
     for contour, inverted, backwards in contours:
         if contour == target.contour and (change := pitch_change(source, target, inverted, backwards)):
             ratio = speed_ratio(source, target, backwards)
+            # A scale runs backwards only if a rhythm of its own does so too.
+            if backwards and source.running == 1 and (not ratio or speed_ratio(source, target)):
+                continue
             found.append(change._replace(ratio=ratio) if ratio else change._replace(varied=True))
     return min(found, key=_plainness, default=None)

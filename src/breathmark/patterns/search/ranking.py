@@ -22,9 +22,17 @@ SHORTEST_TUNE = 20
 # Variants of a tune agree in where their notes lie in the phrase, more than in anything but pitch.
 TUNE = Scoring(pitch=Cost(0.7, 3), pace=Cost(0.15, 12), position=Cost(0.2, 24), place=Cost(1.1, 30), run=0.2)
 PHRASE = Scoring(pitch=Cost(0.8, 3), pace=Cost(0.3, 12), run=0.2, skip=0.3)
+# Strains may change places, and a repeat may be a sign in one copy and written out in the other.
+REORDERED = PHRASE._replace(jump=5)
 _SHORTLIST = 1000
 _SHORTLIST_OF_COPIES = 100
 _SHORTLIST_CELLS = 30_000_000
+
+
+def _extent(notes: list[tuple[int, int]]) -> tuple[int, int]:
+    """The melody's first and last matched notes."""
+    found = [note for _, note in notes]
+    return min(found), max(found)
 
 
 class Match(NamedTuple):
@@ -59,7 +67,10 @@ class Ranking:
             name = f"{match.title} ({match.id})" if match.title and match.title != match.id else match.id
             part = f", part {match.part}" if match.part not in (None, "1") else ""
             bars = "-".join(map(str, dict.fromkeys(match.bars or ()))) or "-"
-            notes = [f"{match.notes[0][1] + 1}-{match.notes[-1][1] + 1}", f"{len(match.notes)} of {len(self.query)}"]
+            notes = [
+                "-".join(str(note + 1) for note in _extent(match.notes)),
+                f"{len(match.notes)} of {len(self.query)}",
+            ]
             shift = f"{match.semitones:+}" if match.semitones else "0"
             rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
         title = f"{heading(self.query)}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
@@ -136,7 +147,7 @@ class Searcher:
         for pairs, alignments in align(_repeated(query, len(found)), targets, Readings(shift=shifts), scoring):
             for index, pair in enumerate(pairs.tolist()):
                 notes = alignments.note_pairs(index)
-                first, last = (int(bars[targets.first[pair] + notes[edge][1]]) for edge in (0, -1))
+                first, last = (int(bars[targets.first[pair] + note]) for note in _extent(notes))
                 span = None if UNKNOWN in (first, last) else (first, last)
                 label = self.collection.label(int(found[pair]))
                 matches[int(found[pair])] = Match(*label, float(scores[pair]), int(shifts[pair]), span, notes)
@@ -148,7 +159,10 @@ class Searcher:
             raise error
         scope = scope or ("tune" if len(query) >= SHORTEST_TUNE and len(query.spans) > 1 else "phrase")
         notes = tabulate([Line(query)])
-        as_phrase, as_tune = (s if rhythm else s._replace(pace=Cost(), position=Cost()) for s in (PHRASE, TUNE))
+        as_phrase, as_tune, as_copy = (
+            scoring if rhythm else scoring._replace(pace=Cost(), position=Cost())
+            for scoring in (PHRASE, TUNE, REORDERED)
+        )
         candidates = self._shortlist(notes, scope, top, rhythm)
         if not len(candidates):
             return Ranking(query, scope, [])
@@ -159,8 +173,8 @@ class Searcher:
             ways = [_fit(notes, targets, shifts, votes >= 0, as_phrase)]
         else:
             whole = _fit(notes, targets, shifts, votes >= 0, as_tune)
-            # A close copy counts however it is phrased, and however much else its melody holds.
-            copy = _fit(notes, targets, shifts, 2 * votes >= len(query), as_phrase)
+            # A close copy counts however it is phrased or ordered, and however much else its melody holds.
+            copy = _fit(notes, targets, shifts, 3 * votes >= len(query), as_copy)
             ways = [
                 whole._replace(scores=whole.scores * np.sqrt(proportion)),
                 copy._replace(scores=2 * copy.scores - 1),
