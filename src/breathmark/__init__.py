@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from breathmark.commands.form import form as form
     from breathmark.commands.motifs import motifs as motifs
     from breathmark.commands.notes import notes as notes
+    from breathmark.commands.read import read as read
     from breathmark.commands.report import report as report
     from breathmark.commands.reproduce import reproduce as reproduce
     from breathmark.commands.rules import rules as rules
@@ -28,15 +29,17 @@ if TYPE_CHECKING:
     from breathmark.formats.jsonl import to_record as to_record
     from breathmark.models import load_model as load_model
     from breathmark.music.melody import Melody as Melody
+    from breathmark.music.score import Score as Score
     from breathmark.phrases.segmentation import Segmentation as Segmentation
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
-_COMMANDS = "segment notes annotate form motifs search report features rules train evaluate reproduce"
+_COMMANDS = "read segment notes annotate form motifs search report features rules train evaluate reproduce"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "Batch": "batch",
     "BreathmarkError": "errors",
     "Melody": "music.melody",
     "Results": "batch",
+    "Score": "music.score",
     "Segmentation": "phrases.segmentation",
     "Segmenter": "phrases.segmenter",
     "from_record": "formats.jsonl",

@@ -4,28 +4,28 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from breathmark.batch import Batch
+from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.music.melody import Melody
-from breathmark.output import whole_file
+from breathmark.output import FilePath, Output, Shareable, sealed
 from breathmark.phrases.segmentation import Segmentation
-from breathmark.phrases.segmenter import Segmenter
 
 _NAME_BYTES = 120
+_PHRASE = sealed("a phrase", b',"seal":"%b"}\n')
 
 
 class _Phrases(NamedTuple):
     stem: str
     opening: bytes  # how each of the lines begins, which tells whose phrase a file holds
-    lines: list[bytes]
+    lines: list[bytes]  # each without its closing brace, which the seal brings
 
 
 def _stem(melody: Melody) -> str:
@@ -35,24 +35,24 @@ def _stem(melody: Melody) -> str:
     return name.encode()[:_NAME_BYTES].decode(errors="ignore") or "melody"
 
 
-def _cut(then: Callable[[Segmentation], Any] | None, result: Segmentation) -> tuple[Any, _Phrases]:
-    melody = result.melody
+def _cut(shareable: Shareable, result: Segmentation) -> _Phrases:
+    melody = replace(result.melody, source=shareable(result.melody.source))
     whole = {"id": melody.id, "source": melody.source, "piece": melody.piece, "part_number": melody.part_number}
     lines = []
     for number, (first, last) in enumerate(melody.spans, 1):
         # Without the list of all boundaries, a cut costs the phrase's length and not the melody's.
         phrase = replace(melody, phrase_ends=(last,), id=f"{melody.id}-{number}").excerpt(first, last)
         where = {"phrase_of": whole, "phrase": number, "first_note": first}
-        lines.append(json_line(where | to_record(phrase)).encode())
+        lines.append(json_line(where | to_record(phrase)).encode().removesuffix(b"}\n"))
     opening = json_line({"phrase_of": whole}).encode().removesuffix(b"}\n")
-    return then(result) if then else result, _Phrases(_stem(melody), opening, lines)
+    return _Phrases(_stem(melody), opening, lines)
 
 
 class _Folder:
-    """A melody's files replace those that an earlier run wrote for it, and no others."""
+    """A melody's files replace those that an earlier run wrote for it, unless one was edited, and no others."""
 
-    def __init__(self, path: str | os.PathLike[str], inputs: list[str]) -> None:
-        self.path = Path(path)
+    def __init__(self, path: FilePath, inputs: list[str], force: bool) -> None:
+        self.path, self.force = Path(os.path.expanduser(path)), force
         if self.path.exists() and not self.path.is_dir():
             raise BreathmarkError("--phrases-to needs a folder", source=str(path))
         self.inputs = {os.path.realpath(name) for name in inputs}
@@ -80,29 +80,28 @@ class _Folder:
 
     def add(self, phrases: _Phrases) -> None:
         stem = self._free_stem(phrases)
-        for number, line in enumerate(phrases.lines, 1):
-            with whole_file(self._file(stem, number)) as file:
-                file.write(line)
-        for number in count(len(phrases.lines) + 1):
-            if not self._is_earlier(self._file(stem, number), phrases):
-                break
-            self._file(stem, number).unlink()
+        files = (self._file(stem, number) for number in count(1))
+        outputs = [Output(next(files), _PHRASE, force=self.force) for _ in phrases.lines]
+        earlier = takewhile(lambda file: self._is_earlier(file, phrases), files)
+        spare = [Output(file, _PHRASE, force=self.force) for file in earlier]
+        for output, line in zip(outputs, phrases.lines):
+            output.write(line)
+        for output in spare:
+            output.path.unlink()
 
 
-def with_phrase_files(
-    batch: Batch,
-    segmenter: Segmenter,
-    then: Callable[[Segmentation], Any] | None,
-    folder: str | os.PathLike[str] | None,
-) -> Iterator[Any]:
-    """Like ``batch.map(segmenter, then)``, but also writes the phrases into ``folder``, if there is one."""
-    if folder is None:
-        return batch.map(segmenter, then)
-    files = _Folder(folder, batch.paths)
+def with_phrase_files(results: Stream[Segmentation], path: FilePath, force: bool) -> Stream[Segmentation]:
+    """The same results, whose phrases are also written into a folder."""
+    folder = _Folder(path, results.batch.files, force)
 
-    def results() -> Iterator[Any]:
-        for result, phrases in batch.map(segmenter, partial(_cut, then)):
-            files.add(phrases)
+    def writing(pairs: Iterable[tuple[Any, _Phrases]]) -> Iterator[Any]:
+        for result, phrases in pairs:
+            try:
+                folder.add(phrases)
+            except BreathmarkError as error:
+                if isinstance(error.__cause__, OSError):
+                    raise
+                results.batch.report(error)
             yield result
 
-    return results()
+    return results.through(partial(_cut, Shareable(results.batch.files)), writing)

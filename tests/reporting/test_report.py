@@ -157,4 +157,4 @@ def test_bachs_fugues_are_told_from_his_chorales(corpora):
 def test_a_packet_holds_the_whole_record(cli, tmp_path):
     report(CASES / "kern_pickup_phrases.krn", tmp_path / "r.html")
     record = json.loads(cli("notes", CASES / "kern_pickup_phrases.krn", "--json").out)
-    assert read_page(tmp_path / "r.html")[1][0]["record"] == record
+    assert read_page(tmp_path / "r.html")[1][0]["record"] == record | {"source": "kern_pickup_phrases.krn"}

@@ -3,23 +3,18 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 from pathlib import PurePath
 
-from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files
+from breathmark.batch.corrections import shared_steps
+from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, split_tune
 from breathmark.errors import ReadError
 from breathmark.formats import FORMATS, format_module
 from breathmark.formats.source import Source
 
 
-def shared_steps(*paths: Sequence[str]) -> int:
-    """How many names all these paths begin with."""
-    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*paths)))
-
-
 def _own_names(paths: Sequence[str], keep_folders: bool) -> list[str]:
     """Each path's last name; or, where two would share one, each path from the folder that holds them all."""
-    absolute = [PurePath(os.path.abspath(path)) for path in paths]
+    absolute = [PurePath(os.path.abspath(split_tune(path)[0])) for path in paths]
     if not keep_folders and max(Counter(path.name.casefold() for path in set(absolute)).values()) == 1:
         return [path.name for path in absolute]
     shared = shared_steps(*(path.parent.parts for path in absolute))

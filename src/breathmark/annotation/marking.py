@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
-from typing import NamedTuple
 
 from breathmark.annotation.layout import output_suffix
-from breathmark.batch.reading import read_source
+from breathmark.batch.reading import Correction, Slot, read_slots
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import format_module, format_of
 from breathmark.formats.source import ReadOptions, Source
@@ -14,19 +13,10 @@ from breathmark.lines import with_labels
 from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter
 
-# Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
-Slot = tuple[int, str | None]
-
 _MUSIC = attrgetter(
     *("pitch", "onset_ticks", "duration_ticks", "position_ticks", "ticks_per_quarter", "meter"),
     *("syllables", "fermatas", "breaths"),
 )
-
-
-class Correction(NamedTuple):
-    first_line: int  # of the block of JSON Lines that it belongs to
-    slot: Slot
-    ends: tuple[int, ...] | None  # None if it was refused, so that no guess takes its place
 
 
 @dataclass
@@ -40,17 +30,6 @@ class Marked:
     kept: int = 0
     corrected: list[Slot] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
-
-
-def read_slots(source: Source, options: ReadOptions) -> tuple[dict[Slot, Melody], list[BreathmarkError]]:
-    melodies: dict[Slot, Melody] = {}
-    problems: list[BreathmarkError] = []
-    for index, item in enumerate(read_source(source, options), source.first_record):
-        if isinstance(item, Melody):
-            melodies[(index, None) if source.format == "jsonl" else (item.piece, item.part_number)] = item
-        else:
-            problems.append(item)
-    return melodies, problems
 
 
 class _Copy:

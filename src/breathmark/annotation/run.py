@@ -11,13 +11,13 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from breathmark.annotation.corrections import Corrections
 from breathmark.annotation.folder import OutputFolder, digest_of
 from breathmark.annotation.layout import copy_name, find_inputs
-from breathmark.annotation.marking import Correction, Marked, Marker
+from breathmark.annotation.marking import Marked, Marker
 from breathmark.annotation.result import Annotation, Status
 from breathmark.batch import Batch, BatchOptions, Inputs, Unit
 from breathmark.batch.discovery import STANDARD_INPUT, Found, load_sources
+from breathmark.batch.reading import Correction
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats.jsonl.envelope import Envelope, envelope_of
 from breathmark.formats.source import ReadOptions, Source
@@ -84,17 +84,13 @@ class Annotator(Batch):
         segmenter: Segmenter,
         *,
         replace: bool = False,
-        corrections: str | os.PathLike[str] | None = None,
         **options: Unpack[BatchOptions],
     ) -> None:
-        super().__init__([] if inputs is None else inputs, **options)
-        self.output = os.fspath(output)
-        self._check_paths(corrections is not None)
+        super().__init__(inputs, **options)
+        self.output = os.path.expanduser(output)
+        self._check_paths(self.corrections is not None)
         self.marker = Marker(segmenter, replace)
-        self.corrections = None if corrections is None else Corrections(os.fspath(corrections), self.report)
-        self._keep_folders = not self.inputs
-        if self.corrections and not self.inputs:
-            self.inputs = self.corrections.own_sources()
+        self._keep_folders = not inputs
         self._settings = _options_digest(self.marker, self.reading, options.get("format"))
         self._folder = OutputFolder(self.output, self._protected)
         self._traced: dict[str, list[Correction]] = {}
@@ -145,7 +141,7 @@ class Annotator(Batch):
             content = digest_of(found.path) if on_disk else None
         else:
             content = hashlib.sha256(source.data).hexdigest()
-        ingredients = repr((self._settings, content, self._traced.get(found.path)))
+        ingredients = repr((self._settings, content, self._traced.get(found.path), found.tune))
         recipe = hashlib.sha256(ingredients.encode()).hexdigest() if content else ""
         return _Plan(number, found, name, recipe, envelope, self._folder.settled(name, recipe))
 

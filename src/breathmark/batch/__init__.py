@@ -1,29 +1,34 @@
 """Running a task over files, folders and melodies: in order, on all cores, and past bad files."""
 
-import codecs
 import os
+import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, get_args
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
-from breathmark.batch.discovery import STANDARD_INPUT, find_files, load_sources
-from breathmark.batch.reading import lines_of, read_source
+from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources, split_tune
+from breathmark.batch.options import BatchOptions, reading_options
+from breathmark.batch.pieces import Piece
+from breathmark.batch.reading import Corrected, Correction, Unit, read_pieces, read_units, read_whole_scores
 from breathmark.batch.results import Results
 from breathmark.batch.workers import ordered_map
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.formats import FORMATS
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.lines import with_labels
-from breathmark.music.melody import Labels, Melody
+from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 
-__all__ = ["Batch", "BatchOptions", "Inputs", "Results"]
+if TYPE_CHECKING:
+    from breathmark.batch.corrections import Corrections
 
-# A path, a melody, a JSON record, a music21 or partitura object, a list of notes, or many of them.
+__all__ = ["Batch", "BatchOptions", "Inputs", "Piece", "Results", "Unit", "read_units"]
+
+# A path, a score, a melody, a JSON record, a music21 or partitura object, a list of notes, or many of them.
 Inputs: TypeAlias = Any
-Unit: TypeAlias = Source | Melody | BreathmarkError
+Item = TypeVar("Item")
 Result = TypeVar("Result")
+Task: TypeAlias = Callable[[list[Item]], Sequence[Result | BreathmarkError]]
+Work: TypeAlias = Callable[[list[Unit], ReadOptions], Sequence[Any]]
 
 # Chunks do not depend on the number of workers, and so neither do results.
 _CHUNK_WEIGHT = 256 * 1024
@@ -31,57 +36,46 @@ _UNIT_WEIGHT = 256
 _NOTE_WEIGHT = 16
 
 
-class BatchOptions(TypedDict, total=False):
-    """Options that every command's function takes. They mean what the command line's do."""
-
-    part: str | int | None
-    verse: int
-    encoding: str | None
-    format: str | None
-    labels: Labels
-    jobs: int | None
-    scheduler: str | None
-    progress: bool
-    on_problem: Callable[[BreathmarkError], None] | None
-
-
-def read_units(units: Iterable[Unit], options: ReadOptions) -> list[Melody | BreathmarkError]:
-    """The melodies of these units, with errors in their places."""
-    items: list[Melody | BreathmarkError] = []
-    for unit in units:
-        if isinstance(unit, Source):
-            for item in read_source(unit, options):
-                refused = unit.named and isinstance(item, NotAScoreError)
-                items.append(ReadError(*item.args) if refused else item)  # type: ignore[union-attr]
-        else:
-            items.append(with_labels(unit, options.labels) if isinstance(unit, Melody) else unit)
-    return items
-
-
 def _read_and_apply(
-    task: Callable[[list[Melody]], Sequence[Any]],
-    then: Callable[[Any], Any] | None,
-    units: list[Unit],
-    options: ReadOptions,
+    read: Work, task: Task[Any, Any], then: Callable[[Any], Any] | None, units: list[Unit], options: ReadOptions
 ) -> list[Any]:
-    items = read_units(units, options)
-    melodies = [item for item in items if isinstance(item, Melody)]
-    results = task(melodies) if melodies else []
+    items = read(units, options)
+    good = [item for item in items if not isinstance(item, BreathmarkError)]
+    results = task(good) if good else []
     if then:
         results = [result if isinstance(result, BreathmarkError) else then(result) for result in results]
-    return [*(item for item in items if not isinstance(item, Melody)), *results]
+    return [*(item for item in items if isinstance(item, BreathmarkError)), *results]
 
 
-def _run_chunk(work: Callable[..., Sequence[Any]], options: ReadOptions, units: list[Unit]) -> Any:
+def _run_chunk(work: Work, options: ReadOptions, units: list[Unit]) -> Any:
     files = sum(not isinstance(unit, Source) or unit.first_line == 1 for unit in units)
     return files, work(units, options)
 
 
 def _weight(unit: Unit) -> int:
     if isinstance(unit, Source):
-        # JSON spends several times the bytes of a score on each note.
-        return _UNIT_WEIGHT + len(unit.data) // (2 if unit.format == "jsonl" else 1)
-    return _UNIT_WEIGHT + (_NOTE_WEIGHT * len(unit) if isinstance(unit, Melody) else 0)
+        # Records spend several times the bytes of a score on each note.
+        return _UNIT_WEIGHT + len(unit.data) // (2 if unit.in_blocks else 1)
+    notes = len(unit) if isinstance(unit, Melody) else len(unit.notes) if isinstance(unit, Score) else 0
+    return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
+
+
+def _one_piece(unit: Unit, following: Unit) -> bool:
+    loose = isinstance(unit, Melody) and Piece(None, [unit])
+    return bool(loose and isinstance(following, Melody) and loose.goes_on_with(following))
+
+
+def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
+    chunk: list[Unit] = []
+    weight = 0
+    for unit in units:
+        if weight >= _CHUNK_WEIGHT and not _one_piece(chunk[-1], unit):
+            yield chunk
+            chunk, weight = [], 0
+        chunk.append(unit)
+        weight += _weight(unit)
+    if chunk:
+        yield chunk
 
 
 def _is_path(item: object) -> bool:
@@ -93,13 +87,21 @@ def _as_list(inputs: Inputs) -> list[Any]:
     if isinstance(inputs, Iterator) and not hasattr(inputs, "srcStream"):  # music21's part.notes is one input
         inputs = list(inputs)
     if not isinstance(inputs, list | tuple):
-        return [inputs]
+        return [] if inputs is None else [inputs]
     # A file may be called C4.
-    if not inputs or isinstance(inputs[0], Melody) or (_is_path(inputs[0]) and os.path.exists(inputs[0])):
+    if not inputs or isinstance(inputs[0], Melody | Score) or (_is_path(inputs[0]) and os.path.exists(inputs[0])):
         return list(inputs)
     from breathmark.formats.objects import is_note_list
 
     return [inputs] if is_note_list(inputs) else list(inputs)
+
+
+def _warn(text: str) -> None:
+    """In the name of the first caller outside this package."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("breathmark."):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(text, stacklevel=level)
 
 
 class Batch:
@@ -109,61 +111,70 @@ class Batch:
     """
 
     def __init__(self, inputs: Inputs, **options: Unpack[BatchOptions]) -> None:
-        if unknown := options.keys() - BatchOptions.__annotations__.keys():
-            raise TypeError(f"unknown option {min(unknown)!r}")
-        _check(options)
-        part = options.get("part")
-        self.inputs = _as_list(inputs)
+        self.reading = reading_options(options)
+        self.inputs = [os.path.expanduser(item) if _is_path(item) else item for item in _as_list(inputs)]
         self.options = options
-        self.reading = ReadOptions(
-            part=None if part is None else str(part),
-            verse=options.get("verse", 1),
-            encoding=options.get("encoding"),
-            labels=options.get("labels", "phrases"),
-        )
         self.problems: list[BreathmarkError] = []
         self.passed_over = 0
         self.results = 0
+        self.corrections: Corrections | None = None
+        if path := options.get("corrections"):
+            from breathmark.batch import corrections
+
+            self.corrections = corrections.Corrections(os.path.expanduser(path), self.report)
+            self.inputs = self.inputs or self.corrections.own_sources()
 
     @property
     def paths(self) -> list[str]:
-        return [os.fspath(item) for item in self.inputs if _is_path(item)]
+        return [item for item in self.inputs if isinstance(item, str)]
+
+    @property
+    def files(self) -> list[str]:
+        """The files and folders that are read, and that no output may replace."""
+        return [*(split_tune(path)[0] for path in self.paths), *([self.corrections.path] if self.corrections else [])]
+
+    @cached_property
+    def traced(self) -> dict[str, list[Correction]]:
+        """Each file's corrections."""
+        if not self.corrections:
+            return {}
+        found = (each for path in self.paths if path != STANDARD_INPUT for each in find_files(path))
+        files = (each for each in found if isinstance(each, Found))
+        return self.corrections.trace(files, self.reading, self.options.get("format"), self.warn)
+
+    def sources(self, found: Found) -> Iterator[Unit]:
+        corrections = self.traced.get(found.path)
+        for source in load_sources(found, self.options.get("format")):
+            if corrections and isinstance(source, Source):
+                source = Corrected(**vars(source), corrections=corrections)
+            yield source
 
     def units(self) -> Iterator[Unit]:
+        _ = self.traced  # corrections that fit nothing are told of, whatever the inputs
         for item in self.inputs:
-            if isinstance(item, Melody):
+            if isinstance(item, Melody | Score):
                 yield item
-            elif _is_path(item):
-                for found in find_files(os.fspath(item)):
-                    if isinstance(found, ReadError):
-                        yield found
-                    else:
-                        yield from load_sources(found, self.options.get("format"))
+            elif isinstance(item, str):
+                for found in find_files(item):
+                    yield from [found] if isinstance(found, ReadError) else self.sources(found)
             elif isinstance(getattr(item, "melody", None), Melody):
                 yield item.melody
             else:
                 from breathmark.formats.objects import scores_from
 
-                yield from lines_of(scores_from(item), replace(self.reading, labels="phrases"))
+                yield from scores_from(item)
 
-    def _chunks(self) -> Iterator[list[Unit]]:
-        chunk: list[Unit] = []
-        weight = 0
+    def _whole_units(self) -> Iterator[Unit]:
+        """The voices of a piece may lie in two blocks of records, so those are read before they are shared out."""
         for unit in self.units():
-            if weight >= _CHUNK_WEIGHT:
-                yield chunk
-                chunk, weight = [], 0
-            chunk.append(unit)
-            weight += _weight(unit)
-        if chunk:
-            yield chunk
+            yield from read_units([unit], self.reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
 
-    def map_units(self, work: Callable[[list[Unit], ReadOptions], Sequence[Any]]) -> Iterator[Any]:
+    def map_units(self, work: Work, units: Iterable[Unit] | None = None) -> Iterator[Any]:
         """Like `map`, for work that needs the files themselves."""
         bar = self._progress_bar()
         chunks = ordered_map(
             partial(_run_chunk, work, self.reading),
-            self._chunks(),
+            _chunks(self.units() if units is None else units),
             self.options.get("jobs"),
             self.options.get("scheduler"),
         )
@@ -186,16 +197,28 @@ class Batch:
             if bar is not None:
                 bar.close()
 
-    def map(
-        self,
-        task: Callable[[list[Melody]], Sequence[Result | BreathmarkError]] = list,  # type: ignore[assignment]
-        then: Callable[[Result], Any] | None = None,
-    ) -> Iterator[Any]:
+    def map(self, task: Task[Melody, Any] = list, then: Callable[[Any], Any] | None = None) -> Iterator[Any]:
         """Give ``task`` the melodies, many at a time, and yield its results; by default, the melodies.
 
         A task may return an error in the place of a result. ``then`` is applied to each result in the worker.
         """
-        return self.map_units(partial(_read_and_apply, task, then))
+        return self.map_units(partial(_read_and_apply, read_units, task, then))
+
+    def map_scores(self, task: Task[Score, Any] = list, then: Callable[[Any], Any] | None = None) -> Iterator[Any]:
+        """Like `map`, for a task that takes whole scores."""
+        return self.map_units(partial(_read_and_apply, read_whole_scores, task, then), self._whole_units())
+
+    def map_pieces(self, task: Task[Piece, Any] = list, then: Callable[[Any], Any] | None = None) -> Iterator[Any]:
+        """Like `map`, for a task that takes each score together with its chosen melodies."""
+        return self.map_units(partial(_read_and_apply, read_pieces, task, then), self._whole_units())
+
+    def finish(self, found: bool = False) -> None:
+        """Once all is read: say what the folders held besides scores, and refuse inputs that held none."""
+        if self.passed_over:
+            others = "file that is not a score" if self.passed_over == 1 else "files that are not scores"
+            self.remark(f"passed over {self.passed_over:,} {others}")
+        if self.paths and not (found or self.results or self.problems):
+            raise BreathmarkError("no scores were found", source=", ".join(self.paths))
 
     def collect(self, results: Iterable[Result]) -> Results[Result]:
         """All results. If there are only problems, the first is raised; otherwise they are a warning."""
@@ -205,13 +228,22 @@ class Batch:
             if not collected:
                 raise self.problems[0]
             more = f" (and {len(self.problems) - 1} more in .problems)" if len(self.problems) > 1 else ""
-            warnings.warn(f"{self.problems[0]}{more}", stacklevel=3)
+            _warn(f"{self.problems[0]}{more}")
         return collected
 
     def report(self, problem: BreathmarkError) -> None:
         self.problems.append(problem)
         if on_problem := self.options.get("on_problem"):
             on_problem(problem)
+
+    def remark(self, text: str) -> None:
+        """Something worth knowing, which is no fault. The command line prints it."""
+        if on_remark := self.options.get("on_remark"):
+            on_remark(text)
+
+    def warn(self, text: str) -> None:
+        """A remark that Python users must not miss either."""
+        (self.options.get("on_remark") or _warn)(text)
 
     def _progress_bar(self) -> Any:
         paths = [path for path in self.paths if path != STANDARD_INPUT]
@@ -221,17 +253,3 @@ class Batch:
 
         total = sum(1 for path in paths for _ in find_files(path))
         return tqdm(total=total, unit=" files", leave=False, mininterval=0, disable=None)
-
-
-def _check(options: Mapping[str, Any]) -> None:
-    if options.get("format") not in (None, *FORMATS):
-        raise BreathmarkError(f"the format must be one of {', '.join(FORMATS)}")
-    if options.get("labels", "phrases") not in get_args(Labels):
-        raise BreathmarkError(f"labels must be one of {', '.join(get_args(Labels))}")
-    for name in ("verse", "jobs"):
-        if options.get(name) is not None and options[name] < 1:
-            raise BreathmarkError(f"{name} must be 1 or more")
-    try:
-        "a".encode(codecs.lookup(options.get("encoding") or "utf-8").name)
-    except LookupError:
-        raise BreathmarkError(f"there is no encoding called {options['encoding']!r}") from None

@@ -23,6 +23,7 @@ class Found(NamedTuple):
     path: str
     relative: str
     named: bool
+    tune: str | None = None
 
 
 def _walk(folder: str, relative: str, above: frozenset[str]) -> Iterator[Found | ReadError]:
@@ -46,12 +47,22 @@ def _walk(folder: str, relative: str, above: frozenset[str]) -> Iterator[Found |
             yield Found(path, relative + name, named=False)
 
 
+def split_tune(path: str) -> tuple[str, str | None]:
+    """The file and the tune of ``jigs.abc#3``. A file's own name may hold a # too."""
+    if "#" in path and not os.path.lexists(path):
+        for cut in (index for index in reversed(range(len(path))) if path[index] == "#"):
+            if os.path.isfile(path[:cut]):
+                return path[:cut], path[cut + 1 :]
+    return path, None
+
+
 def find_files(path: str) -> Iterator[Found | ReadError]:
     """A file, or every file below a folder, by name."""
     if os.path.isdir(path):
         yield from _walk(path, "", frozenset())
     else:
-        yield Found(path, os.path.basename(path), named=True)
+        path, tune = split_tune(path)
+        yield Found(path, os.path.basename(path), named=True, tune=tune)
 
 
 def _line_blocks(file: IO[bytes], name: str, found: Found) -> Iterator[Source]:
@@ -97,13 +108,17 @@ def load_sources(found: Found, format: str | None) -> Iterator[Source | ReadErro
             raise NotAScoreError("not a regular file")
         with open(sys.stdin.fileno() if piped else found.path, "rb", closefd=not piped) as file:
             if format == "jsonl":
-                yield from _line_blocks(file, name, found)
+                blocks = _line_blocks(file, name, found)
+                if found.tune is not None:
+                    data = b"".join(block.data for block in blocks)
+                    blocks = iter([Source(name, format, data, found.relative, tune=found.tune)])
+                yield from blocks
                 return
             size = os.fstat(file.fileno()).st_size
             limits.check(size, largest_file(format), "bytes in a file")
             data = file.read(size or largest_file(format) + 1)
             limits.check(len(data), largest_file(format), "bytes in a file")
-        yield Source(name, format, data, found.relative, found.named)
+        yield Source(name, format, data, found.relative, found.named, tune=found.tune)
     except ReadError as error:
         if found.named or not isinstance(error, NotAScoreError):
             yield ReadError(error.cause, error.place, name)

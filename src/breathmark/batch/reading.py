@@ -1,28 +1,149 @@
 """The whole way from a file's bytes to the melodies that the user asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
-from breathmark.errors import ReadError
+from breathmark.batch.pieces import Piece
+from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of, with_labels
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
+Unit: TypeAlias = Source | Score | Melody | BreathmarkError  # what a worker is sent
+# Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
+Slot = tuple[int, str | None]
 
-def lines_of(items: Iterable[Score | Melody | ReadError], options: ReadOptions) -> Iterator[Melody | ReadError]:
-    """The melodies of these scores, with an error in the place of each score that lacks the wanted line."""
-    for item in items:
-        if not isinstance(item, Score):
-            yield item if isinstance(item, ReadError) else with_labels(item, options.labels)
-            continue
-        try:
-            melodies = melodies_of(item, options.part, options.verse)
-        except ReadError as error:
-            yield ReadError(error.cause, error.place or item.place, item.source)
+
+class Correction(NamedTuple):
+    first_line: int  # of the block of JSON Lines that it belongs to
+    slot: Slot
+    ends: tuple[int, ...] | None  # None if it was refused
+
+
+@dataclass(frozen=True)
+class Corrected(Source):
+    """A source with the user's corrections to its melodies."""
+
+    corrections: Sequence[Correction] = ()
+
+
+def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | Melody | ReadError]]:
+    """The pieces of a source with their indices; after ``FILE#3``, only that tune."""
+    items = list(enumerate(read_scores(source, options), source.first_record))
+    if source.tune is None or (len(items) == 1 and isinstance(items[0][1], ReadError)):
+        return items
+    ids = source.tune, f"{source.stem}#{source.tune}"
+    missing = ReadError(f"there is no tune {source.tune!r} among its {len(items):,}", source=source.name)
+    return (
+        [(index, item) for index, item in items if not isinstance(item, ReadError) and item.id in ids]
+        or [(index, item) for index, item in items if str(index + 1) == source.tune]
+        or [(0, missing)]
+    )
+
+
+def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
+    if isinstance(item, Melody):
+        return Piece(None, [with_labels(item, options.labels)])
+    try:
+        return Piece(item, [with_labels(m, options.labels) for m in melodies_of(item, options.part, options.verse)])
+    except ReadError as error:
+        return ReadError(error.cause, error.place or item.place, item.source)
+
+
+def _corrected(
+    item: Score | Melody, ends: dict[str | None, tuple[int, ...]], options: ReadOptions
+) -> Piece | ReadError:
+    """Where no part was asked for, a correction says which is the melody."""
+    parts = ",".join(filter(None, ends))
+    piece = _piece(item, replace(options, part=options.part or parts or None))
+    if isinstance(piece, Piece):
+        for place, melody in enumerate(piece.melodies):
+            if found := ends.get(melody.part_number if piece.written else None):
+                piece.melodies[place] = melody.with_phrases(found, "user")
+    return piece
+
+
+def _pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece | ReadError]]:
+    corrected: dict[int, dict[str | None, tuple[int, ...]]] = {}
+    for first_line, (index, part), ends in source.corrections if isinstance(source, Corrected) else ():
+        if ends and first_line == source.first_line:
+            corrected.setdefault(index, {})[part] = ends
+    for index, item in _contents(source, options):
+        if isinstance(item, ReadError):
+            yield index, item
         else:
-            yield from (with_labels(melody, options.labels) for melody in melodies)
+            yield index, _corrected(item, corrected[index], options) if index in corrected else _piece(item, options)
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Melody | ReadError]:
-    return lines_of(read_scores(source, options), options)
+    """The chosen melodies, with an error in the place of each piece that is bad or lacks the wanted line."""
+    for _, piece in _pieces(source, options):
+        yield from piece.melodies if isinstance(piece, Piece) else [piece]
+
+
+def read_slots(source: Source, options: ReadOptions) -> tuple[dict[Slot, Melody], list[BreathmarkError]]:
+    melodies: dict[Slot, Melody] = {}
+    problems: list[BreathmarkError] = []
+    for index, piece in _pieces(source, options):
+        if isinstance(piece, Piece):
+            melodies |= {(index, melody.part_number if piece.written else None): melody for melody in piece.melodies}
+        else:
+            problems.append(piece)
+    return melodies, problems
+
+
+def _refusal(error: ReadError, source: Source) -> ReadError:
+    """What is passed over in a folder is a fault in a file that the user named."""
+    return ReadError(*error.args) if source.named and isinstance(error, NotAScoreError) else error
+
+
+def _read(units: Iterable[Unit], options: ReadOptions) -> Iterator[Piece | BreathmarkError]:
+    for unit in units:
+        if isinstance(unit, Source):
+            yield from (item if isinstance(item, Piece) else _refusal(item, unit) for _, item in _pieces(unit, options))
+        else:
+            yield unit if isinstance(unit, BreathmarkError) else _piece(unit, options)
+
+
+def read_units(units: Iterable[Unit], options: ReadOptions) -> list[Melody | BreathmarkError]:
+    """The melodies of these units, with errors in their places."""
+    items: list[Melody | BreathmarkError] = []
+    for piece in _read(units, options):
+        items += piece.melodies if isinstance(piece, Piece) else [piece]
+    return items
+
+
+def read_pieces(units: Iterable[Unit], options: ReadOptions) -> list[Piece | BreathmarkError]:
+    """Each score with its chosen melodies. Melodies that come without a score are grouped by their piece."""
+    items: list[Piece | BreathmarkError] = []
+    for item in _read(units, options):
+        last = items[-1] if items else None
+        loose = item.melodies[0] if isinstance(item, Piece) and not item.written else None
+        if loose and isinstance(last, Piece) and last.goes_on_with(loose):
+            last.melodies.append(loose)
+        else:
+            items.append(item)
+    return items
+
+
+def read_whole_scores(units: Iterable[Unit], options: ReadOptions) -> list[Score | BreathmarkError]:
+    """The scores of these units, with no time spent on choosing their melodies."""
+    items: list[Score | BreathmarkError] = []
+    loose: list[Unit] = []
+
+    def group_loose() -> None:
+        items.extend(each.score if isinstance(each, Piece) else each for each in read_pieces(loose, options))
+        loose.clear()
+
+    for unit in units:
+        for _, item in _contents(unit, options) if isinstance(unit, Source) else [(0, unit)]:
+            if isinstance(item, Score):
+                group_loose()
+                items.append(item)
+            else:
+                loose.append(_refusal(item, unit) if isinstance(item, ReadError) and isinstance(unit, Source) else item)
+    group_loose()
+    return items

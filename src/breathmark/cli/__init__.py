@@ -1,18 +1,20 @@
 """The command line.
 
 A command is a module of this package with a docstring (its help), an ``EXAMPLE``, ``add_arguments(parser)``
-and ``run(args, console)``. Only the one that is asked for is imported.
+and ``run(options, console)``. Only the one that is asked for is imported. A flag has the name of an argument of the
+command's function, and is handed to it only if it was given, so that defaults stand in the function alone.
 """
 
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NoReturn
 
 from breathmark.batch.workers import collect_garbage_seldom
 from breathmark.cli.console import Console
+from breathmark.cli.options import OPERAND, Options
 from breathmark.errors import BreathmarkError
 from breathmark.version import VERSION
 
@@ -31,6 +33,7 @@ COMMANDS = {
     "reproduce": "reproduce the tables of the two papers",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+_LAYOUT = argparse.RawDescriptionHelpFormatter
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,22 +41,35 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 
 
-def _parse(arguments: Sequence[str]) -> argparse.Namespace:
-    layout = argparse.RawDescriptionHelpFormatter
-    if arguments and arguments[0] in COMMANDS:
-        module = import_module(f"breathmark.cli.{arguments[0]}")
-        example = f"example:\n  {module.EXAMPLE}"
-        parser = _Parser(f"breathmark {arguments[0]}", None, module.__doc__, example, formatter_class=layout)
-        module.add_arguments(parser)
-        parser.set_defaults(run=module.run)
-        return parser.parse_intermixed_args(arguments[1:])
+def _overview(arguments: Sequence[str]) -> NoReturn:
+    """Print the commands, the version or an error."""
     example = "example:\n  breathmark segment song.krn"
-    parser = _Parser("breathmark", None, "Finds the phrases of melodies.", example, formatter_class=layout)
+    parser = _Parser("breathmark", None, "Finds the phrases of melodies.", example, formatter_class=_LAYOUT)
     parser.add_argument("--version", action="version", version=f"breathmark {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
-    return parser.parse_args(arguments[:1] or ["--help"])  # prints help, the version or an error, and exits
+    parser.parse_args(arguments[:1] or ["--help"])
+    parser.error("name a command")
+
+
+def _parse(arguments: Sequence[str]) -> tuple[Callable[[Options, Console], None], Options]:
+    if not arguments or arguments[0] not in COMMANDS:
+        _overview(arguments)
+    name, *words = arguments
+    module = import_module(f"breathmark.cli.{name}")
+    parser = _Parser(
+        f"breathmark {name}",
+        description=module.__doc__,
+        epilog=f"example:\n  {module.EXAMPLE}",
+        formatter_class=_LAYOUT,
+        argument_default=argparse.SUPPRESS,
+    )
+    module.add_arguments(parser)
+    if "--" in words:
+        operands = slice(words.index("--") + 1, None)
+        words[operands] = [OPERAND + word for word in words[operands]]
+    return module.run, vars(parser.parse_intermixed_args(words))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -63,8 +79,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         collect_garbage_seldom()
     console = Console()
     try:
-        args = _parse(sys.argv[1:] if arguments is None else arguments)
-        args.run(args, console)
+        run, options = _parse(sys.argv[1:] if arguments is None else arguments)
+        console.shape = options.pop("shape", "text")
+        options["progress"] = sys.stderr.isatty()
+        if "inputs" in options:
+            options.update(on_problem=console.problem, on_remark=console.remark)
+        run(options, console)
         sys.stdout.flush()
     except BreathmarkError as error:
         console.problem(error)

@@ -2,20 +2,54 @@
 
 import os
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import methodcaller
+from typing import Any, Literal
 
-from breathmark.display import counted
+from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
+from breathmark.formats.jsonl import json_line
+from breathmark.output import csv_text
 
-if TYPE_CHECKING:
-    from breathmark.batch import Batch
+Shape = Literal["text", "json", "csv"]
+
+
+def _json(record: Callable[[Any], object], result: object) -> str:
+    return json_line(record(result))
+
+
+def _csv(rows: Callable[[Any], Iterable[Iterable[object]]], result: object) -> str:
+    return csv_text(rows(result))
 
 
 class Console:
     def __init__(self) -> None:
+        self.shape: Shape = "text"
         self.problems = 0
         self._last_problem: BreathmarkError | None = None
+
+    def show(
+        self,
+        results: Stream[Any] | Iterable[Any],
+        columns: Sequence[str] = (),
+        *,
+        record: Callable[[Any], object] = methodcaller("to_record"),
+        rows: Callable[[Any], Iterable[Iterable[object]]] = methodcaller("csv_rows"),
+    ) -> None:
+        """Print results in the shape that was asked for: their text, their ``record``, or their ``rows``."""
+        renderers: dict[Shape, Callable[[Any], str]] = {
+            "text": str,
+            "json": partial(_json, record),
+            "csv": partial(_csv, rows),
+        }
+        render = renderers[self.shape]
+        texts = results.map(render) if isinstance(results, Stream) else map(render, results)
+        if self.shape == "text":
+            self.blocks(texts)
+        else:
+            header = csv_text([columns]) if self.shape == "csv" else ""
+            self.data(text if index else header + text for index, text in enumerate(texts))
 
     def data(self, texts: Iterable[str]) -> None:
         """For programs: UTF-8, whatever the terminal's encoding, with line ends as given."""
@@ -37,14 +71,6 @@ class Console:
             self.problems += 1
             self._last_problem = error
             self.remark(str(error))
-
-    def finish(self, batch: "Batch") -> None:
-        """Say what the folders held besides scores."""
-        if batch.passed_over:
-            files = counted(batch.passed_over, "file that is not a score", "files that are not scores")
-            self.remark(f"passed over {files}")
-        if not batch.results and not batch.problems:
-            self.problem(BreathmarkError("no scores were found", source=", ".join(batch.paths)))
 
     def abandon_output(self) -> None:
         """Keep Python from failing again when it flushes at exit."""

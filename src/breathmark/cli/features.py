@@ -4,12 +4,12 @@ Without -o, the table is printed as CSV. --list shows the features and subsets.
 """
 
 import argparse
+import sys
 
-from breathmark.batch import Batch
 from breathmark.cli.console import Console
-from breathmark.cli.options import add_inputs, batch_options
-from breathmark.commands.features import TABLE_FORMATS, Tabulator
-from breathmark.descriptors.table import FEATURES, SUBSETS
+from breathmark.cli.options import Options, add_force, add_inputs
+from breathmark.commands.features import TABLE_FORMATS, features
+from breathmark.descriptors.table import FEATURES, SUBSETS, choose_features
 from breathmark.display import table
 from breathmark.errors import BreathmarkError
 
@@ -19,12 +19,15 @@ EXAMPLE = "breathmark features songs/ --features el-nolyr -o features.parquet"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="a .csv, .parquet or .arff file to write")
     parser.add_argument("--to", type=str.lower, choices=TABLE_FORMATS, help="where the output's name does not tell")
-    parser.add_argument("--features", metavar="NAMES", help="subsets or features, with commas between (default: all)")
+    parser.add_argument(
+        "--features", dest="names", metavar="NAMES", help="subsets or features, with commas between (default: all)"
+    )
     parser.add_argument("--list", action="store_true", help="describe the features, and export nothing")
     parser.add_argument("--paper-rows", action="store_true", help="leave out each melody's first two notes and last")
     parser.add_argument("--language", help="of the lyrics: nl, en or de (default: a guess for each melody)")
     parser.add_argument("--idyom", metavar="FILE", help="an idyom model of your own, for information content")
     parser.add_argument("--trust-model-phrases", action="store_true", help="accept phrases that a model marked")
+    add_force(parser)
     add_inputs(parser, "*")
 
 
@@ -34,20 +37,11 @@ def _listing(names: tuple[str, ...]) -> list[str]:
     return [table([("feature", "group", "values", "meaning"), *rows]), f"Subsets: {subsets}"]
 
 
-def run(args: argparse.Namespace, console: Console) -> None:
-    tabulator = Tabulator(args.features, args.paper_rows, args.language, args.idyom, args.trust_model_phrases)
-    if args.list:
-        console.blocks(_listing(tabulator.names))
-        return
-    if not args.paths:
+def run(options: Options, console: Console) -> None:
+    if options.get("list"):
+        console.blocks(_listing(choose_features(options.get("names", list(FEATURES)))))
+    elif not options["inputs"]:
         raise BreathmarkError("give the files or folders to read, or --list")
-    batch = Batch(args.paths, **batch_options(args, console))
-    if args.output:
-        tabulator.write(batch, args.output, args.to)
-    elif args.to == "parquet":
-        raise BreathmarkError("Parquet cannot be printed: name a file with -o")
     else:
-        console.data(tabulator.texts(batch, args.to or "csv"))
-    if remark := tabulator.summary.about_lyrics:
-        console.remark(remark)
-    console.finish(batch)
+        options.setdefault("output", sys.stdout.buffer)
+        features(**options)

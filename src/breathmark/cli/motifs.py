@@ -6,11 +6,8 @@ With --across, group like phrases from different melodies instead.
 import argparse
 
 from breathmark.cli.console import Console
-from breathmark.cli.options import add_inputs, add_output_forms, add_phrasing, batch_options, phrase_options
-from breathmark.commands.motifs import MotifFinder
-from breathmark.formats.jsonl import json_line
-from breathmark.patterns.motifs import PieceMotifs
-from breathmark.patterns.motifs.clusters import Cluster
+from breathmark.cli.options import Options, add_inputs, add_output_forms, add_phrasing
+from breathmark.commands.motifs import motifs
 
 EXAMPLE = "breathmark motifs fugue.krn --top 2"
 
@@ -24,16 +21,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_inputs(parser)
 
 
-def _json(result: PieceMotifs | Cluster) -> str:
-    return json_line(result.to_record())
-
-
-def run(args: argparse.Namespace, console: Console) -> None:
-    options = {**batch_options(args, console), **phrase_options(args)}
-    finder = MotifFinder(args.paths, across=args.across, subject=args.subject, top=args.top, **options)
-    texts = finder.results(_json if args.json else str)
-    clusters = list(texts) if args.across else None
-    (console.data if args.json else console.blocks)(texts if clusters is None else clusters)
-    if clusters == [] and finder.batch.results:
-        console.remark("no phrase is like one of another melody")
-    console.finish(finder.batch)
+def run(options: Options, console: Console) -> None:
+    console.show(motifs.stream(**options))

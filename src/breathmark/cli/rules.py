@@ -6,35 +6,28 @@ to count the coverage afresh. What is printed is itself a rule set: save it, edi
 
 import argparse
 
-from breathmark.cli import options
 from breathmark.cli.console import Console
+from breathmark.cli.options import Options, add_inputs, add_labelling, add_output_forms
 from breathmark.commands.rules import rules
-from breathmark.formats.jsonl import json_line
 
 EXAMPLE = "breathmark rules > mine.rules; breathmark rules mine.rules songs/"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_output_forms(parser, "a rule a line")
+    add_output_forms(parser, "a rule a line")
     parser.add_argument("--model", help="the rule set, so that every PATH holds melodies")
-    group = options.add_labelling(parser)
+    group = add_labelling(parser)
     group.add_argument("--split", help="count only on this split, such as test")
     group.add_argument("--language", help="of the lyrics (default: guessed for each melody)")
-    options.add_inputs(parser, "*")
+    add_inputs(parser, "*")
 
 
-def run(args: argparse.Namespace, console: Console) -> None:
-    model, *paths = [args.model, *args.paths] if args.model else args.paths or ["ripper"]
-    found = rules(
-        model,
-        paths or None,
-        language=args.language,
-        splits=args.splits,
-        split=args.split,
-        trust_model_phrases=args.trust_model_phrases,
-        **options.batch_options(args, console),
-    )
-    if args.json:
-        console.data(json_line(rule.to_record()) for rule in found)
+def run(options: Options, console: Console) -> None:
+    if "model" not in options and options["inputs"]:
+        options["model"], *options["inputs"] = options["inputs"]
+    options.pop("seed", None)  # nothing here is random
+    found = rules(**options)
+    if console.shape == "json":
+        console.show(found)
     else:
         console.data([f"{found}\n"])

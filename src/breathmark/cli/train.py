@@ -6,8 +6,8 @@ If training of the default model is interrupted, the same command resumes it.
 
 import argparse
 
-from breathmark.cli import options
 from breathmark.cli.console import Console
+from breathmark.cli.options import Options, add_force, add_inputs, add_labelling, add_settings
 from breathmark.commands.train import train
 from breathmark.models import MODELS
 
@@ -16,27 +16,15 @@ EXAMPLE = "breathmark train --from default corrected/ -o mine.npz"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="where to write the model")
-    parser.add_argument("--model", default="default", choices=MODELS, metavar="NAME", help=", ".join(MODELS))
+    parser.add_argument("--model", choices=MODELS, metavar="NAME", help=", ".join(MODELS))
     parser.add_argument("--from", dest="start_from", metavar="MODEL", help="adapt this model: default, or a file")
-    options.add_settings(parser)
-    group = options.add_labelling(parser)
+    add_force(parser)
+    add_settings(parser)
+    group = add_labelling(parser)
     group.add_argument("--sample", type=int, metavar="N", help="learn from so many melodies, evenly over the styles")
-    options.add_inputs(parser)
+    add_inputs(parser)
 
 
-def run(args: argparse.Namespace, console: Console) -> None:
-    batch_options = options.batch_options(args, console)
-    batch_options["progress"] = True
-    training = train(
-        args.paths,
-        args.output,
-        model=args.model,
-        start_from=args.start_from,
-        settings=options.settings_of(args),
-        splits=args.splits,
-        sample=args.sample,
-        seed=args.seed,
-        trust_model_phrases=args.trust_model_phrases,
-        **batch_options,
-    )
-    console.blocks([training])
+def run(options: Options, console: Console) -> None:
+    options["progress"] = True  # a log file should show it too
+    console.show([train(**options)])

@@ -53,7 +53,7 @@ def evaluate(
     if trains and not all(isinstance(spec, str) for spec in specs):
         raise BreathmarkError("to train models, give their names")
     ready = [] if trains else [load_model(spec, settings) for spec in specs]
-    hidden = hide.split(",") if isinstance(hide, str) else hide
+    hidden = [name for name in hide.split(",") if name] if isinstance(hide, str) else hide
     choices = {"phrase_length": phrase_length, "tempo": tempo}
 
     def load(batch: Batch, wanted: Collection[str]) -> list[Labelled]:
@@ -85,4 +85,4 @@ def evaluate(
             fitted = fit(name, rest, seed=seed, settings=settings, progress=options.get("progress", False))
             outcomes += _tried(fitted, scored, style, choices)
         scores += scores_by_style(name, outcomes, seed)
-    return Evaluation(scores, batch.problems)
+    return Evaluation(batch.collect(scores), batch.problems)

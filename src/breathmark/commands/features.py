@@ -19,7 +19,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec, load_model
 from breathmark.models.idyom import Idyom
 from breathmark.music.melody import Melody
-from breathmark.output import refuse_overwriting, whole_file
+from breathmark.output import FilePath, Kind, Output, Shareable, known_by
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -27,6 +27,28 @@ if TYPE_CHECKING:
 TABLE_FORMATS = ("csv", "parquet", "arff")
 _TEXT_FORMATS = {"csv": (export.csv_header, export.csv_rows), "arff": (export.arff_header, export.arff_rows)}
 _PARQUET_GROUP_ROWS = 30_000
+
+
+def _is_own_parquet(file: BinaryIO) -> bool:
+    import pyarrow
+    from pyarrow.parquet import read_schema
+
+    try:
+        return export.is_own_header(read_schema(file).names)
+    except pyarrow.ArrowException:
+        return False
+
+
+def _is_own_csv(file: BinaryIO) -> bool:
+    header = file.readline(len(export.csv_header(list(FEATURES))))
+    return export.is_own_header(header.decode("latin-1").rstrip().split(","))
+
+
+_KINDS = {
+    "csv": Kind("a table of features", _is_own_csv),
+    "parquet": Kind("a table of features", _is_own_parquet),
+    "arff": known_by("a table of features", rb"@relation phrases\n(@attribute [^\n]*\n)+@data\n"),
+}
 
 
 @dataclass(repr=False)
@@ -76,6 +98,7 @@ class Tabulator:
         self.paper_rows, self.language, self.idyom = paper_rows, language_code(language), idyom
         self.trusting = trust_model_phrases
         self.render: Callable[[Block], str] | None = None
+        self.shareable = Shareable([])
         self.summary = Export(guessed=self.language is None)
         self._listener()
 
@@ -99,7 +122,10 @@ class Tabulator:
                     language, words, unlisted = reading
                     summary.add(Export(languages=Counter([language]), words=words, unlisted=unlisted))
                     languages[place] = language
-        about = [(m.id, m.source, m.part, language, m.phrases_from) for m, language in zip(melodies, languages)]
+        about = [
+            (m.id, self.shareable(m.source), m.part, language, m.phrases_from)
+            for m, language in zip(melodies, languages)
+        ]
         bars = [melodies[melody].bar[note] for melody, note in zip(table.melody.tolist(), table.note.tolist())]
         marked = np.array([melody.phrase_ends is not None for melody in melodies])[table.melody]
         boundary = np.where(marked, table.labels, np.nan)
@@ -108,9 +134,13 @@ class Tabulator:
 
     def blocks(self, batch: Batch) -> Iterator[Any]:
         """Stream a batch's blocks, and keep `summary` up to date."""
+        self.shareable = Shareable(batch.files)
         for summary, block in batch.map(self):
             self.summary.add(summary)
             yield block
+        if remark := self.summary.about_lyrics:
+            batch.remark(remark)
+        batch.finish()
 
     def texts(self, batch: Batch, format: str) -> Iterator[str]:
         """The pieces of a CSV or ARFF file; none if no melody could be read."""
@@ -118,18 +148,24 @@ class Tabulator:
         for count, text in enumerate(self.blocks(batch)):
             yield text if count else header(self.names) + text
 
-    def write(self, batch: Batch, output: str | os.PathLike[str], format: str | None = None) -> None:
+    def write(self, batch: Batch, output: FilePath | BinaryIO, format: str | None, force: bool) -> None:
         """Writes nothing if no melody could be read."""
+        if not isinstance(output, str | os.PathLike):
+            if (format := (format or "csv").lower()) not in _TEXT_FORMATS:
+                raise BreathmarkError("only CSV and ARFF can be printed: name a file with -o")
+            output.writelines(text.encode(errors="replace") for text in self.texts(batch, format))
+            return
         format = (format or Path(output).suffix[1:]).lower()
         if format not in TABLE_FORMATS:
             cause = "the table must be csv, parquet or arff: end its name so, or give --to"
             raise BreathmarkError(cause, source=os.fspath(output))
-        refuse_overwriting(output, [*batch.paths, *([self.idyom] if isinstance(self.idyom, str | Path) else [])])
         if format == "parquet":
             _require("writing Parquet", "pandas", "pyarrow")
+        inputs = [*batch.files, *([self.idyom] if isinstance(self.idyom, str | Path) else [])]
+        target = Output(output, _KINDS[format], force=force, inputs=inputs)
         pieces: Iterator[Any] = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
         if (first := next(pieces, None)) is not None:
-            with whole_file(output) as file:
+            with target.open() as file:
                 if format == "parquet":
                     _write_parquet(file, chain([first], pieces))
                 else:
@@ -174,13 +210,19 @@ class FeatureOptions(BatchOptions, total=False):
 def features(inputs: Inputs, output: None = None, **options: Unpack[FeatureOptions]) -> "DataFrame": ...
 @overload
 def features(
-    inputs: Inputs, output: str | os.PathLike[str], *, to: str | None = None, **options: Unpack[FeatureOptions]
+    inputs: Inputs,
+    output: FilePath | BinaryIO,
+    *,
+    to: str | None = None,
+    force: bool = False,
+    **options: Unpack[FeatureOptions],
 ) -> Export: ...
 def features(
     inputs: Inputs,
-    output: str | os.PathLike[str] | None = None,
+    output: FilePath | BinaryIO | None = None,
     *,
     to: str | None = None,
+    force: bool = False,
     names: str | Iterable[str] | None = None,
     paper_rows: bool = False,
     language: str | None = None,
@@ -196,7 +238,7 @@ def features(
     tabulator = Tabulator(names, paper_rows, language, idyom, trust_model_phrases)
     batch = Batch(inputs, **options)
     if output is not None:
-        tabulator.write(batch, output, to)
+        tabulator.write(batch, output, to, force)
         batch.collect([tabulator.summary] if batch.results else [])
         return replace(tabulator.summary, problems=batch.problems)
     _require("a data frame", "pandas")

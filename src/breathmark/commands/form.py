@@ -1,17 +1,19 @@
-import os
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Unpack, cast, get_args
+from functools import partial
+from typing import Literal, Unpack, get_args
 
-from breathmark.batch import Batch, Inputs, Results
-from breathmark.commands.segment import SegmentOptions
+from breathmark.batch import Inputs
+from breathmark.batch.stream import Stream
+from breathmark.commands import streaming
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.output import refuse_overwriting
+from breathmark.output import FilePath
 from breathmark.patterns.form import Form, analyse_forms, eventlog
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
 from breathmark.patterns.phrasing import phrased_within_limits
-from breathmark.phrases.segmenter import PhraseOptions, Segmenter, take_phrase_options
+from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
 Method = Literal["imitation", "apriori"]
 
@@ -40,30 +42,24 @@ class FormFinder:
         return [next(forms) if isinstance(item, Melody) else item for item in items]
 
 
+@streaming
 def form(
     inputs: Inputs,
     *,
     method: Method = "imitation",
     support: int = SUPPORT,
-    event_log: str | os.PathLike[str] | None = None,
+    event_log: FilePath | None = None,
+    force: bool = False,
     **options: Unpack[SegmentOptions],
-) -> Results[Form]:
+) -> Stream[Form]:
     """Letter the phrases of files, folders or melodies, and name the imitations between them.
 
     A melody's own phrases are used if it has any, and the model's otherwise. ``event_log`` names a
-    ``.csv`` or ``.xes`` file to write. To stream a large archive, loop over ``Batch(inputs).map(FormFinder())``.
+    ``.csv`` or ``.xes`` file to write. ``form.stream`` gives the results one at a time.
     """
-    rest = cast(dict[str, Any], options)
-    finder = FormFinder(method, support, **take_phrase_options(rest))
-    batch = Batch(inputs, **rest)
-    if event_log is None:
-        return batch.collect(batch.map(finder))
-    refuse_overwriting(event_log, batch.paths)
-    with eventlog.event_log(event_log) as add:
-        forms: Results[Form] = batch.collect(batch.map(finder))
-        for result in forms:
-            add(eventlog.case_of(result))
-    return forms
+    batch, phrasing = batch_and_phrasing(inputs, options)
+    forms = Stream[Form](batch, partial(batch.map, FormFinder(method, support, **phrasing)))
+    return forms if event_log is None else eventlog.with_event_log(forms, event_log, force)
 
 
 def count_forms(forms: Iterable[Form]) -> Census:

@@ -1,10 +1,12 @@
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
-from breathmark.batch import Batch, Inputs, Results
+from breathmark.batch import Batch, Inputs
+from breathmark.batch.stream import Stream, Then
 from breathmark.batch.workers import ordered_map
-from breathmark.commands.segment import SegmentOptions
+from breathmark.commands import streaming
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
 from breathmark.patterns.motifs import MOTIFS, PieceMotifs, find_motifs
@@ -13,7 +15,7 @@ from breathmark.patterns.motifs.fugue import LONGEST_SUBJECT
 from breathmark.patterns.motifs.pieces import VoicesRead, read_pieces
 from breathmark.patterns.phrasing import phrased_within_limits
 from breathmark.patterns.query import is_typed, typed_melody
-from breathmark.phrases.segmenter import Segmenter, take_phrase_options
+from breathmark.phrases.segmenter import Segmenter
 
 _SHORTEST_GIVEN_SUBJECT = 4
 _NOTES_IN_A_CHUNK = 4000
@@ -59,50 +61,26 @@ def _analyse(
     return results
 
 
-class MotifFinder:
-    """Streams the results of `motifs`, and takes its options."""
-
-    def __init__(
-        self,
-        inputs: Inputs,
-        *,
-        across: bool = False,
-        subject: Inputs = None,
-        top: int | None = None,
-        **options: Unpack[SegmentOptions],
-    ) -> None:
-        if top is not None and top < 1:
-            raise BreathmarkError("top must be 1 or more")
-        if across and subject is not None:
-            raise BreathmarkError("a subject is sought within each piece; to seek it across a collection, use search")
-        rest = cast(dict[str, Any], options)
-        self.phrasing = take_phrase_options(rest)
-        self.across, self.top = across, top
-        self.subject = None if subject is None else _subject(subject)
-        self.workers = rest.get("jobs"), rest.get("scheduler")
-        if not across and rest.get("part") is None:
-            rest["part"] = "all"
-        self.batch = Batch(inputs, **rest)
-        if not across:
-            # The voices of one piece may come from several blocks of input, so only the analysis is shared out.
-            self.batch.options.update({"jobs": 1, "scheduler": None})
-
-    def results(self, then: Callable[[Any], Any] | None = None) -> Iterator[Any]:
-        """Each piece's motifs, or each cluster, with ``then`` applied."""
-        if self.across:
-            melodies = list(self.batch.map(partial(phrased_within_limits, Segmenter(**self.phrasing))))
-            clusters = find_clusters(melodies)[: self.top]
-            yield from map(then, clusters) if then else clusters
-            return
-        work = partial(_analyse, self.subject, self.top or MOTIFS, then)
-        for results in ordered_map(work, _chunks(read_pieces(self.batch)), *self.workers):
-            for result in results:
-                if isinstance(result, BreathmarkError):
-                    self.batch.report(result)
-                else:
-                    yield result
+def _within(batch: Batch, subject: Melody | None, top: int, then: Then) -> Iterator[Any]:
+    # The voices of one piece may come from several blocks of input, so only the analysis is shared out.
+    workers = batch.options.get("jobs"), batch.options.get("scheduler")
+    batch.options.update({"jobs": 1, "scheduler": None})
+    for results in ordered_map(partial(_analyse, subject, top, then), _chunks(read_pieces(batch)), *workers):
+        for result in results:
+            if isinstance(result, BreathmarkError):
+                batch.report(result)
+            else:
+                yield result
 
 
+def _across(batch: Batch, segmenter: Segmenter, top: int | None) -> Iterator[Cluster]:
+    clusters = find_clusters(list(batch.map(partial(phrased_within_limits, segmenter))))
+    if batch.results and not clusters:
+        batch.remark("no phrase is like one of another melody")
+    yield from clusters[:top]
+
+
+@streaming
 def motifs(
     inputs: Inputs,
     *,
@@ -110,11 +88,19 @@ def motifs(
     subject: Inputs = None,
     top: int | None = None,
     **options: Unpack[SegmentOptions],
-) -> Results[PieceMotifs] | Results[Cluster]:
+) -> Stream[PieceMotifs | Cluster]:
     """Find the recurring motifs of each piece, in all of its voices; in a fugue the first is the subject.
 
     ``subject`` is a file, a melody, or notes in ABC. ``top`` is the number of motifs a piece, by default 10.
     With ``across``, the result is instead the clusters of like phrases from different melodies, by default all.
     """
-    finder = MotifFinder(inputs, across=across, subject=subject, top=top, **options)
-    return finder.batch.collect(finder.results())
+    if top is not None and top < 1:
+        raise BreathmarkError("top must be 1 or more")
+    if across and subject is not None:
+        raise BreathmarkError("a subject is sought within each piece; to seek it across a collection, use search")
+    if not across and options.get("part") is None:
+        options["part"] = "all"
+    batch, phrasing = batch_and_phrasing(inputs, options)
+    if across:
+        return Stream.of(batch, _across(batch, Segmenter(**phrasing), top))
+    return Stream(batch, partial(_within, batch, None if subject is None else _subject(subject), top or MOTIFS))

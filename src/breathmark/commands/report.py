@@ -6,14 +6,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from breathmark.batch import Batch, Inputs, Unit, read_units
+from breathmark.batch import Inputs, Unit, read_units
+from breathmark.commands.options import batch_and_phrasing
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
-from breathmark.output import refuse_overwriting, whole_file
-from breathmark.phrases.segmenter import take_phrase_options
+from breathmark.output import Output, Shareable, known_by, sealed
 from breathmark.reporting.figure import MOST_MELODIES, figure_of
 from breathmark.reporting.lanes import packed_lanes, piece_of, pieces_of
 from breathmark.reporting.packing import Entry, entry_of
@@ -21,6 +21,8 @@ from breathmark.reporting.page import write_page
 from breathmark.reporting.sheet import Sheet, SheetMaker
 
 _ONE_VOICE_FORMATS = ("jsonl", "esac")
+_PAGE = known_by("a page", rb'<!doctype html>.{,1000}<meta name="generator" content="breathmark ')
+_FIGURE = sealed("a figure", b"<!-- breathmark %b -->\n")
 
 
 @dataclass
@@ -44,13 +46,20 @@ def _fugues(units: list[Unit], options: ReadOptions) -> dict[object, bytes | Non
     return {piece_of(piece[0]): packed_lanes(piece, only_fugue=True) for piece in pieces_of(voices)}
 
 
-def _entries(make: SheetMaker, units: list[Unit], options: ReadOptions) -> list[Entry | BreathmarkError]:
+def _sheets(make: SheetMaker, shareable: Shareable, melodies: Sequence[Melody]) -> list[Sheet | BreathmarkError]:
+    return make([replace(melody, source=shareable(melody.source)) for melody in melodies])
+
+
+def _entries(
+    make: SheetMaker, shareable: Shareable, units: list[Unit], options: ReadOptions
+) -> list[Entry | BreathmarkError]:
     items = read_units(units, options)
     fugues = {} if (options.part or "").casefold() == "all" else _fugues(units, options)
-    sheets = make([item for item in items if isinstance(item, Melody)])
+    melodies = [item for item in items if isinstance(item, Melody)]
+    sheets = zip(_sheets(make, shareable, melodies), melodies)
     return [
         *(item for item in items if isinstance(item, BreathmarkError)),
-        *(entry_of(s, fugues.get(piece_of(s.melody))) if isinstance(s, Sheet) else s for s in sheets),
+        *(entry_of(s, fugues.get(piece_of(melody))) if isinstance(s, Sheet) else s for s, melody in sheets),
     ]
 
 
@@ -63,50 +72,44 @@ def _add_lanes(entries: Sequence[Entry]) -> None:
             entry.lanes = lanes or entry.lanes
 
 
-def write_report(batch: Batch, output: str | os.PathLike[str], models: Sequence[ModelSpec], **options: Any) -> Report:
-    """Nothing is written if there is no melody."""
-    path = Path(output)
-    if path.suffix.lower() not in (".html", ".htm", ".svg"):
-        raise BreathmarkError("the output's name must end in .html for a page or .svg for a figure", source=str(path))
-    refuse_overwriting(path, batch.paths)
-    is_figure = path.suffix.lower() == ".svg"
-    if not models or (is_figure and len(models) > 1):
-        raise BreathmarkError("a figure shows one model, and a page one or more")
-    make = SheetMaker(models, explain=not is_figure, **options)
-    if is_figure:
-        sheets = batch.collect(islice(batch.map(make), MOST_MELODIES + 1))
-        if len(sheets) > MOST_MELODIES:
-            raise BreathmarkError(f"over the limit of {MOST_MELODIES} melodies in a figure; write an .html page")
-        rolls = [sheet.strip.roll is not None for sheet in sheets]
-    else:
-        entries = batch.collect(batch.map_units(partial(_entries, make)))
-        _add_lanes(entries)
-        rolls = [entry.roll for entry in entries]
-    if rolls:
-        with whole_file(path) as file:
-            if is_figure:
-                file.write(figure_of(sheets).encode())
-            else:
-                write_page(entries, file)
-    return Report(path, len(rolls), sum(rolls), batch.problems)
-
-
 def report(
     inputs: Inputs,
     output: str | os.PathLike[str],
     *,
     model: ModelSpec | Sequence[ModelSpec] = "default",
+    force: bool = False,
     **options: Any,
 ) -> Report:
     """Write an offline ``.html`` page to see, hear and correct phrases, or an ``.svg`` figure.
 
     A melody's own phrases are drawn if it has any, and the first model's otherwise. The other options are
-    those of `segment`.
+    those of `segment`. Nothing is written if there is no melody.
     """
     models = list(model) if isinstance(model, Sequence) and not isinstance(model, str) else [model]
-    phrase_options = take_phrase_options(options)
-    batch = Batch(inputs, **options)
-    written = write_report(batch, output, models, **phrase_options)
-    if not written.melodies and not written.problems:
-        raise BreathmarkError("no scores were found", source=", ".join(batch.paths))
-    return written
+    suffix = Path(output).suffix.lower()
+    if suffix not in (".html", ".htm", ".svg"):
+        cause = "the output's name must end in .html for a page or .svg for a figure"
+        raise BreathmarkError(cause, source=os.fspath(output))
+    is_figure = suffix == ".svg"
+    if not models or (is_figure and len(models) > 1):
+        raise BreathmarkError("a figure shows one model, and a page one or more")
+    batch, phrasing = batch_and_phrasing(inputs, options)
+    target = Output(output, _FIGURE if is_figure else _PAGE, force=force, inputs=batch.files)
+    make, shareable = SheetMaker(models, not is_figure, **phrasing), Shareable(batch.files)
+    if is_figure:
+        sheets = batch.collect(islice(batch.map(partial(_sheets, make, shareable)), MOST_MELODIES + 1))
+        if len(sheets) > MOST_MELODIES:
+            raise BreathmarkError(f"over the limit of {MOST_MELODIES} melodies in a figure; write an .html page")
+        rolls = [sheet.strip.roll is not None for sheet in sheets]
+    else:
+        entries = batch.collect(batch.map_units(partial(_entries, make, shareable)))
+        _add_lanes(entries)
+        rolls = [entry.roll for entry in entries]
+    batch.finish()
+    if rolls:
+        with target.open() as file:
+            if is_figure:
+                file.write(figure_of(sheets).encode())
+            else:
+                write_page(entries, file)
+    return Report(target.path, len(rolls), sum(rolls), batch.problems)

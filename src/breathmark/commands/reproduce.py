@@ -38,7 +38,7 @@ def reproduce(
     Each finished cell is kept in the ``cache`` folder, so a stopped run goes on where it was. ``settings`` are
     for training Henel et al.'s network.
     """
-    folder, chosen = Path(corpora), _chosen(tables)
+    folder, chosen = Path(os.path.expanduser(corpora)), _chosen(tables)
     recipe = with_settings(Recipe(), settings or {}, "the attention network")
     if not (folder / "splits.csv").is_file():
         raise BreathmarkError("this is not the folder of the corpora: it has no splits.csv", source=str(folder))
@@ -48,7 +48,7 @@ def reproduce(
         raise BreathmarkError(
             "Henel et al.'s network needs PyTorch: install breathmark[train], or choose other --tables"
         )
-    store = Cache(Path(cache) if cache else usual_folder(), seed)
+    store = Cache(Path(os.path.expanduser(cache)) if cache else usual_folder(), seed)
     experiments = Experiments(folder, store, jobs)
     rows: dict[str, Iterable[Size | Figure]] = {
         "1": experiments.table_1(),

@@ -14,7 +14,8 @@ from breathmark.models.tabular import Reading
 
 def _open(model: ModelSpec) -> RuleSet:
     """Text is read here, since `load_model` refuses rules about the true phrases, which can still be shown."""
-    if isinstance(model, str | os.PathLike) and model not in MODELS and os.path.isfile(model):
+    model = os.path.expanduser(model) if isinstance(model, str | os.PathLike) else model
+    if isinstance(model, str) and model not in MODELS and os.path.isfile(model):
         try:
             with Path(model).open("rb") as file:
                 data = file.read(MOST_BYTES + 1)
@@ -45,9 +46,9 @@ def rules(
     Each rule's coverage is of its training notes, or of the labelled ``inputs`` if any are given.
     """
     found, reading = _open(model), Reading(language or "")
-    if inputs is None:
-        return found
     batch = Batch(inputs, **options)
+    if not batch.inputs:
+        return found
     items = batch.collect(
         load_labelled(batch, splits, [split.lower()] if split else (), trust_models=trust_model_phrases)
     )

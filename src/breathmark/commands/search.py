@@ -1,16 +1,19 @@
 import os
 from collections.abc import Iterator
-from typing import Any, Unpack, cast, get_args
+from typing import Unpack, get_args
 
-from breathmark.batch import Batch, Inputs, Results
-from breathmark.commands.segment import SegmentOptions
+from breathmark.batch import Batch, Inputs
+from breathmark.batch.stream import Stream
+from breathmark.commands import streaming
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing
+from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
 from breathmark.patterns.query import is_typed, typed_melody
 from breathmark.patterns.search.collection import read_collection
 from breathmark.patterns.search.indexing import indexed_collection
 from breathmark.patterns.search.ranking import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
-from breathmark.phrases.segmenter import Segmenter, take_phrase_options
+from breathmark.phrases.segmenter import Segmenter
 
 
 class Search:
@@ -19,10 +22,9 @@ class Search:
     def __init__(
         self, inputs: Inputs = (), *, index: str | os.PathLike[str] | None = None, **options: Unpack[SegmentOptions]
     ) -> None:
-        rest = cast(dict[str, Any], options)
-        self.segmenter = Segmenter(**take_phrase_options(rest))
-        self.batch = Batch(inputs, **rest)
-        self.index = index
+        self.batch, phrasing = batch_and_phrasing(inputs, options)
+        self.segmenter = Segmenter(**phrasing)
+        self.index = None if index is None else os.path.expanduser(index)
         self.files_read = self.files_removed = 0  # what the index needed
         self._searcher: Searcher | None = None
         if index is None and not self.batch.inputs:
@@ -38,6 +40,8 @@ class Search:
                 collection, self.files_read, self.files_removed = indexed_collection(
                     self.index, self.batch, self.segmenter
                 )
+            if self.files_read or self.files_removed:
+                self.batch.remark(f"index: read {counted(self.files_read, 'file')}, removed {self.files_removed:,}")
             if not collection.files and not self.batch.problems:
                 raise BreathmarkError("no melodies were found to search", source=", ".join(self.batch.paths))
             self._searcher = Searcher(collection)
@@ -47,8 +51,10 @@ class Search:
         if is_typed(query):
             yield typed_melody(query)
             return
-        options = {"jobs": 1, "scheduler": None, "progress": False, "on_problem": self.batch.report}
-        batch = Batch(query, **cast(Any, self.batch.options | options | ({} if part is None else {"part": part})))
+        options = self.batch.options.copy()
+        options.update({"jobs": 1, "scheduler": None, "progress": False, "on_problem": self.batch.report})
+        options.update({"on_remark": lambda _: None, "part": options.get("part") if part is None else part})
+        batch = Batch(query, **options)
         yield from batch.map()
         if not batch.results and not batch.problems:
             raise BreathmarkError("the query holds no melody", source=", ".join(batch.paths))
@@ -99,6 +105,7 @@ class Search:
             yield self.searcher.rank(prepared, top, scope, not ignore_rhythm)
 
 
+@streaming
 def search(
     query: Inputs,
     inputs: Inputs = (),
@@ -110,7 +117,7 @@ def search(
     ignore_rhythm: bool = False,
     index: str | os.PathLike[str] | None = None,
     **options: Unpack[SegmentOptions],
-) -> Results[Ranking]:
+) -> Stream[Ranking]:
     """Rank the melodies of ``inputs`` by their likeness to a phrase or tune, in any key and note value.
 
     ``query`` is a file, a melody, or notes in ABC such as ``"G2 AB c2 B2"``; the result has a `Ranking` for each of
@@ -120,4 +127,4 @@ def search(
     rankings = prepared.rankings(
         query, top=top, scope=scope, phrase=phrase, query_part=query_part, ignore_rhythm=ignore_rhythm
     )
-    return prepared.batch.collect(rankings)
+    return Stream.of(prepared.batch, rankings)

@@ -1,38 +1,44 @@
-import os
-from typing import Any, Literal, Unpack, cast
+from collections.abc import Iterable
+from functools import partial
+from operator import attrgetter
+from typing import Any, Literal, Unpack
 
-from breathmark.batch import Batch, BatchOptions, Inputs, Results
+from breathmark.batch import Inputs
+from breathmark.batch.stream import Stream
+from breathmark.commands import streaming
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
-from breathmark.phrase_files import with_phrase_files
+from breathmark.output import FilePath
 from breathmark.phrases.segmentation import Segmentation
-from breathmark.phrases.segmenter import PhraseOptions, Segmenter, take_phrase_options
+from breathmark.phrases.segmenter import Segmenter
 
 
-class SegmentOptions(BatchOptions, PhraseOptions, total=False):
-    pass
+def _most_doubtful_first(results: Iterable[tuple[Any, float]]) -> list[Any]:
+    return [result for result, _ in sorted(results, key=lambda pair: -pair[1])]
 
 
+@streaming
 def segment(
     inputs: Inputs,
     *,
     sections: bool = False,
     explain: bool = False,
     sort: Literal["doubt"] | None = None,
-    phrases_to: str | os.PathLike[str] | None = None,
+    phrases_to: FilePath | None = None,
+    force: bool = False,
     **options: Unpack[SegmentOptions],
-) -> Results[Segmentation]:
+) -> Stream[Segmentation]:
     """Find the phrases of files, folders or melodies.
 
-    The result is a list with a `Segmentation` for each melody. To stream a large archive instead,
-    loop over ``Batch(inputs).map(Segmenter())``. With ``phrases_to``, each phrase is also written into that
-    folder as a melody of its own.
+    The result is a list with a `Segmentation` for each melody; ``segment.stream`` gives them one at a time.
+    With ``phrases_to``, each phrase is also written into that folder as a melody of its own.
     """
     if sort not in (None, "doubt"):
         raise BreathmarkError("results can be sorted only by doubt")
-    rest = cast(dict[str, Any], options)
-    segmenter = Segmenter(sections=sections, explain=explain, **take_phrase_options(rest))
-    batch = Batch(inputs, **rest)
-    results = batch.collect(with_phrase_files(batch, segmenter, None, phrases_to))
-    if sort:
-        results.sort(key=lambda result: -result.doubt)
-    return results
+    batch, phrasing = batch_and_phrasing(inputs, options)
+    results = Stream[Segmentation](batch, partial(batch.map, Segmenter(sections=sections, explain=explain, **phrasing)))
+    if phrases_to is not None:
+        from breathmark.phrase_files import with_phrase_files
+
+        results = with_phrase_files(results, phrases_to, force)
+    return results.through(attrgetter("doubt"), _most_doubtful_first) if sort else results

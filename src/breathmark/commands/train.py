@@ -13,9 +13,10 @@ from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
 from breathmark.evaluation.trial import Accuracy, assign_folds, run_trial, score_of
 from breathmark.models import Model, ModelSpec, Settings, load_model, model_module
 from breathmark.models.default import DefaultModel
-from breathmark.output import refuse_overwriting, whole_file
+from breathmark.output import Output
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.calibration import calibrate
+from breathmark.training.files import MODEL, RULES, remove_checkpoints
 from breathmark.training.fitting import fit, usable
 
 _ADAPTATION_FOLDS = 4
@@ -81,6 +82,7 @@ def train(
     sample: int | None = None,
     seed: int = 0,
     trust_model_phrases: bool = False,
+    force: bool = False,
     **options: Unpack[BatchOptions],
 ) -> Training:
     """Fit a model to labelled melodies, or adapt the default one to them, and write it to ``output``.
@@ -93,27 +95,24 @@ def train(
         raise BreathmarkError("the sample must be 1 melody or more")
     start = None if start_from is None else load_model(start_from)
     batch = Batch(inputs, **options)
-    target = None if output is None else Path(output)
-    if target:
-        refuse_overwriting(target, [*batch.paths, *filter(None, [splits])])
-    items = load_labelled(batch, splits, ("train", "dev") if splits else (), trust_models=trust_model_phrases)
+    kind, protected = RULES if model == "ripper" else MODEL, [*batch.files, *filter(None, [splits])]
+    target = None if output is None else Output(output, kind, force=force, inputs=protected)
+    wanted = ("train", "dev") if splits else ()
+    items = batch.collect(load_labelled(batch, splits, wanted, trust_models=trust_model_phrases))
     held_out = [item for item in items if item.row.split == "dev" and item.row.corpus != "pop909"]
     learned = _sampled(usable([item for item in items if item.row.split != "dev"]), sample, seed)
 
-    checkpoint = target and target.with_name(f"{target.name}.checkpoint")
+    checkpoint = Path(f"{target.path}.checkpoint") if target else None
     progress = options.get("progress", False)
     fitted = fit(model, learned, seed=seed, settings=settings, progress=progress, start=start, checkpoint=checkpoint)
     if held_out and isinstance(fitted, DefaultModel):
         fitted = calibrate(fitted, held_out)
     if target and checkpoint:
-        with whole_file(target) as file:
-            file.write(fitted.to_bytes())
-        for path in checkpoint.parent.iterdir():
-            if path.name.rstrip("0123456789") == checkpoint.name:
-                path.unlink()
+        target.write(fitted.to_bytes())
+        remove_checkpoints(checkpoint)
 
     after = _score(fitted, held_out) if held_out else None
     if start and not held_out:
         after = _cross_validated(learned, start, seed, settings)
     before = _score(start, held_out or learned) if start and after else None
-    return Training(fitted, len(learned), target, before, after, batch.problems)
+    return Training(fitted, len(learned), target.path if target else None, before, after, batch.problems)

@@ -112,8 +112,10 @@ def load_labelled(
         # Voices and copies of one piece stay together.
         items = [Labelled(m, Row(id=m.id, group=f"{m.source}/{m.piece}/{m.id}")) for m in batch.map()]
     else:
+        splits = os.path.expanduser(splits)
         read_splits(splits)
         items = _one_copy_each(list(batch.map(partial(_listed, os.fspath(splits), wanted))))
+    batch.finish(found=splits is not None)
     objections = [_objection(item.melody, trust_models) for item in items]
     if all(objections):
         if objections:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,6 +101,11 @@ class Evaluation:
             if score.style == style and model in (None, score.model):
                 return score
         raise KeyError(style)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """What ``evaluate --json`` prints."""
+        rounded = ([round(value, 4) if isinstance(value, float) else value for value in row] for row in self.scores)
+        return [dict(zip(Accuracy._fields, row)) for row in rounded]
 
     def __repr__(self) -> str:
         rows = [("model", "style", "melodies", "precision", "recall", "F1", "95% interval", "calibration error")]

@@ -1,6 +1,7 @@
 """What a reader is given."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import PurePath
 
 from breathmark.music.melody import Labels
@@ -17,6 +18,12 @@ class Source:
     named: bool = True  # named by the user, rather than found in a folder
     first_line: int = 1
     first_record: int = 0
+    tune: str | None = None  # what followed the # of ``FILE#3``
+
+    @property
+    def in_blocks(self) -> bool:
+        """Whether the file is a list of records, which comes a block at a time."""
+        return self.format == "jsonl"
 
     @property
     def stem(self) -> str:
@@ -25,7 +32,9 @@ class Source:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    part: str | None = None  # a number, "number.voice", a name, or "all"
+    part: str | None = None  # a number, "number.voice", a name, "singers" or "all"; several have commas between
     verse: int = 1
     encoding: str | None = None
     labels: Labels = "phrases"
+    meter: str | None = None  # overrules the file
+    pickup: Fraction | None = None  # in quarter notes; overrules the file

@@ -87,21 +87,46 @@ def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
     return lines if len(lines) == len(CHOIR) and not shared and any(line.sung for line in lines) else []
 
 
-def _named(lines: list[Line], wanted: str) -> Line:
+def _matching(lines: list[Line], wanted: str) -> list[Line]:
     name = wanted.strip().casefold()
+    if name == "all":
+        return lines
+    if name == "singers" and (singers := _singers(lines)):
+        return singers
     singer = choir_voices(name)
-    found = (
+    return (
         [line for line in lines if line.number == name.removesuffix(".1")]
         or [line for line in lines if line.name.casefold() == name]
         or [line for line in lines if singer and choir_voices(line.name) == singer]
         # A number that matches no part must not match the 2 of "Violin 2".
-        or [line for line in lines if name.strip("0123456789.") and name in line.name.casefold()]
+        or [line for line in lines if name.strip("0123456789., ") and name in line.name.casefold()]
         or [line for line, voice in zip(_unnamed_choir(lines), CHOIR) if (voice,) == singer]
-    )
-    if not found:
-        known = "; ".join(line.number if line.name == line.number else f"{line.number} {line.name}" for line in lines)
-        raise ReadError(f"there is no part {wanted!r} (the parts are: {known})")
-    return found[0]
+    )[:1]
+
+
+def _singers(lines: list[Line]) -> list[Line]:
+    """Every voice that has words, or sings those of another: it shares their staff, or is a voice of a choir."""
+    staves = {line.staff for line in lines if line.sung}
+    choir = {line.number for line in _unnamed_choir(lines)} | {line.number for line in lines if choir_voices(line.name)}
+    in_choir = any(line.sung and line.number in choir for line in lines)
+    return [line for line in lines if line.staff in staves or (in_choir and line.number in choir)]
+
+
+def _named(lines: list[Line], wanted: str) -> list[Line]:
+    """The lines of a list such as ``1,3``, each once. A name may hold commas, so the longest that fits is taken."""
+    chosen: dict[str, Line] = {}
+    words = wanted.split(",")
+    while words:
+        for count in range(len(words), 0, -1):
+            if found := _matching(lines, ",".join(words[:count])):
+                break
+        else:
+            known = "; ".join(" ".join(dict.fromkeys([line.number, line.name])) for line in lines)
+            cause = "no part has words" if words[0] == "singers" else f"there is no part {words[0].strip()!r}"
+            raise ReadError(f"{cause} (the parts are: {known})")
+        chosen |= {line.number: line for line in found}
+        del words[:count]
+    return list(chosen.values())
 
 
 def _melody_line(lines: list[Line]) -> Line:
@@ -121,11 +146,11 @@ def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")
     if wanted is not None:
-        chosen = lines if wanted.strip().casefold() == "all" else [_named(lines, wanted)]
+        chosen = _named(lines, wanted)
     elif len(lines) == 1:
         return lines
     elif piece.melody_part is not None:
-        chosen = [_named(lines, str(piece.melody_part + 1))]
+        chosen = _named(lines, str(piece.melody_part + 1))
     else:
         chosen = [_melody_line(lines)]
     verses = piece.verses

@@ -63,7 +63,9 @@ def _open(path: Path, _changed: tuple[int, int]) -> Model:
 def load_model(model: ModelSpec = "default", settings: Settings | None = None) -> Model:
     """A shipped model by its name, or a model file by its path."""
     if not isinstance(model, Model):
-        path = BUNDLED / f"{model}.{'rules' if model == 'ripper' else 'npz'}" if model in MODELS else Path(model)
+        path = Path(os.path.expanduser(model))
+        if model in MODELS:
+            path = BUNDLED / f"{model}.{'rules' if model == 'ripper' else 'npz'}"
         try:
             status = path.stat()
             limits.check(status.st_size, limits.MODEL_BYTES, "bytes in a model")

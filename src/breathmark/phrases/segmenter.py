@@ -25,11 +25,6 @@ class PhraseOptions(TypedDict, total=False):
     keep_marks: bool
 
 
-def take_phrase_options(options: dict[str, object]) -> PhraseOptions:
-    """Remove these options from a function's keyword arguments, and return them."""
-    return {name: options.pop(name) for name in PhraseOptions.__annotations__ if name in options}  # type: ignore[return-value]
-
-
 class Segmenter:
     """A task for `Batch.map`. It refuses bad options at once, and travels to workers without its model's weights."""
 

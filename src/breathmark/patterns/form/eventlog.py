@@ -1,13 +1,15 @@
 """Forms as an event log for process mining: a case for each melody, an event for each phrase."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import BinaryIO, NamedTuple
+from functools import partial
+from typing import Any, BinaryIO, NamedTuple
 
+from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError, printable
-from breathmark.output import csv_text, whole_file
+from breathmark.output import FilePath, Output, Shareable, csv_text, known_by, sealed
 from breathmark.patterns.form.analysis import Form
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
@@ -24,7 +26,7 @@ class Case(NamedTuple):
     events: list[tuple[str, ...]]
 
 
-def case_of(form: Form) -> Case:
+def _case_of(shareable: Shareable, form: Form) -> Case:
     """A phrase's activity is its letter without primes, or under Apriori its frequent set."""
     melody = form.melody
     events: list[tuple[str, ...]] = []
@@ -33,7 +35,7 @@ def case_of(form: Form) -> Case:
         time = (_EPOCH + timedelta(seconds=_SECONDS_A_QUARTER * quarters)).isoformat(timespec="milliseconds")
         activity = letter.rstrip("'") if form.note_sets is None else " ".join(form.note_sets[phrase]) or "no set"
         events.append((activity, time, printable(melody.part or "melody"), letter, str(phrase + 1)))
-    return Case(printable(melody.id), printable(melody.source or ""), events)
+    return Case(printable(melody.id), printable(shareable(melody.source) or ""), events)
 
 
 @contextmanager
@@ -58,29 +60,39 @@ def _xes(file: BinaryIO) -> Iterator[Callable[[Case], object]]:
 
     with etree.xmlfile(file, encoding="UTF-8") as document:
         document.write_declaration()
-        with document.element("log", {"xes.version": "1849-2016"}, nsmap={None: "http://www.xes-standard.org/"}):
+        with document.element("log", {"xes.version": "1849.2016"}, nsmap={None: "http://www.xes-standard.org/"}):
             for prefix, name in _EXTENSIONS.items():
                 uri = f"http://www.xes-standard.org/{prefix}.xesext"
                 document.write(etree.Element("extension", name=name, prefix=prefix, uri=uri), pretty_print=True)
             yield write
 
 
-@contextmanager
-def event_log(path: str | os.PathLike[str]) -> Iterator[Callable[[Case], None]]:
-    """Gives a function that adds a case to a ``.csv`` or ``.xes`` file, which appears once it is complete."""
-    writer = {".csv": _csv, ".xes": _xes}.get(os.path.splitext(path)[1].lower())
-    if writer is None:
+_WRITERS = {
+    ".csv": (_csv, known_by("an event log", csv_text([_CASE_COLUMNS + _EVENT_COLUMNS]).encode())),
+    ".xes": (_xes, sealed("an event log", b"\n<!-- breathmark %b -->\n")),
+}
+
+
+def with_event_log(forms: Stream[Form], path: FilePath, force: bool) -> Stream[Form]:
+    """The same forms, which are also written to a ``.csv`` or ``.xes`` file. With none, nothing is written."""
+    if (suffix := os.path.splitext(path)[1].lower()) not in _WRITERS:
         raise BreathmarkError("an event log's name must end in .csv or .xes", source=os.fspath(path))
-    uses: dict[str, int] = {}
+    writer, kind = _WRITERS[suffix]
+    output = Output(path, kind, force=force, inputs=forms.batch.files)
 
-    def add(case: Case) -> None:
-        # Ids may repeat, and a miner would merge cases of one name.
-        name = case.name
-        while name in uses:
-            uses[case.name] += 1
-            name = f"{case.name} ({uses[case.name]})"
-        uses[name] = 1
-        write(case._replace(name=name))
+    def logging(results: Iterable[tuple[Any, Case]]) -> Iterator[Any]:
+        uses: dict[str, int] = {}
+        with ExitStack() as stack:
+            write = None
+            for result, case in results:
+                # Ids may repeat, and a miner would merge cases of one name.
+                name = case.name
+                while name in uses:
+                    uses[case.name] += 1
+                    name = f"{case.name} ({uses[case.name]})"
+                uses[name] = 1
+                write = write or stack.enter_context(writer(stack.enter_context(output.open())))
+                write(case._replace(name=name))
+                yield result
 
-    with whole_file(path) as file, writer(file) as write:
-        yield add
+    return forms.through(partial(_case_of, Shareable(forms.batch.files)), logging)

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from breathmark.batch import Batch, Unit
-from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources
+from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.patterns.search.catalogue import joined, runs
 from breathmark.patterns.search.collection import Collection, harvests, report
@@ -29,12 +29,12 @@ class _Files(Batch):
     """Some of the files that a batch's folders hold."""
 
     def __init__(self, found: list[Found], batch: Batch) -> None:
-        super().__init__([file.path for file in found], **batch.options)
-        self.found = found
+        super().__init__([file.path for file in found], **batch.options | {"corrections": None})
+        self.found, self.traced = found, batch.traced
 
     def units(self) -> Iterator[Unit]:
         for file in self.found:
-            yield from load_sources(file, self.options.get("format"))
+            yield from self.sources(file)
 
 
 def _stamp(path: str) -> Stamp:
@@ -57,6 +57,7 @@ def _made_with(batch: Batch, segmenter: Segmenter) -> dict[str, Any]:
         **{name: segmenter.options.get(name) for name in ("phrase_length", "tempo")},
         "format": batch.options.get("format"),
         "model": _stamp(os.fspath(model)) if os.path.isfile(model) else model,
+        "corrections": batch.corrections and _stamp(batch.corrections.path),
         "settings": {name: str(value) for name, value in segmenter.settings.items()},
         "version": VERSION,
     }

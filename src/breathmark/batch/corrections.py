@@ -2,16 +2,16 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import product, takewhile
 from typing import NamedTuple
 
-from breathmark.annotation.layout import shared_steps
-from breathmark.annotation.marking import Correction, Slot, read_slots
 from breathmark.batch.discovery import Found, load_sources
-from breathmark.batch.reading import read_source
+from breathmark.batch.reading import Correction, Slot, read_slots, read_source
+from breathmark.display import counted
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions
@@ -27,9 +27,19 @@ class _Candidate(NamedTuple):
     difference: str | None
 
 
+def shared_steps(*paths: Sequence[str]) -> int:
+    """How many names all these paths begin with."""
+    return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*paths)))
+
+
+def _composed(name: str) -> str:
+    """macOS stores ö as two characters, and other systems as one."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _steps(path: str) -> list[str]:
     """A path's names from the file upwards. The report may have been made on another system."""
-    return [name for name in reversed(re.split(r"[\\/]", path)) if name not in ("", ".")]
+    return [name for name in reversed(re.split(r"[\\/]", _composed(path))) if name not in ("", ".")]
 
 
 def _nearness(record: Melody, path: str) -> tuple[bool, int]:
@@ -50,7 +60,7 @@ def _difference(record: Melody, melody: Melody) -> str | None:
 
 
 def _candidate(record: Melody, melody: Melody, path: str, first_line: int, slot: Slot) -> _Candidate:
-    same_name = record.title == melody.title if record.title else record.id == melody.id
+    same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
     difference = _difference(record, melody)
     correction = Correction(first_line, slot, None if difference else record.phrase_ends)
     return _Candidate(path, correction, (record.piece == melody.piece, same_name), difference)
@@ -89,18 +99,18 @@ class Corrections:
         for index in indices:
             record = self.records[index]
             origins = [record.source, None] if _nearness(record, found.path)[1] else [record.source]
-            for origin, key in product(origins, (record.piece, record.title or record.id)):
+            for origin, key in product(origins, (record.piece, _composed(record.title or record.id))):
                 sought[record.part_number, origin, key].add(index)
         parts = {part for part, _, _ in sought}
         for source in load_sources(found, format):
             if isinstance(source, ReadError):
                 continue  # the run itself reports it
-            for part in [None] if source.format == "jsonl" else parts:
+            for part in [None] if source.in_blocks else parts:
                 reading = replace(options, part=part or options.part, labels="phrases")
                 for slot, melody in read_slots(source, reading)[0].items():
-                    number = melody.part_number if source.format == "jsonl" else part
+                    number = melody.part_number if source.in_blocks else part
                     origin = None if melody.source == source.name else melody.source
-                    keys = melody.piece, melody.title, melody.id
+                    keys = melody.piece, _composed(melody.title or ""), _composed(melody.id)
                     for index in {index for key in keys for index in sought.get((number, origin, key), ())}:
                         yield index, _candidate(self.records[index], melody, found.path, source.first_line, slot)
 
@@ -112,7 +122,7 @@ class Corrections:
         namesakes = defaultdict(list)
         collections = []
         for found in inputs:
-            for index in by_name.get(os.path.basename(found.path), ()):
+            for index in by_name.get(_composed(os.path.basename(found.path)), ()):
                 namesakes[index].append((_nearness(self.records[index], found.path), found))
             if (format_of(found.path) or format) == "jsonl":
                 collections.append(found)
@@ -123,17 +133,29 @@ class Corrections:
                 files[found].append(index)
         return files
 
-    def trace(self, inputs: Iterable[Found], options: ReadOptions, format: str | None) -> dict[str, list[Correction]]:
-        """Each file's corrections. One that no longer fits is reported, and has no ``ends``."""
+    def trace(
+        self,
+        inputs: Iterable[Found],
+        options: ReadOptions,
+        format: str | None,
+        warn: Callable[[str], None] | None = None,
+    ) -> dict[str, list[Correction]]:
+        """Each file's corrections. One that no longer fits is reported, and has no ``ends``.
+
+        Those for other files are reported too; or, given ``warn``, only counted.
+        """
         candidates = defaultdict(list)
         named: dict[int, str] = {}
         for found, indices in self._files(inputs, format).items():
             named |= {index: found.path for index in indices if _nearness(self.records[index], found.path)[1]}
-            for index, candidate in self._in_file(found, indices, options, format):
+            for index, candidate in self._in_file(found._replace(tune=None), indices, options, format):
                 candidates[index].append(candidate)
-        traced = defaultdict(list)
+        traced, elsewhere = defaultdict(list), 0
         for index, record in enumerate(self.records):
             ranked = sorted(candidates[index], key=lambda c: (not c.difference, sum(c.same_tune), c.same_tune))
+            if not ranked and warn and index not in named:
+                elsewhere += 1
+                continue
             if not ranked:
                 part = f" in part {record.part_number}" if record.part_number else ""
                 missing = f"{named[index]} no longer has this melody{part}" if index in named else None
@@ -150,4 +172,8 @@ class Corrections:
             if best.difference:
                 self._refuse(record, f"the correction no longer matches the notes of {best.path}: {best.difference}")
             traced[best.path].append(best.correction)
+        if elsewhere and warn:
+            warn(
+                f"{self.path}: not used, since their files are not among the inputs: {counted(elsewhere, 'correction')}"
+            )
         return traced

@@ -1,0 +1,100 @@
+"""A whole score together with the melodies that were chosen from it."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from breathmark.music.bars import bar_ticks
+from breathmark.music.melody import Melody
+from breathmark.music.score import (
+    BREATH,
+    FERMATA,
+    PHRASE_END,
+    Note,
+    Part,
+    Score,
+    Syllable,
+    Time,
+    Timeline,
+    Voice,
+    ticks,
+)
+
+
+class Piece(NamedTuple):
+    written: Score | None  # None where the input is melodies, as in JSON Lines
+    melodies: list[Melody]
+
+    @property
+    def score(self) -> Score:
+        """Melodies that came without a score make one, with a part each."""
+        if self.written:
+            return self.written
+        first = self.melodies[0]
+        return Score(list(map(_part, self.melodies)), first.title, first.id, source=first.source, piece=first.piece)
+
+    def goes_on_with(self, melody: Melody) -> bool:
+        """Whether a melody is another voice of this piece. Ids may repeat, so a part that it has starts another."""
+        first = self.melodies[0]
+        same = not self.written and (melody.source, melody.id) == (first.source, first.id)
+        return same and all((melody.part, melody.part_number) != (m.part, m.part_number) for m in self.melodies)
+
+
+def _barlines(melody: Melody, onsets: Sequence[Time], end: Time) -> list[tuple[Time, str | None]]:
+    """From the notes' places in their bars, with full bars wherever no note starts."""
+    starts: dict[Time, tuple[str | None, str | None]] = {}
+    for note, (onset, position, number) in enumerate(zip(onsets, melody.position_ticks, melody.bar)):
+        if position is not None:
+            starts.setdefault(max(onset - ticks(position, melody.ticks_per_quarter), 0), (number, melody.meter[note]))
+        elif number is not None and (not note or number != melody.bar[note - 1]):
+            starts[onset] = number, None
+    times = sorted(starts)
+    barlines: list[tuple[Time, str | None]] = []
+    for start, following in zip(times, [*times[1:], end]):
+        number, meter = starts[start]
+        barlines.append((start, number))
+        if meter:
+            bar = bar_ticks(meter)
+            empty = -((start - following) // bar) - 1
+            # The first bar may be a pickup, so its successors are counted back from the next known barline.
+            anchor = following - (empty + 1) * bar if start == 0 and following != end else start
+            barlines += [(anchor + count * bar, None) for count in range(1, empty + 1)]
+    return barlines
+
+
+def _part(melody: Melody) -> Part:
+    def time(tick: int) -> Time:
+        return ticks(Fraction(tick, melody.ticks_per_quarter) + melody.start)
+
+    onsets = list(map(time, melody.onset_ticks))
+    notes = [
+        Note(onset, ticks(duration, melody.ticks_per_quarter), pitch, spelling, ())
+        for onset, duration, pitch, spelling in zip(
+            onsets, melody.duration_ticks, melody.pitch, melody.spelling or [None] * len(melody)
+        )
+    ]
+    own_ends = melody.phrase_ends if melody.phrases_from == "file" else None
+    for mark, places in ((FERMATA, melody.fermatas), (BREATH, melody.breaths), (PHRASE_END, own_ends or ())):
+        for place in places:
+            notes[place].marks |= mark
+    for note, text, ends_word in zip(notes, melody.syllables or (), melody.word_end or [True] * len(melody)):
+        note.lyrics = (Syllable(text, ends_word),) if text else ()
+    for note, seconds in zip(notes, melody.seconds or ()):
+        note.seconds = seconds
+    end = time(melody.onset_ticks[-1] + melody.duration_ticks[-1] + melody.final_rest_ticks)
+    barlines = _barlines(melody, onsets, end)
+    bar_starts = [
+        max(onset - ticks(position or 0, melody.ticks_per_quarter), 0)
+        for onset, position in zip(onsets, melody.position_ticks)
+    ]
+    changes = [note for note in range(len(melody)) if not note or melody.meter[note] != melody.meter[note - 1]]
+    timeline = Timeline(
+        barlines,
+        [(bar_starts[note] if note else 0, melody.meter[note]) for note in changes],
+        [(onsets[key.note] if key.note else 0, key) for key in melody.keys],
+        [(time(sign.tick), sign.kind, sign.passes) for sign in melody.signs],
+        end,
+        melody.tempo,
+        melody.performed,
+    )
+    return Part(melody.part, [Voice(notes)], timeline)
