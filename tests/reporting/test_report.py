@@ -51,7 +51,7 @@ def test_with_no_melody_an_earlier_report_is_left_alone(cli, tmp_path, name):
     (tmp_path / "empty").mkdir()
     assert cli("report", CASES / "bad_empty.krn", "-o", tmp_path / name).status == 1
     with pytest.raises(BreathmarkError, match="no scores were found"):
-        report(tmp_path / "empty", tmp_path / name)
+        report(tmp_path / "empty", tmp_path / name, force=True)
     assert (tmp_path / name).read_text() == "earlier"
 
 

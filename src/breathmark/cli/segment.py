@@ -12,6 +12,8 @@ EXAMPLE = "breathmark segment songs/ --json > phrases.jsonl"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_forms(parser, "a melody a line", "a phrase a row")
+    parser.add_argument("--replace", action="store_true", help="give the model's phrases in place of your corrections")
+    parser.add_argument("--keep-phrases", action="store_true", help="give a melody's own phrases, whoever marked them")
     parser.add_argument("--explain", action="store_true", help="give each boundary's reasons")
     parser.add_argument("--sections", action="store_true", help="also group the phrases into longer sections")
     parser.add_argument("--sort", choices=["doubt"], help="list first the melodies most worth checking")

@@ -20,5 +20,5 @@ def annotate(
     report; with it, ``inputs`` may be left out. The result is a list with an `Annotation` for each copy.
     """
     reading, phrasing = split_options(options)
-    annotator = Annotator(inputs, output, Segmenter(**phrasing), replace=replace, **reading)
+    annotator = Annotator(inputs, output, Segmenter(keep=(), **phrasing), replace=replace, **reading)
     return Stream.of(annotator, annotator.run())

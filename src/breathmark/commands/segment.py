@@ -1,13 +1,14 @@
 from collections.abc import Iterable
 from functools import partial
 from operator import attrgetter
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, get_args
 
 from breathmark.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
+from breathmark.music.melody import Author
 from breathmark.output import FilePath
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter
@@ -21,6 +22,8 @@ def _most_doubtful_first(results: Iterable[tuple[Any, float]]) -> list[Any]:
 def segment(
     inputs: Inputs,
     *,
+    replace: bool = False,
+    keep_phrases: bool = False,
     sections: bool = False,
     explain: bool = False,
     sort: Literal["doubt"] | None = None,
@@ -31,12 +34,17 @@ def segment(
     """Find the phrases of files, folders or melodies.
 
     The result is a list with a `Segmentation` for each melody; ``segment.stream`` gives them one at a time.
-    With ``phrases_to``, each phrase is also written into that folder as a melody of its own.
+    Phrases that the user corrected are given unchanged, unless ``replace`` is set; with ``keep_phrases``, so are
+    anyone's. With ``phrases_to``, each phrase is also written into that folder as a melody of its own.
     """
     if sort not in (None, "doubt"):
         raise BreathmarkError("results can be sorted only by doubt")
+    if keep_phrases and (replace or options.get("keep_marks")):
+        raise BreathmarkError("--keep-phrases goes with neither --replace nor --keep-marks")
+    keep = get_args(Author) if keep_phrases else () if replace or options.get("keep_marks") else ("user",)
     batch, phrasing = batch_and_phrasing(inputs, options)
-    results = Stream[Segmentation](batch, partial(batch.map, Segmenter(sections=sections, explain=explain, **phrasing)))
+    segmenter = Segmenter(sections=sections, explain=explain, keep=keep, **phrasing)
+    results = Stream[Segmentation](batch, partial(batch.map, segmenter))
     if phrases_to is not None:
         from breathmark.phrase_files import with_phrase_files
 

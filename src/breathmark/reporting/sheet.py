@@ -79,7 +79,7 @@ class SheetMaker:
     """A task for `Batch.map`: melodies in, sheets out."""
 
     def __init__(self, models: Sequence[ModelSpec], explain: bool, **options: Any) -> None:
-        self.segmenters = [Segmenter(model=model, explain=explain, **options) for model in models]
+        self.segmenters = [Segmenter(model=model, explain=explain, keep=(), **options) for model in models]
 
     def _opinions(
         self, melody: Melody, results: Sequence[Segmentation | BreathmarkError]
