@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import add, sub
 from typing import Any, NamedTuple
 
-from breathmark.patterns.compare.passage import MIRROR, Passage
+from breathmark.patterns.compare.passage import LEVEL, MIRROR, Passage
 
 KINDS = (
     *("repeat", "transposition", "inversion", "retrograde"),
@@ -220,7 +220,12 @@ def note_for_note(source: Passage, target: Passage) -> Transformation | None:
         if contour == target.contour and (change := pitch_change(source, target, inverted, backwards)):
             ratio = speed_ratio(source, target, backwards)
             # A scale runs backwards only if a rhythm of its own does so too.
-            if backwards and source.running == 1 and (not ratio or speed_ratio(source, target)):
+            if (
+                backwards
+                and source.running == 1
+                and LEVEL not in contour
+                and (not ratio or speed_ratio(source, target))
+            ):
                 continue
             found.append(change._replace(ratio=ratio) if ratio else change._replace(varied=True))
     return min(found, key=_plainness, default=None)
