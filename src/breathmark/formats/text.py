@@ -1,10 +1,9 @@
 """Bytes to text, and edits to that text spliced back into the same bytes."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
-
-from bs4.dammit import EncodingDetector, UnicodeDammit
 
 from breathmark.errors import ReadError
 
@@ -23,6 +22,7 @@ class Decoded(NamedTuple):
     data: bytes
     text: str
     encoding: str
+    start: int  # the text's first byte, after any byte order mark
 
     @property
     def line_end(self) -> str:
@@ -40,8 +40,7 @@ class Decoded(NamedTuple):
 
     def splice(self, edits: Iterable[Edit]) -> bytes:
         """The original bytes with these edits, which must not overlap."""
-        body, _ = EncodingDetector.strip_byte_order_mark(self.data)
-        pieces = [self.data[: len(self.data) - len(body)]]
+        body, pieces = self.data[self.start :], [self.data[: self.start]]
         character = byte = 0
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
             kept = len(self.text[character:start].encode(self.encoding))
@@ -53,9 +52,12 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, encoding: str | None = None, usual: str = "windows-1252") -> Decoded:
     """Text by its byte order mark; else as ``encoding`` if given; else as UTF-8 or the format's usual one."""
-    if not EncodingDetector.strip_byte_order_mark(data)[0]:
-        return Decoded(data, "", "utf-8")
-    dammit = UnicodeDammit(data, user_encodings=[encoding] if encoding else ["utf-8", usual, "latin-1"])
-    if encoding and dammit.original_encoding not in (encoding.lower(), dammit.detector.sniffed_encoding):
+    if not data:
+        return Decoded(data, "", "utf-8", 0)
+    from bs4.dammit import UnicodeDammit  # slow to import, and XML does without it
+
+    wanted = [codecs.lookup(encoding).name] if encoding else ["utf-8", usual, "latin-1"]
+    dammit = UnicodeDammit(data, user_encodings=wanted)
+    if dammit.original_encoding not in (*wanted, dammit.detector.sniffed_encoding):
         raise ReadError(f"the text is not in the encoding {encoding}")
-    return Decoded(data, dammit.unicode_markup or "", dammit.original_encoding or "utf-8")
+    return Decoded(data, dammit.unicode_markup or "", dammit.original_encoding or "", len(data) - len(dammit.markup))

@@ -4,7 +4,8 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from operator import or_
+from itertools import compress
+from operator import or_, sub
 from typing import Any
 
 from breathmark import limits
@@ -16,23 +17,35 @@ from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, No
 from breathmark.music.voices import copied, joined_lyrics, top_line
 
 
-def _merge_ties(line: Sequence[Note]) -> tuple[list[Note], list[Place]]:
+def _merge_ties(line: Sequence[Note], timeline: Timeline) -> tuple[list[Note], list[Place]]:
     """The sounding notes, and for each the places of its first and last head."""
-    merged: list[Note] = []
-    places: list[Place] = []
-    held = None
-    for note in line:
-        if held and held.pitch == note.pitch and held.onset + held.duration >= note.onset:
-            merged[-1] = held = copied(held)
+    merged, places = list(line), [note.place * 2 for note in line]
+    tied = [index for index, note in enumerate(line) if note.marks & TIE]
+    if not tied:
+        return merged, places
+    turns = _turns(timeline)
+    sounding = [True] * len(line)
+    first = 0
+    for index in tied:
+        first = index if sounding[index] else first
+        if index + 1 == len(line):
+            break
+        held, note = merged[first], line[index + 1]
+        if held.pitch == note.pitch and held.onset + held.duration >= note.onset and note.onset not in turns:
+            merged[first] = held = copied(held)
             held.duration = note.onset + note.duration - held.onset
             held.marks = held.marks & ~TIE | note.marks
             held.lyrics = joined_lyrics(held.lyrics, note.lyrics)
-            places[-1] = held.place + note.place
-        else:
-            merged.append(note)
-            places.append(note.place * 2)
-        held = merged[-1] if note.marks & TIE else None
-    return merged, places
+            places[first] = held.place + note.place
+            sounding[index + 1] = False
+    return list(compress(merged, sounding)), list(compress(places, sounding))
+
+
+def _turns(timeline: Timeline) -> set[Time]:
+    """Where the music never goes straight on, so that a tie leads somewhere else: into a later ending or a coda."""
+    left = {time for time, kind, _ in timeline.signs if kind in ("ending_end", "da_capo", "dal_segno")}
+    later = {time for time, kind, passes in timeline.signs if kind == "ending" and passes and min(passes) > 1}
+    return later | {time for time, kind, _ in timeline.signs if kind in ("ending", "coda") and time in left}
 
 
 def _keys(timeline: Timeline, onsets: Sequence[Time]) -> tuple[Key, ...]:
@@ -47,7 +60,7 @@ def _keys(timeline: Timeline, onsets: Sequence[Time]) -> tuple[Key, ...]:
 def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identity: Any) -> Melody:
     """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
     limits.check(len(notes), limits.NOTES, "notes in a voice")
-    line, places = _merge_ties(top_line(notes))
+    line, places = _merge_ties(top_line(notes), timeline)
     if not line:
         raise ReadError("the score has no notes")
     pitch = tuple([note.pitch for note in line])
@@ -61,23 +74,21 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
     last_end = onsets[-1] + line[-1].duration
     end = max(timeline.end, last_end)
     limits.check(end // QUARTER, limits.QUARTERS, "quarter notes in a melody")
-    durations = [
-        note.duration if note.onset + note.duration <= following else following - note.onset
-        for note, following in zip(line, [*onsets[1:], last_end])
-    ]
+    gaps = map(sub, [*onsets[1:], last_end], onsets)
+    durations = [note.duration if note.duration <= gap else gap for note, gap in zip(line, gaps)]
     positions, meters, bars = place_in_bars(onsets, timeline, end)
     times = [onset - origin for onset in onsets]
     signs = sorted({(max(time - origin, 0), kind, passes) for time, kind, passes in timeline.signs}, key=sign_order)
     signs = [sign for sign in signs if sign[1] != "double_bar" or 0 < sign[0] < last_end - origin]
-    unit = common_unit(
-        [*times, *durations, *filter(None, positions), *(sign[0] for sign in signs), end - last_end], QUARTER
-    )
+    others = [*filter(None, set(positions)), *[sign[0] for sign in signs], end - last_end]
+    unit = common_unit([*set(durations), *times, *others], QUARTER)
     marked = [(index, note.marks) for index, note in enumerate(line) if note.marks]
     phrase_ends = {index for index, marks in marked if marks & PHRASE_END}
     spelling = tuple([note.spelling for note in line if note.spelling])
-    syllables = [note.syllable(verse) if note.lyrics else None for note in line]
+    worded = [note for note in line if note.lyrics]
+    syllables = [note.syllable(verse) if note.lyrics else None for note in line] if worded else []
     sung = any(syllables)
-    verses = max([len(note.lyrics) for note in line]) if sung else 0
+    verses = max([len(note.lyrics) for note in worded]) if sung else 0
     return Melody(
         pitch=pitch,
         onset_ticks=tuple([time // unit for time in times]),

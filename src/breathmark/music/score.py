@@ -22,6 +22,7 @@ SLUR_START = 16
 SLUR_END = 32
 TRILL = 64
 LINE_END = 128  # a line of karaoke words ends with this note's syllable
+HIDDEN = 256  # not printed
 
 
 def ticks(quarters: int | Fraction, divisor: int = 1) -> Time:
@@ -84,6 +85,8 @@ class Timeline:
     keys: list[tuple[Time, Key]] = field(default_factory=list)  # Key.note is filled in later
     signs: list[tuple[Time, SignKind, tuple[int, ...]]] = field(default_factory=list)
     end: Time = 0  # with any final rest
+    upbeats: list[Time] = field(default_factory=list)  # the starts of bars that the file leaves out of its count
+    faint: list[Time] = field(default_factory=list)  # those of the barlines that are dotted or invisible
     tempo: float | None = None
     performed: bool = False
     meter_inferred: bool = False  # the bars come from the notes, and not from the file

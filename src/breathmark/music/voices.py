@@ -1,11 +1,16 @@
 """The notes of one voice, and the order of the voices on a staff."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
 from operator import attrgetter
 
-from breathmark.music.score import TIE, Lyrics, Note, Time, Timeline, Voice
+from breathmark.music.score import HIDDEN, TIE, Lyrics, Note, Time, Timeline, Voice
+
+_LONGEST_ORNAMENT = 256
+_VOICES_WITH_PLAYBACK = 8
+_ONSET = attrgetter("onset")
+_FIELDS = attrgetter(*Note.__slots__)
 
 
 def joined_lyrics(first: Lyrics, second: Lyrics) -> Lyrics:
@@ -14,35 +19,74 @@ def joined_lyrics(first: Lyrics, second: Lyrics) -> Lyrics:
 
 
 def copied(note: Note) -> Note:
-    return Note(*attrgetter(*Note.__slots__)(note))
+    return Note(*_FIELDS(note))
 
 
 def top_line(notes: Iterable[Note]) -> list[Note]:
     """One note at a time: a chord gives its top note, with the marks and words of the whole chord."""
     line: list[Note] = []
     last_onset: Time | None = None
-    for note in sorted(notes, key=attrgetter("onset")):
+    for note in sorted(notes, key=_ONSET):
         if note.duration <= 0:
             continue
         if note.onset != last_onset:
             line.append(note)
             last_onset = note.onset
             continue
-        top, other = (copied(note), line[-1]) if note.pitch > line[-1].pitch else (copied(line[-1]), note)
-        top.marks |= other.marks & ~TIE
-        top.lyrics = joined_lyrics(top.lyrics, other.lyrics)
+        top, other = (note, line[-1]) if note.pitch > line[-1].pitch else (line[-1], note)
+        if other.marks or other.lyrics:
+            top = copied(top)
+            top.marks |= other.marks & ~(TIE | HIDDEN)
+            top.lyrics = joined_lyrics(top.lyrics, other.lyrics)
         line[-1] = top
     return line
 
 
+def _drop_spelled_out(hiding: Voice, printing: Voice, *, above: bool) -> None:
+    hidden = sorted([note for note in hiding.notes if note.marks & HIDDEN], key=_ONSET)
+    shown = sorted([note.onset for note in hiding.notes if not note.marks & HIDDEN])
+    dropped: set[int] = set()
+    vacated: set[Time] = set()
+    for note in printing.notes:
+        end = note.onset + note.duration
+        first, last = bisect_left(hidden, note.onset, key=_ONSET), bisect_left(hidden, end, key=_ONSET)
+        run = hidden[first:last] if last - first <= _LONGEST_ORNAMENT and not note.marks & HIDDEN else []
+        if run and run[0].onset < run[-1].onset and any(each.pitch == note.pitch for each in run):
+            dropped.update(map(id, run))
+            if above and bisect_left(shown, note.onset) == bisect_left(shown, end):
+                vacated.add(note.onset)
+    raised = [note for note in printing.notes if note.onset in vacated]
+    hiding.notes[:] = sorted([note for note in hiding.notes if id(note) not in dropped] + raised, key=_ONSET)
+    printing.notes[:] = [note for note in printing.notes if note.onset not in vacated]
+
+
+def drop_playback(voices: Sequence[Voice]) -> None:
+    """Take out hidden notes that spell out another voice's ornament. The printed note goes to the upper of the two."""
+    staff = voices[:_VOICES_WITH_PLAYBACK] if len(voices) > 1 else ()
+    for index, hiding in enumerate(staff):
+        if [note for note in hiding.notes if note.marks & HIDDEN]:
+            for other, printing in enumerate(staff):
+                if other != index:
+                    _drop_spelled_out(hiding, printing, above=index < other)
+
+
 def top_down(voices: Mapping[str, Voice]) -> list[Voice]:
     """The voices that have notes, by number, unless the second plainly lies above the first."""
-    ordered = [voices[name] for name in sorted(voices, key=lambda name: (len(name), name)) if voices[name].notes]
+    ordered = [voices[name] for name in sorted(voices, key=lambda name: (len(name), name))]
+    drop_playback(ordered)
+    ordered = [voice for voice in ordered if voice.notes]
     if len(ordered) > 1:
         first, second = ({note.onset: note.pitch for note in top_line(voice.notes)} for voice in ordered[:2])
         if 3 * sum(second.get(onset, -1) > pitch for onset, pitch in first.items()) > 2 * len(first):
             ordered[:2] = ordered[1], ordered[0]
     return ordered
+
+
+def mark_barline(notes: Sequence[Note], timeline: Timeline, time: Time, marks: int) -> None:
+    """A fermata or breath mark on a barline falls on the voice's last note before it, if that is in the bar."""
+    last = next((note for note in reversed(notes) if note.onset < time), None)
+    if last and last.onset >= next((start for start, _ in reversed(timeline.barlines) if start < time), 0):
+        last.marks |= marks
 
 
 def bar_finder(timeline: Timeline) -> Callable[[Time], int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from math import isnan
 from typing import Any
 
 from breathmark import limits
@@ -11,6 +12,7 @@ from breathmark.music.score import Time, ticks
 
 NULL = type(None)
 TIMES = (str, int, float, Fraction)
+_TUPLET_GRID = 2**6 * 3**2 * 5 * 7
 _WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
 
 
@@ -19,10 +21,23 @@ def _refuse(name: str, value: object, kinds: tuple[type, ...]) -> ReadError:
     return ReadError(f"{name} holds {str(value)[:30]!r} where {wanted} is expected")
 
 
+def _restored(value: Any, kinds: tuple[type, ...]) -> Any:
+    """Where a column has gaps, pandas writes whole numbers and truth values as decimals, and a gap as NaN."""
+    if type(value) is not float or float in kinds:
+        return value
+    if isnan(value):
+        return None
+    if value.is_integer() and int in kinds:
+        return int(value)
+    return bool(value) if bool in kinds and value in (0, 1) else value
+
+
 def single(record: Mapping[str, Any], name: str, *kinds: type) -> Any:
     """An optional value of one of these types."""
     value = record.get(name)
-    if value is not None and type(value) not in kinds:
+    if value is None or (type(value) is float and isnan(value)):
+        return None
+    if type(value) not in kinds and type(value := _restored(value, kinds)) not in kinds:
         raise _refuse(name, value, kinds)
     return value
 
@@ -36,7 +51,10 @@ def column(record: Mapping[str, Any], name: str, count: int | None, *kinds: type
     if count is not None and len(values) != count:
         raise ReadError(f"{name} has {len(values)} values for {count} notes")
     if not set(map(type, values)).issubset(kinds):
-        raise _refuse(name, next(value for value in values if type(value) not in kinds), kinds)
+        values = [_restored(value, kinds) for value in values]
+        for value in values:
+            if type(value) not in kinds:
+                raise _refuse(name, value, kinds)
     return tuple(values)
 
 
@@ -55,7 +73,9 @@ def _time(value: str | float | Fraction) -> Time:
     if isinstance(value, float):
         # 0.3333 means a third, but 0.123 means just that.
         simple = quarters.limit_denominator(96)
-        quarters = simple if abs(simple - quarters) < 5e-5 else Fraction(round(quarters * 10**6), 10**6)
+        likely = _TUPLET_GRID % simple.denominator == 0 and round(value, 3) != round(value, 9)
+        near = abs(simple - quarters) < (5e-5 if likely else 1e-9)
+        quarters = simple if near else Fraction(round(quarters * 10**6), 10**6)
     if abs(quarters) > limits.QUARTERS:
         raise ValueError(value)
     return ticks(quarters)

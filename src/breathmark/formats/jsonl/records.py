@@ -1,9 +1,10 @@
 """A melody as a JSON record, and back again whole."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
+from math import gcd
 from operator import lt
 from typing import Any, get_args
 
@@ -20,17 +21,21 @@ FORMAT = 1
 _TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
 
 
-@lru_cache(maxsize=65536)
-def _quarters(tick: int | None, ticks_per_quarter: int) -> str | None:
-    return None if tick is None else str(Fraction(tick, ticks_per_quarter))
+@lru_cache(maxsize=64)
+def _time_writer(ticks_per_quarter: int) -> Callable[[int | None], str | None]:
+    @lru_cache(maxsize=8192)
+    def written(tick: int | None) -> str | None:
+        if tick is None:
+            return None
+        common = gcd(tick, ticks_per_quarter)
+        return str(tick // common) if common == ticks_per_quarter else f"{tick // common}/{ticks_per_quarter // common}"
+
+    return written
 
 
 def to_record(melody: Melody) -> dict[str, Any]:
     """The fields of docs/json.md. Those that would be empty are left out, except for the basic ones."""
-
-    def quarters(ticks: Iterable[int | None]) -> list[str | None]:
-        return [_quarters(tick, melody.ticks_per_quarter) for tick in ticks]
-
+    quarters = _time_writer(melody.ticks_per_quarter)
     optional = {
         "model": melody.model,
         "piece": melody.piece,
@@ -40,11 +45,8 @@ def to_record(melody: Melody) -> dict[str, Any]:
         "spelling": melody.spelling,
         "word_end": melody.word_end,
         "keys": [key._asdict() for key in melody.keys],
-        "signs": [
-            {"onset": _quarters(tick, melody.ticks_per_quarter), "kind": kind, "passes": passes}
-            for tick, kind, passes in melody.signs
-        ],
-        "final_rest": melody.final_rest_ticks and _quarters(melody.final_rest_ticks, melody.ticks_per_quarter),
+        "signs": [{"onset": quarters(tick), "kind": kind, "passes": passes} for tick, kind, passes in melody.signs],
+        "final_rest": melody.final_rest_ticks and quarters(melody.final_rest_ticks),
         "tempo": melody.tempo,
         "seconds": melody.seconds,
         "end_seconds": melody.end_seconds,
@@ -64,9 +66,9 @@ def to_record(melody: Melody) -> dict[str, Any]:
         "start": str(melody.start),
         "bar": melody.bar,
         "pitch": melody.pitch,
-        "onset": quarters(melody.onset_ticks),
-        "duration": quarters(melody.duration_ticks),
-        "bar_position": quarters(melody.position_ticks),
+        "onset": list(map(quarters, melody.onset_ticks)),
+        "duration": list(map(quarters, melody.duration_ticks)),
+        "bar_position": list(map(quarters, melody.position_ticks)),
         "meter": melody.meter,
         "syllables": melody.syllables or (None,) * len(melody),
         "phrase_ends": melody.phrase_ends,

@@ -1,6 +1,6 @@
 """Following the spines of a kern file."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -8,40 +8,30 @@ from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.jumps import Jump, add_jumps, jump_named
-from breathmark.formats.kern.tokens import jump_in, parse_barline, parse_event, parse_key, parse_syllable, plain_text
+from breathmark.formats.kern.book import Line, split_tunes
+from breathmark.formats.kern.staff import Staff, set_context
+from breathmark.formats.kern.tokens import Extras, jump_in, parse_barline, parse_event, parse_syllable
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
-from breathmark.music.melody import Key
-from breathmark.music.meter import is_meter
-from breathmark.music.score import Note, Part, Score, Time, Voice
+from breathmark.music.melody import Place
+from breathmark.music.score import BREATH, TIE, Note, Part, Score, Time, Voice
+from breathmark.music.voices import drop_playback, mark_barline
 
-_METER = re.compile(r"\*M([0-9+]+/[0-9]+)")
-_TEMPO = re.compile(r"\*MM([0-9]{1,3}(?:\.[0-9]+)?)")
-_ENDING = re.compile(r"\*>(?:([^\[]*?)([1-9])|([1-9])(?:st|nd|rd|th).*)")
-_VOICE_NAMES = {"soprn": "Soprano", "alto": "Alto", "tenor": "Tenor", "bass": "Bass", "vox": "Voice"}
-
-
-@dataclass
-class _Staff:
-    """What belongs to a ``**kern`` spine and all that splits from it."""
-
-    part: Part = field(default_factory=Part)
-    verses: int = 0
-    key: Key = field(default_factory=lambda: Key(0))
-    section: str = ""
-    in_ending: bool = False
+_NEARBY_LINES = 20
+_STRUCTURAL = frozenset("*-v^+xS")  # the second characters of interpretations that may rearrange spines
 
 
 @dataclass(slots=True)
 class _Spine:
-    staff: _Staff | None = None  # for notes
-    sings_for: _Staff | None = None  # for words
+    staff: Staff | None = None  # for notes
+    sings_for: Staff | None = None  # for words
     verse: int = 0
     notes: list[Note] = field(default_factory=list)
     time: Time = 0
     ossia: bool = False
     slurs: Slurs = field(default_factory=Slurs)
+    layout: str = ""  # a comment on its next note
 
 
 def fields_of(line: str) -> list[str]:
@@ -50,87 +40,149 @@ def fields_of(line: str) -> list[str]:
 
 
 class Tune:
-    def __init__(self) -> None:
-        self.spines: list[_Spine] = []
-        self.staves: list[_Staff] = []
-        self._jumps: list[Jump] = []
+    """Reads one tune, and keeps for a writer where the braces of each voice stand, on rests and grace notes too."""
 
-    def read(self, lines: list[tuple[int, str]]) -> list[Part]:
-        number = lines[0][0]
+    def __init__(self, lines: list[Line], break_signs: str = "") -> None:
+        self.braces: defaultdict[int, list[Place]] = defaultdict(list)  # by the id of the voice's notes
+        self._lines = lines
+        self._break_signs = break_signs
+        self._spines = [_Spine() for _ in fields_of(lines[0][1])]
+        self._staves: list[Staff] = []
+        self._jumps: list[Jump] = []
+        self._index = 0  # of the last line that held no notes
+        self._plain = not break_signs  # a token then means the same wherever it stands
+
+    def read(self) -> list[Part]:
+        self._follow_spines()
+        for spine in self._spines:
+            self._close(spine)
+        if not self._staves:
+            raise NotAScoreError("there is no **kern spine", f"line {self._lines[0][0]}")
+        parts = [staff.part for staff in reversed(self._staves)]
+        for part in parts:
+            drop_playback(part.voices)
+        if self._jumps:
+            add_jumps([part.timeline for part in parts], self._jumps)
+        return parts
+
+    def _follow_spines(self) -> None:
+        spines, width, plain, number = self._spines, len(self._spines), self._plain, 0
         try:
-            self.spines = [_Spine() for _ in fields_of(lines[0][1])]
-            for index, (number, line) in enumerate(lines):
-                tokens = fields_of(line)
-                if line[0] == "!":
-                    self._comment(tokens, lines, index)
+            for index, (number, line) in enumerate(self._lines):
+                tokens = line.split("\t")
+                if len(tokens) != width or "\t\t" in line:
+                    tokens = self._checked_fields(line)
+                if line[0] in "=*!":
+                    self._index = index
+                    (self._barline if line[0] == "=" else self._interpret if line[0] == "*" else self._comment)(tokens)
+                    spines, width, plain = self._spines, len(self._spines), self._plain
                     continue
-                if len(tokens) != len(self.spines):
-                    if not self.spines:
-                        raise ReadError("there is more data after the spines have ended")
-                    verb = "is" if len(self.spines) == 1 else "are"
-                    raise ReadError(f"{counted(len(tokens), 'field')} where {len(self.spines)} {verb} expected")
-                if line[0] == "=":
-                    self._barline(tokens)
-                elif line[0] == "*":
-                    self._interpret(tokens)
-                else:
-                    self.take_events(tokens, number)
+                column = 0
+                for token in tokens:
+                    spine = spines[column]
+                    column += 1
+                    if token == ".":
+                        continue
+                    if spine.staff is None:
+                        self._sing(spine, token, number)
+                        continue
+                    duration, heads, extras = parse_event(token)
+                    for length, pitch, spelling, marks in heads:
+                        spine.notes.append(Note(spine.time, length, pitch, spelling, (number, column), marks))
+                    spine.time += duration
+                    if not plain:
+                        self._apply_context(spine, spine.staff, token, len(heads))
+                    if extras:
+                        self._apply_extras(spine, extras, (number, column))
         except ReadError as error:
             raise ReadError(error.cause, f"line {number}") from None
-        for spine in self.spines:
-            self._close(spine)
-        if not self.staves:
-            raise NotAScoreError("there is no **kern spine", f"line {lines[0][0]}")
-        add_jumps([staff.part.timeline for staff in self.staves], self._jumps)
-        return [staff.part for staff in reversed(self.staves)]
 
-    def take_events(self, tokens: list[str], line: int) -> None:
-        column = 0
-        for spine, token in zip(self.spines, tokens):
-            column += 1
-            if token == ".":
-                continue
-            if spine.staff:
-                duration, heads, marks_before, slurs = parse_event(token)
-                notes = spine.notes
-                if marks_before and notes:
-                    notes[-1].marks |= marks_before
-                for length, pitch, spelling, marks in heads:
-                    notes.append(Note(spine.time, length, pitch, spelling, (line, column), marks))
-                spine.time += duration
-                for bracket in slurs:
-                    if bracket == "(":
-                        spine.slurs.start(notes, len(notes) - bool(heads))
-                    else:
-                        spine.slurs.stop(notes)
-            elif spine.sings_for and (syllable := parse_syllable(token)):
-                for voice in spine.sings_for.part.voices:
-                    if voice.notes and (note := voice.notes[-1]).place[0] == line:
-                        note.sing(spine.verse, syllable)
+    def _checked_fields(self, line: str) -> list[str]:
+        tokens, width = fields_of(line), len(self._spines)
+        if len(tokens) == width or line[0] == "!":
+            return tokens
+        if not width:
+            raise ReadError("there is more data after the spines have ended")
+        raise ReadError(f"{counted(len(tokens), 'field')} where {width} {'is' if width == 1 else 'are'} expected")
 
-    def _comment(self, tokens: list[str], lines: list[tuple[int, str]], index: int) -> None:
+    @staticmethod
+    def _sing(spine: _Spine, token: str, line: int) -> None:
+        if spine.sings_for and (syllable := parse_syllable(token)):
+            for voice in spine.sings_for.part.voices:
+                if voice.notes and (note := voice.notes[-1]).place[0] == line:
+                    note.sing(spine.verse, syllable)
+
+    def _apply_context(self, spine: _Spine, staff: Staff, token: str, added: int) -> None:
+        """Change a token's notes as the file's own signs, its note heads and a layout comment say."""
+        notes, first = spine.notes, len(spine.notes) - added
+        if staff.slashes or "head=slash" in spine.layout:
+            del notes[first:]
+        elif ":lv" in spine.layout:
+            for note in notes[first:]:
+                note.marks &= ~TIE
+        if notes and any(sign in token for sign in self._break_signs):
+            notes[-1].marks |= BREATH
+        spine.layout = ""
+
+    def _apply_extras(self, spine: _Spine, extras: Extras, place: Place) -> None:
+        notes = spine.notes
+        first = len(notes)
+        while first and notes[first - 1].place == place:
+            first -= 1
+        if first:
+            notes[first - 1].marks |= extras.marks_before
+        if extras.braced:
+            self.braces[id(notes)].append(place)
+        for bracket in extras.slurs:
+            if bracket == "(":
+                spine.slurs.start(notes, first)
+            else:
+                spine.slurs.stop(notes)
+
+    def _neighbour(self, step: int, skipped: str) -> str:
+        """The nearest line before or after this one that starts with none of these characters."""
+        indexes = range(self._index + step, self._index + step * _NEARBY_LINES, step)
+        lines = (self._lines[index][1] for index in indexes if 0 <= index < len(self._lines))
+        return next((line for line in lines if line[0] not in skipped), "=")
+
+    def _comment(self, tokens: list[str]) -> None:
         """Layout comments stand before what they belong to. Plain ones follow it."""
-        spines = [spine for spine in self.spines if spine.staff]
-        now = min([spine.time for spine in spines], default=max((s.part.timeline.end for s in self.staves), default=0))
-        for token in tokens:
-            if not (kind := jump_in(token)):
-                continue
-            if "LO:" in token:
-                following = next((line for _, line in lines[index : index + 20] if line[0] != "!"), "=")
-                self._jumps.append(Jump(now, kind, trailing=following[0] in "=*"))
-                continue
-            before = next((line for _, line in reversed(lines[max(index - 20, 0) : index]) if line[0] != "!"), "=")
-            onsets = [spine.notes[-1].onset for spine in spines if spine.notes and before[0] not in "=*"]
-            self._jumps.append(Jump(max(onsets, default=now), kind, trailing=not onsets))
+        spines = [spine for spine in self._spines if spine.staff]
+        for spine, token in zip(self._spines, tokens):
+            if token.startswith(("!LO:T:", "!LO:N:")):
+                spine.layout += token
+                self._plain = False
+            elif spines and (kind := jump_in(token)):
+                layout = "LO:" in token
+                on_barline = self._neighbour(1 if layout else -1, "!")[0] in "=*"
+                onsets = [] if layout or on_barline else [each.notes[-1].onset for each in spines if each.notes]
+                self._jumps.append(Jump(max(onsets, default=min(each.time for each in spines)), kind, on_barline))
+
+    def _barline_time(self) -> Time:
+        """A spine that is ahead of the others is right, unless it holds a note across the barline."""
+        voices = [spine for spine in self._spines if spine.staff]
+        if len({spine.time for spine in voices}) > 1:
+            following = fields_of(self._neighbour(1, "!*="))
+            if len(following) == len(self._spines):
+                struck = [spine for spine, token in zip(self._spines, following) if spine.staff and token != "."]
+                if not any("q" in token.lower() for spine, token in zip(self._spines, following) if spine.staff):
+                    voices = struck or voices
+        return max([spine.time for spine in voices], default=0)
 
     def _barline(self, tokens: list[str]) -> None:
-        now = max([spine.time for spine in self.spines])
-        for spine, token in zip(self.spines, tokens):
-            if spine.staff and token[0] == "=":
-                spine.time = now
+        spines = self._spines
+        now = spines[0].time if len(spines) == 1 else self._barline_time()
+        for column, spine in enumerate(spines):
+            if spine.staff and tokens[column][0] == "=":
                 timeline = spine.staff.part.timeline
-                number, signs = parse_barline(token)
+                number, signs, marks, faint = parse_barline(tokens[column])
+                if marks:
+                    mark_barline(spine.notes, timeline, now, marks)
+                if spine.time < now:
+                    spine.time = now
                 timeline.barlines.append((now, number))
+                if faint:
+                    timeline.faint.append(now)
                 for sign in signs:
                     timeline.signs.append((now, sign, ()))
 
@@ -139,48 +191,54 @@ class Tune:
             timeline = spine.staff.part.timeline
             timeline.end = max(timeline.end, spine.time)
 
+    def _set_context(self, spine: _Spine, token: str) -> None:
+        if spine.staff:
+            set_context(spine.staff, token, spine.time)
+            self._plain = self._plain and not spine.staff.slashes
+            if "[" not in token and (kind := jump_named(token)):
+                self._jumps.append(Jump(spine.time, kind, trailing=True))
+
     def _interpret(self, tokens: list[str]) -> None:
         spines: list[_Spine] = []
         exchanged = []
         rearranged = False
         previous = ""
-        for spine, token in zip(self.spines, tokens):
+        for spine, token in zip(self._spines, tokens):
             token = token.strip()
-            if token == "*-":
+            if token[1:2] not in _STRUCTURAL:
+                spines.append(spine)
+                self._set_context(spine, token)
+            elif token == "*-":
                 self._close(spine)
             elif token == "*v" == previous and spines[-1].staff is spine.staff:
                 spines[-1].time = max(spines[-1].time, spine.time)
             else:
                 spines.append(spine)
+                rearranged = True
                 if token == "*^":
                     spines.append(replace(spine, sings_for=None, slurs=Slurs()))
                 elif token == "*+":
-                    spines.append(_Spine(time=min((s.time for s in self.spines if s.staff), default=0)))
+                    spines.append(_Spine(time=min((s.time for s in self._spines if s.staff), default=0)))
                 elif token == "*x":
                     exchanged.append(len(spines) - 1)
                 elif token.startswith("**"):
                     self._open(spine, token.lower(), spines)
                 elif token.startswith("*S/"):
                     spine.ossia = token == "*S/ossia"
-                elif spine.staff:
-                    if token[1:2] in ">scfDSCF" and "[" not in token and (kind := jump_named(token)):
-                        self._jumps.append(Jump(spine.time, kind, trailing=True))
-                    _set_context(spine.staff, token, spine.time)
-            rearranged = rearranged or token[:2] in ("**", "*^", "*v", "*x", "*S")
             previous = token
         if len(exchanged) == 2:
             left, right = exchanged
             spines[left], spines[right] = spines[right], spines[left]
-        limits.check(len(spines), limits.VOICES, "spines")
-        self.spines = spines
+        self._spines = spines
         if rearranged:
+            limits.check(len(spines), limits.VOICES, "spines")
             self._assign_voices()
 
     def _open(self, spine: _Spine, kind: str, spines: list[_Spine]) -> None:
         if kind == "**kern":
-            spine.staff = _Staff()
-            self.staves.append(spine.staff)
-            limits.check(len(self.staves), limits.VOICES, "spines")
+            spine.staff = Staff()
+            self._staves.append(spine.staff)
+            limits.check(len(self._staves), limits.VOICES, "spines")
         elif kind in ("**text", "**silbe"):
             staff = next((left.staff for left in reversed(spines) if left.staff), None)
             if staff:
@@ -190,7 +248,7 @@ class Tune:
     def _assign_voices(self) -> None:
         """The subspines of a staff are its voices, the upper one on the left. An ossia is none."""
         taken: dict[int, int] = {}
-        for spine in self.spines:
+        for spine in self._spines:
             if spine.staff is None:
                 continue
             index = taken.get(id(spine.staff), 0)
@@ -204,98 +262,19 @@ class Tune:
             spine.notes = voices[index].notes
 
 
-def _set_context(staff: _Staff, token: str, now: Time) -> None:
-    """Take a metre, key, tempo, name or section label."""
-    timeline = staff.part.timeline
-    if token.startswith("*MM"):
-        if timeline.tempo is None and (tempo := _TEMPO.match(token)):
-            timeline.tempo = float(tempo[1]) or None
-    elif token.startswith("*M"):
-        meter = _METER.match(token)
-        timeline.meters.append((now, meter[1] if meter and is_meter(meter[1]) else None))
-    elif token.startswith("*k["):
-        fifths = token.count("#") - token.count("-")
-        keeps_tonic = (bool(timeline.keys) and timeline.keys[-1][0] == now) or fifths == staff.key.fifths
-        staff.key = Key(0, fifths, *staff.key[2:]) if keeps_tonic else Key(0, fifths)
-        timeline.keys.append((now, staff.key))
-    elif token.startswith('*I"'):
-        staff.part.name = plain_text(token[3:]).strip() or staff.part.name
-    elif token.startswith("*I"):
-        if token[2:3].islower() and staff.part.name is None:
-            staff.part.name = _VOICE_NAMES.get(token[2:], token[2:])
-    elif token.startswith("*>"):
-        if "[" not in token:
-            _start_section(staff, token, now)
-    elif key := parse_key(token):
-        staff.key = Key(0, staff.key.fifths, *key)
-        timeline.keys.append((now, staff.key))
-
-
-def _start_section(staff: _Staff, token: str, now: Time) -> None:
-    """Sections A1 and A2 after a section A are its endings."""
-    signs = staff.part.timeline.signs
-    if staff.in_ending:
-        signs.append((now, "ending_end", ()))
-    ending = _ENDING.fullmatch(token)
-    staff.in_ending = bool(ending and ending[1] in (None, "", staff.section))
-    if ending and staff.in_ending:
-        signs.append((now, "ending", (int(ending[2] or ending[3]),)))
-    else:
-        staff.section = token[2:]
-
-
-def split_tunes(lines: list[str]) -> list[tuple[list[tuple[int, str]], list[str]]]:
-    """Each tune's numbered lines of data, and its global comments.
-
-    Comments between two tunes belong to the first, except for a title and all that follows it.
-    """
-    data: list[tuple[int, str]] = []
-    comments: list[str] = []
-    tunes = [(data, comments)]
-    ended = False
-    for number, line in enumerate(lines, 1):
-        line = line.strip(" \t\x1a\ufeff")
-        if not line:
-            continue
-        if line[0] == "!":
-            if line.startswith("!!"):
-                if ended and line.startswith(("!!!!SEGMENT", "!!!OTL")):
-                    data, comments, ended = [], [], False
-                    tunes.append((data, comments))
-                comments.append(line)
-            if data and not ended and any(map(jump_in, line.split("\t"))):
-                data.append((number, line))
-            continue
-        if line[0] == "*":
-            if data and line.startswith("**") and "*+" not in data[-1][1]:
-                data, comments = [], []
-                tunes.append((data, comments))
-            ended = not line.strip("*-\t ") and "-" in line
-        data.append((number, line))
-    if len(tunes) > 1 and not data:
-        tunes.pop()
-        tunes[-1][1].extend(comments)
-    return [tune for tune in tunes if tune[0]]
-
-
-def _title(comments: list[str]) -> str | None:
-    titles = (line.partition(":")[2].strip() for line in comments if line.startswith("!!!OTL"))
-    return plain_text(next(titles, "")) or None
-
-
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     tunes = split_tunes(decode(source.data, options.encoding).lines())
     if not tunes:
         raise ReadError("there is no **kern spine")
-    for lines, comments in tunes:
-        place = f"line {lines[0][0]}"
-        if not lines[0][1].startswith("**"):
-            yield ReadError("this is not kern: the data must start with **kern", place)
+    for tune in tunes:
+        number, opening = tune.lines[0]
+        if not opening.startswith("**"):
+            yield ReadError("this is not kern: the data must start with **kern", f"line {number}")
             continue
         try:
-            parts = Tune().read(lines)
+            parts = Tune(tune.lines, tune.break_signs).read()
         except ReadError as error:
             yield error
         else:
-            notes = [comment for comment in comments if "breathmark" in comment]
-            yield Score(parts, _title(comments), place=place if len(tunes) > 1 else None, comments=notes)
+            notes = [comment for comment in tune.comments if "breathmark" in comment]
+            yield Score(parts, tune.title, place=f"line {number}" if len(tunes) > 1 else None, comments=notes)

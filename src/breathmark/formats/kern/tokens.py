@@ -9,13 +9,15 @@ from typing import NamedTuple
 from breathmark.errors import ReadError
 from breathmark.formats.jumps import jump_named
 from breathmark.music.melody import SignKind
+from breathmark.music.meter import is_meter
 from breathmark.music.pitch import MODE_FIFTHS, note_name, spell
-from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Syllable, Time, ticks
+from breathmark.music.score import BREATH, FERMATA, HIDDEN, PHRASE_END, QUARTER, TIE, TRILL, Syllable, Time, ticks
 
 # Essen writes two thirds of a whole note as 1.5.
 _VALUE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:%([0-9]+))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
 _BAR_NUMBER = re.compile(r"=+([0-9]+[a-z]?)")
+_METER = re.compile(r"\*M([0-9+]{1,80})/([0-9]{1,4}(?:%[0-9]{1,4})?+(?:\.(?![0-9]))?+)(?![0-9])")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
 _LAYOUT_TEXT = re.compile(r"!+LO:TX(?::[^:]*)*?:t=([^:]*)")
 _LONGEST_DIRECTION = 20
@@ -25,13 +27,16 @@ _SLURS = re.compile(r"[()]")
 _UNPITCHED = re.compile(r"r|(?<![TtMmWwS$O])R")  # after an ornament, R is its closing turn
 
 
-class Event(NamedTuple):
-    """A note, a chord or a rest."""
+class Extras(NamedTuple):
+    """What a token says of more than its own notes."""
 
-    duration: Time
-    heads: tuple[tuple[Time, int, str, int], ...]  # duration, pitch, spelling and marks
     marks_before: int  # marks that fall on the note before: from a rest, a grace note or an opening brace
     slurs: str  # its round brackets, the closing ones first
+    braced: bool
+
+
+# A note, a chord or a rest: its duration, and each head's duration, pitch, spelling and marks.
+Event = tuple[Time, tuple[tuple[Time, int, str, int], ...], Extras | None]
 
 
 def _duration(text: str) -> Time | None:
@@ -71,13 +76,14 @@ def parse_event(token: str) -> Event:
         letter = pitch[1]
         octave = 3 + len(pitch[0]) if letter.islower() else 4 - len(pitch[0])
         alter = max(-3, min(3, text.count("#") - text.count("-")))
-        heads.append((duration, *spell(letter.upper(), alter, octave), marks))
-    return Event(min(durations, default=0), tuple(heads), before, "".join(sorted(_SLURS.findall(token), reverse=True)))
+        heads.append((duration, *spell(letter.upper(), alter, octave), marks | HIDDEN * ("yy" in text)))
+    extras = Extras(before, "".join(sorted(_SLURS.findall(token), reverse=True)), "{" in token or "}" in token)
+    return min(durations, default=0), tuple(heads), extras if any(extras) else None
 
 
 @lru_cache(maxsize=4096)
-def parse_barline(token: str) -> tuple[str | None, tuple[SignKind, ...]]:
-    """The printed number of the bar that starts here, and the barline's signs."""
+def parse_barline(token: str) -> tuple[str | None, tuple[SignKind, ...], int, bool]:
+    """The printed number of the bar that starts here; the barline's signs and marks; and whether it is faint."""
     number = _BAR_NUMBER.match(token)
     style = token.replace("!", "|")
     signs: list[SignKind] = []
@@ -87,7 +93,21 @@ def parse_barline(token: str) -> tuple[str | None, tuple[SignKind, ...]]:
         signs.append("repeat_start")
     if not signs and ("||" in style or token.startswith("==")):
         signs.append("double_bar")
-    return number[1] if number else None, tuple(signs)
+    marks = FERMATA * (";" in token) | BREATH * ("," in token)
+    return number[1] if number else None, tuple(signs), marks, not signs and ("-" in token or "." in token)
+
+
+@lru_cache(maxsize=1024)
+def parse_signature(token: str) -> str | None:
+    """The metre of an interpretation such as ``*M3/4``. Its unit may be any note value, as in ``*M2/0``."""
+    match = _METER.match(token)
+    if not match:
+        return None
+    meter = f"{match[1]}/{match[2]}"
+    if not is_meter(meter) and (length := _duration(match[2])):
+        unit = Fraction(length, 4 * QUARTER)
+        meter = f"{sum(int(count or 0) for count in match[1].split('+')) * unit.numerator}/{unit.denominator}"
+    return meter if is_meter(meter) else None
 
 
 @lru_cache(maxsize=1024)
@@ -99,6 +119,7 @@ def jump_in(comment: str) -> SignKind | None:
     return jump_named(comment) if len(comment) <= _LONGEST_DIRECTION and ":" not in comment else None
 
 
+@lru_cache(maxsize=1024)
 def parse_key(token: str) -> tuple[str, str] | None:
     """The tonic and mode of an interpretation such as ``*g:dor``."""
     match = _KEY.fullmatch(token)

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from breathmark.formats.kern.reader import Tune, split_tunes
+from breathmark.formats.kern.book import split_tunes
+from breathmark.formats.kern.reader import Tune
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
 from breathmark.lines.parts import choose_lines
@@ -17,24 +18,15 @@ _BRACES = re.compile(r"&*[{}]")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 
 
-class _BraceFinder(Tune):
-    """Notes which voice each brace stands in, since rests and grace notes carry them too."""
-
+class _BraceFinder:
     def __init__(self, lines: list[tuple[int, str]]) -> None:
-        super().__init__()
-        self._braces: defaultdict[int, list[Place]] = defaultdict(list)
-        voices = [voice.notes for part in self.read(lines) for voice in part.voices]
+        self._tune = Tune(lines)
+        voices = [voice.notes for part in self._tune.read() for voice in part.voices]
         self._voice_at = {note.place: id(notes) for notes in voices for note in notes}
-
-    def take_events(self, tokens: list[str], line: int) -> None:
-        super().take_events(tokens, line)
-        for column, (spine, token) in enumerate(zip(self.spines, tokens), 1):
-            if spine.staff and ("{" in token or "}" in token):
-                self._braces[id(spine.notes)].append((line, column))
 
     def beside(self, place: Place) -> list[Place]:
         """The tokens with braces in the voice that has a note at this place."""
-        return self._braces[self._voice_at[place]]
+        return self._tune.braces[self._voice_at[place]]
 
 
 def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit]:
@@ -51,7 +43,7 @@ def _sharing(lines: list[tuple[int, str]]) -> set[str]:
     if not any(" " in line for _, line in lines):
         return set()
     places = {
-        line.number: {note.place for note in line.notes} for line in choose_lines(Score(Tune().read(lines)), "all")
+        line.number: {note.place for note in line.notes} for line in choose_lines(Score(Tune(lines).read()), "all")
     }
     staves = [number for number in places if places[number] & places.get(f"{number}.2", set())]
     return {*staves, *(f"{number}.2" for number in staves)}
