@@ -9,6 +9,7 @@ MIDI_BYTES = 3_000_000  # too few for more than NOTES
 UNPACKED_BYTES = 128 * MEGABYTE
 MODEL_BYTES = 1024 * MEGABYTE  # a model or an index, unpacked
 NESTING = 100
+XML_NESTING = 256  # where libxml2 stops
 NOTES = 500_000  # in one piece
 VOICES = 500  # in one piece
 VERSES = 200

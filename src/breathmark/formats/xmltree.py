@@ -13,7 +13,6 @@ from breathmark.formats.text import decode
 Element: TypeAlias = etree._Element
 
 _BLANKS_BEFORE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)")
-_TOO_DEEP = f"boolean({'/*' * (limits.NESTING + 1)})"
 _OWN_ENTITIES = "the file defines XML entities of its own, which are never expanded; write their text in place"
 
 
@@ -28,7 +27,7 @@ def _syntax_fault(error: etree.XMLSyntaxError) -> ReadError:
     detail = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
     place = f"line {error.lineno}" if error.lineno else None
     if "Excessive depth" in detail:
-        return ReadError(f"over the limit of {limits.NESTING} levels of nesting", place)
+        return ReadError(f"over the limit of {limits.XML_NESTING} levels of nesting", place)
     if "amplification" in detail or "entity reference loop" in detail:
         return ReadError(_OWN_ENTITIES, place)
     if "encoding" in detail.lower() or "UTF-8" in detail:
@@ -40,22 +39,23 @@ def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     """The root element. ``encoding`` overrules the one that the file declares."""
     if encoding:
         data = decode(data, encoding).text.encode()
-    limits.check(data.count(b"<note") - data.count(b"<note-"), limits.NOTES, "notes in a file")
+    if len(data) > len(b"<note") * limits.NOTES:
+        limits.check(data.count(b"<note") - data.count(b"<note-"), limits.NOTES, "notes in a file")
+    # XML forbids blank lines before its declaration, but pasting leaves them there.
+    if blanks := _BLANKS_BEFORE_DECLARATION.match(data):
+        data = blanks.expand(rb"\1\3\2") + data[blanks.end() :]
     parser = etree.XMLParser(
         encoding="utf-8" if encoding else None, resolve_entities=False, no_network=True, collect_ids=False
     )
     parser.resolvers.add(_NothingOutside())
     try:
-        # XML forbids blank lines before its declaration, but pasting leaves them there.
-        return etree.fromstring(_BLANKS_BEFORE_DECLARATION.sub(rb"\1\3\2", data), parser)
+        return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise _syntax_fault(error) from None
 
 
 def check_score(root: Element) -> None:
-    """Refuse a score that nests too deeply, or that would lose what its entities hold."""
-    if root.xpath(_TOO_DEEP):
-        raise ReadError(f"over the limit of {limits.NESTING} levels of nesting")
+    """Refuse a score that would lose what its entities hold."""
     declarations = root.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
         raise ReadError(_OWN_ENTITIES)

@@ -1,17 +1,20 @@
 """Following one MusicXML part from measure to measure."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from breathmark import limits
 from breathmark.formats.jumps import Jump
 from breathmark.formats.musicxml import values
+from breathmark.formats.musicxml.scan import SIGNS, Fields, Item
 from breathmark.formats.signatures import Transposition, sounding_key
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
-from breathmark.formats.xmltree import Element, fault, line_of
+from breathmark.formats.xmltree import Element, fault, text_of
 from breathmark.music.bars import bar_ticks
-from breathmark.music.score import FERMATA, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, ticks
+from breathmark.music.score import FERMATA, HIDDEN, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, ticks
+from breathmark.music.voices import mark_barline
 
 _EVERY_STAFF = 0
 
@@ -25,27 +28,27 @@ class Strand:
     grace_lyrics: list[Lyric] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Staff:
     meter: str | None = None
     fifths: int | None = None
     mode: str | None = None
     transposition: Transposition = field(default_factory=Transposition)
+    unslashed: list[str] | None = None  # while slashes stand for its notes, the voices that are still shown
     timeline: Timeline = field(default_factory=Timeline)  # its metres and keys
 
 
 class PartReader:
-    def __init__(self, name: str | None, numbers: dict[Element, int], verses: Verses) -> None:
+    def __init__(self, name: str | None, verses: Verses) -> None:
         self.name = name
         self.timeline = Timeline()  # what its staves share
         self.strands: dict[tuple[int, str], Strand] = defaultdict(Strand)
         self.staves = {_EVERY_STAFF: _Staff()}
         self.start: Time = 0  # of the measure
-        self.length: Time = 0  # of the measure so far, leaving out whole-bar rests
+        self.end: Time = 0  # of the measure so far, leaving out whole-bar rests
         self.rest_length: Time = 0
         self.jumps: list[Jump] = []
         self._slurs = Slurs()
-        self._numbers = numbers
         self._verses = verses
         self._division: Time = QUARTER
         self._right_barlines: list[Element] = []
@@ -56,6 +59,9 @@ class PartReader:
         self._drifts: dict[Time, Time] = {}
         self._chord: tuple[Strand, Time] | None = None
         self._renamed: dict[tuple[int, str], str] = {}  # until the next <backup> or barline
+        # What the texts of <duration>, and of <staff> and <voice>, have been found to mean.
+        self._lengths: dict[str | None, Time] = {}
+        self._homes: dict[tuple[str | None, str | None], tuple[tuple[int, str], _Staff]] = {}
 
     @property
     def full_bar(self) -> Time:
@@ -67,31 +73,30 @@ class PartReader:
             limits.check(len(self.staves), limits.VOICES, "staves in a part")
             common = self.staves[_EVERY_STAFF]
             timeline = Timeline(meters=[*common.timeline.meters], keys=[*common.timeline.keys])
-            self.staves[number] = _Staff(common.meter, common.fifths, common.mode, common.transposition, timeline)
+            self.staves[number] = replace(common, timeline=timeline)
         return self.staves[number]
 
-    def read_measure(self, measure: Element | None, label: str | None) -> None:
+    def read_measure(self, items: Sequence[Item], label: str | None, *, implicit: bool) -> None:
         self.timeline.barlines.append((self.start, label))
-        self._now = self.start
-        self.length = self.rest_length = self._drift = 0
+        if implicit:
+            self.timeline.upbeats.append(self.start)
+        self._now = self.end = self.start
+        self.rest_length = self._drift = 0
         self._drifts, self._renamed = {}, {}
         self._chord = None
-        for element in () if measure is None else measure:
-            name = element.tag
-            if name == "note":
-                self._note(element)
-            elif name == "backup" or name == "forward":
-                self._move(element)
-            elif name == "attributes":
+        for tag, element, fields, number in items:
+            if tag == "note":
+                self._note(element, fields, number)
+            elif tag == "backup" or tag == "forward":
+                self._move(element, fields, forward=tag == "forward")
+            elif tag == "attributes":
                 self._attributes(element)
-            elif name == "direction" or name == "sound":
-                self._add_jumps(element, self._now)
-            elif name == "barline":
-                location = element.get("location", "right")
-                if location == "right":
-                    self._right_barlines.append(element)
-                else:
-                    self._barline(element, self.start if location == "left" else self._now)
+            elif tag != "barline":
+                self.jumps += [Jump(self._now, kind, self._now > self.start) for kind in values.jumps_of(element)]
+            elif (location := element.get("location", "right")) == "right":
+                self._right_barlines.append(element)
+            else:
+                self._barline(element, self.start if location == "left" else self._now)
 
     def end_measure(self, length: Time) -> None:
         self.timeline.end = self.start = self.start + length
@@ -99,19 +104,14 @@ class PartReader:
         while self._right_barlines:
             self._barline(self._right_barlines.pop(), self.start)
 
-    def _add_jumps(self, element: Element, time: Time) -> None:
-        for kind in values.jumps_of(element):
-            self.jumps.append(Jump(time, kind, trailing=element.tag == "barline" or time > self.start))
-
     def _barline(self, barline: Element, time: Time) -> None:
-        self._add_jumps(barline, time)
-        self.timeline.signs += [(time, *sign) for sign in values.signs_of(barline)]
+        signs = values.signs_of(barline)
+        self.timeline.signs += [(time, *sign) for sign in signs]
+        if not signs and values.is_faint(barline):
+            self.timeline.faint.append(time)
         if barline.find("fermata") is not None:
-            bar_start = next((start for start, _ in reversed(self.timeline.barlines) if start < time), 0)
             for strand in self.strands.values():
-                last = next((note for note in reversed(strand.voice.notes) if note.onset < time), None)
-                if last and last.onset >= bar_start:
-                    last.marks |= FERMATA
+                mark_barline(strand.voice.notes, self.timeline, time, FERMATA)
 
     def _attributes(self, attributes: Element) -> None:
         for element in attributes:
@@ -120,8 +120,8 @@ class PartReader:
                 divisions = values.number(element)
                 if divisions <= 0:
                     raise fault(element, "<divisions> must be above 0")
-                self._division = ticks(divisions.denominator, divisions.numerator)
-            elif name in ("time", "key", "transpose"):
+                self._division, self._lengths = ticks(divisions.denominator, divisions.numerator), {}
+            elif name in ("time", "key", "transpose", "measure-style"):
                 number = values.decimal(element.get("number"))
                 for staff in [self.staff(int(number))] if number else self.staves.values():
                     self._set(staff, element)
@@ -131,6 +131,11 @@ class PartReader:
             staff.meter = values.meter_of(element)
             staff.timeline.meters.append((self._now, staff.meter))
             return
+        if element.tag == "measure-style":
+            for slash in element.iterfind("slash"):
+                shown = [text_of(voice) for voice in slash.iterfind("except-voice")]
+                staff.unslashed = shown if slash.get("type") == "start" else None
+            return
         if element.tag == "key":
             staff.fifths, staff.mode = values.whole(element, "fifths"), element.findtext("mode")
         else:
@@ -138,41 +143,53 @@ class PartReader:
         if staff.fifths is not None or staff.timeline.keys:
             staff.timeline.keys.append((self._now, sounding_key(staff.fifths, staff.mode, staff.transposition)))
 
-    def _length(self, duration: Element) -> Time:
+    def _counted(self, owner: Element) -> Time | None:
+        """The length that the file counts for a note or a move, if it gives one."""
+        duration = owner.find("duration")
+        if duration is None:
+            return None
         count = values.number(duration)
         if count < 0:
             raise fault(duration, "<duration> must not be negative")
         length = count * self._division
-        return length if length.denominator > 1 else length.numerator
+        self._lengths[duration.text] = length = length if length.denominator > 1 else length.numerator
+        return length
 
-    def _move(self, element: Element) -> None:
-        duration = element.find("duration")
-        length = 0 if duration is None else self._length(duration)
-        counted = max(self._now - self._drift + (length if element.tag == "forward" else -length), self.start)
+    def _move(self, element: Element, fields: Fields, *, forward: bool) -> None:
+        length = self._lengths.get(fields.get("duration")) or self._counted(element) or 0
+        counted = max(self._now - self._drift + (length if forward else -length), self.start)
         self._drift = self._drifts.get(counted, 0)
         self._now = counted + self._drift
         self._chord = None
-        if element.tag == "forward":
-            self.length = max(self.length, self._now - self.start)
+        if forward:
+            self.end = max(self.end, self._now)
         else:
             self._renamed = {}
 
-    def _lengths(self, note: Element, duration: Element | None, in_tuplet: bool) -> tuple[Time, Time]:
+    def _unusual_lengths(self, note: Element, fields: Fields, counted: Time | None) -> tuple[Time, Time]:
         """A note's true length, and the length that the file counts for it."""
-        if duration is None:
+        counted = self._counted(note) if counted is None else counted
+        if counted is None:
             printed = values.printed_length(note)
             if printed is None:
                 raise fault(note, "the note has no <duration>")
             return printed, printed
-        counted = self._length(duration)
-        printed = values.printed_length(note) if in_tuplet else None
+        printed = values.printed_length(note) if "actual-notes" in fields else None
         if printed and printed % self._division:
             rounding = max(self._division, printed // 8)
             if counted - rounding < printed < counted + rounding:
                 return printed, counted
         return counted, counted
 
-    def _strand(self, staff: int, voice: str) -> Strand:
+    def _home(self, note: Element, fields: Fields) -> tuple[tuple[int, str], _Staff]:
+        """The number of a note's staff with the name of its voice, and that staff."""
+        element = note.find("staff")
+        number = 1 if element is None else int(values.number(element))
+        home = (number, (fields.get("voice") or "1").strip()), self.staff(number)
+        self._homes[fields.get("staff"), fields.get("voice")] = home
+        return home
+
+    def _free_strand(self, staff: int, voice: str) -> Strand:
         """Two notes at once, and no chord, cannot be of one voice, whatever the file calls them."""
         name = self._renamed.get((staff, voice), voice)
         while self._now in (strand := self.strands[staff, name]).onsets:
@@ -180,74 +197,81 @@ class PartReader:
             limits.check(len(name), limits.VOICES, "voices in a piece")
         return strand
 
-    def _note(self, note: Element) -> None:
-        children = {child.tag: child for child in note}
-        staff = int(values.number(children["staff"])) if "staff" in children else 1
-        voice = (children["voice"].text or "1").strip() if "voice" in children else "1"
-        marks = 0
-        slurs: list[Element] = []
-        if "notations" in children:
-            for notations in note.iterchildren("notations"):
-                marks |= values.marks_of(notations)
-                slurs += notations.iterchildren("slur")
-        if "tie" in children and any(tie.get("type") == "start" for tie in note.iterchildren("tie")):
-            marks |= TIE
-        lyrics = values.lyrics_of(note.findall("lyric")) if "lyric" in children else []
-
-        if "grace" in children:
-            strand = self.strands[staff, voice]
-            strand.grace_lyrics += lyrics
-            _mark_last(strand, marks)
-            self._slur(slurs, voice, strand.voice.notes, 0)
+    def _note(self, note: Element, fields: Fields, number: int) -> None:
+        get = fields.get
+        home, staff = self._homes.get((get("staff"), get("voice"))) or self._home(note, fields)
+        if "grace" in fields:
+            self._add_signs(get(SIGNS, ()), self.strands[home], home[1], None, sung_later=True)
             return
-        length, counted = self._lengths(note, children.get("duration"), "time-modification" in children)
-        rest = children.get("rest")
-        if "chord" in children and self._chord:
+        length = counted = self._lengths.get(get("duration"))
+        if length is None or counted is None or "actual-notes" in fields:
+            length, counted = self._unusual_lengths(note, fields, counted)
+        if "chord" in fields and self._chord:
             strand, onset = self._chord
         else:
-            strand, onset = self._chord = self._strand(staff, voice), self._now
+            strand, onset = self.strands[home], self._now
+            if self._renamed or onset in strand.onsets:
+                strand = self._free_strand(*home)
+            self._chord = strand, onset
             self._now = end = onset + length
             if length != counted or self._drift:
                 self._drift += length - counted
                 self._drifts[end - self._drift] = self._drift
                 limits.check(end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-            if rest is not None and onset == self.start and (rest.get("measure") == "yes" or "type" not in children):
-                # It may be longer than the bar: a pickup in the other parts.
-                self.rest_length = max(self.rest_length, length)
-            else:
-                self.length = max(self.length, end - self.start)
             if length:
                 strand.onsets.add(onset)
+            if "rest" in fields and onset == self.start and (whole_bar := self._bar_rest(note, length)):
+                # It may be longer than the bar: a pickup in the other parts.
+                self.rest_length, length = max(self.rest_length, whole_bar), whole_bar
+            elif end > self.end:
+                self.end = end
 
-        pitch = children.get("pitch")
-        if pitch is None or "cue" in children:
-            if rest is not None:
-                _mark_last(strand, marks)
-                self._slur(slurs, voice, strand.voice.notes, 0)
-                if note.get("print-object") != "no":
-                    strand.voice.rests.append((onset, onset + length))
-            elif pitch is None and "unpitched" not in children:
-                raise fault(note, "the note has neither <pitch> nor <rest>")
+        slashed = get("notehead") == "slash" or (staff.unslashed is not None and home[1] not in staff.unslashed)
+        if "step" not in fields or "cue" in fields or slashed:
+            self._silence(note, fields, strand, home[1], (onset, onset + length))
             return
-        sounding = values.pitch_of(pitch, self.staff(staff).transposition)
-        head = Note(onset, length, *sounding, (line_of(note), self._numbers[note]), marks)
+        sounding = values.pitch_of(fields["step"], get("alter"), get("octave"), staff.transposition)
+        if sounding is None:
+            raise values.pitch_fault(note)
+        marks = HIDDEN if note.get("print-object") == "no" else 0
+        head = Note(onset, length, sounding[0], sounding[1], (note.sourceline or 0, number), marks)  # type: ignore[arg-type]
         strand.voice.notes.append(head)
-        if slurs:
-            self._slur(slurs, voice, strand.voice.notes, 1)
-        if lyrics or strand.grace_lyrics:
-            self._verses.add(head, lyrics + strand.grace_lyrics)
-            strand.grace_lyrics = []
+        if SIGNS in fields or strand.grace_lyrics:
+            self._add_signs(get(SIGNS, ()), strand, home[1], head)
 
-    def _slur(self, slurs: list[Element], voice: str, notes: list[Note], added: int) -> None:
-        for slur in slurs:
-            if slur.get("type") == "stop":
-                self._slurs.stop(notes, (voice, slur.get("number", "1")))
-        for slur in slurs:
-            if slur.get("type") == "start":
-                self._slurs.start(notes, len(notes) - added, (voice, slur.get("number", "1")))
+    def _bar_rest(self, note: Element, length: Time) -> Time:
+        """How long a rest at the start of a measure lasts if it stands for the whole bar; else 0."""
+        value, full = note.findtext("type"), self.full_bar
+        if value is None or any(rest.get("measure") == "yes" for rest in note.iterchildren("rest")):
+            return min(length, full or length)
+        irregular = length < full and self.timeline.upbeats[-1:] == [self.start]
+        return full if value == "whole" and length != full and note.find("dot") is None and not irregular else 0
 
+    def _silence(self, note: Element, fields: Fields, strand: Strand, voice: str, span: tuple[Time, Time]) -> None:
+        if "rest" in fields:
+            self._add_signs(fields.get(SIGNS, ()), strand, voice, None)
+            if note.get("print-object") != "no":
+                strand.voice.rests.append(span)
+        elif "step" not in fields and note.find("unpitched") is None:
+            raise values.pitch_fault(note)
 
-def _mark_last(strand: Strand, marks: int) -> None:
-    """A fermata or breath mark on a rest or a grace note falls on the note before."""
-    if marks and strand.voice.notes:
-        strand.voice.notes[-1].marks |= marks & ~(TIE | TRILL)
+    def _add_signs(
+        self, signs: Sequence[Element], strand: Strand, voice: str, head: Note | None, *, sung_later: bool = False
+    ) -> None:
+        """Without a ``head``, a fermata or breath mark falls on the note before."""
+        marks, slurs, lyrics = values.signs_on_note(signs)
+        notes = strand.voice.notes
+        if head:
+            head.marks |= marks
+            if lyrics or strand.grace_lyrics:
+                self._verses.add(head, lyrics + strand.grace_lyrics)
+                strand.grace_lyrics = []
+        elif notes:
+            notes[-1].marks |= marks & ~(TIE | TRILL)
+        if sung_later:
+            strand.grace_lyrics += lyrics
+        for starts, number in slurs:
+            if starts:
+                self._slurs.start(notes, len(notes) - bool(head), (voice, number))
+            else:
+                self._slurs.stop(notes, (voice, number))

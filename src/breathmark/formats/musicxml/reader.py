@@ -1,4 +1,4 @@
-"""From a MusicXML score to a piece, in which each staff is a part."""
+"""From a MusicXML score to ours, in which each staff is a part."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.jumps import add_jumps
 from breathmark.formats.musicxml.part import PartReader, Strand
+from breathmark.formats.musicxml.scan import Item, items_by_measure
 from breathmark.formats.musicxml.values import tempo_of
 from breathmark.formats.verses import Verses
 from breathmark.formats.xmltree import Element, own_comments, text_of
@@ -47,18 +48,20 @@ def _bar_label(measure: Element, reader: PartReader) -> str | None:
     return label or None
 
 
-def _read_measures(readers: list[PartReader], parts: list[list[_Measure]]) -> None:
+def _read_measures(readers: list[PartReader], parts: list[list[_Measure]], items: dict[Element, list[Item]]) -> None:
     """Parts in one metre share their barlines, even where one of them leaves a bar short."""
     for measures in zip_longest(*parts):
         together: dict[tuple[Time, Time], list[PartReader]] = defaultdict(list)
         for reader, measure in zip(readers, measures):
             if measure:
-                reader.read_measure(measure[0], _bar_label(measure[1], reader))
+                content, numbered = measure
+                label, implicit = _bar_label(numbered, reader), numbered.get("implicit") == "yes"
+                reader.read_measure(() if content is None else items[content], label, implicit=implicit)
                 together[reader.start, reader.full_bar].append(reader)
-        for (_, full), group in together.items():
+        for (start, full), group in together.items():
             # Beside a part in another metre, a whole-bar rest is often given that part's length.
-            rest = 0 if full and len(together) > 1 else max(reader.rest_length for reader in group)
-            length = max(reader.length for reader in group) or rest or full
+            rest = 0 if full and len(together) > 1 else max([reader.rest_length for reader in group])
+            length = max([reader.end for reader in group]) - start or rest or full
             for reader in group:
                 reader.end_measure(length)
 
@@ -103,10 +106,9 @@ def read_piece(root: Element) -> Score:
     named = _measures_by_part(root)
     if not named:
         raise ReadError("the score has no parts")
-    numbers = {note: number for number, note in enumerate(root.iter("note"), 1)}
     verses = Verses()
-    readers = [PartReader(name, numbers, verses) for name, _ in named]
-    _read_measures(readers, [measures for _, measures in named])
+    readers = [PartReader(name, verses) for name, _ in named]
+    _read_measures(readers, [measures for _, measures in named], items_by_measure(root))
     _share_signs(readers)
     add_jumps([reader.timeline for reader in readers], [jump for reader in readers for jump in reader.jumps])
     verses.sing()

@@ -1,9 +1,11 @@
 """What single MusicXML elements mean."""
 
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 
+from breathmark.errors import ReadError
 from breathmark.formats.jumps import jump_named
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_pitch
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
@@ -17,8 +19,9 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 _TYPES = "maxima long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: Fraction(32, 2**index) for index, name in enumerate(_TYPES.split())}
 _DOUBLE_BARS = ("light-light", "light-heavy", "heavy-light", "heavy-heavy")
-_SOUNDED_JUMPS: dict[str, SignKind] = {"dacapo": "da_capo", "dalsegno": "dal_segno", "tocoda": "to_coda"}
+_SOUNDED_JUMPS: dict[object, SignKind] = {"dacapo": "da_capo", "dalsegno": "dal_segno", "tocoda": "to_coda"}
 _SOUNDED_JUMPS |= {"fine": "fine", "segno": "segno", "coda": "coda"}
+_MARKS: dict[object, int] = {"fermata": FERMATA, "breath-mark": BREATH, "caesura": BREATH, "trill-mark": TRILL}
 _MOST_DOTS = 8
 
 
@@ -30,10 +33,14 @@ def decimal(text: str | None) -> Number | None:
     return value.numerator if value.denominator == 1 else value
 
 
+def _not_a_number(element: Element) -> ReadError:
+    return fault(element, f"<{name_of(element)}> holds {text_of(element)[:30]!r} where a number is expected")
+
+
 def number(element: Element) -> Number:
     value = decimal(element.text)
     if value is None:
-        raise fault(element, f"<{name_of(element)}> holds {text_of(element)[:30]!r} where a number is expected")
+        raise _not_a_number(element)
     return value
 
 
@@ -42,21 +49,27 @@ def whole(parent: Element, name: str) -> int | None:
     return None if child is None else round(number(child))
 
 
-def pitch_of(pitch: Element, by: Transposition) -> tuple[int, str]:
-    step, alter, octave = "", 0, None
-    for child in pitch:
-        name = child.tag
-        if name == "step":
-            step = (child.text or "").strip().upper()
-        elif name == "octave":
-            octave = int(number(child))
-        elif name == "alter" and child.text:
-            # A quarter tone counts as the semitone nearer to the natural note.
-            exact = number(child)
-            alter = int(exact) if exact.denominator <= 2 else round(exact)
-    if step not in SEMITONES or octave is None or not -1 <= octave <= 9 or abs(alter) > 4:
-        raise fault(pitch, "<pitch> needs a step from A to G, an octave from 0 to 9, and a usable alter")
-    return sounding_pitch(step, alter, octave, by)
+@lru_cache(maxsize=4096)
+def pitch_of(step: str | None, alter: str | None, octave: str | None, by: Transposition) -> tuple[int, str] | None:
+    """The sounding pitch for the texts in a ``<pitch>``; None if they make none."""
+    letter, exact, height = (step or "").strip().upper(), decimal(alter or "0"), decimal(octave)
+    if letter not in SEMITONES or exact is None or height is None:
+        return None
+    # A quarter tone counts as the semitone nearer to the natural note.
+    semitones = int(exact) if exact.denominator <= 2 else round(exact)
+    return (
+        sounding_pitch(letter, semitones, int(height), by) if -1 <= int(height) <= 9 and abs(semitones) <= 4 else None
+    )
+
+
+def pitch_fault(note: Element) -> ReadError:
+    pitch = note.find("pitch")
+    if pitch is None:
+        return fault(note, "the note has neither <pitch> nor <rest>")
+    for child in pitch.iterchildren("octave", "alter"):
+        if child.text and decimal(child.text) is None:
+            return _not_a_number(child)
+    return fault(pitch, "<pitch> needs a step from A to G, an octave from 0 to 9, and a usable alter")
 
 
 def _dotted(name: str | None, dots: int) -> Fraction | None:
@@ -72,42 +85,47 @@ def _value(name: str | None, dots: int, actual: str | None, normal: str | None) 
 
 def printed_length(note: Element) -> Time | None:
     """The length that a note's type, dots and tuplet show."""
-    ratio = (note.findtext(f"time-modification/{name}") for name in ("actual-notes", "normal-notes"))
-    return _value(note.findtext("type"), len(note.findall("dot")), *ratio)
+    shown = [(element.tag, element.text) for element in note.iter("type", "dot", "actual-notes", "normal-notes")]
+    texts = dict(shown)
+    return _value(texts.get("type"), shown.count(("dot", None)), texts.get("actual-notes"), texts.get("normal-notes"))
 
 
-def marks_of(notations: Element) -> int:
-    marks = 0
-    for child in notations:
+def _lyric(element: Element, position: int) -> list[Lyric]:
+    """Elided syllables are joined by a space."""
+    text, word_end = "", True
+    for child in element:
         name = child.tag
-        if name == "fermata":
-            marks |= FERMATA
-        elif name == "tied" and child.get("type") in ("start", "continue"):
+        if name == "text":
+            text += text_of(child) if len(child) else child.text or ""
+        elif name == "syllabic":
+            word_end = child.text not in ("begin", "middle")
+        elif name == "elision":
+            text += " "
+    role = element.get("name")
+    label = REFRAIN if role in ("chorus", REFRAIN) else element.get("number") or role or str(position)
+    return lyric(label, " ".join(text.replace("‿", " ").split()), word_end)
+
+
+def signs_on_note(signs: Iterable[Element]) -> tuple[int, list[tuple[bool, str]], list[Lyric]]:
+    """A note's marks; whether each of its slurs starts and its number, with those that stop first; its syllables."""
+    marks = position = 0
+    slurs: list[tuple[bool, str]] = []
+    lyrics: list[Lyric] = []
+    for sign in signs:
+        name = sign.tag
+        if name == "lyric":
+            position += 1
+            lyrics += _lyric(sign, position)
+        elif name in _MARKS:
+            marks |= _MARKS[name]
+        elif name == "slur":
+            if (kind := sign.get("type")) != "continue":
+                slurs.insert(len(slurs) * (kind == "start"), (kind == "start", sign.get("number", "1")))
+        elif (kind := sign.get("type")) in ("start", "continue"):
             marks |= TIE
-        elif name == "articulations" and next(child.iterchildren("breath-mark", "caesura"), None) is not None:
-            marks |= BREATH
-        elif name == "ornaments" and child.find("trill-mark") is not None:
-            marks |= TRILL
-    return marks
-
-
-def lyrics_of(elements: list[Element]) -> list[Lyric]:
-    """A note's syllable in each verse. Elided syllables are joined by a space."""
-    lyrics = []
-    for position, element in enumerate(elements, 1):
-        text, word_end = "", True
-        for child in element:
-            name = child.tag
-            if name == "text":
-                text += text_of(child) if len(child) else child.text or ""
-            elif name == "syllabic":
-                word_end = child.text not in ("begin", "middle")
-            elif name == "elision":
-                text += " "
-        role = element.get("name")
-        label = REFRAIN if role in ("chorus", REFRAIN) else element.get("number") or role or str(position)
-        lyrics += lyric(label, " ".join(text.replace("‿", " ").split()), word_end)
-    return lyrics
+        elif kind == "let-ring":
+            marks &= ~TIE
+    return marks, slurs, lyrics
 
 
 def meter_of(time: Element) -> str | None:
@@ -132,15 +150,17 @@ def signs_of(barline: Element) -> list[tuple[SignKind, tuple[int, ...]]]:
     return signs
 
 
+def is_faint(barline: Element) -> bool:
+    return text_of(barline.find("bar-style")) in ("dotted", "dashed", "none")
+
+
 def jumps_of(element: Element) -> list[SignKind]:
-    """Those that a direction, a barline or a sound holds. What is to be played overrules what is printed."""
-    printed, played = [], []
-    for inner in element.iter("words", "segno", "coda", "sound"):
-        if inner.tag == "sound":
-            played += [kind for name, kind in _SOUNDED_JUMPS.items() if inner.get(name, "no") != "no"]
-        elif kind := jump_named(inner.text or "" if inner.tag == "words" else str(inner.tag)):
-            printed.append(kind)
-    return played or printed[:1]
+    """Those of a ``<sound>``, ``<words>``, ``<segno>`` or ``<coda>``."""
+    name = str(element.tag)
+    if name == "sound":
+        return [_SOUNDED_JUMPS[key] for key, value in element.items() if key in _SOUNDED_JUMPS and value != "no"]
+    kind = jump_named(element.text or "" if name == "words" else name)
+    return [kind] if kind else []
 
 
 def tempo_of(root: Element) -> float | None:

@@ -1,0 +1,44 @@
+"""One pass over a MusicXML tree that picks out what bears on the music.
+
+Touching an element from Python is most of the cost of reading, so lxml passes over all the others.
+"""
+
+from typing import Any
+
+from breathmark.formats.xmltree import Element
+
+SIGNS = "signs"
+# The text of each of an item's `_VALUES`, and under `SIGNS` a list of its other elements.
+Fields = dict[str, Any]
+Item = tuple[str, Element, Fields, int]  # its tag, itself, what it holds, and how many notes there are up to it
+
+_KINDS_OF_NOTE = ("chord", "rest", "grace", "cue", "notehead", "actual-notes")
+_VALUES = frozenset(("step", "alter", "octave", "duration", "voice", "staff", *_KINDS_OF_NOTE))
+_SIGNS = frozenset(("lyric", "slur", "tie", "tied", "fermata", "breath-mark", "caesura", "trill-mark"))
+_ITEMS = frozenset(("backup", "forward", "attributes", "barline", "words", "segno", "coda", "sound"))
+_HOLDERS = frozenset(("measure", "part"))
+_OTHER_OWNERS = ("direction", "harmony", "figured-bass")  # of a <staff>, <voice> or <duration>
+
+
+def items_by_measure(root: Element) -> dict[Element, list[Item]]:
+    """The items of each ``<measure>``; in a timewise score, of each ``<part>`` of one."""
+    measures: dict[Element, list[Item]] = {}
+    items: list[Item] = []
+    fields: Fields = {}
+    notes = 0
+    for element in root.iter("note", *_VALUES, *_SIGNS, *_ITEMS, *_HOLDERS, *_OTHER_OWNERS):
+        tag: str = element.tag  # type: ignore[assignment]
+        if tag in _VALUES:
+            fields[tag] = element.text
+        elif tag in _SIGNS:
+            fields.setdefault(SIGNS, []).append(element)
+        else:
+            fields = {}
+            if tag == "note":
+                notes += 1
+                items.append((tag, element, fields, notes))
+            elif tag in _ITEMS:
+                items.append((tag, element, fields, notes))
+            elif tag in _HOLDERS:
+                items = measures[element] = []
+    return measures
