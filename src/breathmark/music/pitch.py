@@ -69,3 +69,10 @@ def key_tonic(fifths: int, mode: str) -> str:
     """The tonic of a signature in a mode."""
     alter, index = divmod(fifths - MODE_FIFTHS[mode] + 1, 7)
     return note_name(_FIFTHS[index], alter)
+
+
+@lru_cache(maxsize=2048)
+def fifths_from_c(spelling: str) -> int:
+    """A note's place on the line of fifths: F is -1, C is 0, and F sharp is 6."""
+    letter, alter, _ = parse_spelling(spelling)
+    return _FIFTHS.index(letter) - 1 + 7 * alter
