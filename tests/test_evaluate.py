@@ -10,8 +10,9 @@ from sklearn import metrics
 import breathmark
 from breathmark import Batch, BreathmarkError, Segmenter
 from breathmark.evaluation.corpus import Labelled, Row, load_labelled
+from breathmark.evaluation.folds import assign_folds
 from breathmark.evaluation.scoring import Counts, calibration_error, count, f1_interval, pooled
-from breathmark.evaluation.trial import assign_folds, run_trial
+from breathmark.evaluation.trial import run_trial
 from support import TWINKLE
 
 # The lowest F1 on the test split that the shipped model may have.

@@ -3,9 +3,11 @@
 Each command is a function of the same name. Names load on first use, which keeps start-up short.
 """
 
+from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from breathmark.notebook import Illustrated
 from breathmark.version import VERSION as __version__
 
 if TYPE_CHECKING:
@@ -47,6 +49,15 @@ _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "to_record": "formats.jsonl",
 }
 __all__ = ["__version__", *_HOMES]
+
+
+def _figure(results: Sequence[object]) -> str | None:
+    from breathmark.reporting.figure import notebook_figure
+
+    return notebook_figure(results)
+
+
+Illustrated.draw = _figure
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breathmark import BreathmarkError
-from breathmark.descriptors.lyrics import Sung, language_code, reading_of, sung_notes
+from breathmark.descriptors.lyrics import LyricFeatures, language_code, reading_of, sung_notes
 from breathmark.descriptors.lyrics.pronunciation import by_rule, dictionary, pronounce
 from breathmark.descriptors.lyrics.words import Word, rhyming
 from breathmark.descriptors.table import feature_table
@@ -31,7 +31,7 @@ def notes_with(values):
 
 def test_values_sit_on_the_last_note_of_a_melisma():
     melody = song("A-maz- _ ing grace, the _ _ place _ I found")
-    sung = Sung(*sung_notes(melody))
+    sung = LyricFeatures(*sung_notes(melody))
     assert sung.melisma.tolist() == [2, 0, 2, 2, 2, 0, 1, 2, 0, 2, 2, 2]
     assert notes_with(sung.word_end) == [3, 4, 7, 9, 10, 11]
     assert notes_with(sung.stress) == [2, 4, 9, 10, 11]
@@ -99,8 +99,8 @@ def test_the_language_is_guessed(text, language):
 
 def test_the_language_can_be_set():
     melody = song("die Hand und das Land")
-    assert notes_with(Sung(*sung_notes(melody, "de")).function_word) == [0, 2, 3]
-    assert notes_with(Sung(*sung_notes(melody, "en")).function_word) == []
+    assert notes_with(LyricFeatures(*sung_notes(melody, "de")).function_word) == [0, 2, 3]
+    assert notes_with(LyricFeatures(*sung_notes(melody, "en")).function_word) == []
     assert language_code("German") == "de"
     with pytest.raises(BreathmarkError, match="not supported"):
         language_code("fr")

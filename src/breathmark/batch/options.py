@@ -20,7 +20,7 @@ class BatchOptions(TypedDict, total=False):
     """They mean what the command line's do."""
 
     part: str | int | Sequence[str | int] | None
-    verse: int
+    verse: int | None
     meter: str | None
     pickup: str | float | Fraction | None
     encoding: str | None
@@ -74,7 +74,7 @@ def reading_options(options: BatchOptions) -> ReadOptions:
     part, meter = options.get("part"), _meter(options.get("meter"))
     return ReadOptions(
         part=str(part) if isinstance(part, str | int) else ",".join(map(str, part or ())) or None,
-        verse=options.get("verse", 1),
+        verse=options.get("verse"),
         encoding=_encoding(options.get("encoding")),
         labels=options.get("labels", "phrases"),
         meter=meter,

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from breathmark.errors import BreathmarkError
+from breathmark.notebook import Illustrated
 
 Item = TypeVar("Item")
 
 
-class Results(list[Item]):
+class Results(list[Item], Illustrated):
     """One result for each melody, in order. With exactly one, its attributes are this list's too."""
 
     def __init__(self, items: Iterable[Item] = (), problems: Iterable[BreathmarkError] = ()) -> None:
@@ -19,12 +20,6 @@ class Results(list[Item]):
         if len(self) == 1 and not name.startswith("__"):
             return getattr(self[0], name)
         raise AttributeError(f"there are {len(self)} results: index or loop over them to get {name!r}")
-
-    def _repr_svg_(self) -> str | None:
-        """Engraved music, for Jupyter."""
-        from breathmark.reporting.figure import notebook_figure
-
-        return notebook_figure(self)
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self))

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from breathmark.errors import BreathmarkError
+from breathmark.extras import require
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -60,12 +61,22 @@ def _start_worker() -> None:
     collect_garbage_seldom()
 
 
+def _processes(jobs: int | None) -> int:
+    if jobs == 1:
+        return 1
+    from multiprocessing import current_process
+
+    from loky import cpu_count
+
+    # A worker of someone else's pool may have no children.
+    return 1 if current_process().daemon else jobs or cpu_count()
+
+
 @contextmanager
-def _local_pool(jobs: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
+def _local_pool(count: int) -> Iterator[tuple[Callable[..., Any], int]]:
     # loky neither forks nor imports the user's script, so scripts need no __main__ guard.
     import loky
 
-    count = jobs or loky.cpu_count()
     pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, env=_WORKER_ENVIRONMENT)
     try:
         with _deaf_to_interrupts():
@@ -73,8 +84,11 @@ def _local_pool(jobs: int | None) -> Iterator[tuple[Callable[..., Any], int]]:
         yield pool.submit, count
     except loky.BrokenProcessPool as error:
         raise BreathmarkError("a worker process was killed, perhaps for want of memory; try --jobs 1") from error
+    except BaseException:
+        pool.shutdown(kill_workers=True)  # with psutil, since loky would otherwise need pgrep
+        raise
     finally:
-        pool.shutdown(kill_workers=True)
+        pool.shutdown()
 
 
 class _Sealed:
@@ -89,10 +103,9 @@ class _Sealed:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise BreathmarkError("--scheduler needs Dask: install breathmark[dask]") from None
+    require("dask", "--scheduler", "distributed")
+    from distributed import Client, KilledWorker
+
     try:
         client: Any = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
@@ -113,10 +126,10 @@ def ordered_map(
     """``work`` on each chunk, with few chunks in flight, so that memory stays flat."""
     rest = iter(chunks)
     first = list(islice(rest, _CHUNKS_WORTH_A_POOL))
-    if scheduler is None and (len(first) < _CHUNKS_WORTH_A_POOL or (jobs or os.cpu_count()) == 1):
+    if scheduler is None and (len(first) < _CHUNKS_WORTH_A_POOL or (jobs := _processes(jobs)) == 1):
         yield from map(work, chain(first, rest))
         return
-    with _cluster(scheduler) if scheduler else _local_pool(jobs) as (submit, workers):
+    with _cluster(scheduler) if scheduler else _local_pool(jobs or 1) as (submit, workers):
         pending: deque[Any] = deque()
         for chunk in chain(first, rest):
             pending.append(submit(work, chunk))

@@ -25,7 +25,9 @@ def add_inputs(parser: argparse.ArgumentParser, count: str = "+", *, corrections
         action="append",
         help="a number from the top, a name, a voice such as 1.2, several such as 1,3, or melody, singers or all",
     )
-    group.add_argument("--verse", type=int, metavar="N", help="which verse of the lyrics (default: 1)")
+    group.add_argument(
+        "--verse", type=int, metavar="N", help="heed only this verse of the lyrics (default: show the first)"
+    )
     group.add_argument("--meter", metavar="3/4", help="a time signature, in place of the file's")
     group.add_argument("--pickup", metavar="QUARTERS", help="the length of the upbeat, in place of the file's")
     group.add_argument("--format", type=str.lower, choices=FORMATS, help="where a file's name does not tell")

@@ -18,6 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help="where to write the model")
     parser.add_argument("--model", choices=MODELS, metavar="NAME", help=", ".join(MODELS))
     parser.add_argument("--from", dest="start_from", metavar="MODEL", help="adapt this model: default, or a file")
+    parser.add_argument(
+        "--card", metavar="FILE", help="text to store in the model: what it learned from, and its terms"
+    )
     add_force(parser)
     add_settings(parser)
     group = add_labelling(parser)

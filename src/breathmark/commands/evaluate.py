@@ -1,11 +1,13 @@
 import os
-from collections.abc import Collection, Sequence
-from typing import Any, Unpack, cast
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import Any, Unpack
 
 from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
-from breathmark.evaluation.trial import Evaluation, Outcome, assign_folds, run_trial, scores_by_style
+from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.trial import Evaluation, Outcome, run_trial, scores_by_style
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.conditions import hiding
 from breathmark.phrases.segmenter import Segmenter
@@ -52,7 +54,7 @@ def evaluate(
         raise BreathmarkError("give either --folds or --train-on")
     if trains and not all(isinstance(spec, str) for spec in specs):
         raise BreathmarkError("to train models, give their names")
-    ready = [] if trains else [load_model(spec, settings) for spec in specs]
+    specs = specs if trains else [load_model(spec, settings) for spec in specs]
     hidden = [name for name in hide.split(",") if name] if isinstance(hide, str) else hide
     choices = {"phrase_length": phrase_length, "tempo": tempo}
 
@@ -61,28 +63,26 @@ def evaluate(
         return [Labelled(hiding(melody, hidden), row) for melody, row in items]
 
     batch = Batch(inputs, **options)
-    items = load(batch, [split.lower()] if split else ())
-    rounds: list[tuple[list[Labelled], list[Labelled]]] = []
-    if folds is not None:
-        fold_of = assign_folds(items, folds, seed)
-        for held in range(folds):
-            rest, scored = ([i for i, fold in zip(items, fold_of) if (fold == held) == side] for side in (False, True))
-            rounds.append((rest, scored))
-    elif train_on is not None:
+    items = load(batch, [split] if split else ())
+    elsewhere: list[Labelled] = []
+    if train_on is not None:
         other, scored_groups = Batch(train_on, **options), set(map(group_of, items))
-        rest = [item for item in load(other, ["train"] if split else ()) if group_of(item) not in scored_groups]
-        if not rest:
+        elsewhere = [item for item in load(other, ["train"] if split else ()) if group_of(item) not in scored_groups]
+        if not elsewhere:
             raise BreathmarkError("every training melody shares its group with one that is scored")
-        rounds.append((rest, items))
         batch.problems += other.problems
 
+    def rounds(spec: ModelSpec) -> Iterable[tuple[Model, list[Labelled]]]:
+        """Each model to try, and the melodies to try it on."""
+        if isinstance(spec, Model):
+            return [(spec, items)]
+        learn = partial(fit, os.fspath(spec), seed=seed, settings=settings, progress=options.get("progress", False))
+        if folds is None:
+            return [(learn(elsewhere), items)]
+        return cross_validated(items, assign_folds(items, folds, seed), learn)
+
     scores = []
-    for loaded in ready:
-        scores += scores_by_style(loaded.name, _tried(loaded, items, style, choices), seed)
-    for name in cast(list[str], specs) if trains else ():
-        outcomes = []
-        for rest, scored in rounds:
-            fitted = fit(name, rest, seed=seed, settings=settings, progress=options.get("progress", False))
-            outcomes += _tried(fitted, scored, style, choices)
-        scores += scores_by_style(name, outcomes, seed)
+    for spec in specs:
+        outcomes = [outcome for tried, scored in rounds(spec) for outcome in _tried(tried, scored, style, choices)]
+        scores += scores_by_style(spec.name if isinstance(spec, Model) else os.fspath(spec), outcomes, seed)
     return Evaluation(batch.collect(scores), batch.problems)

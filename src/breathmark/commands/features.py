@@ -2,7 +2,6 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Unpack, overload
@@ -16,6 +15,7 @@ from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
+from breathmark.extras import require
 from breathmark.models import ModelSpec, load_model
 from breathmark.models.idyom import Idyom
 from breathmark.music.melody import Melody
@@ -160,7 +160,7 @@ class Tabulator:
             cause = "the table must be csv, parquet or arff: end its name so, or give --to"
             raise BreathmarkError(cause, source=os.fspath(output))
         if format == "parquet":
-            _require("writing Parquet", "pandas", "pyarrow")
+            require("research", "writing Parquet", "pandas", "pyarrow")
         inputs = [*batch.files, *([self.idyom] if isinstance(self.idyom, str | Path) else [])]
         target = Output(output, _KINDS[format], force=force, inputs=inputs)
         pieces: Iterator[Any] = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
@@ -170,11 +170,6 @@ class Tabulator:
                     _write_parquet(file, chain([first], pieces))
                 else:
                     file.writelines(text.encode(errors="replace") for text in chain([first], pieces))
-
-
-def _require(purpose: str, *packages: str) -> None:
-    if missing := [package for package in packages if not find_spec(package)]:
-        raise BreathmarkError(f"{purpose} needs a package that is not installed: pip install {' '.join(missing)}")
 
 
 def _row_groups(blocks: Iterable[Block]) -> Iterator[list[Block]]:
@@ -241,8 +236,8 @@ def features(
         tabulator.write(batch, output, to, force)
         batch.collect([tabulator.summary] if batch.results else [])
         return replace(tabulator.summary, problems=batch.problems)
-    _require("a data frame", "pandas")
+    require("research", "a DataFrame", "pandas")
     blocks = batch.collect(tabulator.blocks(batch))
     if not blocks:
-        raise BreathmarkError("no scores were found", source=", ".join(batch.paths))
+        raise batch.problems[0] if batch.problems else BreathmarkError("there are no melodies")
     return export.data_frame(blocks)

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
@@ -5,6 +6,30 @@ from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.music.melody import Melody
+
+CSV_COLUMNS = (
+    *("id", "source", "title", "part", "note", "bar", "bar_position", "meter", "onset", "duration", "pitch", "name"),
+    *("syllable", "phrase", "ends_phrase", "phrases_from", "model"),
+)
+
+
+def csv_rows(melody: Melody) -> Iterator[tuple[object, ...]]:
+    """A row of `CSV_COLUMNS` for each note. The phrase's cells are empty in an unmarked melody."""
+
+    def quarters(ticks: int | None) -> float | None:
+        return None if ticks is None else round(ticks / melody.ticks_per_quarter, 6)
+
+    names, marked = melody.note_names, melody.phrase_ends is not None
+    for phrase, (first, last) in enumerate(melody.spans, 1):
+        for note in range(first, last + 1):
+            yield (
+                *(melody.id, melody.source, melody.title, melody.part, note, melody.bar[note]),
+                *(quarters(melody.position_ticks[note]), melody.meter[note], quarters(melody.onset_ticks[note])),
+                *(quarters(melody.duration_ticks[note]), melody.pitch[note], names[note]),
+                melody.syllables[note] if melody.syllables else None,
+                *((phrase, note == last) if marked else (None, None)),
+                *(melody.phrases_from, melody.model),
+            )
 
 
 @streaming

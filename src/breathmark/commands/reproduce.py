@@ -1,11 +1,11 @@
 import os
 from collections.abc import Iterable
-from importlib.util import find_spec
 from pathlib import Path
 
 from tqdm import tqdm
 
 from breathmark.errors import BreathmarkError
+from breathmark.extras import require
 from breathmark.models import Settings
 from breathmark.models.attention.recipe import Recipe
 from breathmark.models.base import with_settings
@@ -38,16 +38,15 @@ def reproduce(
     Each finished cell is kept in the ``cache`` folder, so a stopped run goes on where it was. ``settings`` are
     for training Henel et al.'s network.
     """
+    require("research", "reproduce", "sklearn")
     folder, chosen = Path(os.path.expanduser(corpora)), _chosen(tables)
     recipe = with_settings(Recipe(), settings or {}, "the attention network")
     if not (folder / "splits.csv").is_file():
         raise BreathmarkError("this is not the folder of the corpora: it has no splits.csv", source=str(folder))
     if (jobs is not None and jobs < 1) or not 0 <= seed < 2**32:
         raise BreathmarkError("jobs must be 1 or more, and the seed a whole number from 0")
-    if "henel" in chosen and not find_spec("torch"):
-        raise BreathmarkError(
-            "Henel et al.'s network needs PyTorch: install breathmark[train], or choose other --tables"
-        )
+    if "henel" in chosen:
+        require("train", "the table henel", "torch")
     store = Cache(Path(os.path.expanduser(cache)) if cache else usual_folder(), seed)
     experiments = Experiments(folder, store, jobs)
     rows: dict[str, Iterable[Size | Figure]] = {

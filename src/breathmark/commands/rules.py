@@ -49,8 +49,6 @@ def rules(
     batch = Batch(inputs, **options)
     if not batch.inputs:
         return found
-    items = batch.collect(
-        load_labelled(batch, splits, [split.lower()] if split else (), trust_models=trust_model_phrases)
-    )
+    items = batch.collect(load_labelled(batch, splits, [split] if split else (), trust_models=trust_model_phrases))
     values, labels = reading.examples([item.melody for item in items], found.features)
     return found.counted_on(values, found.features, labels)

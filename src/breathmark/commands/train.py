@@ -1,6 +1,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -10,14 +11,15 @@ from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
-from breathmark.evaluation.trial import Accuracy, assign_folds, run_trial, score_of
-from breathmark.models import Model, ModelSpec, Settings, load_model, model_module
+from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.trial import Accuracy, run_trial, score_of
+from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.default import DefaultModel
 from breathmark.output import Output
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.calibration import calibrate
-from breathmark.training.files import MODEL, RULES, remove_checkpoints
-from breathmark.training.fitting import fit, usable
+from breathmark.training.files import MODEL, RULES, read_card, remove_checkpoints, with_card
+from breathmark.training.fitting import check_trainable, fit, usable
 
 _ADAPTATION_FOLDS = 4
 
@@ -62,13 +64,9 @@ def _cross_validated(items: list[Labelled], start: Model, seed: int, settings: S
     count = min(_ADAPTATION_FOLDS, len(set(map(group_of, items))))
     if count < 2:
         return None
-    folds = assign_folds(items, count, seed)
-    outcomes = []
-    for held in range(count):
-        rest = [item for item, fold in zip(items, folds) if fold != held]
-        adapted = Segmenter(model=fit("default", rest, seed=seed, settings=settings, start=start))
-        outcomes += run_trial(adapted, [item for item, fold in zip(items, folds) if fold == held])
-    return score_of("adapted", "all", outcomes)
+    adapt = partial(fit, "default", seed=seed, settings=settings, start=start)
+    rounds = cross_validated(items, assign_folds(items, count, seed), adapt)
+    return score_of("adapted", "all", [o for model, held in rounds for o in run_trial(Segmenter(model=model), held)])
 
 
 def train(
@@ -82,24 +80,27 @@ def train(
     sample: int | None = None,
     seed: int = 0,
     trust_model_phrases: bool = False,
+    card: str | os.PathLike[str] | None = None,
     force: bool = False,
     **options: Unpack[BatchOptions],
 ) -> Training:
     """Fit a model to labelled melodies, or adapt the default one to them, and write it to ``output``.
 
     With ``splits``, it learns from ``train`` and is calibrated and scored on ``dev``. An interrupted run of the
-    default model resumes from a checkpoint beside the output.
+    default model resumes from a checkpoint beside the output. ``card`` is a text file about the
+    melodies and their terms, which is stored in the model's file.
     """
-    model_module(model)
+    check_trainable(model)
     if sample is not None and sample < 1:
         raise BreathmarkError("the sample must be 1 melody or more")
+    about = None if card is None else read_card(card)
     start = None if start_from is None else load_model(start_from)
     batch = Batch(inputs, **options)
-    kind, protected = RULES if model == "ripper" else MODEL, [*batch.files, *filter(None, [splits])]
+    kind, protected = RULES if model == "ripper" else MODEL, [*batch.files, *filter(None, [splits, card])]
     target = None if output is None else Output(output, kind, force=force, inputs=protected)
     wanted = ("train", "dev") if splits else ()
     items = batch.collect(load_labelled(batch, splits, wanted, trust_models=trust_model_phrases))
-    held_out = [item for item in items if item.row.split == "dev" and item.row.corpus != "pop909"]
+    held_out = [item for item in items if item.row.split == "dev"]
     learned = _sampled(usable([item for item in items if item.row.split != "dev"]), sample, seed)
 
     checkpoint = Path(f"{target.path}.checkpoint") if target else None
@@ -108,7 +109,7 @@ def train(
     if held_out and isinstance(fitted, DefaultModel):
         fitted = calibrate(fitted, held_out)
     if target and checkpoint:
-        target.write(fitted.to_bytes())
+        target.write(with_card(fitted.to_bytes(), len(learned), about) if about else fitted.to_bytes())
         remove_checkpoints(checkpoint)
 
     after = _score(fitted, held_out) if held_out else None

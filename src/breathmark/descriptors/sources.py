@@ -9,7 +9,7 @@ from breathmark.descriptors.expectancy import pitch_proximity, pitch_reversal
 from breathmark.descriptors.gpr import gpr_sum
 from breathmark.descriptors.grouper import group
 from breathmark.descriptors.lbdm import lbdm_strength
-from breathmark.descriptors.lyrics import Sung, sung_notes
+from breathmark.descriptors.lyrics import LyricFeatures, sung_notes
 from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
 from breathmark.music.key import diatonic_steps, key_of
 from breathmark.music.pitch import LETTERS
@@ -58,8 +58,8 @@ class Sources(NoteArrays):
         return self.quarters / np.nan_to_num(self.metre.beat, nan=1)
 
     @cached_property
-    def sung(self) -> Sung:
-        return Sung(*np.concatenate([sung_notes(melody, self.language) for melody in self.melodies], axis=1))
+    def sung(self) -> LyricFeatures:
+        return LyricFeatures(*np.concatenate([sung_notes(melody, self.language) for melody in self.melodies], axis=1))
 
     @cached_property
     def phrase_end(self) -> Floats:

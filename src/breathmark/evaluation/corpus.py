@@ -1,30 +1,21 @@
 """Labelled melodies, with the style, group and split that a ``splits.csv`` gives them."""
 
-import csv
-import io
 import os
-from collections.abc import Collection, Sequence
-from functools import lru_cache, partial
-from pathlib import Path, PurePath
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from breathmark.batch import Batch
-from breathmark.errors import BreathmarkError
-from breathmark.formats.text import decode
+from breathmark.display import counted
+from breathmark.errors import BreathmarkError, printable
+from breathmark.evaluation.splits import SPLITS, Row, read_splits, split_named
 from breathmark.lines import with_labels
 from breathmark.music.melody import Melody
 
-# This group is a chain of thousands of loosely linked tunes, so each of its melodies is resampled alone.
-LARGEST_TRUE_GROUP = 1000
+__all__ = ["Labelled", "Row", "group_of", "load_labelled"]
 
-
-class Row(NamedTuple):
-    corpus: str = ""
-    id: str = ""
-    style: str = ""
-    group: str = ""
-    split: str = ""
-    fold: str = ""
+_EXAMPLES = 3
 
 
 class Labelled(NamedTuple):
@@ -32,57 +23,54 @@ class Labelled(NamedTuple):
     row: Row
 
 
-@lru_cache(maxsize=2)
-def _read_splits(path: str, _changed: int) -> dict[str, list[Row]]:
-    text = decode(Path(path).read_bytes()).text.strip()
-    separator = max(",;\t", key=text.partition("\n")[0].count)
-    try:
-        header, *lines = list(csv.reader(io.StringIO(text, newline=None), delimiter=separator)) or [[]]
-    except csv.Error as error:
-        raise BreathmarkError(f"this is not a CSV table ({error})", source=path) from None
-    names = [name.strip().lower() for name in header]
-    if "id" not in names:
-        raise BreathmarkError("the table has no id column", "line 1", path)
-    rows: dict[str, list[Row]] = {}
-    for line in lines:
-        cells = dict(zip(names, map(str.strip, line)))
-        row = Row(*(cells.get(name, "") for name in Row._fields))
-        rows.setdefault(row.id, []).append(row._replace(style=row.style.lower(), split=row.split.lower()))
-    return rows
-
-
-def read_splits(path: str | os.PathLike[str]) -> dict[str, list[Row]]:
-    """The rows for each id."""
-    try:
-        return _read_splits(os.fspath(path), os.stat(path).st_mtime_ns)
-    except OSError as error:
-        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
-
-
-def _in_corpus(melody: Melody, row: Row) -> bool:
-    path = PurePath(os.path.abspath(melody.source or ""))
-    return row.corpus in (*path.parts, path.stem)
-
-
-def _listed(splits: str, wanted: Collection[str], melodies: list[Melody]) -> list[Labelled | BreathmarkError]:
+def _listed(
+    splits: str, wanted: Collection[str], melodies: list[Melody]
+) -> list[Labelled | Row | str | BreathmarkError]:
+    """Each wanted melody with its row. Of the others only the row comes back, or the id if there is none."""
     table = read_splits(splits)
-    found: list[Labelled | BreathmarkError] = []
+    found: list[Labelled | Row | str | BreathmarkError] = []
     for melody in melodies:
-        rows = table.get(melody.id, [])
-        rows = [row for row in rows if _in_corpus(melody, row)] or rows
+        rows = table.rows_for(melody)
         if len(rows) > 1:
             cause = "the table of splits has this id twice, and no folder names its corpus"
             found.append(BreathmarkError(cause, melody.id, melody.source))
         elif rows and (not wanted or rows[0].split in wanted):
             by_fermatas = rows[0].style == "chorale" and melody.fermatas
             found.append(Labelled(with_labels(melody, "fermatas") if by_fermatas else melody, rows[0]))
+        else:
+            found.append(rows[0] if rows else melody.id)
     return found
 
 
 def _one_copy_each(items: Sequence[Labelled]) -> list[Labelled]:
     """Where another folder holds a copy of a corpus, the one in the corpus's own folder counts."""
-    at_home = {item.row for item in items if _in_corpus(*item)}
-    return [item for item in items if item.row not in at_home or _in_corpus(*item)]
+    copies = Counter(item.row for item in items)
+    at_home = {row for melody, row in items if copies[row] > 1 and row.is_home_of(melody)}
+    return [item for item in items if item.row not in at_home or item.row.is_home_of(item.melody)]
+
+
+def _some(names: Iterable[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    return printable(", ".join(distinct[:_EXAMPLES]) + ", ..." * (len(distinct) > _EXAMPLES))
+
+
+def _by_table(batch: Batch, splits: str, wanted: Collection[str]) -> list[Labelled]:
+    """The listed melodies of the wanted splits. All that is left out for another reason is counted aloud."""
+    table = read_splits(splits)
+    found = list(batch.map(partial(_listed, splits, wanted)))
+    items = [each for each in found if isinstance(each, Labelled)]
+    unwanted = [each for each in found if isinstance(each, Row)]
+    seen = {*unwanted, *(item.row for item in items)}
+    corpora = {row.corpus for row in seen}
+    unlisted = [each for each in found if isinstance(each, str)]
+    strange = [repr(row.split) for row in unwanted if row.split not in SPLITS]
+    missing = [r.id for r in table.rows if r.corpus in corpora and r.split in (wanted or [r.split]) and r not in seen]
+    for names, cause in ((unlisted, "not in the table"), (strange, "in a split that is not train, dev, test or spare")):
+        if names:
+            batch.warn(f"{splits}: left out {counted(len(names), 'melody', 'melodies')} {cause} ({_some(names)})")
+    if missing:
+        batch.warn(f"{splits}: found no melody for {counted(len(missing), 'id')} ({_some(missing)})")
+    return _one_copy_each(items)
 
 
 def _objection(melody: Melody, trust_models: bool) -> BreathmarkError | None:
@@ -112,10 +100,8 @@ def load_labelled(
         # Voices and copies of one piece stay together.
         items = [Labelled(m, Row(id=m.id, group=f"{m.source}/{m.piece}/{m.id}")) for m in batch.map()]
     else:
-        splits = os.path.expanduser(splits)
-        read_splits(splits)
-        items = _one_copy_each(list(batch.map(partial(_listed, os.fspath(splits), wanted))))
-    batch.finish(found=splits is not None)
+        items = _by_table(batch, os.path.expanduser(splits), list(map(split_named, wanted)))
+    batch.finish()
     objections = [_objection(item.melody, trust_models) for item in items]
     if all(objections):
         if objections:

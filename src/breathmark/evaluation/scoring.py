@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.evaluation.corpus import LARGEST_TRUE_GROUP
-
+# A larger group is a chain of loosely linked tunes, so each of its melodies is resampled alone.
+LARGEST_TRUE_GROUP = 1000
 _RESAMPLES = 1000
 _LEAST_CALIBRATED = 0.05
 

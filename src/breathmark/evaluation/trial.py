@@ -74,22 +74,6 @@ def scores_by_style(model: str, outcomes: Sequence[Outcome], seed: int = 0) -> l
     return [*scores, score_of(model, "all", outcomes, seed)]
 
 
-def assign_folds(items: Sequence[Labelled], folds: int, seed: int) -> list[int]:
-    """Each melody's fold: the table's own if it has just so many, else whole groups dealt out evenly."""
-    given = sorted({item.row.fold for item in items})
-    if len(given) == folds and "" not in given:
-        return [given.index(item.row.fold) for item in items]
-    _, group_numbers, sizes = np.unique([group_of(item) for item in items], return_inverse=True, return_counts=True)
-    if not 2 <= folds <= len(sizes):
-        raise BreathmarkError(f"{folds} folds cannot be made from {len(sizes)} groups of melodies")
-    shuffled = np.random.default_rng(seed).permutation(len(sizes))
-    fold_of, filled = np.zeros(len(sizes), int), np.zeros(folds, int)
-    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
-        fold_of[group] = filled.argmin()
-        filled[fold_of[group]] += sizes[group]
-    return [int(fold) for fold in fold_of[group_numbers]]
-
-
 @dataclass(repr=False)
 class Evaluation:
     scores: list[Accuracy]

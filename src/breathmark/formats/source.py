@@ -33,7 +33,7 @@ class Source:
 @dataclass(frozen=True)
 class ReadOptions:
     part: str | None = None  # a number, "number.voice", a name, "singers" or "all"; several have commas between
-    verse: int = 1
+    verse: int | None = None  # the first, with no word of another verse cut in two
     encoding: str | None = None
     labels: Labels = "phrases"
     meter: str | None = None  # overrules the file

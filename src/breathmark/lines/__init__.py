@@ -23,16 +23,18 @@ def with_labels(melody: Melody, labels: Labels) -> Melody:
     return replace(melody, phrase_ends=None, phrases_from=None, model=None)
 
 
-def melodies_of(score: Score, part: str | None = None, verse: int = 1) -> list[Melody]:
+def melodies_of(score: Score, part: str | None = None, verse: int | None = None) -> list[Melody]:
     """The chosen voices of a score, with the words of one verse. Music without words is the same in every verse."""
-    if verse > 1 and 0 < score.verses < verse:
+    if verse and 0 < score.verses < verse:
         raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
     identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
     melodies = [
         apply_notes(
-            assemble(line.notes, line.timeline, verse, part=line.name, part_number=line.number, **identity),
+            assemble(line.notes, line.timeline, verse or 1, part=line.name, part_number=line.number, **identity),
             score.comments,
         )
         for line in choose_lines(score, part)
     ]
+    if verse:  # the other verses then have no say
+        melodies = [replace(m, evidence={k: v for k, v in m.evidence.items() if k != "mid_word"}) for m in melodies]
     return accompanied(melodies, score)

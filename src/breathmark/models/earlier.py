@@ -17,6 +17,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Parameters, Scores, Settings, with_settings
 from breathmark.music.arrays import Flags, Floats, NoteArrays, portions
 from breathmark.music.melody import Melody
+from breathmark.networks.logistic import fit_logistic, logistic
 from breathmark.networks.storage import Stored, pack
 
 _NOTES_AT_ONCE = 40_000
@@ -49,19 +50,6 @@ def best_threshold(evidence: Floats, truth: Flags) -> float:
 def _inputs(verdict: Verdict) -> Floats:
     evidence = np.arcsinh(np.nan_to_num(verdict.evidence))
     return np.stack([evidence, verdict.ends, np.ones(len(evidence))], axis=1)
-
-
-def _logistic(inputs: Floats, weights: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh((inputs * weights).sum(axis=1) / 2)
-
-
-def _fitted_curve(inputs: Floats, truth: Flags) -> Floats:
-    weights = np.zeros(inputs.shape[1])
-    for _ in range(25):  # Newton's method, with a slight pull towards zero
-        guess = _logistic(inputs, weights)
-        curvature = (inputs.T * guess * (1 - guess)) @ inputs + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, inputs.T @ (guess - truth) + weights)
-    return weights.round(4)
 
 
 class EarlierModel(Model, Generic[Parameters]):
@@ -102,7 +90,7 @@ class EarlierModel(Model, Generic[Parameters]):
         scores = []
         for notes in map(NoteArrays, portions(melodies, _NOTES_AT_ONCE)):
             verdict = self.judge(notes)
-            probability = _logistic(_inputs(verdict), self.curve)
+            probability = logistic(_inputs(verdict), self.curve)
             raw = {"strength": np.nan_to_num(verdict.strength), **verdict.extras}
             lists = {name: values.round(6).tolist() for name, values in raw.items()}
             for start, stop in zip(notes.starts.tolist(), (notes.lasts + 1).tolist()):
@@ -130,7 +118,7 @@ class EarlierModel(Model, Generic[Parameters]):
             threshold = best_threshold(verdict.evidence[inner], truth)
             model.parameters = replace(model.parameters, threshold=threshold)  # type: ignore[type-var]
             verdict = verdict._replace(ends=verdict.evidence > threshold)
-        model.curve, model.melodies = _fitted_curve(_inputs(verdict)[inner], truth), len(melodies)
+        model.curve, model.melodies = fit_logistic(_inputs(verdict)[inner], truth, np.zeros(3)), len(melodies)
         return model
 
     def restored(self, stored: Stored) -> Self:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from breathmark.display import bars_of, counted, heading, lyrics_of, opening_of, table
 from breathmark.formats.jsonl import to_record
 from breathmark.music.melody import Melody
+from breathmark.notebook import Illustrated
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
@@ -31,7 +32,7 @@ class Reason(NamedTuple):
 
 
 @dataclass(repr=False, eq=False)
-class Segmentation:
+class Segmentation(Illustrated):
     melody: Melody  # its phrase_ends are the ones found
     probability: NDArray[np.float64]  # for each note, that a phrase ends with it
     extras: dict[str, Any] = field(default_factory=dict)  # the model's further JSON fields, such as strength
@@ -101,12 +102,6 @@ class Segmentation:
                 *(round(confidence, 3), words, " ".join(names[first : last + 1])),
                 *(sections and sections[index], " / ".join(self._why(index)), melody.phrases_from),
             )
-
-    def _repr_svg_(self) -> str | None:
-        """Engraved music, for Jupyter."""
-        from breathmark.reporting.figure import notebook_figure
-
-        return notebook_figure([self])
 
     def __repr__(self) -> str:
         rows = [["phrase", "bars", "notes", "confidence", "opening"]]

@@ -1,6 +1,5 @@
 """Van Kranenburg's three sets of melodies, and their features under each protocol."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +13,9 @@ from breathmark.batch import Batch
 from breathmark.descriptors.idyom import cross_validated_information
 from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.corpus import Labelled, load_labelled, read_splits
-from breathmark.evaluation.trial import assign_folds
+from breathmark.evaluation.corpus import Labelled, load_labelled
+from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.splits import read_splits
 from breathmark.models import Model
 from breathmark.models.conditions import without_typography
 from breathmark.music.arrays import Floats
@@ -33,12 +33,12 @@ class Dataset:
     def __init__(self, corpora: Path, name: str, seed: int, jobs: int | None) -> None:
         self.corpora, self.name, self.seed, self.jobs = corpora, name, seed, jobs
         self.splits = corpora / "splits.csv"
-        self._fitted: dict[str, list[Model]] = {}
+        self._fitted: dict[str, list[tuple[Model, list[int]]]] = {}
 
     @cached_property
     def files(self) -> list[Path]:
         corpus = _CORPORA[self.name]
-        rows = (row for rows in read_splits(self.splits).values() for row in rows if row.corpus == corpus and row.fold)
+        rows = (row for row in read_splits(self.splits).rows if row.corpus == corpus and row.fold)
         if not (files := sorted(self.corpora / corpus / f"{row.id}.krn" for row in rows)):
             raise BreathmarkError(f"no melody of {corpus} has a fold", source=str(self.splits))
         return files
@@ -50,7 +50,7 @@ class Dataset:
     @cached_property
     def items(self) -> list[Labelled]:
         """Without capitals and punctuation, which the paper did not see."""
-        batch = Batch(self.files, jobs=self.jobs)
+        batch = Batch(self.files, jobs=self.jobs, on_remark=lambda _: None)  # the table lists more than these
         items = load_labelled(batch, self.splits)
         if batch.problems:
             raise batch.problems[0]
@@ -65,13 +65,15 @@ class Dataset:
         """Each melody's fold under our protocol."""
         return np.array(assign_folds(self.items, FOLDS, self.seed))
 
-    def held_out(self, model: str) -> Iterator[tuple[Model, list[int]]]:
+    def held_out(self, model: str) -> list[tuple[Model, list[int]]]:
         """For each of our folds, a model fitted to the others, and the fold's melodies."""
+
+        def learn(rest: list[int]) -> Model:
+            return fit(model, [self.items[index] for index in rest], seed=self.seed)
+
         if model not in self._fitted:
-            rests = ([i for i, fold in zip(self.items, self.folds) if fold != held] for held in range(FOLDS))
-            self._fitted[model] = [fit(model, rest, seed=self.seed) for rest in rests]
-        for held, fitted in enumerate(self._fitted[model]):
-            yield fitted, np.flatnonzero(self.folds == held).tolist()
+            self._fitted[model] = list(cross_validated(range(len(self.items)), self.folds, learn))
+        return self._fitted[model]
 
     @cached_property
     def corpus_wide_information(self) -> list[Floats]:

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.descriptors.table import FeatureTable
+from breathmark.evaluation.folds import cross_validated
 from breathmark.evaluation.scoring import Counts, pooled
 from breathmark.models.forest.trees import grow
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
 from breathmark.music.arrays import Flags, Floats
-from breathmark.reproduction.folds import FOLDS
 
 
 def tally(found: Flags, marked: Flags) -> Counts:
@@ -28,7 +28,7 @@ class Rows(NamedTuple):
     def of(cls, table: FeatureTable, names: Sequence[str]) -> "Rows":
         return cls(table.values[:, [table.names.index(name) for name in names]], table.labels, table.melody)
 
-    def where(self, chosen: Flags) -> "Rows":
+    def where(self, chosen: NDArray[Any]) -> "Rows":
         return Rows(self.values[chosen], self.labels[chosen], self.melody[chosen])
 
     def complete(self) -> "Rows":
@@ -49,4 +49,5 @@ class Learner(NamedTuple):
         return tally(forest.predict(scored.values), scored.labels)
 
     def cross_validated(self, rows: Rows, folds: NDArray[Any]) -> Counts:
-        return pooled(self.tried(rows.where(folds != held), rows.where(folds == held)) for held in range(FOLDS))
+        rounds = cross_validated(np.arange(len(folds)), folds, rows.where)
+        return pooled(self.tried(training, rows.where(held)) for training, held in rounds)

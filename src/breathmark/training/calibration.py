@@ -7,6 +7,7 @@ import numpy as np
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.trial import run_trial
 from breathmark.models.default import DefaultModel
+from breathmark.networks.logistic import fit_logistic
 from breathmark.phrases.segmenter import Segmenter
 
 
@@ -23,10 +24,5 @@ def calibrate(model: DefaultModel, items: Sequence[Labelled]) -> DefaultModel:
     open_question = (probability > 1e-4) & (probability < 1 - 1e-6)
     probability, truth, weight = probability[open_question], truth[open_question], weight[open_question]
     inputs = np.stack([np.log(probability / (1 - probability)), np.ones(len(truth))], axis=1)
-    unchanged, caution = np.array([1.0, 0.0]), 100.0
-    line = unchanged.copy()
-    for _ in range(30):  # Newton's method
-        guess = 1 / (1 + np.exp(-inputs @ line))
-        curvature = (inputs.T * weight * guess * (1 - guess)) @ inputs + caution * np.eye(2)
-        line -= 0.5 * np.linalg.solve(curvature, inputs.T @ (weight * (guess - truth)) + caution * (line - unchanged))
-    return DefaultModel(model.weights, model.header | {"calibration": line.round(4).tolist()})
+    line = fit_logistic(inputs, truth, prior=np.array([1.0, 0.0]), caution=100.0, importance=weight)
+    return DefaultModel(model.weights, model.header | {"calibration": line.tolist()})

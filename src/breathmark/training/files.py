@@ -1,15 +1,20 @@
 """The files that training leaves: models, rule sets and checkpoints."""
 
+import os
 from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 from breathmark import limits
+from breathmark.display import counted
 from breathmark.errors import BreathmarkError
+from breathmark.formats.text import decode
 from breathmark.models import MODELS
-from breathmark.networks.storage import Stored, unpack
+from breathmark.networks.storage import Stored, pack, unpack
 from breathmark.output import Kind, sealed
+
+_CARD_BYTES = 64 * 1024
 
 
 def _stored(file: BinaryIO) -> Stored | None:
@@ -27,6 +32,26 @@ def _holds(kinds: Collection[str], file: BinaryIO) -> bool:
 MODEL = Kind("a model", partial(_holds, MODELS))
 RULES = sealed("a rule set", b"\n# breathmark wrote this file, and can tell by this line if it is edited: %b\n")
 CHECKPOINT = Kind("a checkpoint", partial(_holds, ["checkpoint"]))
+
+
+def read_card(path: str | os.PathLike[str]) -> str:
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            data = file.read(_CARD_BYTES + 1)
+    except OSError as error:
+        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
+    if len(data) > _CARD_BYTES:
+        raise BreathmarkError(f"over the limit of {_CARD_BYTES:,} bytes in a card", source=os.fspath(path))
+    return decode(data).text.strip()
+
+
+def with_card(model: bytes, melodies: int, text: str) -> bytes:
+    """A model's file that says what it learned from: in its header, or in comments if it is a rule set."""
+    lines = [f"This model learned from {counted(melodies, 'melody', 'melodies')}.", *text.splitlines()]
+    if not model.startswith(b"PK"):
+        return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode() + b"\n" + model
+    kind, header, arrays = unpack(model)
+    return pack(kind, header | {"card": lines}, arrays)
 
 
 def remove_checkpoints(first: Path) -> None:

@@ -6,25 +6,31 @@ package if it needs PyTorch.
 
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled
+from breathmark.extras import require
 from breathmark.models import Model, Settings, model_module
 
 NEURAL = ("default", "attention")
 
 
 def usable(items: Sequence[Labelled]) -> list[Labelled]:
-    """The melodies worth learning from.
-
-    One with no inner boundary was probably never phrased, and POP909 cuts at barlines, not at phrases.
-    """
-    kept = [i for i in items if len(i.melody.phrase_ends or ()) > 1 and i.row.corpus != "pop909"]
+    """The melodies worth learning from. One with no inner boundary was probably never phrased."""
+    kept = [item for item in items if len(item.melody.phrase_ends or ()) > 1]
     if not kept:
         raise BreathmarkError("no melody has a phrase boundary before its last note, so there is nothing to learn")
     return kept
+
+
+def check_trainable(name: str) -> None:
+    """Refuse a model that is unknown, or whose training needs a library that is not installed."""
+    model_module(name)
+    if name in NEURAL:
+        require("train", f"training model {name}", "torch")
+    elif name == "forest":
+        require("research", "training a forest", "sklearn")
 
 
 def fit(
@@ -38,8 +44,7 @@ def fit(
     checkpoint: Path | None = None,
 ) -> Model:
     """``start`` and ``checkpoint`` are for the default model."""
-    if name in NEURAL and not find_spec("torch"):
-        raise BreathmarkError(f"training model {name} needs PyTorch: install breathmark[train]")
+    check_trainable(name)
     items = usable(items)
     extra = {}
     if name == "default":

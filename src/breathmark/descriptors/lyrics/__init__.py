@@ -10,12 +10,12 @@ from breathmark.descriptors.lyrics.words import guess_language, is_function_word
 from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
 
-__all__ = ["LANGUAGES", "Sung", "language_code", "reading_of", "sung_notes"]
+__all__ = ["LANGUAGES", "LyricFeatures", "language_code", "reading_of", "sung_notes"]
 
 _START, _INSIDE, _END = range(3)
 
 
-class Sung(NamedTuple):
+class LyricFeatures(NamedTuple):
     """All but ``melisma`` can be true only on a syllable's last note. All are undefined before the first syllable."""
 
     stress: Floats
@@ -42,8 +42,8 @@ def reading_of(melody: Melody, language: str | None = None) -> Reading | None:
 
 
 def sung_notes(melody: Melody, language: str | None = None) -> Floats:
-    """A row for each field of `Sung`."""
-    values = np.full((len(Sung._fields), len(melody)), np.nan)
+    """A row for each field of `LyricFeatures`."""
+    values = np.full((len(LyricFeatures._fields), len(melody)), np.nan)
     words = words_of(melody)
     if not words or not melody.syllables:
         return values
@@ -52,7 +52,7 @@ def sung_notes(melody: Melody, language: str | None = None) -> Floats:
     stresses = ((pronounce(text, language).stressed, closes) for text, closes in words)
 
     values[:, starts[0] :] = 0
-    sung = Sung(*values)
+    sung = LyricFeatures(*values)
     sung.stress[[closes[min(place, len(closes) - 1)] for place, closes in stresses if place is not None]] = 1
     sung.rhymes[[word.closes[-1] for word in rhyming(words, language)]] = 1
     sung.function_word[[note for text, closes in words if is_function_word(text, language) for note in closes]] = 1

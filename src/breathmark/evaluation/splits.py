@@ -1,0 +1,98 @@
+"""A table that gives melodies their style, group and split."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from breathmark.errors import BreathmarkError
+from breathmark.formats import FORMATS
+from breathmark.formats.text import decode
+from breathmark.music.melody import Melody
+
+SPLITS = ("train", "dev", "test", "spare")
+_SPELLINGS = {"training": "train", "testing": "test"} | dict.fromkeys(
+    ("development", "val", "valid", "validation"), "dev"
+)
+_ENDING = re.compile(rf"(?:{'|'.join(re.escape(end) for ends in FORMATS.values() for end in ends)})(?=#|$)")
+
+
+class Row(NamedTuple):
+    corpus: str = ""
+    id: str = ""
+    style: str = ""
+    group: str = ""
+    split: str = ""
+    fold: str = ""
+
+    def is_home_of(self, melody: Melody) -> bool:
+        """Whether the melody's file lies in a folder that the row names, as its corpus or in its id."""
+        path = PurePath(_folded(os.path.abspath(melody.source or "")))
+        folders = [*filter(None, [self.corpus]), *re.split(r"[\\/]", self.id)[-2:-1]]
+        return bool(folders) and all(_folded(name) in (*path.parts, path.stem) for name in folders)
+
+
+def split_named(name: str) -> str:
+    """``Training`` is ``train``."""
+    name = name.strip().lower()
+    return _SPELLINGS.get(name, name)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _plain(id: str) -> str:
+    """An id however it is written: ``songs/DEUT002.krn`` is ``deut002``."""
+    return _ENDING.sub("", _folded(id.replace("\\", "/").rpartition("/")[2]))
+
+
+class Splits:
+    def __init__(self, rows: list[Row]) -> None:
+        self.rows = rows
+        self._by_id = defaultdict(list)
+        for row in rows:
+            self._by_id[_plain(row.id)].append(row)
+
+    def rows_for(self, melody: Melody) -> list[Row]:
+        """The rows that fit best: by their folder, and then by their exact id."""
+        rows = self._by_id.get(_plain(melody.id), [])
+        if len(rows) > 1:
+            rows = [row for row in rows if row.is_home_of(melody)] or rows
+            rows = [row for row in rows if row.id == melody.id] or rows
+        return rows
+
+
+@lru_cache(maxsize=2)
+def _read(path: str, _changed: int) -> Splits:
+    text = decode(Path(path).read_bytes()).text.strip()
+    delimiter = ","
+    with suppress(csv.Error):  # a single column has none
+        delimiter = csv.Sniffer().sniff(text[:1000].partition("\n")[0], ",;\t").delimiter
+    try:
+        header, *lines = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)) or [[]]
+    except csv.Error as error:
+        raise BreathmarkError(f"this is not a CSV table ({error})", source=path) from None
+    names = [name.strip().lower() for name in header]
+    if "id" not in names:
+        raise BreathmarkError("the table has no id column", "line 1", path)
+    rows = []
+    for line in lines:
+        cells = dict(zip(names, map(str.strip, line)))
+        corpus, id, style, group, split, fold = (cells.get(name, "") for name in Row._fields)
+        if id:
+            rows.append(Row(corpus, id, style.lower(), group, split_named(split), fold))
+    return Splits(list(dict.fromkeys(rows)))
+
+
+def read_splits(path: str | os.PathLike[str]) -> Splits:
+    try:
+        return _read(os.fspath(path), os.stat(path).st_mtime_ns)
+    except OSError as error:
+        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
