@@ -1,0 +1,134 @@
+"""The handful of sections of a long melody: by its repeat signs, by what comes back, and by its longest breaks."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.music.key import diatonic_steps
+from breathmark.music.melody import Melody
+from breathmark.music.playing import bar_ticks_at, melody_passes
+from breathmark.phrases.returns import Themes
+
+_HANDFUL, _MOST = 5, 12  # only signs and the returns of the opening make more than a handful
+_FEWEST_BARS, _SMALLEST_SHARE = 6, 0.04  # of a section that no sign marks
+_STROPHE_SHARE = 0.15  # music that is repeated at once makes two sections only if it is this much of the whole
+_FIRST_HALF_SHARE = 0.2
+_FIGURE = 6  # moves from one pitch to another
+_DISTANCES_TRIED = 24
+_INTERLUDE_BARS = 1.75
+
+
+class Reprise(NamedTuple):
+    """Music that comes back later, in any key and perhaps varied. Times are in ticks."""
+
+    start: int
+    stop: int
+    later: int  # by how much
+
+
+def _likely_distances(onsets: list[int], steps: list[int]) -> list[tuple[int, int]]:
+    """The times and steps by which most figures are moved when they recur. Repeated notes count as one."""
+    notes = [note for note, step in enumerate(steps) if not note or step != steps[note - 1]]
+    moves = bytes([(steps[after] - steps[before]) % 7 for before, after in pairwise(notes)])
+    places: defaultdict[bytes, list[int]] = defaultdict(list)
+    votes: Counter[tuple[int, int]] = Counter()
+    for index, note in enumerate(notes[:-_FIGURE]):
+        earlier = places[moves[index : index + _FIGURE]]
+        for other in {*earlier[:2], *earlier[-2:]}:
+            votes[onsets[note] - onsets[other], (steps[note] - steps[other]) % 7] += 1
+        earlier.append(note)
+    return [distance for distance, count in votes.most_common(_DISTANCES_TRIED) if count > 2]
+
+
+def reprises(melody: Melody) -> Iterator[Reprise]:
+    """For each likely distance, the longest stretch in which the same notes mostly sound at the same times."""
+    onsets, steps = np.array(melody.onset_ticks), diatonic_steps(melody)
+    times = np.append(onsets, melody.end_tick)
+    weights = np.minimum(np.diff(times), melody.ticks_per_quarter)
+    for later, shift in _likely_distances(onsets.tolist(), steps.tolist()):
+        count = np.searchsorted(onsets, melody.end_tick - later)
+        sounding = np.searchsorted(onsets, onsets[:count] + later, "right") - 1
+        same = (steps[sounding] - steps[:count]) % 7 == shift
+        total = np.append(0, np.cumsum(np.where(same, weights[:count], -weights[:count])))
+        stop = int((total - np.minimum.accumulate(total)).argmax())
+        start = int(total[: stop + 1].argmin())
+        # Music that goes on repeating itself, as strophes do, is one reprise after another.
+        for time in range(int(times[start]), int(times[stop]), later)[:_MOST]:
+            yield Reprise(time, min(time + later, int(times[stop])), later)
+
+
+class _Cuts:
+    """The phrases that have been chosen to start sections. The end of the melody counts as one."""
+
+    def __init__(self, melody: Melody, ends: Sequence[int]) -> None:
+        self.times = np.array([0, *(melody.onset_ticks[end + 1] for end in ends[:-1]), melody.end_tick])
+        self.chosen = {0, len(ends)}
+        self.bar = bar_ticks_at(melody, 0)
+        self.shortest = max(_FEWEST_BARS * self.bar, _SMALLEST_SHARE * melody.end_tick)
+        self.whole: list[tuple[int, int]] = []  # music that comes back is not divided further
+
+    def nearest(self, time: int) -> int:
+        return int(np.abs(self.times - time).argmin())
+
+    def offer(self, time: int, most: int = _HANDFUL) -> bool:
+        """Start a section near this time, if there are not yet ``most``, and it cuts nothing short."""
+        phrase = self.nearest(time)
+        time = self.times[phrase]
+        inside = any(start + self.shortest / 2 < time < stop - self.shortest / 2 for start, stop in self.whole)
+        if inside or len(self.chosen) > most or np.abs(self.times[list(self.chosen)] - time).min() < self.shortest:
+            return False
+        self.chosen.add(phrase)
+        return True
+
+    def offer_reprise(self, reprise: Reprise, most: int = _HANDFUL) -> None:
+        start, stop, later = reprise
+        if start + later - stop >= self.shortest or later >= _STROPHE_SHARE * self.times[-1]:
+            for time in (start + later, start, stop, stop + later):
+                self.offer(time, most)
+            self.whole += (start, stop), (start + later, stop + later)
+
+
+def _home_returns(melody: Melody, theme: int, apart: float) -> list[int]:
+    """The times at which a theme comes back in its own key, after other music."""
+    notes = [note for note in Themes(melody).returns(theme) if (melody.pitch[note] - melody.pitch[theme]) % 12 == 0]
+    times = [melody.onset_ticks[note] for note in (theme, *notes)]
+    return [time for before, time in pairwise(times) if time - before >= apart]
+
+
+def _interludes(melody: Melody, ends: Sequence[int]) -> list[int]:
+    """The times at which long rests end, the longest first."""
+    onsets, durations = melody.onset_ticks, melody.duration_ticks
+    rests = sorted((onsets[end] + durations[end] - onsets[end + 1], end) for end in ends[:-1])
+    return [onsets[end + 1] for rest, end in rests if -rest >= _INTERLUDE_BARS * bar_ticks_at(melody, end)]
+
+
+def sections(melody: Melody, ends: Sequence[int]) -> list[int]:
+    """Those of the boundaries ``ends`` that close a section."""
+    cuts = _Cuts(melody, ends)
+    signed = {(s.stretches[0][0], s.stretches[-1][1]): s.repeated for s, _ in melody_passes(melody)}
+    for start, _ in signed:
+        if 2 * cuts.bar <= start <= melody.end_tick - 2 * cuts.bar:
+            cuts.chosen.add(cuts.nearest(start))
+    found = sorted((r for r in reprises(melody) if r.stop - r.start >= cuts.shortest), key=lambda r: r.start - r.stop)
+    repeated = [span for span, twice in signed.items() if twice]
+    if 0 < len(repeated) < 3 and repeated[0][1] - repeated[0][0] >= _FIRST_HALF_SHARE * melody.end_tick:
+        # In a dance or a sonata movement, the first half stays whole, and so does all from its return onwards.
+        opening, middle = repeated[0]
+        times = [r.start + r.later for r in found if abs(r.start - opening) < 2 * cuts.bar]
+        times += _home_returns(melody, melody.note_before(opening) + 1, 0)
+        for time in times:
+            if time > middle and cuts.offer(time):
+                break
+    else:
+        for reprise in (reprise for reprise in found if reprise.start < 2 * cuts.bar):
+            cuts.offer_reprise(reprise, _MOST)
+        for time in _home_returns(melody, 0, 2 * cuts.shortest):
+            cuts.offer(time, _MOST)
+        for reprise in found:
+            cuts.offer_reprise(reprise)
+        for time in _interludes(melody, ends):
+            cuts.offer(time)
+    return [ends[phrase - 1] for phrase in sorted(cuts.chosen)[1:]]
