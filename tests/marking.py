@@ -1,9 +1,11 @@
 """Reading and marking bytes, without files or a model."""
 
 from breathmark import Melody
+from breathmark.annotation.writing import marked_bytes
 from breathmark.batch.reading import read_source
-from breathmark.formats import format_module
+from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.score import Score
 
 
 def read(data, format, **options):
@@ -18,7 +20,12 @@ def marked(data, format, *ends, **options):
     """The bytes with the user's phrases: one list of boundaries for each melody, or None to leave it alone."""
     melodies = zip(read(data, format, **options), ends)
     wanted = [melody.with_phrases(each, "user") for melody, each in melodies if each is not None]
-    return format_module(format).mark(Source("song", format, data), wanted, ReadOptions(**options))
+    return mark_source(Source("song", format, data), wanted, ReadOptions(**options))
+
+
+def mark_source(source, melodies, options, labels=None):
+    scores = {item.piece: item for item in read_scores(source, options) if isinstance(item, Score)}
+    return marked_bytes(source, scores, melodies, labels or {}, options)
 
 
 def music(melody):

@@ -4,8 +4,9 @@ import re
 
 from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import format_module, format_of
+from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from marking import mark_source
 
 _TOKEN = re.compile(r"(?P<heads>[^:]+)(?::(?P<length>\d+))?(?::(?P<word>.+))?")
 _HEAD = re.compile(r"([A-G])([#b]?)(\d)([~,;]*)")
@@ -111,7 +112,7 @@ def marked(data, *ends, name=None, **options):
     melodies = read_all(data, name, **options)
     phrased = [m.with_phrases([*own, *m.breaths], "model", "trial") for m, own in zip(melodies, ends, strict=True)]
     source = _source(data, name)
-    return format_module(source.format).mark(source, phrased, ReadOptions(**options))
+    return mark_source(source, phrased, ReadOptions(**options))
 
 
 def names(melody):

@@ -3,13 +3,11 @@
 import codecs
 import gzip
 import json
-import shutil
 
 import pytest
 
 import breathmark
-from breathmark.formats import format_of, kern
-from marking import music
+from breathmark.formats import kern
 from support import CASES, EXPECTED, TWINKLE
 
 GOOD = [name for name, case in EXPECTED.items() if "melodies" in case]
@@ -148,21 +146,6 @@ def test_workers_write_the_same_copies(tmp_path):
     alone, shared = (breathmark.annotate(tmp_path / "in", tmp_path / str(jobs), jobs=jobs) for jobs in (1, 2))
     assert len(alone) == 5
     assert [copy.path.read_bytes() for copy in alone] == [copy.path.read_bytes() for copy in shared]
-
-
-def test_a_musescore_file_comes_back_as_musicxml(tmp_path, monkeypatch):
-    from breathmark.formats import musescore, musicxml
-
-    # MusicXML stands in for MuseScore's own format, so that the program is not needed.
-    monkeypatch.setattr(musescore, "parse", musicxml.parse)
-    monkeypatch.setattr(musescore, "mark", musicxml.mark)
-    (tmp_path / "in").mkdir()
-    for name in "a.mscx", "b.mscx", "b.musicxml":
-        shutil.copy(CASES / "xml_grace_cue.musicxml", tmp_path / "in" / name)
-    copies = breathmark.annotate(tmp_path / "in", tmp_path / "out")
-    assert [copy.path.name for copy in copies] == ["a.musicxml", "b.mscx.musicxml", "b.musicxml"]
-    assert {format_of(copy.path.name) for copy in copies} == {"musicxml"}
-    assert music(breathmark.notes(copies[0].path)[0]) == music(breathmark.notes(CASES / "xml_grace_cue.musicxml")[0])
 
 
 def test_melodies_are_not_files(tmp_path):

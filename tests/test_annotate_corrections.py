@@ -105,10 +105,12 @@ def test_other_refusals(cli, fields, cause):
     assert "user" not in {author for _, author in phrases()}
 
 
-def test_a_breath_mark_cannot_be_corrected_away(cli):
+def test_a_breath_mark_that_is_corrected_away_stays_and_ends_no_phrase(cli):
     Path("tune.abc").write_text("X:1\nL:1/4\nK:C\nC !breath!D E F|\n")
     correct("tune.abc", [2])
-    assert "has a breath mark" in annotate(cli).err
+    assert annotate(cli).status == 0
+    [melody] = breathmark.notes("out/tune.abc")
+    assert (melody.breaths, melody.phrase_ends, melody.phrases_from) == ((1,), (2, 3), "user")
 
 
 def test_a_later_run_does_not_undo_corrections(cli):

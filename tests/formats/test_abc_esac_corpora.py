@@ -14,9 +14,10 @@ import pytest
 
 from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import format_module, format_of
+from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
+from marking import mark_source
 
 # Verovio can kill its process, so it gets one of its own.
 ENGRAVE = """
@@ -87,9 +88,9 @@ def test_marked_abc_agrees_with_verovio(corpora):
     tunes = reels(corpora, without=r"[\[^_=-]|K:|:")[:8]
     melodies = list(map(read_abc, tunes))
     marked = [
-        format_module("abc")
-        .mark(Source("tune", "abc", tune.encode()), [melody.with_phrases([7, 15], "user")], ReadOptions())
-        .decode()
+        mark_source(
+            Source("tune", "abc", tune.encode()), [melody.with_phrases([7, 15], "user")], ReadOptions()
+        ).decode()
         for tune, melody in zip(tunes, melodies)
     ]
     engraved = subprocess.run(
@@ -118,5 +119,5 @@ def test_every_esac_record_is_read_and_equals_its_kern_twin(corpora):
 def test_a_marked_book_reads_back(corpora, name):
     source, rng = source_of(corpora / name), random.Random(0)
     wanted = [m.with_phrases(rng.sample(range(len(m)), len(m) // 8), "user") for m in read(corpora / name)]
-    data = format_module(source.format).mark(source, wanted, ReadOptions())
+    data = mark_source(source, wanted, ReadOptions())
     assert list(read_source(replace(source, data=data), ReadOptions())) == wanted

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
-from breathmark.formats import format_module, format_of
+from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.version import VERSION
+from marking import mark_source
 from support import CASES
 
 FILES = sorted([*CASES.glob("abc_*"), *CASES.glob("esac_*")])
@@ -30,22 +31,26 @@ def read(data, format, **options):
 
 def mark(data, format, *ends, **options):
     melodies = [m.with_phrases(end, "model", "test") for m, end in zip(read(data, format, **options), ends)]
-    return format_module(format).mark(Source("tune", format, data), melodies, ReadOptions(**options))
+    return mark_source(Source("tune", format, data), melodies, ReadOptions(**options))
+
+
+def without_fingerprints(text):
+    return re.sub(r", fingerprints[ 0-9a-f]+", "", text)
 
 
 def check_round_trip(data, format, rng):
     """Mark every voice at random, twice over: the notes stay, the phrases are the last ones, and a repeat is idle."""
-    writer, options = format_module(format), ReadOptions(part="all")
+    options = ReadOptions(part="all")
     originals = [item for item in read(data, format, part="all") if not isinstance(item, ReadError)]
     for _ in range(2):
         wanted = [
             m.with_phrases([*m.breaths, *(i for i in range(len(m)) if rng.random() < 0.25)], "model", "test")
             for m in originals
         ]
-        data = writer.mark(Source("tune", format, data), wanted, options)
+        data = mark_source(Source("tune", format, data), wanted, options)
         found = [item for item in read(data, format, part="all") if not isinstance(item, ReadError)]
         assert found == wanted
-        assert writer.mark(Source("tune", format, data), found, options) == data
+        assert mark_source(Source("tune", format, data), found, options) == data
     return data
 
 
@@ -54,13 +59,13 @@ def check_round_trip(data, format, rng):
     [
         ("(C D) (3EFG|A4|]", [1, 2], "(C !breath!D) (3!breath!EFG|!breath!A4|]", "2 3 6"),
         ('"G"{e}~^C2 [EG]2-|[EG] z A2', [0, 1], '"G"{e}~!breath!^C2 [EG]2-|!breath![EG] z !breath!A2', "1 2 3"),
-        ("C !breath!D E F % mine", [1], "C !breath!D E !breath!F % mine", "4"),
+        ("C !breath!D E F % mine", [1], "C !breath!D E !breath!F % mine", "4, own marks after notes 2"),
         ("CD|!EF GA|", [3], "CD|!E !breath!F G!breath!A|", "4 6"),
     ],
 )
 def test_abc_marks_stand_before_the_last_head(music, ends, marked, listed):
     expected = f"{HEADER}% {NOTE}, marked after notes {listed}\nK:C\n{marked}"
-    assert mark(f"{HEADER}K:C\n{music}".encode(), "abc", ends).decode() == expected
+    assert without_fingerprints(mark(f"{HEADER}K:C\n{music}".encode(), "abc", ends).decode()) == expected
 
 
 @pytest.mark.parametrize("labels", ["phrases", "breaths"])
@@ -82,7 +87,8 @@ def test_abc_voices_get_their_own_marks_even_in_shared_chords():
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_abc_differs_only_by_the_marks(encoding, line_end):
     text = 'X:1\nT:Müde\nK:C\n"^süß"CD EF|\n\nX:2\nK:C\nGA|\n'.replace("\n", line_end)
-    expected = text.replace("K:C", f"% {NOTE}, marked after notes 2 4{line_end}K:C", 1)
+    prints = re.search(r"fingerprints (.{9})", mark(b"X:1\nK:C\nCD EF|", "abc", [1]).decode())[1]
+    expected = text.replace("K:C", f"% {NOTE}, marked after notes 2 4, fingerprints {prints}{line_end}K:C", 1)
     expected = expected.replace("D EF", "!breath!D E!breath!F")
     assert mark(text.encode(encoding), "abc", [1]) == expected.encode(encoding)
 
@@ -109,7 +115,7 @@ def test_esac_lines_are_broken_anew_and_the_bars_stay(meter, code, ends, marked)
 def test_esac_replaces_the_older_note_and_keeps_what_was_added_to_it():
     old = f"KEY[T1 04 C 2/4]\nMEL[12 //]\nCMT[{NOTE}; checked]\n".encode()
     melody = replace(read(old, "esac")[0], phrases_from="user", model=None)
-    data = format_module("esac").mark(Source("tune", "esac", old), [melody], ReadOptions())
+    data = mark_source(Source("tune", "esac", old), [melody], ReadOptions())
     assert data == old.replace(b"model test", b"the user")
 
 

@@ -212,8 +212,9 @@ def test_entities_are_neither_expanded_nor_fetched(tmp_path, doctype):
 
 def test_marking_adds_only_breath_marks_and_a_note():
     added = [line for line in marked(TUNE, [2, 4]).splitlines() if line not in TUNE.splitlines()]
-    assert added[0].startswith(b"  <!-- breathmark ")
-    assert added[0].endswith(b"phrases of part 1 from model trial, marked after notes 3 5 6 -->")
+    assert [line.strip() for line in (added.pop(0), added.pop(1))] == [b"<identification>", b"</identification>"]
+    assert added[0].strip().startswith(b"<source>breathmark ")
+    assert b"phrases of part 1 from model trial, marked after notes 3 5 6, fingerprints " in added[0]
     mark = b"<articulations><breath-mark/></articulations>"
     whole = b"<notations>" + mark + b"</notations>"
     lines = TUNE.splitlines()

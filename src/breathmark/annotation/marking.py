@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from breathmark.annotation.layout import output_suffix
+from breathmark.annotation.writing import marked_bytes
 from breathmark.batch.reading import Correction, Slot, read_slots
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import format_module, format_of
+from breathmark.formats import format_of, read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 from breathmark.phrases.segmenter import Segmenter
 
 _MUSIC = attrgetter(
@@ -80,7 +82,8 @@ class _Copy:
         if not slots and not suffix:
             return source.data, {}
         options = replace(self.options, part="all") if self.other_parts else self.options
-        data = format_module(source.format).mark(source, [self.wanted[slot] for slot in slots], options)
+        scores = {item.piece: item for item in read_scores(source, options) if isinstance(item, Score)}
+        data = marked_bytes(source, scores, [self.wanted[slot] for slot in slots], {}, options)
         after = self._read(replace(source, data=data, format=format_of(suffix or "") or source.format))[0]
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)

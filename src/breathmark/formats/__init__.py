@@ -5,9 +5,9 @@ A format is a module named in `FORMATS`, with two functions:
 ``parse(source, options)`` yields each tune as a `Score` (or as a finished `Melody`), and a `ReadError`
 in the place of one that it cannot read. It raises `ReadError` if the whole file is bad.
 
-``mark(source, melodies, options)`` returns the file's bytes with the phrases of these melodies in place
-of those that their voices had, and a note from `provenance`. The melodies were read from the same source
-with the same options.
+``mark(source, marks, options)`` returns the file's bytes with these `Marks`: each melody's phrases in place of
+those that its voice had, and a note from `provenance`. The melodies were read from the same source with the
+same options. A format that also writes their labels sets ``WRITES_LABELS``.
 """
 
 from collections.abc import Iterator

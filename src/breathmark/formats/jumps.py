@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from breathmark.formats.labels import label_kind
 from breathmark.music.melody import SignKind
 from breathmark.music.score import Time, Timeline
 
@@ -37,7 +38,7 @@ class Jump(NamedTuple):
 @lru_cache(maxsize=4096)
 def jump_named(text: str) -> SignKind | None:
     """What a direction such as ``D.C. al Fine``, ``To Coda`` or ``(Fine)`` asks for; None for other words."""
-    if len(text) > _LONGEST:
+    if len(text) > _LONGEST or label_kind(text):
         return None
     words = " ".join(re.findall(r"[^\W_]+", _INITIALS.sub("d", text.translate(_SPELLED_OUT).lower())))
     if _DENIED.search(words):

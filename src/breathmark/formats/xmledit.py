@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
+from xml.sax.saxutils import escape
 
 from lxml import etree
 
 from breathmark.formats.text import Edit, decode
 from breathmark.formats.xmltree import Element, own_comments
-from breathmark.music.provenance import noted_part
+from breathmark.music.provenance import subject_of
 
 _MARKUP = re.compile(
     r"""(?P<comment><!--.*?-->)|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<!(?:"[^"]*"|'[^']*'|[^>\["'])*+[>\[]"""
@@ -43,11 +44,15 @@ def _spans(text: str, root: Element) -> dict[Element, _Span]:
     return spans
 
 
-def tag(name: str, attributes: Mapping[str, str]) -> str:
-    """An empty element, in ASCII."""
-    escapes = {ord(character): f"&#{ord(character)};" for character in '&<"'}
-    text = "".join(f' {key}="{value.translate(escapes)}"' for key, value in attributes.items())
-    return f"<{name}{text}/>".encode("ascii", "xmlcharrefreplace").decode()
+def escaped(text: str) -> str:
+    """In ASCII, which suits a file in any encoding."""
+    return escape(text, {'"': "&quot;", "\t": "&#9;"}).encode("ascii", "xmlcharrefreplace").decode()
+
+
+def tag(name: str, attributes: Mapping[str, str], text: str | None = None) -> str:
+    """An element that is empty, or holds only text."""
+    opening = name + "".join(f' {key}="{escaped(value)}"' for key, value in attributes.items())
+    return f"<{opening}/>" if text is None else f"<{opening}>{escaped(text)}</{name}>"
 
 
 class XmlEditor:
@@ -99,15 +104,26 @@ class XmlEditor:
         start, _, end = self._spans[element]
         self._edits.append(Edit(start - len(self._margin(element)), end, ""))
 
+    def set_text(self, element: Element, text: str) -> None:
+        """Change what an element of plain text holds. Text that only grows keeps the bytes that it had."""
+        start, inside, end = self._spans[element]
+        old = element.text or ""
+        if inside == end:
+            self._first_children[element].append(escaped(text))
+            return
+        closing = self._text.rindex("<", start, end)
+        grows = text.startswith(old)
+        self._edits.append(Edit(closing if grows else inside, closing, escaped(text[len(old) :] if grows else text)))
+
     def add_attribute(self, element: Element, name: str, value: str) -> None:
         position = self._spans[element].start + len(self._tag_name(element)) + 1
         self._edits.append(Edit(position, position, f' {name}="{value}"'))
 
-    def set_notes(self, parent: Element, notes: Mapping[str | None, str]) -> None:
-        """Put annotate's notes, by part number, after the first child of ``parent``, in place of older ones."""
+    def set_notes(self, parent: Element, notes: Mapping[str, str]) -> None:
+        """Put annotate's notes, by subject, after the first child of ``parent``, in place of older ones."""
         missing = dict(notes)
         for comment in own_comments(parent):
-            part = noted_part(comment.text or "")
+            part = subject_of(comment.text or "")
             if part is not None and part in missing:
                 start, _, end = self._spans[comment]
                 self._edits.append(Edit(start, end, f"<!-- {missing.pop(part)} -->"))

@@ -1,34 +1,71 @@
-"""The note by which an annotated file says whose phrases it holds, so that a guess never passes for an editor's."""
+"""The note by which an annotated file says whose phrases it holds, so that a guess never passes for an editor's.
+
+Where phrases are written as breath marks, the note tells the added marks from the file's own by the numbers of
+their notes, from 1. It also gives a fingerprint of the few notes before each mark. If the music is edited and the
+numbers go stale, the fingerprints show it, and find the marks again.
+"""
 
 import re
+import zlib
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import SequenceMatcher
+from fractions import Fraction
 
 from breathmark.music.melody import Melody
 from breathmark.version import VERSION
 
+_NUMBERS = "(?: [0-9]{1,7})"
 _NOTE = re.compile(
-    r"breathmark \S+: phrases of part (?P<part>[0-9.]+|melody) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
-    r"(?:, ending on notes(?P<ends>(?: [0-9]{1,7})+))?"
-    r"(?:, marked after notes(?P<notes>(?: [0-9]{1,7})*))?"
+    r"breathmark \S+: (?:(?P<labels>[a-z]+) labelled by the model|"
+    r"phrases of part (?P<part>[0-9.]+|melody) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
+    rf"(?:, ending on notes(?P<ends>{_NUMBERS}+))?"
+    rf"(?:, marked after notes(?P<added>{_NUMBERS}*))?"
+    rf"(?:, own marks after notes(?P<own>{_NUMBERS}+))?"
+    rf"(?:, no phrase ends after notes(?P<unended>{_NUMBERS}+))?"
+    r"(?:, fingerprints(?P<prints>(?: [0-9a-f]{4})+))?)"
 )
+_SEPARATOR = " | "
+_FINGERPRINT_NOTES = 4
+
+
+def _fingerprint(melody: Melody, last: int) -> str:
+    """The same after transposing, and after empty bars are put in."""
+    notes = range(max(last + 1 - _FINGERPRINT_NOTES, 0), last + 1)
+    shape = (
+        f"{melody.pitch[note] - melody.pitch[last]}:{Fraction(melody.duration_ticks[note], melody.ticks_per_quarter)}"
+        for note in notes
+    )
+    return f"{zlib.crc32(' '.join(shape).encode()) & 0xFFFF:04x}"
+
+
+def _listed(words: str, notes: Iterable[int]) -> str:
+    return f", {words}" + "".join(f" {note + 1}" for note in sorted(notes))
 
 
 def write_note(melody: Melody, *, as_breaths: bool, listed: bool = False) -> str:
     """One line of ASCII that is safe in any format's comment.
 
-    Where phrases are written ``as_breaths``, it lists the marks that were added, counting notes from 1.
-    Every other breath mark is the user's. The ends are ``listed`` where marks cannot show whose they are.
+    The ends are ``listed`` where marks cannot show whose they are.
     """
     model = re.sub(r"[^A-Za-z0-9_.-]+|--+", "_", melody.model or "unknown")
     author = f"model {model}" if melody.phrases_from == "model" else f"the {melody.phrases_from}"
     note = f"breathmark {VERSION}: phrases of part {melody.part_number} from {author}"
+    ends, own = set(melody.phrase_ends or ()), set(melody.breaths)
     if listed:
-        note += ", ending on notes" + "".join(f" {index + 1}" for index in melody.phrase_ends or ())
+        note += _listed("ending on notes", ends)
     if as_breaths:
-        added = sorted(set(melody.phrase_ends or ()) - set(melody.breaths))
-        note += ", marked after notes" + "".join(f" {index + 1}" for index in added)
+        note += _listed("marked after notes", ends - own)
+        if own:
+            note += _listed("own marks after notes", own)
+        if own - ends:
+            note += _listed("no phrase ends after notes", own - ends)
+        note += ", fingerprints" + "".join(f" {_fingerprint(melody, last)}" for last in sorted(ends | own))
     return note
+
+
+def labels_note(kind: str) -> str:
+    return f"breathmark {VERSION}: {kind} labelled by the model"
 
 
 def noted_part(comment: str) -> str | None:
@@ -37,19 +74,64 @@ def noted_part(comment: str) -> str | None:
     return match["part"] if match else None
 
 
+def subject_of(comment: str) -> str | None:
+    """What one of our notes speaks of: a part's number, or a kind of label."""
+    match = _NOTE.search(comment)
+    return match and (match["part"] or match["labels"])
+
+
+def notes_in(text: str | None) -> list[str]:
+    """Our notes in a text that may hold several, among other words."""
+    return [match[0] for match in _NOTE.finditer(text or "")]
+
+
+def with_notes(text: str | None, notes: Iterable[str]) -> str:
+    """The text's own words, then these notes in place of any that it had."""
+    words = text or ""
+    for note in notes_in(words):
+        words = words.replace(_SEPARATOR + note, "", 1) if _SEPARATOR + note in words else words.replace(note, "", 1)
+    return _SEPARATOR.join(filter(None, [words, *notes]))
+
+
+def _indices(numbers: str | None) -> set[int]:
+    return {int(number) - 1 for number in (numbers or "").split()}
+
+
+def _marks_now(melody: Melody, marks: list[int], prints: list[str]) -> dict[int, int]:
+    """For each breath mark of the melody, the note that it stood on when ``marks`` and ``prints`` were listed."""
+    if all(0 <= note < len(melody) and _fingerprint(melody, note) == then for note, then in zip(marks, prints)):
+        return {note: note for note in melody.breaths}
+    prints = prints[: len(marks)]
+    present = [_fingerprint(melody, note) for note in melody.breaths]
+    # A mark in music that was pasted is like the mark that it was copied from.
+    alike = dict(zip(prints, marks))
+    earlier = {note: alike[now] for note, now in zip(melody.breaths, present) if now in alike}
+    for change, first, stop, first_now, stop_now in SequenceMatcher(None, prints, present, False).get_opcodes():
+        pairs = dict(zip(melody.breaths[first_now:stop_now], marks[first:stop]))
+        earlier = earlier | pairs if change == "equal" else pairs | earlier
+    return earlier
+
+
+def _with_breaths_sorted(melody: Melody, note: re.Match[str]) -> tuple[Melody, tuple[int, ...]]:
+    """The melody with only the file's own breath marks, and where its phrases end."""
+    added, unended = _indices(note["added"]), _indices(note["unended"])
+    earlier = _marks_now(melody, sorted(added | _indices(note["own"])), (note["prints"] or "").split())
+    own = tuple(mark for mark in melody.breaths if earlier.get(mark) not in added)
+    ends = [mark for mark in melody.breaths if earlier.get(mark) not in unended]
+    return replace(melody, breaths=own), tuple(ends)
+
+
 def apply_notes(melody: Melody, comments: Iterable[str]) -> Melody:
     """Credit a melody's marks as the note for its part says."""
     for comment in comments:
         match = _NOTE.search(comment)
-        if not match or match["part"] != melody.part_number:
+        if not match or match["labels"] or match["part"] != melody.part_number:
             continue
         ends = melody.phrase_ends
         if match["ends"]:
-            ends = tuple(int(number) - 1 for number in match["ends"].split() if 0 < int(number) <= len(melody))
-        if match["notes"] is not None:
-            added = {int(number) - 1 for number in match["notes"].split()}
-            ends = melody.breaths
-            melody = replace(melody, breaths=tuple(note for note in ends if note not in added))
+            ends = tuple(note for note in _indices(match["ends"]) if 0 <= note < len(melody))
+        if match["added"] is not None:
+            melody, ends = _with_breaths_sorted(melody, match)
         if ends and match["model"]:
             return melody.with_phrases(ends, "model", match["model"])
         if ends:

@@ -4,3 +4,5 @@ from breathmark.formats.abc.reader import parse
 from breathmark.formats.abc.writer import mark
 
 __all__ = ["mark", "parse"]
+
+WRITES_LABELS = True

@@ -1,28 +1,24 @@
 """Marking phrases in ABC. ``!breath!`` is written before a phrase's last note, and printed after it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+from bisect import bisect_left
+from collections.abc import Iterator
 
+from breathmark.formats.abc.book import MUSIC
 from breathmark.formats.abc.reader import Tune, tunes_of
 from breathmark.formats.abc.tokens import DECORATION_NAME
+from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
-from breathmark.lines.assembly import assemble
-from breathmark.lines.parts import choose_lines
-from breathmark.music.melody import Melody, Place
-from breathmark.music.provenance import apply_notes, noted_part, write_note
+from breathmark.music.melody import Place
+from breathmark.music.provenance import subject_of
 
-_MARK = "!breath!"
 _NAME = re.compile(DECORATION_NAME)
-
-
-def _added_marks(melody: Melody, written: Melody) -> list[tuple[Place, Place]]:
-    """The first and last head of each note that ends a phrase without a breath mark of the user's."""
-    places = written.place or ()
-    return [(places[note][:2], places[note][2:]) for note in set(melody.phrase_ends or ()) - set(melody.breaths)]
+_LABEL = re.compile(r'"[_^](‹[^"]*›)"')
+_DECORATIONS = re.compile(r"(?:![a-z]+!|\+[a-z]+\+|[~.H-Wh-w])+\Z")
+_LONGEST_DECORATIONS = 60
+# By the standard, to make ! the line break is also to put decorations between plus signs.
+_DIALECT = re.compile(r"(?:(?<![^\r\n])[ \t]*(?:I:|%%)|\[I:) *(?:decoration +([!+])|linebreak +[^\r\n%\]]*!)")
 
 
 class _Marker:
@@ -32,46 +28,64 @@ class _Marker:
         self.decoded = decode(source.data, options.encoding)
         self.line_starts = self.decoded.line_starts()
         self.line_end = self.decoded.line_end
+        self.tunes = list(tunes_of(self.decoded, options))
+        self.dialects = [(match.start(), match[1] or "+") for match in _DIALECT.finditer(self.decoded.text)]
 
     def offset(self, line: int, index: int) -> int:
         return self.line_starts[line - 1] + index
 
-    def edits(self, tune: Tune, melodies: list[Melody]) -> Iterator[Edit]:
-        piece = tune.read()
-        marked = {melody.part_number: melody for melody in melodies}
-        noted = {noted_part(text): line for line, text in tune.text.comments.items()}
-        wanted: set[Place] = set()
-        stale: set[Place] = set()
-        for line in choose_lines(piece, "all"):
-            if line.number not in marked and line.number not in noted:
-                continue
-            # Options such as --labels breaths hide the user's marks, so the file itself is asked for them.
-            written = apply_notes(assemble(line.notes, line.timeline, part_number=line.number), piece.comments)
-            # A voice that is not marked now keeps its marks, even on a chord that it shares with one that is.
-            melody = replace(marked.get(line.number, written), breaths=written.breaths)
-            wanted.update(last for _, last in _added_marks(melody, written))
-            if line.number in marked:
-                stale.update(chain.from_iterable(_added_marks(written, written)))
-                yield self._note(tune, melody, noted.get(line.number))
-        yield from self._marks(tune, wanted, stale)
+    def edits(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
+        tune.read()
+        yield from self._labels(tune, marks)
+        if marks.melodies:
+            yield from self._breaths(tune, *marks.breath_heads())
+        older = {subject_of(text): line for line, text in tune.text.comments.items()}
+        for subject, note in marks.notes(as_breaths=True).items():
+            yield self._note(tune, f"% {note}", older.get(subject))
 
-    def _marks(self, tune: Tune, wanted: set[Place], stale: set[Place]) -> Iterator[Edit]:
+    def _delimiter(self, tune: Tune, at: int) -> str:
+        """What encloses a decoration here, as the tune says, or else the file's header."""
+        for start, end in (
+            (self.offset(tune.text.first_line, 0), at),
+            (0, self.offset(self.tunes[0].text.first_line, 0)),
+        ):
+            index = bisect_left(self.dialects, (end, ""))
+            if index and self.dialects[index - 1][0] >= start:
+                return self.dialects[index - 1][1]
+        return "!"
+
+    def _before_chord(self, tune: Tune, head: Place) -> int:
+        line, column = tune.music.chord_starts.get(head, head)
+        return self.offset(line, column - 1)
+
+    def _breaths(self, tune: Tune, wanted: set[Place], earlier: set[Place]) -> Iterator[Edit]:
         music = tune.music
         kept = {span for head in wanted for span in music.breaths.get(head, ())}
-        for line, start, end in {span for head in stale for span in music.breaths.get(head, ())} - kept:
+        for line, start, end in {span for head in earlier for span in music.breaths.get(head, ())} - kept:
             yield Edit(self.offset(line, start), self.offset(line, end), "")
         # Other programs would pair an old line break with our mark, unless a space parts them.
         after_line_break: set[int] = set()
         for line, _, end in music.line_breaks:
             if name := _NAME.match(self.decoded.text, self.offset(line, end)):
                 after_line_break.update(range(name.start(), name.end() + 1))
-        for line, column in {music.chord_starts.get(head, head) for head in wanted - music.breaths.keys()}:
-            at = self.offset(line, column - 1)
-            yield Edit(at, at, " " * (at in after_line_break) + _MARK)
+        for at in {self._before_chord(tune, head) for head in wanted - music.breaths.keys()}:
+            delimiter = self._delimiter(tune, at)
+            yield Edit(at, at, " " * (delimiter == "!" and at in after_line_break) + f"{delimiter}breath{delimiter}")
 
-    def _note(self, tune: Tune, melody: Melody, older_line: int | None) -> Edit:
-        """A comment in the tune's header, or in the place of an older one for the same part."""
-        comment = f"% {write_note(melody, as_breaths=True)}"
+    def _labels(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
+        for line in tune.text.lines if marks.labels else ():
+            for match in _LABEL.finditer(line.text) if line.name == MUSIC else ():
+                if marks.outdates(match[1], tune.text.comments.values()):
+                    yield Edit(self.offset(line.number, match.start()), self.offset(line.number, match.end()), "")
+        for label in marks.new_labels:
+            at = self._before_chord(tune, label.place)
+            # An annotation goes before its note's decorations.
+            if decorations := _DECORATIONS.search(self.decoded.text, max(at - _LONGEST_DECORATIONS, 0), at):
+                at = decorations.start()
+            yield Edit(at, at, f'"{"_" if label.below else "^"}{label.text}"')
+
+    def _note(self, tune: Tune, comment: str, older_line: int | None) -> Edit:
+        """A comment in the tune's header, or in the place of an older one on the same subject."""
         if older_line:
             older = tune.text.comments[older_line]
             start = self.decoded.text.index(older, self.offset(older_line, 0))
@@ -80,13 +94,6 @@ class _Marker:
         return Edit(at, at, comment + self.line_end)
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     marker = _Marker(source, options)
-    of_piece = defaultdict(list)
-    for melody in melodies:
-        of_piece[melody.piece].append(melody)
-    edits: list[Edit] = []
-    for index, tune in enumerate(tunes_of(marker.decoded, options)):
-        if index in of_piece:
-            edits += marker.edits(tune, of_piece[index])
-    return marker.decoded.splice(edits)
+    return marker.decoded.splice(edit for piece in marks for edit in marker.edits(marker.tunes[piece], marks[piece]))

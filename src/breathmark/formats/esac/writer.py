@@ -8,6 +8,7 @@ from breathmark.formats.esac.barring import find_barlines
 from breathmark.formats.esac.book import Record
 from breathmark.formats.esac.code import INDENT
 from breathmark.formats.esac.reader import Book, Tune
+from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit
 from breathmark.music.melody import Melody
@@ -86,12 +87,12 @@ def _note_edit(book: Book, record: Record, melody: Melody, line_end: str, remark
     return Edit(at, at, f"{line_end}{last.margin}{remark}[{note}]")
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     book = Book(source, options)
     line_end = book.decoded.line_end
     remark = "CMT" if any("CMT" in record.fields for record in book.records) else "BEM"
     edits: list[Edit] = []
-    for melody in melodies:
+    for melody in melodies_in(marks):
         record = book.records[melody.piece]
         edits += _melody_edits(book, record, melody, line_end)
         edits.append(_note_edit(book, record, melody, line_end, remark))

@@ -7,13 +7,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
 from breathmark.music.melody import Melody
 from breathmark.version import VERSION
 
 # What our commands say about a record's phrases, which would be false of other phrases.
-_ABOUT_OLD_PHRASES = ("probability", "strength", "doubt", "reasons", "section_ends", "phrase_letters", "relations")
+_ABOUT_OLD_PHRASES: tuple[str, ...] = (
+    "probability",
+    "strength",
+    "doubt",
+    "reasons",
+    "section_ends",
+    "phrase_letters",
+    "relations",
+)
+_ABOUT_OLD_PHRASES += ("levels", "level_letters")
 _PUNCTUATION = re.compile(r"[\s\ufeff]*[{,:}]\s*")
 _read_value = json.JSONDecoder().raw_decode
 
@@ -77,14 +87,14 @@ def _identity(melody: Melody) -> Melody:
     return replace(melody, phrase_ends=None, phrases_from=None, model=None)
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     from breathmark.formats.jsonl import parse
 
     decoded = decode(source.data, options.encoding)
     lines = [(start, line) for start, line in zip(decoded.line_starts(), decoded.lines()) if line.strip()]
     # A record may name another file as its source, so a melody is traced to its line by what it holds.
     wanted = defaultdict(list)
-    for melody in melodies:
+    for melody in melodies_in(marks):
         wanted[_identity(melody)].append(melody)
     holders = defaultdict(list)
     for (start, line), item in zip(lines, parse(source, options)):

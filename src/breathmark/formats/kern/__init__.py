@@ -4,3 +4,5 @@ from breathmark.formats.kern.reader import parse
 from breathmark.formats.kern.writer import mark
 
 __all__ = ["mark", "parse"]
+
+WRITES_LABELS = True

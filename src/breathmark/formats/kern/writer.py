@@ -1,4 +1,4 @@
-"""Phrases into kern, as ``{`` on a phrase's first note and ``}`` on its last."""
+"""Phrases into kern, as ``{`` on a phrase's first note and ``}`` on its last, and labels as layout commands."""
 
 import re
 from bisect import bisect_right
@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from breathmark.formats.kern.book import split_tunes
 from breathmark.formats.kern.reader import Tune
+from breathmark.formats.labels import Label
+from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.formats.text import Edit, decode
-from breathmark.lines.parts import choose_lines
+from breathmark.formats.text import Decoded, Edit, decode
 from breathmark.music.melody import Melody, Place
-from breathmark.music.provenance import noted_part, write_note
-from breathmark.music.score import Score
+from breathmark.music.provenance import subject_of
 
 _BRACES = re.compile(r"&*[{}]")
+_LABEL_LINE = re.compile(r"(?:!\t)*!LO:TX:[^\t]*(?:\t!)*")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 
 
@@ -38,51 +39,75 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
             yield Edit(start + field.start(), start + field.end(), token)
 
 
-def _sharing(lines: list[tuple[int, str]]) -> set[str]:
-    """The voices that share their chords with another, and so their braces."""
-    if not any(" " in line for _, line in lines):
-        return set()
-    places = {
-        line.number: {note.place for note in line.notes} for line in choose_lines(Score(Tune(lines).read()), "all")
-    }
-    staves = [number for number in places if places[number] & places.get(f"{number}.2", set())]
-    return {*staves, *(f"{number}.2" for number in staves)}
+def _label_line(line: str, column: int, label: Label) -> str:
+    """A line of comments to stand before ``line``, with a layout command for text in one column."""
+    command = f"!LO:TX:{'b' if label.below else 'a'}:t={label.text.replace(':', '&colon;')}"
+    fields = _FIELD.findall(line, len(line) - len(line.lstrip(" \t")))
+    return "\t".join(command if number == column else "!" for number in range(1, len(fields) + 1))
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+class _Marker:
+    """The edits to one file."""
+
+    def __init__(self, decoded: Decoded) -> None:
+        self.lines, self.starts, self.line_end = decoded.lines(), decoded.line_starts(), decoded.line_end
+        self.tunes = [data for data, _ in split_tunes(self.lines)]
+        first_lines = [data[0][0] for data in self.tunes]
+        self.notes: defaultdict[int, dict[str, int]] = defaultdict(dict)  # by piece and subject, the line's number
+        self.labels: defaultdict[int, list[int]] = defaultdict(list)
+        for number, line in enumerate(self.lines, 1):
+            if "breathmark" in line and line.lstrip().startswith("!!") and (subject := subject_of(line)):
+                self.notes[max(bisect_right(first_lines, number) - 1, 0)][subject] = number
+            elif "‹" in line and _LABEL_LINE.fullmatch(line):
+                self.labels[max(bisect_right(first_lines, number) - 1, 0)].append(number)
+
+    def _end_of(self, number: int) -> int:
+        return self.starts[number - 1] + len(self.lines[number - 1].rstrip("\x1a"))
+
+    def brace_edits(self, piece: int, melodies: Sequence[Melody]) -> Iterator[Edit]:
+        tune = self.tunes[piece]
+        finder = _BraceFinder(tune) if melodies and any("{" in line or "}" in line for _, line in tune) else None
+        braces: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        for melody in melodies:
+            assert melody.place is not None
+            for number, column in finder.beside(melody.place[0][:2]) if finder else ():
+                braces[number][column] = ""
+            for first, last in melody.spans:
+                for (number, column), brace in (melody.place[first][:2], "{"), (melody.place[last][2:], "}"):
+                    braces[number][column] = braces[number].get(column, "") + brace
+        for number, columns in braces.items():
+            yield from _token_edits(self.lines[number - 1], self.starts[number - 1], columns)
+
+    def label_edits(self, piece: int, marks: PieceMarks) -> Iterator[Edit]:
+        notes = [self.lines[number - 1] for number in self.notes[piece].values()]
+        for number in self.labels[piece]:
+            if marks.outdates(self.lines[number - 1].replace("&colon;", ":"), notes):
+                yield Edit(self.starts[number - 1], self.starts[number], "")
+        for label in marks.new_labels:
+            number, column = label.place
+            start = self.starts[number - 1]
+            yield Edit(start, start, _label_line(self.lines[number - 1], column, label) + self.line_end)
+
+    def note_edits(self, piece: int, marks: PieceMarks) -> Iterator[Edit]:
+        """Voices that share their chords share their braces too, so their notes list the ends."""
+        chords = any(" " in line for _, line in self.tunes[piece])
+        notes = marks.notes(as_breaths=False, listed=lambda melody: chords and marks.shares_chords(melody.part_number))
+        for subject, note in notes.items():
+            if number := self.notes[piece].get(subject):
+                yield Edit(self.starts[number - 1], self._end_of(number), f"!! {note}")
+            else:
+                end = self._end_of(self.tunes[piece][-1][0])
+                yield Edit(end, end, f"{self.line_end}!! {note}")
+
+
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     decoded = decode(source.data, options.encoding)
-    lines, starts = decoded.lines(), decoded.line_starts()
-    tunes = [data for data, _ in split_tunes(lines)]
-    first_lines = [data[0][0] for data in tunes]
-    notes = {
-        (max(bisect_right(first_lines, number) - 1, 0), part): number
-        for number, line in enumerate(lines, 1)
-        if "breathmark" in line and line.lstrip().startswith("!!") and (part := noted_part(line))
-    }
-    finders = {
-        piece: _BraceFinder(tunes[piece])
-        for piece in {melody.piece for melody in melodies}
-        if any("{" in line or "}" in line for _, line in tunes[piece])
-    }
-    sharing = {piece: _sharing(tunes[piece]) for piece in {melody.piece for melody in melodies}}
-    braces: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    edits = []
-    for melody in melodies:
-        assert melody.place is not None
-        old = finders[melody.piece].beside(melody.place[0][:2]) if melody.piece in finders else []
-        for number, column in old:
-            braces[number][column] = ""
-        for first, last in melody.spans:
-            for (number, column), brace in (melody.place[first][:2], "{"), (melody.place[last][2:], "}"):
-                braces[number][column] = braces[number].get(column, "") + brace
-
-        note = f"!! {write_note(melody, as_breaths=False, listed=melody.part_number in sharing[melody.piece])}"
-        if number := notes.get((melody.piece, melody.part_number or ""), 0):
-            edits.append(Edit(starts[number - 1], starts[number - 1] + len(lines[number - 1].rstrip("\x1a")), note))
-        else:
-            number = tunes[melody.piece][-1][0]
-            end = starts[number - 1] + len(lines[number - 1].rstrip("\x1a"))
-            edits.append(Edit(end, end, decoded.line_end + note))
-    for number, columns in braces.items():
-        edits += _token_edits(lines[number - 1], starts[number - 1], columns)
+    marker = _Marker(decoded)
+    edits: list[Edit] = []
+    for piece, own in marks.items():
+        edits += (
+            *marker.brace_edits(piece, own.melodies),
+            *marker.label_edits(piece, own),
+            *marker.note_edits(piece, own),
+        )
     return decoded.splice(edits)

@@ -1,16 +1,18 @@
 """MEI. A head's place is the line of its ``<note>``, and which head of the movement it is, both from 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from breathmark.errors import ReadError
+from breathmark.formats.marks import Marks
 from breathmark.formats.mei.reader import pieces_of
 from breathmark.formats.mei.writer import with_phrases
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import check_score, name_of, parse_xml
-from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
 __all__ = ["mark", "parse", "pieces_of", "with_phrases"]
+
+WRITES_LABELS = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
@@ -21,5 +23,5 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     return pieces_of(root, options)
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
-    return with_phrases(source.data, parse_xml(source.data, options.encoding), melodies, options)
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
+    return with_phrases(source.data, parse_xml(source.data, options.encoding), marks, options)

@@ -1,20 +1,18 @@
-"""Phrases into MEI, as ``<phrase>`` elements from the first head of each to its last."""
+"""Phrases into MEI, as ``<phrase>`` elements from the first head of each to its last, and labels as ``<dir>``."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
 from itertools import count
 
+from breathmark.formats.labels import Label
+from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.mei.controls import Phrase
 from breathmark.formats.mei.edition import XML_ID
 from breathmark.formats.mei.reader import Movement, ScoreReader, movements_of
 from breathmark.formats.mei.staves import Head, Layer, Staff
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
-from breathmark.formats.xmltree import Element
-from breathmark.lines import melodies_of
-from breathmark.lines.parts import choose_lines
+from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.melody import Melody
-from breathmark.music.provenance import write_note
 from breathmark.music.score import QUARTER
 
 
@@ -43,53 +41,73 @@ class _StaffWriter:
     def __init__(self, editor: XmlEditor, ids: _Ids, reader: ScoreReader, staff: Staff) -> None:
         self._editor = editor
         self._ids = ids
-        self._reader = reader
-        self._staff = staff
+        self.reader = reader
+        self.staff = staff
         self._layers: dict[Head, Layer] = {head: layer for layer in staff.layers.values() for head in layer.heads}
 
     def _bar_and_beat(self, head: Head) -> tuple[int, str]:
-        starts = self._reader.score.bar_starts
+        starts = self.reader.score.bar_starts
         bar = bisect_right(starts, head.note.onset) - 1
-        beat = 1 + (head.note.onset - starts[bar]) / (QUARTER * self._staff.beat_at(starts[bar]))
+        beat = 1 + (head.note.onset - starts[bar]) / (QUARTER * self.staff.beat_at(starts[bar]))
         return bar, f"{float(beat):.4f}".rstrip("0").rstrip(".")
 
-    def add(self, first: Head, last: Head, voice: int | None) -> None:
+    def add_phrase(self, first: Head, last: Head, voice: int | None) -> None:
         (bar, beat), (last_bar, last_beat) = self._bar_and_beat(first), self._bar_and_beat(last)
         attributes = {"type": f"voice-{voice}"} if voice else {}
-        attributes["staff"] = self._staff.number
+        attributes["staff"] = self.staff.number
         start, end = self._ids.pointer(first.element), self._ids.pointer(last.element)
         if not (start and end):
             attributes["layer"] = self._layers[last].name
         attributes |= {"startid": start} if start else {"tstamp": beat}
         attributes |= {"endid": end} if end else {"tstamp2": f"{last_bar - bar}m+{last_beat}"}
-        measure = self._reader.measures[bar].element
-        self._editor.append(measure, [tag(f"{measure.prefix}:phrase" if measure.prefix else "phrase", attributes)])
+        self._add_to_bar(bar, "phrase", attributes)
+
+    def add_label(self, head: Head, label: Label) -> None:
+        bar, beat = self._bar_and_beat(head)
+        attributes = {"staff": self.staff.number, "tstamp": beat, "place": "below" if label.below else "above"}
+        self._add_to_bar(bar, "dir", attributes, label.text)
+
+    def _add_to_bar(self, bar: int, name: str, attributes: dict[str, str], text: str | None = None) -> None:
+        measure = self.reader.measures[bar].element
+        self._editor.append(measure, [tag(f"{measure.prefix}:{name}" if measure.prefix else name, attributes, text)])
 
 
 def _voice_number(melody: Melody) -> int:
     return int((melody.part_number or "").partition(".")[2] or 1)
 
 
-def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, melodies: Sequence[Melody]) -> None:
-    before = {melody.part_number: melody for melody in melodies_of(movement.piece, "all")}
-    changed = {m.part_number: m for m in melodies if m.phrase_ends != before[m.part_number].phrase_ends}
-    lines = choose_lines(movement.piece, "all")
-    for number, (reader, staff) in enumerate(movement.staves, 1):
-        places = {line.number: {note.place for note in line.notes} for line in lines if line.staff == str(number)}
-        shared = bool(places.get(str(number), set()) & places.get(f"{number}.2", set()))
-        writer = _StaffWriter(editor, ids, reader, staff)
-        heads = reader.score.heads
-        replaced = {_voice_number(changed[line]) for line in places if line in changed}
-        for phrase in reader.phrases:
-            voices = _voices_with(phrase, places, shared) if phrase.layer.staff is staff else set()
-            if voices and voices <= replaced:
-                editor.remove(phrase.element)
-        for melody in (changed[line] for line in places if line in changed):
-            voice = _voice_number(melody)
-            for first, last in melody.spans if melody.place else ():
-                ends = melody.place[first][1], melody.place[last][3]  # type: ignore[index]
-                writer.add(heads[ends[0] - 1], heads[ends[1] - 1], voice if shared and voice <= 2 else None)
-    editor.set_notes(movement.element, {m.part_number: write_note(m, as_breaths=False) for m in melodies})
+def _mark_phrases(editor: XmlEditor, writer: _StaffWriter, number: str, marks: PieceMarks) -> None:
+    """Replace the phrases of those voices of staff ``number`` whose phrases change."""
+    places = {line: voice.heads for line, voice in marks.voices.items() if line.partition(".")[0] == number}
+    changed = [
+        melody
+        for melody in marks.melodies
+        if melody.part_number in places and melody.phrase_ends != marks.voices[melody.part_number].melody.phrase_ends
+    ]
+    shared, heads = marks.shares_chords(number), writer.reader.score.heads
+    for phrase in writer.reader.phrases:
+        voices = _voices_with(phrase, places, shared) if phrase.layer.staff is writer.staff else set()
+        if voices and voices <= set(map(_voice_number, changed)):
+            editor.remove(phrase.element)
+    for melody in changed:
+        voice = _voice_number(melody)
+        for first, last in melody.spans if melody.place else ():
+            ends = melody.place[first][1], melody.place[last][3]  # type: ignore[index]
+            writer.add_phrase(heads[ends[0] - 1], heads[ends[1] - 1], voice if shared and voice <= 2 else None)
+
+
+def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, marks: PieceMarks) -> None:
+    writers = [_StaffWriter(editor, ids, reader, staff) for reader, staff in movement.staves]
+    for number, writer in enumerate(writers, 1):
+        _mark_phrases(editor, writer, str(number), marks)
+    for direction in movement.element.iter("{*}dir") if marks.labels else ():
+        if marks.outdates(text_of(direction), movement.piece.comments):
+            editor.remove(direction)
+    owners = {head.note.place: (writer, head) for writer in writers if marks.labels for head in writer.staff.heads}
+    for label in marks.new_labels:
+        writer, head = owners[label.place]
+        writer.add_label(head, label)
+    editor.set_notes(movement.element, marks.notes(as_breaths=False))
 
 
 def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared: bool) -> set[int]:
@@ -100,11 +118,10 @@ def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared
     return voices | {2} if shared and 1 in voices else voices
 
 
-def with_phrases(data: bytes, root: Element, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def with_phrases(data: bytes, root: Element, marks: Marks, options: ReadOptions) -> bytes:
     editor = XmlEditor(data, root, options.encoding)
     ids = _Ids(root, editor)
     for index, movement in enumerate(movements_of(root)):
-        own = [melody for melody in melodies if melody.piece == index and melody.phrase_ends]
-        if own and isinstance(movement, Movement):
-            _mark_movement(editor, ids, movement, own)
+        if index in marks and isinstance(movement, Movement):
+            _mark_movement(editor, ids, movement, marks[index])
     return editor.result()

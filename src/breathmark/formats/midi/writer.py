@@ -1,8 +1,9 @@
 """Phrases into a MIDI file, as markers in its first track. Every other event keeps its bytes and its time."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
+from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, number_bytes, read_events, read_layout
 from breathmark.formats.midi.markers import marked_part, marker_text
 from breathmark.formats.source import ReadOptions, Source
@@ -66,7 +67,8 @@ def _spliced(data: bytes, start: int, end: int, added: list[_Added], is_old: Cal
     return b"".join([*pieces, data[position:end]])
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
+    melodies = melodies_in(marks)
     data = source.data
     parts = {melody.part_number for melody in melodies}
 

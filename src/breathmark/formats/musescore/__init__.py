@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator
 
+from breathmark.formats.marks import Marks
 from breathmark.formats.musescore.document import open_document
 from breathmark.formats.musescore.reader import ScoreReader
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.score import Score
 
-__all__ = ["parse"]
+__all__ = ["mark", "parse"]
+
+WRITES_LABELS = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
     yield ScoreReader(open_document(source, options).root).read()
+
+
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
+    from breathmark.formats.musescore.writer import ScoreWriter
+
+    document = open_document(source, options)
+    return document.repacked(ScoreWriter(document.data, document.root, options.encoding).result(marks[0]))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from breathmark import limits
+from breathmark.formats.jumps import Jump
 from breathmark.formats.musescore import values
 from breathmark.formats.xmltree import Element, fault
 from breathmark.music.melody import SignKind
@@ -48,30 +49,39 @@ def _marker_kinds(jumps: list[Element]) -> dict[str, SignKind]:
     return {label: kind for label, kind in (kinds | _MARKERS).items() if label}
 
 
-def _signs(measure: Element, markers: dict[str, SignKind]) -> Iterator[SignKind]:
-    for element in measure.iterchildren("startRepeat", "endRepeat", "Jump", "Marker"):
+def jumps_of(staff: Element, edges: list[Time]) -> Iterator[Jump]:
+    """The jumps and their markers. What leaves the music stands at the end of its bar."""
+    jumps, markers = staff.findall("Measure/Jump"), staff.findall("Measure/Marker")
+    if not jumps and not markers:
+        return
+    kinds = _marker_kinds(jumps)
+    bars: dict[Element | None, tuple[Time, Time]] = dict(zip(measures_of(staff), pairwise(edges)))
+    for element in (*jumps, *markers):
+        kind = kinds.get(element.findtext("label", ""))
         if element.tag == "Jump":
-            yield "da_capo" if element.findtext("jumpTo") in ("start", "", None) else "dal_segno"
-        elif element.tag != "Marker":
-            yield "repeat_start" if element.tag == "startRepeat" else "repeat_end"
-        elif kind := markers.get(element.findtext("label", "")):
-            yield kind
+            kind = "da_capo" if element.findtext("jumpTo") in ("start", "", None) else "dal_segno"
+        if kind and (bar := bars.get(element.getparent())):
+            leaves = kind not in ("segno", "coda")
+            yield Jump(bar[leaves], kind, trailing=leaves)
 
 
 def read_bars(staff: Element) -> Timeline:
-    """The barlines and signs, from the top staff."""
+    """The barlines and repeat signs, from the top staff."""
     timeline = Timeline()
-    measures = measures_of(staff)
     full: Time = _COMMON_TIME
     number = 0
-    for measure in measures:
+    for measure in measures_of(staff):
         try:
             if (signature := opening_signature(measure)) is not None:
                 full = _full_length(signature)
             length = values.whole_notes(stated) if (stated := measure.get("len")) else full
             counted, new_section = True, False
-            for element in measure.iterchildren("irregular", "noOffset", "LayoutBreak"):
-                if element.tag == "irregular":
+            for element in measure.iterchildren("startRepeat", "endRepeat", "irregular", "noOffset", "LayoutBreak"):
+                if element.tag == "startRepeat":
+                    timeline.signs.append((timeline.end, "repeat_start", ()))
+                elif element.tag == "endRepeat":
+                    timeline.signs.append((timeline.end + length, "repeat_end", ()))
+                elif element.tag == "irregular":
                     counted = element.text == "0"
                 elif element.tag == "noOffset":
                     number += int(element.text or "")
@@ -87,11 +97,6 @@ def read_bars(staff: Element) -> Timeline:
         limits.check(timeline.end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
         if new_section:
             number = 0
-
-    markers = _marker_kinds(staff.findall("Measure/Jump"))
-    for measure, (start, end) in zip(measures, pairwise(edges_of(timeline))):
-        for kind in _signs(measure, markers):
-            timeline.signs.append((start if kind in ("repeat_start", "segno", "coda") else end, kind, ()))
     return timeline
 
 

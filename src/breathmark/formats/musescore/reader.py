@@ -6,12 +6,13 @@ from operator import itemgetter
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.formats.jumps import add_jumps
 from breathmark.formats.musescore import values
-from breathmark.formats.musescore.bars import edges_of, read_bars
-from breathmark.formats.musescore.staff import StaffReader
+from breathmark.formats.musescore.bars import edges_of, jumps_of, read_bars
+from breathmark.formats.musescore.staff import Shared, StaffReader
 from breathmark.formats.signatures import Transposition
-from breathmark.formats.verses import Verses
 from breathmark.formats.xmltree import Element, fault
+from breathmark.music.provenance import notes_in
 from breathmark.music.score import Part, Score, Timeline
 from breathmark.music.voices import top_down
 
@@ -24,23 +25,22 @@ class ScoreReader:
         if score is None or score.find("Staff") is None:
             raise ReadError("the score has no parts")
         self.score = score
-        self.chords: list[Element] = []  # as the heads' places count them
+        self._contents = score.findall("Staff")
+        limits.check(len(self._contents), limits.VOICES, "parts in a piece")
+        self._bars = read_bars(self._contents[0])
+        division = score.findtext("Division", "480").strip()
+        if not (division.isdecimal() and len(division) < 9 and int(division)):
+            raise fault(score, "<Division> must be a whole number above 0")
+        self.shared = Shared(edges_of(self._bars), int(division))
         self.staves: list[StaffReader] = []
 
     def read(self) -> Score:
-        contents = self.score.findall("Staff")
-        limits.check(len(contents), limits.VOICES, "parts in a piece")
-        bars = read_bars(contents[0])
-        edges, verses, names = edges_of(bars), Verses(), []
+        names = []
         drums = False
-        for content, (part, number, staff) in zip(contents, self._declared_staves()):
+        for content, (part, number, staff) in zip(self._contents, self._declared_staves()):
             if number > 1 and staff.find("linkedTo") is not None:
                 continue  # the same notes again, as tablature
-            try:
-                division = values.ratio(self.score, "Division", "none").numerator
-                reader = StaffReader(edges, division, self._written_keys(part), verses, self.chords)
-            except ValueError:
-                raise fault(part, "the part's transposition, or the score's <Division>, makes no sense") from None
+            reader = StaffReader(self.shared, self._written_keys(part))
             reader.read(content)
             if staff.find("StaffType[@group='percussion']") is not None:
                 drums = True
@@ -48,15 +48,17 @@ class ScoreReader:
             name = values.words_of(part.find("Instrument/longName")) or values.words_of(part.find("trackName"))
             names.append(f"{name}, staff {number}" if name and number > 1 else name or None)
             self.staves.append(reader)
-        verses.sing()
-        bars.tempo = self._tempo()
+        self.shared.verses.sing()
         parts = [
             Part(name, top_down({str(number): voice for number, voice in reader.voices.items()}), timeline)
-            for name, reader, timeline in zip(names, self.staves, self._timelines(bars))
+            for name, reader, timeline in zip(names, self.staves, self._timelines())
         ]
         if not any(part.voices for part in parts):
             raise ReadError("the score has only unpitched percussion" if drums else "the score has no notes")
-        return Score(parts, self._title())
+        jumps = [*jumps_of(self._contents[0], self.shared.edges), *self.shared.jumps]
+        add_jumps([part.timeline for part in parts], jumps)
+        notes = [note for tag in self.score.iterchildren("metaTag") for note in notes_in(tag.text)]
+        return Score(parts, self._title(), comments=list(dict.fromkeys(notes)))
 
     def _declared_staves(self) -> Iterator[tuple[Element, int, Element]]:
         for part in self.score.iterchildren("Part"):
@@ -67,11 +69,15 @@ class ScoreReader:
         """From a part's key signatures to those that sound."""
         if self.score.findtext("Style/concertPitch") == "1":
             return Transposition()
-        steps, semitones = (values.whole(part, f"Instrument/transpose{name}") for name in ("Diatonic", "Chromatic"))
+        try:
+            steps, semitones = (values.whole(part, f"Instrument/transpose{name}") for name in ("Diatonic", "Chromatic"))
+        except ValueError:
+            raise fault(part, "the instrument's transposition is not a whole number") from None
         return Transposition.of(steps, semitones)
 
-    def _timelines(self, bars: Timeline) -> Iterator[Timeline]:
+    def _timelines(self) -> Iterator[Timeline]:
         """Endings and double bars are written in any staff, and hold for all."""
+        bars = replace(self._bars, tempo=self._tempo())
         repeats = {time for time, kind, _ in bars.signs if kind in ("repeat_start", "repeat_end")}
         drawn = {sign for staff in self.staves for sign in staff.timeline.signs}
         signs = sorted(bars.signs + [sign for sign in drawn if sign[1] != "double_bar" or sign[0] not in repeats])

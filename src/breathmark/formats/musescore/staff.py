@@ -5,82 +5,74 @@ bracketed, and a line says how far it reaches. In version 2 the voices follow ea
 ``<tick>`` sets the clock, ``<track>`` names the voice, and tuplets and lines are joined up by ids.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import attrgetter
 
 from breathmark import limits
-from breathmark.formats.musescore import values
+from breathmark.formats.jumps import Jump, jump_named
+from breathmark.formats.musescore import repeats, values
 from breathmark.formats.musescore.bars import measures_of, opening_signature
+from breathmark.formats.musescore.chord import VOICES_ON_A_STAFF, Chord
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key
+from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of
 from breathmark.music.pitch import parse_spelling, spell
-from breathmark.music.score import (
-    BREATH,
-    FERMATA,
-    SLUR_END,
-    SLUR_START,
-    TIE,
-    TRILL,
-    Note,
-    Time,
-    Timeline,
-    Voice,
-    ticks,
-)
+from breathmark.music.score import BREATH, FERMATA, TRILL, Note, Time, Timeline, Voice, ticks
 
-VOICES_ON_A_STAFF = 4
-_GRACES = {
-    "acciaccatura",
-    "appoggiatura",
-    "grace4",
-    "grace16",
-    "grace32",
-    "grace8after",
-    "grace16after",
-    "grace32after",
-}
 _LINES = ("Volta", "Ottava", "Trill")
 _DOUBLE_BARS = ("double", "end", "reverse-end", "double-heavy")
+_ONSET = attrgetter("onset")
+
+
+@dataclass
+class Shared:
+    """What the staves of a score have in common."""
+
+    edges: list[Time]  # where each bar starts, and where the last ends
+    division: int  # of a quarter note, for <tick>
+    verses: Verses = field(default_factory=Verses)
+    jumps: list[Jump] = field(default_factory=list)  # those that are only words
+    chords: list[Element] = field(default_factory=list)  # as the heads' places count them
 
 
 class StaffReader:
-    def __init__(
-        self, edges: list[Time], division: int, written_keys: Transposition, verses: Verses, chords: list[Element]
-    ) -> None:
+    def __init__(self, shared: Shared, written_keys: Transposition) -> None:
         self.voices: dict[int, Voice] = defaultdict(Voice)
         self.timeline = Timeline(keys=[(0, sounding_key(0, None, written_keys))])
         self.stretched: set[Time] = set()  # where a time signature of this staff alone does not say the bar's length
         self.breaths: list[tuple[Note, Element]] = []  # each breath mark, with a head of the chord before it
-        self._edges = edges
-        self._division = division
+        self._shared = shared
+        self._edges = shared.edges
         self._written_keys = written_keys
-        self._verses = verses
-        self._chords = chords
-        self._bar = 0
-        self._voice = 0
+        self._bar = self._voice = 0
         self._now: Time = 0
         self._stretch = Fraction(1)
         self._scales: list[Fraction] = []  # of the tuplets that are open, each with those around it
         self._scales_by_id: dict[str | None, Fraction] = {}
         self._lines_by_id: dict[str | None, tuple[Element, Time]] = {}
+        self._slurs = Slurs()
+        self._grace_lyrics: tuple[Lyric, ...] = ()
         self._ottavas: list[tuple[Time, Time, int]] = []
-        self._marks_ahead: dict[tuple[int, Time], int] = {}  # by voice and onset: signs come before their chord
-        self._grace_lyrics: list[Lyric] = []
-        self._grace_slurs: list[Element] = []
+        # Signs that stand beside their chord: its voice, a time within it or at its end, the mark and the sign.
+        self._signs: list[tuple[int, Time, int, Element]] = []
 
     def read(self, staff: Element) -> None:
-        repeats = staff.find(".//RepeatMeasure") is not None or staff.find(".//MeasureRepeat") is not None
         measures = measures_of(staff)[: len(self._edges) - 1]
+        repeated = repeats.repeated_bars(measures) if next(staff.iter(*repeats.SIGNS), None) is not None else {}
         for self._bar, measure in enumerate(measures):
-            for self._voice, voice in enumerate(measure.iterchildren("voice")):
-                self._follow(voice, measure)
-            if measure.find("voice") is None:
-                self._voice = 0
-                self._follow(measure, measure)
-            if repeats:
-                self._fill_repeat(measures)
+            streams = list(measure.iterchildren("voice")) or [measure]
+            for self._voice, stream in enumerate(streams):
+                self._follow(stream, measure)
+            if self._bar in repeated:
+                self._repeat(repeated[self._bar], measure)
+        for voice in self.voices.values():
+            voice.notes.sort(key=_ONSET)
+        self._place_signs()
         self._shift_octaves()
 
     def _follow(self, stream: Element, measure: Element) -> None:
@@ -90,65 +82,93 @@ class StaffReader:
             name = element.tag
             try:
                 if name == "Chord" or name == "Rest":
-                    self._chord(element, name == "Rest")
-                elif name != "Beam":
-                    self._other(element, name, measure)
+                    chord = Chord(element)
+                    if stream is measure:
+                        self._voice = chord.voice
+                    self._chord(chord, element if name == "Chord" else None)
+                elif name != "Beam" and not self._timing(element, name):
+                    self._sign(element, name, measure)
             except ValueError:
                 raise fault(element, f"<{name}> lacks a value, or holds one that makes no sense") from None
 
-    def _other(self, element: Element, name: str, measure: Element) -> None:
-        if name == "Spanner":
-            if element.get("type") in _LINES and (reach := element.find("next/location")) is not None:
-                self._line(element[0], self._now, self._time_at(reach))
-        elif name == "Tuplet":
+    def _timing(self, element: Element, name: str) -> bool:
+        """Follow an element that changes the clock, and say whether this is one."""
+        if name == "Tuplet":
             scale = values.ratio(element, "normalNotes", "actualNotes")
             if "id" in element.attrib:
-                self._scales_by_id[element.get("id")] = scale * self._scales_by_id.get(element.findtext("Tuplet"), 1)
+                scale *= self._scales_by_id.get(element.findtext("Tuplet"), 1)
+                self._scales_by_id[element.get("id")] = scale
             else:
-                self._scales.append(scale * self._scales[-1] if self._scales else scale)
+                self._scales.append(scale := scale * self._scales[-1] if self._scales else scale)
+            limits.check(
+                max(scale.numerator, scale.denominator), limits.TICKS_PER_QUARTER, "divisions of a quarter note"
+            )
         elif name == "endTuplet":
             del self._scales[-1:]
         elif name == "location":
-            self._now = self._time_at(element)
+            self._move_to(max(self._reach(element)[0], 0))
         elif name == "tick":
-            self._now = ticks(int(element.text or ""), self._division)
+            self._move_to(max(ticks(int(element.text or ""), self._shared.division), 0))
+        elif name in repeats.SIGNS:
+            self._now = self._edges[self._bar + 1]
+        else:
+            return False
+        return True
+
+    def _sign(self, element: Element, name: str, measure: Element) -> None:
+        if name == "Spanner":
+            if element.get("type") in _LINES and values.opens(element):
+                self._line(element[0], self._now, self._reach(element[-1])[0])
         elif name in _LINES:
             self._lines_by_id[element.get("id")] = element, self._now
         elif name == "endSpanner" and element.get("id") in self._lines_by_id:
             self._line(*self._lines_by_id.pop(element.get("id")), self._now)
         elif name == "Fermata" and values.is_visible(element):
-            if self._now < self._edges[self._bar + 1]:
-                self._mark_ahead(self._now, FERMATA)
-            else:
-                self._mark_last(FERMATA)
+            self._note_sign(element, FERMATA, self._now + (self._now < self._edges[self._bar + 1]))
         elif name == "Breath" and values.is_visible(element):
-            self._voice = values.whole(element, "track", self._voice) % VOICES_ON_A_STAFF
-            self.breaths += [(head, element) for head in self._mark_last(BREATH)]
-        elif name == "BarLine" and element.findtext("subtype") in _DOUBLE_BARS and values.is_visible(element):
+            self._note_sign(element, BREATH, self._now)
+        elif name == "BarLine" and element.findtext("subtype") in _DOUBLE_BARS:
             self.timeline.signs.append((self._now, "double_bar", ()))
-        elif name == "RepeatMeasure" or name == "MeasureRepeat":
-            self._now = self._edges[self._bar + 1]
+        elif name in ("StaffText", "SystemText") and (kind := jump_named(values.words_of(element.find("text")))):
+            self._shared.jumps.append(Jump(self._now, kind, trailing=self._now > self._edges[self._bar]))
         elif name == "KeySig":
             self._key(element)
         elif name == "TimeSig" and element is opening_signature(measure):
-            self._stretch = values.ratio(element, "stretchN", "stretchD")
-            meter = joined_meter([(element.findtext("sigN", ""), element.findtext("sigD", ""))])
-            self.timeline.meters.append((self._edges[self._bar], meter))
-            if self._stretch != 1:
-                self.stretched.add(self._edges[self._bar])
+            self._meter(element)
 
-    def _time_at(self, location: Element) -> Time:
-        bar = min(max(self._bar + values.whole(location, "measures"), 0), len(self._edges) - 1)
-        time = self._now + self._edges[bar] - self._edges[self._bar]
-        time += values.whole_notes(location.findtext("fractions", "0/1"))
+    def _move_to(self, time: Time) -> None:
         limits.check(time.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-        return max(time, 0)
+        self._now = time
+
+    def _reach(self, pointer: Element) -> tuple[Time, int]:
+        """The time and the voice of a ``<location>``, which is counted from here."""
+        time, voice = self._now, self._voice
+        for step in pointer.iter("measures", "fractions", "voices"):
+            if step.tag == "fractions":
+                time += values.whole_notes(step.text)
+            elif step.tag == "voices":
+                voice += int(step.text or "")
+            else:
+                bar = min(max(self._bar + int(step.text or ""), 0), len(self._edges) - 1)
+                time += self._edges[bar] - self._edges[self._bar]
+        return time, voice
+
+    def _meter(self, signature: Element) -> None:
+        start = self._edges[self._bar]
+        self._stretch = values.ratio(signature, "stretchN", "stretchD")
+        meter = joined_meter([(signature.findtext("sigN", ""), signature.findtext("sigD", ""))])
+        self.timeline.meters.append((start, meter))
+        if self._stretch != 1:
+            self.stretched.add(start)
 
     def _key(self, signature: Element) -> None:
         concert = signature.find("concertKey") is not None
         fifths = values.whole(signature, "concertKey" if concert else "accidental")
         key = sounding_key(fifths, signature.findtext("mode"), Transposition() if concert else self._written_keys)
-        self.timeline.keys = [*(earlier for earlier in self.timeline.keys if earlier[0] < self._now), (self._now, key)]
+        keys = self.timeline.keys
+        while keys and keys[-1][0] >= self._now:
+            keys.pop()
+        keys.append((self._now, key))
 
     def _line(self, line: Element, start: Time, end: Time) -> None:
         if line.tag == "Volta":
@@ -156,176 +176,97 @@ class StaffReader:
             self.timeline.signs += [(start, "ending", passes), (min(end, self._edges[-1]), "ending_end", ())]
         elif line.tag == "Ottava":
             self._ottavas.append((start, end, values.octaves_of(line)))
-        elif start == self._now:
-            self._mark_ahead(start, TRILL)
         else:
-            for note in self.voices[values.whole(line, "track") % VOICES_ON_A_STAFF].notes:
-                note.marks |= TRILL * (note.onset == start)
+            self._note_sign(line, TRILL, start + 1)
 
-    def _mark_ahead(self, onset: Time, mark: int) -> None:
-        self._marks_ahead[self._voice, onset] = self._marks_ahead.get((self._voice, onset), 0) | mark
+    def _note_sign(self, sign: Element, mark: int, time: Time) -> None:
+        in_version_2 = sign.xpath("parent::Measure")
+        voice = values.whole(sign, "track") % VOICES_ON_A_STAFF if in_version_2 else self._voice
+        self._signs.append((voice, time, mark, sign))
 
-    def _mark_last(self, mark: int) -> list[Note]:
-        """A sign between notes, on a rest or on a barline falls on the note before."""
-        last = next((note for note in reversed(self.voices[self._voice].notes) if note.onset < self._now), None)
-        if last:
-            last.marks |= mark
-        return [last] if last else []
-
-    def _chord(self, chord: Element, is_rest: bool) -> None:
-        value = dots = stated = None
-        scale = self._scales[-1] if self._scales else None
-        heads, slurs = [], []
-        lyrics: list[Lyric] = []
-        marks = 0
-        grace = small = hidden = False
-        if chord.getparent().tag == "Measure":  # type: ignore[union-attr]
-            self._voice = 0
-        for child in chord:
-            name = child.tag
-            if name == "Note":
-                heads.append(child)
-            elif name == "durationType":
-                value = child.text
-            elif name == "BeamMode" or name == "eid" or name == "StemDirection":
-                pass
-            elif name == "dots":
-                dots = child.text
-            elif name == "Slur" or (name == "Spanner" and child.get("type") == "Slur"):
-                slurs.append(child)
-            elif name == "Articulation" or name == "Ornament":
-                marks |= values.mark_of(child)
-            elif name == "Lyrics":
-                lyrics += values.lyric_of(child)
-            elif name == "duration":
-                stated = child.text  # of a whole-bar rest, or of one half of a tremolo
-            elif name in _GRACES:
-                grace = True
-            elif name == "Tuplet":
-                scale = self._scales_by_id.get(child.text)
-            elif name == "track":
-                self._voice = int(child.text or "") % VOICES_ON_A_STAFF
-            elif name == "small":
-                small = child.text != "0"
-            elif name == "visible":
-                hidden = child.text == "0"
-        if grace:
-            self._grace_lyrics += lyrics
-            self._grace_slurs += slurs
+    def _chord(self, chord: Chord, element: Element | None) -> None:
+        """Take a chord, or a rest, which is given no ``element``."""
+        voice, onset = self.voices[self._voice], self._now
+        first = len(voice.notes)
+        if chord.grace:
+            self._grace_lyrics += chord.lyrics
+            self._join_slurs(chord, voice.notes, first)
             return
-
-        onset = self._now
-        if value == "measure" and not stated:
-            length = self._edges[self._bar + 1] - onset
-        else:
-            length = values.whole_notes(stated) if stated else values.note_value(value, dots)
-            if scale or self.stretched:
-                length = _scaled(length, (scale or 1) / self._stretch if self.stretched else scale)
-                limits.check((onset + length).denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-            if length <= 0:
-                raise ValueError(length)
-        if self._marks_ahead:
-            marks |= self._marks_ahead.pop((self._voice, onset), 0)
-        if slurs or self._grace_slurs:
-            marks |= _slur_marks(slurs, self._grace_slurs)
-            self._grace_slurs = []
-        voice = self.voices[self._voice]
-        if is_rest:
-            if marks & (FERMATA | SLUR_END):
-                self._mark_last(marks & (FERMATA | SLUR_END))
-            if not hidden:
-                voice.rests.append((onset, onset + length))
-        else:
-            self._chords.append(chord)
-            place = line_of(chord), len(self._chords)
-            notes = [note for head in heads if (note := _note(head, onset, length, place, marks, small))]
+        length = self._length(chord)
+        if element is not None:
+            self._shared.chords.append(element)
+            notes = chord.notes(onset, length, (line_of(element), len(self._shared.chords)))
             voice.notes += notes
-            if notes and (lyrics or self._grace_lyrics):
-                self._verses.add(notes[0], lyrics + self._grace_lyrics)
-                self._grace_lyrics = []
+            if notes and (chord.lyrics or self._grace_lyrics):
+                self._shared.verses.add(notes[0], [*chord.lyrics, *self._grace_lyrics])
+                self._grace_lyrics = ()
+        else:
+            if not chord.hidden:
+                voice.rests.append((onset, onset + length))
+            if chord.marks & FERMATA and voice.notes:
+                voice.notes[-1].marks |= FERMATA
+        if chord.slurs:
+            self._join_slurs(chord, voice.notes, first)
         self._now = onset + length
 
-    def _fill_repeat(self, measures: list[Element]) -> None:
-        """Copy the notes that a repeat sign stands for. One sign may stand for two or four bars."""
-        measure = measures[self._bar]
-        count = measure.findtext("measureRepeatCount", "1")
-        first = self._bar - (int(count) - 1 if count in ("2", "3", "4") else 0)
-        # The sign for four bars is in the second of them.
-        group = measures[max(first, 0) : first + (2 if measure.find("measureRepeatCount") is not None else 1)]
-        sign = next((sign for bar in group for sign in bar.iter("RepeatMeasure", "MeasureRepeat")), None)
-        if sign is None or (source := self._bar - {"2": 2, "4": 4}.get(sign.findtext("subtype", ""), 1)) < 0:
-            return
+    def _length(self, chord: Chord) -> Time:
+        if chord.stated:
+            length = values.whole_notes(chord.stated)
+        elif chord.value == "measure":
+            return self._edges[self._bar + 1] - self._edges[self._bar]
+        else:
+            length = values.note_value(chord.value, chord.dots)
+        if length <= 0:
+            raise ValueError(length)
+        scale = self._scales[-1] if self._scales else chord.tuplet and self._scales_by_id.get(chord.tuplet)
+        if self.stretched:
+            scale = (scale or 1) / self._stretch
+        if not scale:
+            return length
+        whole, remainder = divmod(length * scale.numerator, scale.denominator)
+        if not remainder:
+            return whole
+        limits.check((self._now + length * scale).denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        return length * scale
+
+    def _join_slurs(self, chord: Chord, notes: list[Note], first: int) -> None:
+        """``first`` is the index in ``notes`` of the chord's first head, or of the next to come."""
+        for slur in chord.slurs:
+            name: Hashable = slur.get("id", "")
+            opens = slur.get("type") == "start" or values.opens(slur)
+            if slur.tag == "Spanner":
+                here, there = (self._now, self._voice), self._reach(slur)
+                name = (here, there) if opens else (there, here)
+            if opens:
+                self._slurs.start(notes, first, name)
+            else:
+                self._slurs.stop(notes[first : first + 1] or notes[-1:], name)
+
+    def _repeat(self, source: int, measure: Element) -> None:
         start, end = self._edges[self._bar : self._bar + 2]
         shift = start - self._edges[source]
-        stop = min(self._edges[source + 1], end - shift)
-        self._chords.append(measure)
-        place = line_of(measure), len(self._chords)
+        end = min(end, self._edges[source + 1] + shift)
         for voice in self.voices.values():
-            voice.rests = [rest for rest in voice.rests if rest[0] < start]
-            voice.notes += [
-                replace(note, onset=note.onset + shift, place=place, marks=note.marks & ~BREATH)
-                for note in _since(voice.notes, start - shift)
-                if note.onset < stop
-            ]
+            repeats.repeat(voice, start, end, shift, measure, self._shared.chords)
         limits.check(sum(len(voice.notes) for voice in self.voices.values()), limits.NOTES, "notes in a file")
 
+    def _place_signs(self) -> None:
+        """A sign between notes, on a rest or on a barline falls on the note before."""
+        for voice, time, mark, sign in self._signs:
+            notes = self.voices[voice].notes
+            if count := bisect_left(notes, time, key=_ONSET):
+                notes[count - 1].marks |= mark
+                if mark == BREATH:
+                    self.breaths.append((notes[count - 1], sign))
+
     def _shift_octaves(self) -> None:
-        """Notes under an 8va line are stored as they are written."""
-        for start, end, octaves in self._ottavas:
-            for voice in self.voices.values():
-                for note in voice.notes:
-                    if start <= note.onset < end and note.spelling:
-                        letter, alter, octave = parse_spelling(note.spelling)
-                        note.pitch, note.spelling = spell(letter, alter, octave + octaves)
-
-
-def _since(notes: list[Note], time: Time) -> list[Note]:
-    first = len(notes)
-    while first and notes[first - 1].onset >= time:
-        first -= 1
-    return notes[first:]
-
-
-def _scaled(length: Time, scale: Fraction) -> Time:
-    whole, remainder = divmod(length * scale.numerator, scale.denominator)
-    return length * scale if remainder else whole
-
-
-def _note(head: Element, onset: Time, length: Time, place: tuple[int, int], marks: int, small: bool) -> Note | None:
-    """None for a rhythm slash, and for a cue note, which is both small and silent."""
-    pitch = tpc = None
-    silent = False
-    for child in head:
-        name = child.tag
-        if name == "pitch":
-            pitch = child.text
-        elif name == "tpc":
-            tpc = child.text
-        elif name == "eid" or name == "Accidental":
-            pass
-        elif name == "Tie" or (name == "Spanner" and child.get("type") == "Tie" and child[-1].tag == "next"):
-            marks |= TIE
-        elif name == "play":
-            silent = child.text == "0"
-        elif name == "small":
-            small = small or child.text != "0"
-        elif name == "head" and child.text in ("slash", "5"):
-            return None
-    return None if small and silent else Note(onset, length, *values.pitch_of(pitch, tpc), place, marks)
-
-
-def _slur_marks(own: list[Element], of_graces: list[Element]) -> int:
-    """A slur that stays within a note and its grace notes joins nothing."""
-    slurs = own + of_graces
-    if of_graces:
-        ids = [slur.get("id") for slur in slurs]
-        slurs = [
-            slur
-            for slur in slurs
-            if (ids.count(slur.get("id")) == 1 if slur.tag == "Slur" else slur.xpath("*/location[fractions|measures]"))
-        ]
-    marks = 0
-    for slur in slurs:
-        starts = slur.get("type") == "start" or (len(slur) and slur[-1].tag == "next")
-        marks |= SLUR_START if starts else SLUR_END
-    return marks
+        """Notes under an 8va line are stored as they are written. Where two lines overlap, the first holds."""
+        done: Time = 0
+        for start, end, octaves in sorted(self._ottavas):
+            for notes in (voice.notes for voice in self.voices.values()):
+                for note in notes[
+                    bisect_left(notes, max(start, done), key=_ONSET) : bisect_left(notes, end, key=_ONSET)
+                ]:
+                    letter, alter, octave = parse_spelling(note.spelling or "")
+                    note.pitch, note.spelling = spell(letter, alter, octave + octaves)
+            done = max(done, end)

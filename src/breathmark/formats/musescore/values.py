@@ -5,13 +5,14 @@ from fractions import Fraction
 from functools import lru_cache
 
 from breathmark.formats.verses import Lyric, lyric
-from breathmark.formats.xmltree import Element
+from breathmark.formats.xmltree import Element, name_of
 from breathmark.music.pitch import SEMITONES, key_tonic, plain_spelling, spell
 from breathmark.music.score import FERMATA, TRILL, Time, ticks
 
 _TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: Fraction(16, 2**index) for index, name in enumerate(_TYPES.split())}
 _FRACTION = re.compile(r"\s*(-?[0-9]{1,9})(?:/([1-9][0-9]{0,8}))?\s*")
+_SYMBOLS: dict[str | None, str] = {"segno": "𝄋", "coda": "𝄌"}
 _MOST_DOTS = 4
 _TPC_OF_C = 14  # MuseScore spells a note by its place on the line of fifths
 # MuseScore 2 may give an ottava's place in this list instead.
@@ -52,6 +53,8 @@ def ratio(parent: Element, above: str, below: str) -> Fraction:
 def pitch_of(number: str | None, tpc: str | None) -> tuple[int, str]:
     """The MIDI number and spelling. Both are at concert pitch in the file, whatever the instrument."""
     pitch, fifths = int(number or ""), int(tpc or _TPC_OF_C) - _TPC_OF_C
+    if not 0 <= pitch <= 127:
+        raise ValueError(pitch)
     if abs(fifths) <= 26 and (7 * fifths - pitch) % 12 == 0:
         name = key_tonic(fifths, "major")
         alter = name.count("#") - name.count("b")
@@ -72,17 +75,24 @@ def is_visible(element: Element) -> bool:
     return element.findtext("visible") != "0"
 
 
+def opens(spanner: Element) -> bool:
+    """Whether a ``<Spanner>`` stands at the start of its line, tie or slur."""
+    return len(spanner) > 0 and spanner[-1].tag == "next"
+
+
+def _printed(text: Element) -> str:
+    """``<sym>`` holds the name of a musical symbol, which is no word."""
+    if text.tag in ("sym", "br"):
+        return _SYMBOLS.get(text.text, " ")
+    own = text.text if name_of(text) else None
+    return (own or "") + "".join(_printed(child) + (child.tail or "") for child in text)
+
+
 def words_of(text: Element | None) -> str:
-    """Formatted text on one line. ``<sym>`` holds the name of a musical symbol, which is not a word."""
+    """Formatted text on one line."""
     if text is None:
         return ""
-    words = text.text or ""
-    if len(text):
-        words = "".join(" " if getattr(part, "tag", None) else part for part in text.xpath(_TEXT))  # type: ignore[union-attr,misc]
-    return " ".join(words.replace("‿", " ").split())
-
-
-_TEXT = ".//text()[not(parent::sym)] | .//sym | .//br"
+    return " ".join((_printed(text) if len(text) else text.text or "").replace("‿", " ").split())
 
 
 def lyric_of(lyrics: Element) -> list[Lyric]:

@@ -1,16 +1,18 @@
 """MusicXML, plain or zipped. A head's place is its line, and which ``<note>`` of the file it is, both from 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from breathmark.errors import ReadError
 from breathmark.formats import format_module
+from breathmark.formats.marks import Marks
 from breathmark.formats.musicxml.document import open_document
 from breathmark.formats.musicxml.reader import read_piece
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
 __all__ = ["mark", "parse"]
+
+WRITES_LABELS = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
@@ -21,9 +23,9 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
         yield read_piece(document.root)
 
 
-def mark(source: Source, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
+def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     from breathmark.formats.musicxml.writer import with_breaths
 
     document = open_document(source, options)
     write = format_module("mei").with_phrases if document.is_mei else with_breaths
-    return document.repacked(write(document.data, document.root, melodies, options))
+    return document.repacked(write(document.data, document.root, marks, options))

@@ -9,7 +9,8 @@ from lxml import etree
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.archive import is_zip, open_zip, unpack, with_member
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.formats.xmltree import Element, check_score, name_of, parse_xml
+from breathmark.formats.xmltree import Element, check_score, name_of, own_comments, parse_xml
+from breathmark.music.provenance import notes_in
 
 _CONTAINER = "META-INF/container.xml"
 _MEI_NAMESPACE = "{http://www.music-encoding.org/ns/mei}"
@@ -55,6 +56,16 @@ def _score_in_zip(data: bytes) -> tuple[str, bytes]:
             raise ReadError(f"the zip archive holds several XML files, and no {_CONTAINER} that names one of them")
         name = (named or scores)[0]
         return name, unpack(archive, members[name])
+
+
+def note_holders(root: Element) -> list[Element]:
+    """Where annotate's notes may stand: in a comment, in ``<source>``, or in a field that MuseScore exports."""
+    fields = root.findall("identification/source") + root.findall("identification/miscellaneous/miscellaneous-field")
+    return [holder for holder in (*fields, *own_comments(root)) if notes_in(holder.text)]
+
+
+def notes_of(root: Element) -> list[str]:
+    return [note for holder in note_holders(root) for note in notes_in(holder.text)]
 
 
 def open_document(source: Source, options: ReadOptions) -> Document:

@@ -9,11 +9,12 @@ from operator import itemgetter
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.jumps import add_jumps
+from breathmark.formats.musicxml.document import notes_of
 from breathmark.formats.musicxml.part import PartReader, Strand
 from breathmark.formats.musicxml.scan import Item, items_by_measure
 from breathmark.formats.musicxml.values import tempo_of
 from breathmark.formats.verses import Verses
-from breathmark.formats.xmltree import Element, own_comments, text_of
+from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.score import Part, Score, Time, Voice
 from breathmark.music.voices import top_down
 
@@ -116,4 +117,4 @@ def read_piece(root: Element) -> Score:
     parts = [part for reader in readers for part in _staves(reader, tempo)]
     if not any(part.voices for part in parts) and root.find(".//unpitched") is not None:
         raise ReadError("the score has only unpitched percussion")
-    return Score(parts, _title(root), comments=[comment.text or "" for comment in own_comments(root)])
+    return Score(parts, _title(root), comments=notes_of(root))

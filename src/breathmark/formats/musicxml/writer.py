@@ -1,29 +1,29 @@
-"""Phrases into MusicXML, as a breath mark on the last head of each."""
+"""Phrases into MusicXML, as a breath mark on the last head of each, and labels as directions."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from itertools import takewhile
 
-from breathmark.formats.musicxml.reader import read_piece
+from breathmark.formats.labels import Label
+from breathmark.formats.marks import Marks, PieceMarks
+from breathmark.formats.musicxml.document import note_holders, notes_of
 from breathmark.formats.source import ReadOptions
-from breathmark.formats.xmledit import XmlEditor
-from breathmark.formats.xmltree import Element
-from breathmark.lines import melodies_of
-from breathmark.music.melody import Melody
-from breathmark.music.provenance import noted_part, write_note
+from breathmark.formats.xmledit import XmlEditor, tag
+from breathmark.formats.xmltree import Element, name_of, text_of
+from breathmark.music.provenance import subject_of, with_notes
 
 _ARTICULATIONS = ("<articulations>", "\t<breath-mark/>", "</articulations>")
 _NOTATIONS = ("<notations>", *(f"\t{line}" for line in _ARTICULATIONS), "</notations>")
 _AFTER_NOTATIONS = ("lyric", "play", "listen")
+_BREATH = "notations/articulations/breath-mark"
 
 
-def _own_heads(melodies: Iterable[Melody]) -> set[int]:
-    """Which notes of the file carry a phrase's end that is not one of the user's breath marks."""
-    return {
-        melody.place[end][-1]
-        for melody in melodies
-        for end in set(melody.phrase_ends or ()) - set(melody.breaths)
-        if melody.place
-    }
+def _in_chord(note: Element) -> bool:
+    return note.find("chord") is not None
+
+
+def _chord_of(note: Element) -> tuple[Element, ...]:
+    """The notes that sound with this one. MuseScore moves a breath mark to the first of them."""
+    first = next((other for other in (note, *note.itersiblings("note", preceding=True)) if not _in_chord(other)), note)
+    return first, *takewhile(_in_chord, first.itersiblings("note"))
 
 
 def _add_breath(editor: XmlEditor, note: Element) -> None:
@@ -43,7 +43,7 @@ def _add_breath(editor: XmlEditor, note: Element) -> None:
 
 def _remove_breath(editor: XmlEditor, note: Element) -> None:
     """Take the mark away, with the elements that were there only to hold it."""
-    for mark in note.findall("notations/articulations/breath-mark")[-1:]:
+    for mark in note.findall(_BREATH)[-1:]:
         editor.remove(next(e for e in (mark, *mark.iterancestors()) if e.getparent() is note or _has_siblings(e)))
 
 
@@ -51,20 +51,57 @@ def _has_siblings(element: Element) -> bool:
     return element.getprevious() is not None or element.getnext() is not None
 
 
-def with_breaths(data: bytes, root: Element, melodies: Sequence[Melody], options: ReadOptions) -> bytes:
-    piece = read_piece(root)
-    noted = set(map(noted_part, piece.comments))
-    # The file itself says which breath marks are the user's: --labels may have hidden them from the melodies.
-    before = {melody.part_number: melody for melody in melodies_of(piece, "all")}
-    marked = {m.part_number: replace(m, breaths=before[m.part_number].breaths) for m in melodies if m.phrase_ends}
-    old = {number: melody for number, melody in before.items() if number in noted}
-    old_heads, new_heads = _own_heads(old.values()), _own_heads((old | marked).values())
+def _set_breaths(editor: XmlEditor, notes: list[Element], marks: PieceMarks) -> None:
+    wanted, earlier = (
+        {_chord_of(notes[place[1] - 1]): notes[place[1] - 1] for place in sorted(heads)}
+        for heads in marks.breath_heads()
+    )
+    for chord in earlier.keys() - wanted.keys():
+        for note in chord:
+            _remove_breath(editor, note)
+    for chord, head in wanted.items():
+        if all(note.find(_BREATH) is None for note in chord):
+            _add_breath(editor, head)
 
+
+def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
+    staff = [f"\t{tag('staff', {}, text_of(number))}" for number in note.findall("staff")[:1]]
+    lines = ["\t<direction-type>", f"\t\t{tag('words', {}, label.text)}", "\t</direction-type>", *staff]
+    placement = "below" if label.below else "above"
+    editor.insert_before(_chord_of(note)[0], [f'<direction placement="{placement}">', *lines, "</direction>"])
+
+
+def _set_notes(editor: XmlEditor, root: Element, new: dict[str, str]) -> None:
+    """The notes go after what ``<source>`` says: MuseScore drops comments and other fields, but keeps that one."""
+    notes = ({subject_of(note): note for note in reversed(notes_of(root))} | new).values()
+    identification, source = root.find("identification"), root.find("identification/source")
+    for holder in note_holders(root):
+        if holder is not source and name_of(holder):
+            editor.set_text(holder, with_notes(holder.text, []))
+        elif holder is not source:
+            editor.remove(holder)
+    text = with_notes(None if source is None else source.text, sorted(notes))
+    line = tag("source", {}, text)
+    if source is not None:
+        editor.set_text(source, text)
+    elif identification is None:
+        later = next(root.iterchildren("defaults", "credit", "part-list", "part", "measure"))
+        editor.insert_before(later, ["<identification>", f"\t{line}", "</identification>"])
+    elif (field := next(identification.iterchildren("relation", "miscellaneous"), None)) is not None:
+        editor.insert_before(field, [line])
+    else:
+        editor.append(identification, [line])
+
+
+def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions) -> bytes:
     editor = XmlEditor(data, root, options.encoding)
-    notes = list(root.iter("note"))
-    for number in old_heads - new_heads:
-        _remove_breath(editor, notes[number - 1])
-    for number in new_heads - old_heads:
-        _add_breath(editor, notes[number - 1])
-    editor.set_notes(root, {number: write_note(melody, as_breaths=True) for number, melody in marked.items()})
+    notes, comments = list(root.iter("note")), notes_of(root)
+    for piece in marks.values():
+        _set_breaths(editor, notes, piece)
+        for direction in root.iter("direction") if piece.labels else ():
+            if piece.outdates(text_of(direction), comments):
+                editor.remove(direction)
+        for label in piece.new_labels:
+            _add_label(editor, notes[label.place[1] - 1], label)
+        _set_notes(editor, root, piece.notes(as_breaths=True))
     return editor.result()
