@@ -239,8 +239,6 @@ def test_the_file_header_sets_every_tune_and_a_tune_only_itself():
         "  X:1\r  K:C\r  CD|\r\tEF|\r\x1a",
         "X:1\nH:Heard at a fair\nand written down badly\nK:C\nCD|EF|\n",
         "X:1\nK:C\nCD|\nThen play this part slowly\nEF|\n",
-        "X:1\nK:C\nCD|EF|\n\nDADGAD\nab|cd|\n",
-        "X:1\nK:C\nCD|EF|\n\nAnother ending is\nab|cd|\n",
         "X:1\nK:C\nCD|\n%%begintext\nab|cd|\n%%endtext\nEF|\n",
     ],
 )

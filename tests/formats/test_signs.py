@@ -82,7 +82,7 @@ def test_slurs_that_nest_meet_or_touch_rests_and_grace_notes(name, data, expecte
 FINE = {
     "words.abc": abc('C D | "^Fine"E2 || F G | "^D.C. al Fine"A2 |]'),
     "signs.abc": abc("C D | E2 !fine!|| F G | A2 |] !D.C.!"),
-    #    "lines.abc": abc("C D | E2 ||\nFine\nF G | A2 |]\nD.C. al Fine"),
+    "lines.abc": abc("C D | E2 ||\nFine\nF G | A2 |]\nD.C. al Fine"),
     "plain.krn": kern("4c|4d|=2|2e|! Fine|=3|4f|4g|=4|2a|! D.C. al Fine|=="),
     "layout.krn": kern("4c|4d|=2|!LO:TX:a:t=Fine|2e|=3|4f|4g|=4|2a|!!LO:TX:rj:t=Da capo|=="),
     "words.musicxml": musicxml(

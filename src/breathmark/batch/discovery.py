@@ -1,22 +1,16 @@
 """From the paths that a user names to sources, in a fixed order."""
 
-import codecs
-import gzip
-import io
 import os
 import sys
-import zlib
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
-from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats import CLOSED_FORMATS, FORMATS, format_of
-from breathmark.formats.sizes import largest_file
+from breathmark.formats.loading import filled
 from breathmark.formats.source import Source
 
 STANDARD_INPUT = "-"
-_BLOCK_BYTES = 512 * 1024
 
 
 class Found(NamedTuple):
@@ -65,26 +59,6 @@ def find_files(path: str) -> Iterator[Found | ReadError]:
         yield Found(path, os.path.basename(path), named=True, tune=tune)
 
 
-def _line_blocks(file: IO[bytes], name: str, found: Found) -> Iterator[Source]:
-    """JSON Lines in blocks of whole lines, so that a file of any length streams."""
-    stream: Any = file
-    if stream.peek(2)[:2] == b"\x1f\x8b":
-        stream = gzip.GzipFile(fileobj=stream)
-    if stream.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        stream = io.TextIOWrapper(stream, "utf-16")
-    line, record = 1, 0
-    while True:
-        block = stream.read(_BLOCK_BYTES) + stream.readline(limits.TEXT_BYTES)
-        data = block.encode() if isinstance(block, str) else block
-        limits.check(len(data), limits.TEXT_BYTES, "bytes in a line")
-        if data.strip() or line == 1:
-            yield Source(name, "jsonl", data, found.relative, found.named, line, record)
-        if not data or len(block) < _BLOCK_BYTES:
-            return
-        line += max(data.count(b"\n"), 1)
-        record += sum(1 for text in data.split(b"\n") if text.strip())
-
-
 def _format_for(found: Found, stated: str | None) -> str:
     implied = format_of(found.path)
     if format := (stated or implied) if found.named else (implied or stated):
@@ -107,26 +81,11 @@ def load_sources(found: Found, format: str | None) -> Iterator[Source | ReadErro
         if not found.named and not os.path.isfile(found.path) and os.path.exists(found.path):
             raise NotAScoreError("not a regular file")
         with open(sys.stdin.fileno() if piped else found.path, "rb", closefd=not piped) as file:
-            if format == "jsonl":
-                blocks = _line_blocks(file, name, found)
-                if found.tune is not None:
-                    data = b"".join(block.data for block in blocks)
-                    blocks = iter([Source(name, format, data, found.relative, tune=found.tune)])
-                yield from blocks
-                return
-            size = os.fstat(file.fileno()).st_size
-            limits.check(size, largest_file(format), "bytes in a file")
-            data = file.read(size or largest_file(format) + 1)
-            limits.check(len(data), largest_file(format), "bytes in a file")
-        yield Source(name, format, data, found.relative, found.named, tune=found.tune)
+            yield from filled(Source(name, format, b"", found.relative, found.named, tune=found.tune), file)
     except ReadError as error:
         if found.named or not isinstance(error, NotAScoreError):
             yield ReadError(error.cause, error.place, name)
         else:
             yield NotAScoreError(error.cause, error.place, name)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        yield ReadError("the gzip archive is damaged or incomplete", source=name)
-    except UnicodeError:
-        yield ReadError("the UTF-16 text is damaged or incomplete", source=name)
     except OSError as error:
         yield ReadError(f"cannot open: {error.strerror}", source=name)

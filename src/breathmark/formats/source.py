@@ -1,8 +1,8 @@
 """What a reader is given."""
 
+import os
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import PurePath
 
 from breathmark.music.melody import Labels
 
@@ -27,7 +27,7 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePath(self.name.removesuffix(".gz").removesuffix(".GZ")).stem
+        return os.path.splitext(os.path.basename(self.name).removesuffix(".gz").removesuffix(".GZ"))[0]
 
 
 @dataclass(frozen=True)

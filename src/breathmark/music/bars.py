@@ -44,7 +44,7 @@ class _Upbeats:
     def holds(self, start: Time, stop: Time, *, counted: bool, completed: bool) -> bool:
         if start == 0:
             self._opening = stop
-            return True
+            return stop < self._end
         if start in self.endings or stop == self._end:
             return False
         if start in self._sections:

@@ -4,25 +4,23 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from breathmark.formats.abc.tokens import DECORATION
+from breathmark.formats.abc.prose import BARLINE, has_notes, is_prose, plain_notes, starts_with_field
+from breathmark.formats.jumps import jump_named
 
 MUSIC = ""
+WORDS = " "
 
 _BLANK = " \t\xa0\x0c\x1a\ufeff"
 # "A:|" is a note before a repeat sign.
 _FIELD = re.compile(r"(?![A-Ga-gxzZ]:[|:\]])([A-Za-z+]):((?:[^%\\]|\\.?)*+)")
-_NOT_NOTES = re.compile(rf'"[^"]*"|{DECORATION}|\+[^+|\s]*\+|\[[A-Za-z]:[^\[\]]*\]|%.*')
-_WORD_LETTERS = re.compile(r"[h-tw]|[^\W\da-zA-Z_]")
-_NOTE_LETTERS = re.compile(r"[A-Ga-gxz]")
 # What a file header can set for every tune. The last of each holds.
 _SETTING = re.compile(r"[LM]:|U:[H-Wh-w~]|I:(?:score|staves|propagate-accidentals)")
-_INLINE_FIELD = re.compile(r"\s*\[[A-Z]:")
-_BARLINE = re.compile(r"\||::")
+_FEW_NOTES = 3
 
 
 class Line(NamedTuple):
     number: int
-    name: str  # a field's letter (I for a %% directive too), or MUSIC
+    name: str  # a field's letter (I for a %% directive too), MUSIC, or WORDS between lines of music
     text: str  # a field's value, or the whole line of music
 
 
@@ -36,14 +34,7 @@ class TuneText:
     key_line: int | None = None  # the K: field that ends the header
     barred: bool = False
     has_music: bool = False
-
-
-def _is_prose(line: str) -> bool:
-    """Words are full of letters that music holds only now and then, as ornaments."""
-    bare = _NOT_NOTES.sub("", line)
-    odd = len(_WORD_LETTERS.findall(bare))
-    notes = len(_NOTE_LETTERS.findall(bare))
-    return odd > max(notes, 3) if _BARLINE.search(bare) else odd > 1 and 2 * odd > notes
+    stray_line: int | None = None  # the first music after the blank line that ended it
 
 
 class _Book:
@@ -73,15 +64,21 @@ class _Book:
     def add_other(self, number: int, line: str) -> None:
         tune = self.tune
         if self.ended:
+            self._leave_out(number, line)
             return
-        barred = bool(_BARLINE.search(line))
-        prose = _is_prose(line)
+        barred = bool(BARLINE.search(line))
+        prose = is_prose(line)
         if prose and self._words_go_on():
             self.continued.append(line.partition("%")[0].strip())
         elif tune.key_line is None and (prose or not barred):
             pass  # such as an old H: field of several lines
         elif prose or (self.after_gap and not barred and not self._may_be_music(line)):
             self.ended = self.after_gap and tune.has_music
+            if self.ended:
+                self._leave_out(number, line)
+            elif jump_named(line):
+                self.close_field()
+                tune.lines.append(Line(number, WORDS, line))
         else:
             self.close_field()
             tune.lines.append(Line(number, MUSIC, line))
@@ -91,10 +88,12 @@ class _Book:
 
     def _may_be_music(self, line: str) -> bool:
         """Whether a line without barlines, after a blank one, still belongs to the tune."""
-        if _INLINE_FIELD.match(line):
-            return True
-        bare = _NOT_NOTES.sub("", line)
-        return not self.tune.barred and bool(_NOTE_LETTERS.search(bare)) and not _WORD_LETTERS.search(bare)
+        return starts_with_field(line) or (not self.tune.barred and plain_notes(line) > 0)
+
+    def _leave_out(self, number: int, line: str) -> None:
+        if not self.tune.stray_line and not is_prose(line):
+            notes = plain_notes(line) > _FEW_NOTES or (BARLINE.search(line) and has_notes(line))
+            self.tune.stray_line = number if notes else None
 
     def _words_go_on(self) -> bool:
         last = self.tune.lines[-1] if self.tune.lines else None

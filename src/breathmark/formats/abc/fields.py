@@ -38,6 +38,7 @@ class Staff:
     octaves: int = 0
     semitones: int = 0
     percussion: bool = False
+    slashes: bool = False  # its notes give only a rhythm
 
     @cached_property
     def alters(self) -> dict[str, int]:
@@ -78,6 +79,8 @@ def with_clef(staff: Staff, text: str) -> Staff:
             staff = replace(staff, clef_octaves=octaves, percussion=clef[1] in ("perc", "P"))
         elif name in ("transpose", "t") and _SMALL_NUMBER.fullmatch(value):
             staff = replace(staff, semitones=int(value))
+        elif name == "style":
+            staff = replace(staff, slashes=value == "rhythm")
         elif name == "octave" and _SMALL_NUMBER.fullmatch(value):
             staff = replace(staff, octaves=int(value))
         elif name in ("sound", "shift") and (interval := _INTERVAL.fullmatch(value)):

@@ -38,7 +38,7 @@ def _aligned(items: Sequence[str], slots: Sequence[Slot], start: int) -> Iterato
     for index, item in enumerate(items):
         if item == "|":
             next((slot for slot in ahead if slot is None), None)
-        elif heads := next(filter(None, ahead), None):
+        elif (heads := next((slot for slot in ahead if slot is not None), None)) is not None:
             yield index, heads
 
 

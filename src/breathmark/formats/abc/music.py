@@ -49,6 +49,8 @@ class MusicReader:
     def read(self, text: str, line: int) -> None:
         voice = self.current_voice()
         line_start = voice.line_start if self.continued else len(voice.slots)
+        if not self.continued:
+            voice.start_line()
         self.continued = False
         for match in TOKEN.finditer(text):
             kind = match.lastgroup or ""
@@ -70,8 +72,9 @@ class MusicReader:
                     self._attach_marks(voice)
             elif kind == "decoration":
                 self._marks |= self._decoration(match, line, self._breaths)
+                voice.slash_next |= token == "!style=rhythm!"
                 self._note_jump(voice, jump_named(self.letters.get(token, token)))
-            elif kind == "annotation":
+            elif kind == "annotation" or kind == "words":
                 self._note_jump(voice, jump_named(token))
             elif kind == "slur":
                 voice.slur(opening=token != ")")
@@ -88,8 +91,6 @@ class MusicReader:
                 self.line_breaks.append(Span(line, *match.span(kind)))
             elif kind == "unknown":
                 raise unknown_symbol(token, match.end())
-            elif kind == "dotted_bar":
-                self._attach_marks(voice)
             else:
                 self._rhythm(voice, kind, token)
         self._place_jumps(voice)

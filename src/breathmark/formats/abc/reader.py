@@ -6,7 +6,7 @@ from itertools import chain
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.abc import fields, lyrics
-from breathmark.formats.abc.book import MUSIC, Line, TuneText, split_tunes
+from breathmark.formats.abc.book import MUSIC, WORDS, Line, TuneText, split_tunes
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.music import MusicReader
 from breathmark.formats.abc.voice import Settings, VoiceReader
@@ -14,6 +14,11 @@ from breathmark.formats.jumps import add_jumps
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
 from breathmark.music.score import Part, Score, Voice
+
+_STRAY_MUSIC = (
+    "this music is not read, because a blank line has ended the tune before it; "
+    "remove that line, or start a new tune with X:"
+)
 
 
 class Tune:
@@ -81,7 +86,7 @@ class Tune:
             symbol, _, meaning = text.partition("=")
             self.music.symbols[symbol.strip()] = self.music.symbols.get(meaning.strip(" !+"), 0)
             self.music.letters[symbol.strip()] = meaning
-        elif name == "P" and self.voice:
+        elif name in ("P", WORDS) and self.voice:
             self.music.take_words(text)
         elif name == "I" and text:
             self._instruct(settings, *text.split(maxsplit=1))
@@ -171,8 +176,16 @@ def tunes_of(decoded: Decoded, options: ReadOptions) -> Iterator[Tune]:
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
+    strays: list[ReadError] = []
+    items: list[Score | ReadError] = []
     for tune in tunes_of(decode(source.data, options.encoding), options):
         try:
-            yield tune.read()
+            items.append(tune.read())
         except ReadError as error:
-            yield error
+            items.append(error)
+        if tune.text.stray_line:
+            strays.append(ReadError(_STRAY_MUSIC, f"line {tune.text.stray_line}"))
+    # They come last and are no tunes, so that each tune keeps its number.
+    if len(items) == 1 and isinstance(items[0], Score):
+        items[0].id = source.stem
+    yield from items + strays

@@ -20,10 +20,16 @@ DECORATION_NAME = r"[^\s|\[\]:!]{0,40}"
 _WORDS = r"(?=[^!]{0,40}(?:[h-tw][a-z. ]|[a-z][h-tw]|D\.[ ]?[CS]\.))[A-Za-z][A-Za-z.'][A-Za-z. ']{1,38}"
 DECORATION = rf"!(?:{DECORATION_NAME}|{_WORDS})!(?!breath!)"
 
+# Directions typed without quotation marks: a word with an i, an o or two other odd letters, and what follows it.
+_WORD = r"(?:Da[ ](?=[Cc]apo)|(?=[A-Za-z][a-z]{3})[A-Za-z](?=[a-z]*[io]|(?:[a-gu-vx-z]*+[h-tw]){2}))[A-Za-z][a-z]++"
+_INITIALS = r"D\.[ ]?[CS]\.(?=[ ]al|[ )]*$|[ ]*(?:\|[|\]]|:\|))"
+_FURTHER_WORDS = r"(?:[ ]++[A-Z]?(?=[a-z]*[h-tw])[a-z]++\b)*+"
+LOOSE_WORDS = rf"(?<![^\s|\]:])\(?(?:{_WORD}|{_INITIALS}){_FURTHER_WORDS}[.,]?\)?(?::(?!\|))?(?![^\s|:])"
+
 TOKEN = re.compile(
-    rf"""\s*+(?:(?P<note>{_NOTE})
-    |(?P<bar>(?:\[(?=\|)|[|:\]])++)(?:[ ]*\[?(?P<passes>{_PASSES}))?
-    |(?P<dotted_bar>\.\|(?![|:\]]))
+    rf"""\s*+(?:(?P<words>{LOOSE_WORDS})
+    |(?P<note>{_NOTE})
+    |(?P<bar>\.\|(?![|:\]])|(?:\[(?=\|)|[|:\]])++)(?:[ ]*\[?(?P<passes>{_PASSES}))?
     |(?P<annotation>"(?:\\"(?=[AEIOUaeiouy][^"|]*")|[^"])*+")
     |(?P<rest>[xz]{_LENGTH})
     |(?P<tie>-)
@@ -51,6 +57,7 @@ _UNCLOSED = {'"': "a chord symbol or annotation", "{": "a group of grace notes",
 DECORATIONS = {"fermata": FERMATA, "invertedfermata": FERMATA, "H": FERMATA}
 DECORATIONS |= dict.fromkeys(("breath", "caesura", "shortphrase", "mediumphrase", "longphrase"), BREATH)
 DECORATIONS |= dict.fromkeys(("trill", "trill(", "T"), TRILL)
+FAINT_BARLINES = (".|", ":", "[|]")  # dotted or invisible
 JUMP_LETTERS = {"S": "segno", "O": "coda"}
 
 
@@ -83,7 +90,7 @@ def parse_note(token: str) -> WrittenNote:
 @lru_cache(maxsize=256)
 def barline_signs(token: str) -> tuple[SignKind, ...]:
     signs: list[SignKind] = []
-    if token in (":", "[|]"):  # a dotted and an invisible barline
+    if token in FAINT_BARLINES:
         return ()
     if token[0] == ":":
         signs.append("repeat_end")

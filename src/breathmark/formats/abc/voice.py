@@ -8,7 +8,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.abc import lyrics
 from breathmark.formats.abc.fields import Staff
-from breathmark.formats.abc.tokens import WrittenNote, barline_signs
+from breathmark.formats.abc.tokens import FAINT_BARLINES, WrittenNote, barline_signs
 from breathmark.formats.signatures import sounding_pitch
 from breathmark.formats.slurs import Slurs
 from breathmark.music.bars import bar_ticks
@@ -65,6 +65,7 @@ class VoiceReader:
         self.slots: list[lyrics.Slot] = []
         self.line_start = self.words_start = self.words_end = 0  # indexes into slots
         self.verse = 0
+        self.slash_next = False
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -104,6 +105,11 @@ class VoiceReader:
 
     def add_chord(self, notes: list[tuple[WrittenNote, Place, int]], top: int, bottom: int) -> None:
         """Add one head or several, each with its place and marks."""
+        if self.slash_next or self.settings.staff.slashes:
+            self.slash_next = False
+            self.add_rest(top, bottom, printed=False)
+            self.slots += [[]] * (self.layer is self.main)
+            return
         layer = self.layer
         onset = layer.time
         alters = [self.alter_of(note) for note, _, _ in notes]
@@ -168,6 +174,11 @@ class VoiceReader:
             layer.time += bar_ticks(self.settings.meter)
         layer.heads, layer.written, layer.tied, layer.last_length = [], [], {}, 0
 
+    def start_line(self) -> None:
+        """A short bar that opens a line of music is an upbeat."""
+        if self.main.time == self.bar_starts[-1]:
+            self.timeline.upbeats.append(self.main.time)
+
     def barline(self, token: str) -> None:
         self.accidentals = {}
         self.layer.last_length = 0
@@ -179,6 +190,8 @@ class VoiceReader:
         now = self.main.time
         self.slots.append(None)
         self.timeline.barlines.append((now, None))
+        if token in FAINT_BARLINES:
+            self.timeline.faint.append(now)
         if now > self.bar_starts[-1]:
             self.bar_starts.append(now)
         if signs := barline_signs(token):

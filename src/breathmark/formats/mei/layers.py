@@ -16,7 +16,7 @@ from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of, name_of
 from breathmark.music.meter import parse_meter
 from breathmark.music.pitch import LETTERS
-from breathmark.music.score import FERMATA, QUARTER, TIE, TRILL, Note, Time, ticks
+from breathmark.music.score import FERMATA, HIDDEN, QUARTER, TIE, TRILL, Note, Time, ticks
 
 _LETTERS = {name: letter for letter in LETTERS for name in (letter, letter.lower())}
 _OCTAVES: dict[str | None, int] = {str(octave): octave for octave in range(10)}
@@ -127,6 +127,8 @@ class LayerReader:
                 self._chord(node, context)
             elif name == "rest":
                 length = self._length(node, self._ratio([node], context)) * (not context.grace)
+                if node.attributes.get("dur") == "1" and parent.name == "layer" and len(parent.content) == 1:
+                    length = self._staff.full_bar or length  # alone, a whole rest fills any bar
                 self._rest(node, self._now, length)
                 self._advance(length)
             elif name == "space":
@@ -329,6 +331,8 @@ class LayerReader:
             marks |= TIE
         if "ornam" in attributes and "t" in attributes["ornam"].lower():
             marks |= TRILL
+        if get("visible") == "false":
+            marks |= HIDDEN
         staff = self._staff
         head = Head(
             Note(onset, length, 0, None, (line_of(node.element),), marks),

@@ -79,6 +79,8 @@ class ScoreReader:
 
     def _barline(self, form: str | None, time: Time) -> None:
         self._timeline.signs += [(time, kind, ()) for kind in _BARLINES.get(form, ())]
+        if form in ("dotted", "dashed", "invis"):
+            self._timeline.faint.append(time)
 
     def _layers(self, children: list[Node]) -> dict[Layer, Node | None]:
         """The layers of a measure. Of two staves with one number, the second is an ossia."""
@@ -134,6 +136,8 @@ class ScoreReader:
         self.measures.append(measure)
         if measure.name == "measure":
             self._timeline.barlines.append((start, measure.attributes.get("label") or measure.attributes.get("n")))
+        if measure.attributes.get("type") in ("upbeat", "anacrusis", "pickup"):
+            self._timeline.upbeats.append(start)
         for node in children:
             if node.name in ("staffDef", "scoreDef"):
                 score.staves.define(node, start)

@@ -10,7 +10,7 @@ from breathmark.formats.jumps import Jump, add_jumps, jump_named
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.verses import Verses, lyric
-from breathmark.music.score import BREATH, FERMATA, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.music.score import BREATH, FERMATA, HIDDEN, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
 from breathmark.music.voices import top_down
 
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
@@ -64,6 +64,8 @@ class _PartReader:
         numbered = measure.number or not time
         label = str(measure.number) if numbered else None
         self.timeline.barlines.append((time, label))
+        if measure.paddingLeft or getattr(measure.showNumber, "value", None) == "never":
+            self.timeline.upbeats.append(time)
         for ending in endings:
             if ending.isFirst(measure):
                 self.timeline.signs.append((time, "ending", passes_of(str(ending.number))))
@@ -83,6 +85,8 @@ class _PartReader:
             timeline.signs.append((time, "repeat_start" if element.direction == "start" else "repeat_end", ()))
         elif "Barline" in kinds and element.type in _DOUBLE_BARS:
             timeline.signs.append((time, "double_bar", ()))
+        elif "Barline" in kinds and element.type in ("dotted", "dashed", "none"):
+            timeline.faint.append(time)
         elif "MetronomeMark" in kinds:
             timeline.tempo = timeline.tempo or element.getQuarterBPM()
         elif kinds & {"RepeatExpression", "TextExpression"}:
@@ -104,7 +108,8 @@ class _PartReader:
             pitch = head.pitch
             sounding = sounding_pitch(pitch.step, int(pitch.alter), pitch.implicitOctave, self._transposition)
             tied = head.tie is not None and head.tie.type in ("start", "continue")
-            voice.notes.append(Note(time, length, *sounding, (), marks | TIE * tied))
+            hidden = head.hasStyleInformation and head.style.hideObjectOnPrint
+            voice.notes.append(Note(time, length, *sounding, (), marks | TIE * tied | HIDDEN * bool(hidden)))
             self.heads[id(event)] = voice.notes[-1]
             for sung in event.lyrics:
                 word_end = (sung.components[-1] if sung.isComposite else sung).syllabic not in ("begin", "middle")
