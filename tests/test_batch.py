@@ -1,5 +1,6 @@
 """Folders, bad files, many processes, and runs that are cut short."""
 
+import multiprocessing
 import os
 import shutil
 import signal
@@ -122,3 +123,16 @@ def test_a_full_disk_gets_one_line():
     with open("/dev/full", "wb") as full:
         done = subprocess.run([*COMMAND, "segment", TWINKLE], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, done.stderr) == (1, "breathmark: cannot write: No space left on device\n")
+
+
+@pytest.mark.parametrize("ending", ["", "; results.close()"])
+def test_a_run_ends_where_no_other_program_is_installed(archive, ending):
+    code = f"import breathmark; results = breathmark.Batch({str(archive)!r}, jobs=2).map(); print(next(results).id)"
+    code += ending or "; list(results)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, env=os.environ | {"PATH": ""}, timeout=120)
+    assert (done.returncode, done.stdout.strip(), done.stderr) == (0, b"000", b"")
+
+
+def test_inside_a_worker_of_the_users_own_pool(archive):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert len(pool.apply(breathmark.notes, [archive], {"jobs": 2})) == 120

@@ -1,12 +1,18 @@
-"""Runs the examples of the README and the manual, on small stand-ins for the files that they name."""
+"""Runs the examples of the README and the manual, on small stand-ins for the files that they name.
+
+A ``console`` block must show what its commands print: standard error, then standard output. A line ``...`` stands for
+any lines. With BREATHMARK_REWRITE_MANUAL=1, blocks that differ are rewritten instead.
+"""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 
@@ -14,35 +20,96 @@ import breathmark
 from support import ROOT
 
 _EXAMPLE = re.compile(r"^```(sh|python|console)\n(.*?)^```", re.M | re.S)
+_PROMPT = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.M)
+_SCORE = re.compile(r"(?<![\w/.-])[\w/-]+\.(?:krn|mxl|musicxml|mscx|mscz|mei|mid|kar|abc|sm)\b")
+_GAP = "...\n"
 PAGES = {
-    page.name: examples
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    page.relative_to(ROOT).as_posix(): examples
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
     if (examples := _EXAMPLE.findall(page.read_text(encoding="utf-8")))
 }
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 
 
 @pytest.fixture
 def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=":")
-    for folder in ("examples", "songs"):
-        shutil.copytree(ROOT / "examples", folder)
+    shutil.copytree(ROOT / "examples", "examples")
+    Path("songs").mkdir()
+    for name in ("greensleeves.krn", "twinkle.krn"):
+        shutil.copy(ROOT / "examples" / name, "songs")
     results = breathmark.segment("songs")
     records = [breathmark.to_record(result.melody.with_phrases(result.phrase_ends, "user")) for result in results]
-    (tmp_path / "labelled").mkdir()
+    Path("labelled").mkdir()
     for name in ("corrections.jsonl", "labelled/songs.jsonl"):
-        (tmp_path / name).write_text("\n".join(map(json.dumps, records)))
+        Path(name).write_text("\n".join(map(json.dumps, records)))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
+def shows(shown, printed):
+    return re.fullmatch("(?:.*\n)*?".join(map(re.escape, re.split(r"(?m)^ *\.\.\.\n", shown))), printed) is not None
+
+
+def rewritten(shown, printed):
+    """As many lines at the start and at the end as were shown."""
+    head, *rest = re.split(r"(?m)^ *\.\.\.\n", shown)
+    lines, tail = printed.splitlines(keepends=True), rest[-1].count("\n") if rest else 0
+    if not rest or len(lines) <= head.count("\n") + tail:
+        return printed
+    return "".join([*lines[: head.count("\n")], _GAP, *lines[len(lines) - tail :]])
+
+
+def run(command):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"})
+    return done.returncode, done.stderr + done.stdout
+
+
+def fetch_scores(command):
+    """Bring the scores that a command reads from the corpora. False if one is missing for want of them."""
+    for name in _SCORE.findall(re.sub(r"(?:-o|>) \S+", "", command)):
+        if not os.path.exists(name):
+            if not (corpora := os.environ.get("BREATHMARK_CORPORA")):
+                return False
+            for found in Path(corpora).rglob(Path(name).name):
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(found, name)
+                break
+    return True
+
+
+def check_console(page, block):
+    for match in _PROMPT.finditer(block):
+        command, shown = match.groups()
+        if not fetch_scores(command):
+            return
+        status, printed = run(["sh", "-ec", command])
+        assert status == 0 or shown.startswith("breathmark: "), f"{command}\n{printed}"
+        if not shows(shown, printed) and os.environ.get("BREATHMARK_REWRITE_MANUAL"):
+            text = (ROOT / page).read_text(encoding="utf-8")
+            (ROOT / page).write_text(text.replace(match[0], f"$ {command}\n{rewritten(shown, printed)}"), "utf-8")
+        elif not shows(shown, printed):
+            assert shown == rewritten(shown, printed), command
+            pytest.fail(f"{command} no longer prints the lines between the gaps")
+
+
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.usefixtures("desk")
-def test_examples_run(page):
+def test_examples_run_and_print_what_is_shown(page):
     for language, code in PAGES[page]:
         if "--from default" in code and not find_spec("torch"):
             continue
         if language == "console":
-            code = code.partition("\n")[0].removeprefix("$ ").replace("wtc1f02.krn", "examples/twinkle.krn")
-        command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert done.returncode == 0, f"{code}\n{done.stderr}"
+            assert code.startswith("$ ")
+            check_console(page, code)
+        elif fetch_scores(code):
+            status, printed = run([sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code])
+            assert status == 0, f"{code}\n{printed}"
+
+
+def test_only_a_gap_lets_lines_differ():
+    assert shows("a\n...\nd\n", "a\nb\nc\nd\n")
+    assert not shows("a\n...\nc\n", "a\nb\nc\nd\n")
+    assert not shows("a ...\n", "a b\n")
+    assert not shows("a\n", "a\nb\n")
+    assert rewritten("x\n...\nx\n", "a\nb\nc\nd\n") == "a\n...\nd\n"

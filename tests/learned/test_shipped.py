@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from breathmark import BreathmarkError, evaluate, load_model, notes, segment
-from breathmark.models import BUNDLED
+from breathmark import BreathmarkError, evaluate, load_model, notes, segment, train
+from breathmark.models import BUNDLED, MODELS
 from breathmark.models.conditions import hiding
+from breathmark.networks.storage import unpack
 from support import TWINKLE, melodies
 
 LEARNED = ("ripper", "forest", "attention")
@@ -50,3 +51,22 @@ def test_they_beat_the_baselines_on_unseen_chorales(corpora):
     f1 = {name: scores.score(model=name).f1 for name in models}
     assert min(f1["ripper"], f1["forest"]) > f1["lbdm"] + 0.1
     assert f1["attention"] > f1["always"] + 0.1
+
+
+@pytest.mark.parametrize("name", sorted(set(MODELS) - {"default", "attention"}))
+def test_each_file_says_what_it_learned_from_and_on_what_terms(name):
+    [path] = BUNDLED.glob(f"{name}.*")
+    text = path.read_text(encoding="utf-8") if name == "ripper" else str(unpack(path.read_bytes()).header)
+    assert "Essen" in text
+    assert "non-commercial" in text
+
+
+@pytest.mark.parametrize("name", ["lbdm", "ripper"])
+def test_training_stores_a_card(tmp_path, name):
+    (tmp_path / "card.txt").write_text("Sung in Tromsø.\r\nCC0", encoding="utf-8-sig")
+    song = notes(TWINKLE)[0].with_phrases([6, 13, 20, 27, 34], "user")
+    train([song] * 3, tmp_path / "model", model=name, card=tmp_path / "card.txt")
+    data = (tmp_path / "model").read_bytes()
+    lines = unpack(data).header["card"] if name == "lbdm" else [line[2:] for line in data.decode().splitlines()[:3]]
+    assert lines == ["This model learned from 3 melodies.", "Sung in Tromsø.", "CC0"]
+    assert evaluate(song, model=tmp_path / "model").score().f1 > 0.8

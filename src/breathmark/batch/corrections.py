@@ -88,7 +88,9 @@ class Corrections:
 
     def own_sources(self) -> list[str]:
         """The files that the records name, where they still are."""
-        return [path for path in dict.fromkeys(record.source or "" for record in self.records) if os.path.isfile(path)]
+        sources = dict.fromkeys(record.source or "" for record in self.records)
+        spellings = ((source, _composed(source), unicodedata.normalize("NFD", source)) for source in sources)
+        return [found for each in spellings if (found := next(filter(os.path.isfile, each), None))]
 
     def _in_file(
         self, found: Found, indices: list[int], options: ReadOptions, format: str | None

@@ -31,7 +31,9 @@ class Piece(NamedTuple):
         if self.written:
             return self.written
         first = self.melodies[0]
-        return Score(list(map(_part, self.melodies)), first.title, first.id, source=first.source, piece=first.piece)
+        return Score(
+            list(map(_part, self.melodies)), title=first.title, id=first.id, source=first.source, piece=first.piece
+        )
 
     def goes_on_with(self, melody: Melody) -> bool:
         """Whether a melody is another voice of this piece. Ids may repeat, so a part that it has starts another."""
@@ -89,12 +91,12 @@ def _part(melody: Melody) -> Part:
     ]
     changes = [note for note in range(len(melody)) if not note or melody.meter[note] != melody.meter[note - 1]]
     timeline = Timeline(
-        barlines,
-        [(bar_starts[note] if note else 0, melody.meter[note]) for note in changes],
-        [(onsets[key.note] if key.note else 0, key) for key in melody.keys],
-        [(time(sign.tick), sign.kind, sign.passes) for sign in melody.signs],
-        end,
-        melody.tempo,
-        melody.performed,
+        barlines=barlines,
+        meters=[(bar_starts[note] if note else 0, melody.meter[note]) for note in changes],
+        keys=[(onsets[key.note] if key.note else 0, key) for key in melody.keys],
+        signs=[(time(sign.tick), sign.kind, sign.passes) for sign in melody.signs],
+        end=end,
+        tempo=melody.tempo,
+        performed=melody.performed,
     )
-    return Part(melody.part, [Voice(notes)], timeline)
+    return Part(name=melody.part, voices=[Voice(notes)], timeline=timeline)
