@@ -82,13 +82,20 @@ def test_grouper_builds_on_a_known_boundary():
     assert breathmark.segment(replace(melody, breaths=(1,)), model="grouper").phrase_ends == (1, 11, 21)
 
 
+def shortened(song):
+    return tuple(ticks - (note in song.phrase_ends) for note, ticks in enumerate(song.duration_ticks))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_training_and_opening_the_file(cli, tmp_path, name):
     songs, target = tmp_path / "songs.jsonl", tmp_path / "mine.npz"
     songs.write_text("".join(json.dumps(to_record(phrased(seed))) + "\n" for seed in range(20)))
     assert cli("train", "--model", name, songs, "-o", target).status == 0
-    f1 = breathmark.evaluate([phrased(seed) for seed in range(20, 30)], model=target).score().f1
-    assert f1 >= {"lbdm": 0.95, "grouper": 0.9, "idyom": 0.4, "gpr": 0.6, "tenney": 0.1, "rest": 0, "always": 0.1}[name]
+    unseen = [phrased(seed) for seed in range(20, 30)]
+    if name == "rest":  # these songs have none, so each phrase is given one
+        unseen = [replace(song, duration_ticks=shortened(song)) for song in unseen]
+    floors = {"lbdm": 0.95, "grouper": 0.9, "idyom": 0.4, "gpr": 0.6, "tenney": 0.1, "rest": 0.99, "always": 0.1}
+    assert breathmark.evaluate(unseen, model=target).score().f1 > floors[name]
     assert load_model(target).to_bytes() == target.read_bytes()
 
 

@@ -84,6 +84,9 @@ def _part(melody: Melody) -> Part:
     for note, seconds in zip(notes, melody.seconds or ()):
         note.seconds = seconds
     end = time(melody.onset_ticks[-1] + melody.duration_ticks[-1] + melody.final_rest_ticks)
+    if melody.meter[0] and (first := melody.position_ticks[0]) is not None:
+        # A lone bar that is not full would be taken for an upbeat.
+        end = max(end, time(-first) + bar_ticks(melody.meter[0]))
     barlines = _barlines(melody, onsets, end)
     bar_starts = [
         max(onset - ticks(position or 0, melody.ticks_per_quarter), 0)
