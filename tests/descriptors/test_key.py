@@ -5,7 +5,7 @@ from hypothesis import given
 
 from breathmark.music.key import diatonic_steps, key_of
 from breathmark.music.melody import Key
-from breathmark.music.pitch import key_fifths
+from breathmark.music.pitch import key_fifths, parse_spelling, spell
 from support import melodies, tune
 
 MAJOR = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 71, 60]
@@ -40,3 +40,20 @@ def test_steps_follow_the_spelling_or_else_the_key():
 def test_an_inferred_key_is_consistent(melody):
     key = key_of(melody)
     assert key.fifths == key_fifths(key.tonic, key.mode)
+
+
+@pytest.mark.parametrize(
+    ("key", "pitch", "names"),
+    [
+        (Key(0, -3, "Eb", "major"), [63, 68, 70, 61], "Eb4 Ab4 Bb4 Db4"),
+        (Key(0, 4, "E", "major"), [64, 68, 63, 70], "E4 G#4 D#4 A#4"),
+        (Key(0, 4, "C#", "minor"), [61, 60, 61], "C#4 B#3 C#4"),
+    ],
+)
+def test_unspelt_notes_are_named_in_their_key(key, pitch, names):
+    assert " ".join(replace(tune(pitch), keys=(key,)).note_names) == names
+
+
+@given(melodies())
+def test_an_inferred_name_is_a_name_of_its_pitch(melody):
+    assert [spell(*parse_spelling(name))[0] for name in melody.note_names] == list(melody.pitch)

@@ -1,12 +1,16 @@
-"""A melody's key and its notes' places on the staff, inferred where the file does not give them."""
+"""A melody's key and its notes' names, inferred where the file does not give them.
 
+This is one key for a line, found in microseconds. `breathmark.harmony` follows the changing keys of a whole score.
+"""
+
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.music.melody import Key, Melody
-from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, parse_spelling, spell
+from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, parse_spelling, pitch_class, spelling_in
 
 # Krumhansl and Kessler's (1982) ratings of each semitone above the tonic.
 _PROFILES = {
@@ -18,10 +22,6 @@ _TEMPLATES -= _TEMPLATES.mean(axis=2, keepdims=True)
 _TEMPLATES /= np.linalg.norm(_TEMPLATES, axis=2, keepdims=True)
 _FINAL_BONUS = 0.25  # added to the correlation of a key whose tonic is the last note
 _MODE_OF = {fifths: mode for mode, fifths in MODE_FIFTHS.items()}
-
-
-def _pitch_class(name: str) -> int:
-    return spell(*parse_spelling(name + "4"))[0] % 12
 
 
 def _fit(melody: Melody) -> dict[str, list[float]]:
@@ -39,7 +39,7 @@ def key_of(melody: Melody) -> Key:
     if tonic and mode not in MODE_FIFTHS:
         mode = None if fifths is None else _MODE_OF.get(fifths - key_fifths(tonic, "major"))
         if mode is None:
-            fit, home = _fit(melody), _pitch_class(tonic)
+            fit, home = _fit(melody), pitch_class(tonic)
             mode = max(fit, key=lambda name: fit[name][home])
     if tonic and mode:
         return Key(0, key_fifths(tonic, mode) if fifths is None else fifths, tonic, mode)
@@ -51,10 +51,39 @@ def key_of(melody: Melody) -> Key:
     written = {name.rstrip("-0123456789") for name in set(melody.spelling or ())}
 
     def merit(key: Key) -> tuple[float, bool]:
-        return fit[str(key.mode)][_pitch_class(str(key.tonic))], key.tonic in written
+        return fit[str(key.mode)][pitch_class(str(key.tonic))], key.tonic in written
 
     modes = [mode] if mode in fit else list(fit)
     return max((Key(0, count, key_tonic(count, name), name) for count in signatures for name in modes), key=merit)
+
+
+def tonic_of(melody: Melody) -> int:
+    """The pitch class of the opening key's tonic."""
+    return pitch_class(str(key_of(melody).tonic))
+
+
+def _stretches(melody: Melody) -> Iterator[tuple[range, int, bool]]:
+    """The notes that share a key, with its signature and whether it is minor."""
+    keys = [key_of(melody)]
+    for note, fifths, tonic, mode in melody.keys[1:]:
+        if fifths is None and tonic and mode in MODE_FIFTHS:
+            fifths = key_fifths(tonic, mode)
+        if fifths is not None:
+            keys.append(Key(note, fifths, tonic, mode))
+    for key, stop in zip(keys, [*(later.note for later in keys[1:]), len(melody)]):
+        signature = key.fifths or 0
+        yield range(key.note, stop), signature if abs(signature) <= 7 else 0, key.mode == "minor"
+
+
+def signatures_of(melody: Melody) -> list[int]:
+    """The number of sharps (negative: flats) in force at each note."""
+    return [signature for notes, signature, _ in _stretches(melody) for _ in notes]
+
+
+def inferred_spelling(melody: Melody) -> tuple[str, ...]:
+    """Each note's name in its key, whatever the file calls it."""
+    keys = _stretches(melody)
+    return tuple([spelling_in(melody.pitch[note], fifths, minor) for notes, fifths, minor in keys for note in notes])
 
 
 @lru_cache(maxsize=2048)
@@ -63,26 +92,6 @@ def _step(spelling: str) -> int:
     return 7 * octave + LETTERS.index(letter)
 
 
-@lru_cache(maxsize=64)
-def _steps_in_key(fifths: int, minor: bool) -> NDArray[np.int64]:
-    """The step of each pitch from C0 to B0, spelt with the twelve fifths nearest the key."""
-    steps = np.zeros(12, np.int64)
-    flattest = fifths - (2 if minor else 3)
-    for position in range(flattest, flattest + 12):
-        octaves, semitone = divmod(7 * position, 12)
-        steps[semitone] = 4 * position - 7 * octaves
-    return steps
-
-
 def diatonic_steps(melody: Melody) -> NDArray[np.int64]:
     """Each note's letter and octave as one number: C0 is 0, D0 is 1, and middle C is 28."""
-    if melody.spelling:
-        return np.fromiter(map(_step, melody.spelling), np.int64, len(melody))
-    key = key_of(melody)
-    octave, semitone = np.divmod(np.array(melody.pitch) - 12, 12)
-    steps = 7 * octave + _steps_in_key(key.fifths, key.mode == "minor")[semitone]
-    for change, until in zip(melody.keys[1:], [*(later.note for later in melody.keys[2:]), len(melody)]):
-        if change.fifths is not None:
-            span = slice(change.note, until)
-            steps[span] = 7 * octave[span] + _steps_in_key(change.fifths, change.mode == "minor")[semitone[span]]
-    return steps
+    return np.fromiter(map(_step, melody.note_names), np.int64, len(melody))

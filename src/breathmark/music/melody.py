@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
-from breathmark.music.pitch import plain_spelling
-
 Labels = Literal["phrases", "fermatas", "breaths"]  # which marks are a file's own phrases
 Author = Literal["file", "user", "model"]
 # At one barline, what closes comes before what opens. The jumps stand where they take effect.
@@ -123,10 +121,14 @@ class Melody:
         """The opening key."""
         return self.keys[0] if self.keys else None
 
-    @property
+    @cached_property
     def note_names(self) -> tuple[str, ...]:
-        """The file's spellings, or the commonest ones where it has none."""
-        return self.spelling or tuple(map(plain_spelling, self.pitch))
+        """The file's spellings, or those of the melody's key where it has none."""
+        if self.spelling:
+            return self.spelling
+        from breathmark.music.key import inferred_spelling
+
+        return inferred_spelling(self)
 
     @property
     def spans(self) -> list[tuple[int, int]]:

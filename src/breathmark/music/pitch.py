@@ -6,7 +6,6 @@ from functools import lru_cache
 LETTERS = "CDEFGAB"
 SEMITONES = dict(zip(LETTERS, (0, 2, 4, 5, 7, 9, 11)))
 _FIFTHS = "FCGDAEB"
-_PLAIN_NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 _SPELLING = re.compile(r"([A-G])(#{0,4}|b{0,4})(-?[0-9]{1,2})")
 # How many fifths each mode's signature lies above that of the major key on the same tonic.
 MODE_FIFTHS = {
@@ -39,9 +38,22 @@ def parse_spelling(spelling: str) -> tuple[str, int, int]:
     return match[1], match[2].count("#") - match[2].count("b"), int(match[3])
 
 
-def plain_spelling(pitch: int) -> str:
-    """The commonest spelling of a MIDI number."""
-    return f"{_PLAIN_NAMES[pitch % 12]}{pitch // 12 - 1}"
+def pitch_class(name: str) -> int:
+    """Of a name without an octave, such as ``F#``."""
+    return spell(*parse_spelling(f"{name}4"))[0] % 12
+
+
+@lru_cache(maxsize=4096)
+def spelling_at(pitch: int, fifths: int) -> str:
+    """A MIDI number by the name that lies so many fifths above C, or by the first above that which fits it."""
+    alter, index = divmod(fifths + (7 * pitch - fifths) % 12 + 1, 7)
+    letter = _FIFTHS[index]
+    return spell(letter, alter, (pitch - alter - SEMITONES[letter]) // 12 - 1)[1]
+
+
+def spelling_in(pitch: int, signature: int = 0, minor: bool = False) -> str:
+    """A MIDI number by one of the twelve names nearest a key. In C major they run from E flat to G sharp."""
+    return spelling_at(pitch, signature - (2 if minor else 3))
 
 
 def transpose(letter: str, alter: int, octave: int, steps: int, semitones: int) -> tuple[int, str]:
@@ -50,7 +62,7 @@ def transpose(letter: str, alter: int, octave: int, steps: int, semitones: int) 
     new_octave, index = divmod(7 * octave + LETTERS.index(letter) + steps, 7)
     new_alter = pitch - spell(LETTERS[index], 0, new_octave)[0]
     if abs(new_alter) > 2:
-        return pitch, plain_spelling(pitch)
+        return pitch, spelling_in(pitch)
     return spell(LETTERS[index], new_alter, new_octave)
 
 

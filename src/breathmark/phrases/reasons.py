@@ -13,10 +13,9 @@ from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
 from breathmark.display import counted
 from breathmark.models import Model
-from breathmark.music.key import key_of
+from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.music.pitch import parse_spelling, spell
 from breathmark.phrases.decoding import ending_boundaries
 from breathmark.phrases.segmentation import Reason
 
@@ -108,7 +107,7 @@ def _metre(melody: Melody, ends: Sequence[int]) -> Cues:
 
 
 def _pitch(melody: Melody, ends: Sequence[int]) -> Cues:
-    pitch, home = melody.pitch, spell(*parse_spelling(f"{key_of(melody).tonic}4"))[0]
+    pitch, home = melody.pitch, tonic_of(melody)
     for end in ends:
         if abs(pitch[end + 1] - pitch[end]) >= _LEAP:
             yield end, "a leap follows"

@@ -8,11 +8,12 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Literal
 
+from breathmark.music.key import signatures_of
 from breathmark.music.melody import Melody
 from breathmark.music.pitch import LETTERS
 from breathmark.reporting.barring import Bar, bars_of, fine_ticks
 from breathmark.reporting.rhythm import UnwritableError, Value, beat_edges, note_values
-from breathmark.reporting.spelling import Accidentals, Written, signatures_of, written_pitches
+from breathmark.reporting.spelling import Accidentals, Written, written_pitches
 
 Clef = Literal["treble", "tenor", "bass"]  # the tenor's is the treble clef with an 8 below
 MOST_SYMBOLS = 6_000
@@ -210,7 +211,7 @@ def notate(melody: Melody) -> Notation:
     for measure in measures:
         measure.beams = list(_beams(measure.symbols, measure.bar.meter, melody.phrase_ends or ()))
     signatures = signatures_of(melody)
-    pitches = written_pitches(melody, signatures)
+    pitches = written_pitches(melody)
     notation = Notation(melody, _clef(pitches), pitches, measures)
     phrase_starts = {first for first, _ in melody.spans}
     _add_accidentals(notation, signatures, phrase_starts)

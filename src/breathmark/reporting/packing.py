@@ -17,7 +17,7 @@ from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
 from breathmark.patterns.form import Relation
 from breathmark.reporting.sheet import Phrasing, Sheet
-from breathmark.reporting.spelling import signatures_of, written_pitches
+from breathmark.reporting.spelling import written_pitches
 
 _MOST_RELATIVES = 24
 _USUAL_TEMPO = 100
@@ -132,7 +132,7 @@ def entry_of(sheet: Sheet, lanes: bytes | None) -> Entry:
         "doubt": round(found.doubt, 2),
         "differences": len(set(melody.phrase_ends or ()) ^ set(found.phrase_ends)) if marked else None,
     }
-    pitches = written_pitches(melody, signatures_of(melody))
+    pitches = written_pitches(melody)
     packet = {
         "record": to_record(melody),
         "facts": facts_of(melody),

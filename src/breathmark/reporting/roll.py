@@ -4,7 +4,7 @@ from itertools import pairwise
 from statistics import median
 
 from breathmark.music.melody import Melody
-from breathmark.music.pitch import plain_spelling
+from breathmark.music.pitch import spelling_in
 from breathmark.reporting.lyrics import SIZE, add_lyrics, text_width
 from breathmark.reporting.strip import AT_BARLINE, SPACE, WITHIN_BAR, Head, Mark, NotePlace, Slice, Strip
 
@@ -24,7 +24,7 @@ def roll_strip(melody: Melody, cause: str) -> Strip:
     guides = [pitch for pitch in guides if semitone >= 45 or pitch % 12 == 0]
     rules = [(high - pitch) * semitone for pitch in guides]
     labels = "".join(
-        f'<text x="0" y="{y - 30}" font-size="230">{plain_spelling(pitch)}</text>' for pitch, y in zip(guides, rules)
+        f'<text x="0" y="{y - 30}" font-size="230">{spelling_in(pitch)}</text>' for pitch, y in zip(guides, rules)
     )
     strip = Strip([], [], [Head(3 * SPACE, labels)], rules, (high - low) * semitone + SPACE, roll=cause)
 

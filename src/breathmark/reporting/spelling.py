@@ -1,66 +1,19 @@
-"""Key signatures, note names and accidentals."""
+"""Which accidentals are printed."""
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
-
+from breathmark.music.key import inferred_spelling
 from breathmark.music.melody import Melody
-from breathmark.music.pitch import SEMITONES, key_fifths, key_tonic, parse_spelling, signature_alters, spell
+from breathmark.music.pitch import parse_spelling, signature_alters, spell
 
 Written = tuple[str, int, int]  # letter, alteration, octave
 
 
-def _plainest_signature(melody: Melody) -> int:
-    """The signature that needs the fewest accidentals. It need not be the key's: modal tunes are written so."""
-    if melody.spelling:
-        names = Counter(parse_spelling(name)[:2] for name in melody.spelling)
-
-        def accidentals(fifths: int) -> int:
-            alters = signature_alters(fifths)
-            return sum(count for (letter, alter), count in names.items() if alters[letter] != alter)
-    else:
-        classes = Counter(pitch % 12 for pitch in melody.pitch)
-
-        def accidentals(fifths: int) -> int:
-            scale = {7 * step % 12 for step in range(fifths - 1, fifths + 6)}
-            return sum(count for pitch, count in classes.items() if pitch not in scale)
-
-    return min(range(-7, 8), key=lambda fifths: (accidentals(fifths) + 0.02 * len(melody) * abs(fifths) ** 0.5, fifths))
-
-
-def signatures_of(melody: Melody) -> list[int]:
-    """The number of sharps (negative: flats) in force at each note."""
-    changes = {}
-    for key in melody.keys:
-        if key.fifths is not None:
-            changes[key.note] = key.fifths
-        elif key.tonic and key.mode:
-            changes[key.note] = key_fifths(key.tonic, key.mode)
-    fifths = changes[min(changes)] if changes else _plainest_signature(melody)
-    signatures = []
-    for note in range(len(melody)):
-        fifths = changes.get(note, fifths)
-        signatures.append(fifths if abs(fifths) <= 7 else 0)
-    return signatures
-
-
-@lru_cache(maxsize=4096)
-def _spelled_in(pitch: int, fifths: int) -> Written:
-    """The name nearest the key on the line of fifths: in C, from E flat to G sharp."""
-    step = next(step for step in range(fifths - 3, fifths + 9) if 7 * step % 12 == pitch % 12)
-    if step > 12 and step > fifths + 5:
-        step -= 12  # a natural reads better than a double sharp
-    letter, alter, _ = parse_spelling(key_tonic(step, "major") + "4")
-    return letter, alter, (pitch - alter - SEMITONES[letter]) // 12 - 1
-
-
-def written_pitches(melody: Melody, signatures: Sequence[int]) -> list[Written]:
+def written_pitches(melody: Melody) -> list[Written]:
     """The file's spellings, where it has usable ones."""
-    pitches = []
-    for note, pitch in enumerate(melody.pitch):
-        own = parse_spelling(melody.spelling[note]) if melody.spelling else None
-        usable = own and abs(own[1]) <= 2 and spell(*own)[0] == pitch
-        pitches.append(own if own and usable else _spelled_in(pitch, signatures[note]))
+    pitches = list(map(parse_spelling, melody.note_names))
+    odd = [note for note, own in enumerate(pitches) if abs(own[1]) > 2 or spell(*own)[0] != melody.pitch[note]]
+    inferred = inferred_spelling(melody) if odd else ()
+    for note in odd:
+        pitches[note] = parse_spelling(inferred[note])
     return pitches
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from breathmark.formats.verses import Lyric, lyric
 from breathmark.formats.xmltree import Element, name_of
-from breathmark.music.pitch import SEMITONES, key_tonic, plain_spelling, spell
+from breathmark.music.pitch import spelling_at, spelling_in
 from breathmark.music.score import FERMATA, TRILL, Time, ticks
 
 _TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
@@ -55,11 +55,8 @@ def pitch_of(number: str | None, tpc: str | None) -> tuple[int, str]:
     pitch, fifths = int(number or ""), int(tpc or _TPC_OF_C) - _TPC_OF_C
     if not 0 <= pitch <= 127:
         raise ValueError(pitch)
-    if abs(fifths) <= 26 and (7 * fifths - pitch) % 12 == 0:
-        name = key_tonic(fifths, "major")
-        alter = name.count("#") - name.count("b")
-        return spell(name[0], alter, (pitch - alter - SEMITONES[name[0]]) // 12 - 1)
-    return pitch, plain_spelling(pitch)
+    fits = abs(fifths) <= 26 and (7 * fifths - pitch) % 12 == 0
+    return pitch, spelling_at(pitch, fifths) if fits else spelling_in(pitch)
 
 
 def octaves_of(ottava: Element) -> int:

@@ -9,17 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.models.attention.windows import REST, Vectors
-from breathmark.music.key import key_of
+from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.music.pitch import parse_spelling, spell
 
 _MIDDLE_C = 60
 
 
 def in_c(melody: Melody) -> list[int]:
     """The pitches with the tonic on C, in the octave that puts their median at or just above middle C."""
-    tonic = spell(*parse_spelling(f"{key_of(melody).tonic}4"))[0]
+    tonic = tonic_of(melody)
     shift = _MIDDLE_C - tonic - 12 * ((median_low(melody.pitch) - tonic) // 12)
     return [min(max(pitch + shift, 0), REST - 1) for pitch in melody.pitch]
 

@@ -7,9 +7,8 @@ from fractions import Fraction
 from math import inf, log2
 from operator import sub
 
-from breathmark.music.key import key_of
+from breathmark.music.key import tonic_of
 from breathmark.music.meter import beat_strength
-from breathmark.music.pitch import parse_spelling, spell
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.table import DOUBLE
 from breathmark.patterns.motifs.texture import PLAIN, WAYS, Hit, Texture, Way, allowed_errors, apart
@@ -87,7 +86,7 @@ def _subject_of(texture: Texture, leader: Line) -> Passage | None:
         kept = max(agreed, key=lambda size: (size <= _LONGEST_OVERLAPPED, agreed[size], size))
     # The head alone recurs in episodes as well, which says nothing of where the subject ends.
     entries = max((count for subject, count in support.items() if len(subject) >= max(0.8 * alone, kept)), default=inf)
-    tonic, _ = spell(*parse_spelling(f"{key_of(melody).tonic}4"))
+    tonic = tonic_of(melody)
 
     def merit(subject: Passage) -> float:
         overlap = max(len(subject) - alone - 1, 0)
