@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from breathmark import BreathmarkError, evaluate, load_model, segment, train
 from breathmark.models import model_from_bytes
-from breathmark.models.forest.trees import Trees, grow
 from breathmark.networks.storage import pack, unpack
+from breathmark.networks.trees import Trees, grow
 from support import ROOT, TWINKLE
 
 STORED = ROOT / "tests" / "stored" / "forest-format-1.npz"

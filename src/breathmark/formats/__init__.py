@@ -27,7 +27,7 @@ FORMATS = {
     "mei": (".mei",),
     "abc": (".abc",),
     "esac": (".sm", ".esac", ".esa"),
-    "midi": (".mid", ".midi", ".kar"),
+    "midi": (".mid", ".midi", ".kar", ".rmi"),
     "musescore": (".mscz", ".mscx"),
     "jsonl": (".jsonl", ".jsonl.gz", ".ndjson"),
 }

@@ -12,16 +12,6 @@ def _written(piece: Score) -> tuple[int, int]:
     return len(heads), sum(len({note.onset for note in voice.notes}) for part in piece.parts for voice in part.voices)
 
 
-def _struck(data: bytes) -> int:
-    """The MIDI reader drops the lower notes before it makes voices, so they are counted in the tracks."""
-    from breathmark.formats.midi.events import DRUM_CHANNEL, read_layout
-    from breathmark.formats.midi.tracks import read_track
-
-    layout = read_layout(data)
-    tracks = (read_track(data, start, end, layout.ticks_per_quarter) for start, end in layout.tracks)
-    return sum(len(notes) for track in tracks for channel, notes in track.channels.items() if channel != DRUM_CHANNEL)
-
-
 def hidden_shares(source: Source, options: ReadOptions) -> dict[int, float]:
     """For each piece of a source, by its number, the share of its notes that chords hide."""
     if source.format in ("jsonl", "esac"):
@@ -31,9 +21,7 @@ def hidden_shares(source: Source, options: ReadOptions) -> dict[int, float]:
         for number, piece in enumerate(format_module(source.format).parse(source, options)):
             if isinstance(piece, Score):
                 written, heard = _written(piece)
-                shares[number] = max(
-                    1 - heard / max(_struck(source.data) if source.format == "midi" else written, 1), 0
-                )
+                shares[number] = max(1 - heard / max(written, 1), 0)
     except ReadError:
         return {}
     return shares

@@ -51,7 +51,7 @@ def _words_of(lyrics: Lyrics, wordless: frozenset[int]) -> Lyrics:
 def drop_unsung(score: Score) -> None:
     """Leave only words in the lyrics."""
     for part in score.parts:
-        if notes := [note for voice in part.voices for note in voice.notes if note.lyrics]:
+        if notes := [note for voice in part.voices if not voice.wordless for note in voice.notes if note.lyrics]:
             wordless = frozenset(_wordless_verses(notes))
             for note in notes:
                 note.lyrics = _words_of(note.lyrics, wordless)

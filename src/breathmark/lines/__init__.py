@@ -6,6 +6,7 @@ from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
 from breathmark.lines.evidence import accompanied
+from breathmark.lines.markers import with_markers
 from breathmark.lines.parts import choose_lines
 from breathmark.music.melody import Labels, Melody
 from breathmark.music.provenance import apply_notes
@@ -28,13 +29,11 @@ def melodies_of(score: Score, part: str | None = None, verse: int | None = None)
     if verse and 0 < score.verses < verse:
         raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
     identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
-    melodies = [
-        apply_notes(
-            assemble(line.notes, line.timeline, verse or 1, part=line.name, part_number=line.number, **identity),
-            score.comments,
-        )
-        for line in choose_lines(score, part)
-    ]
+    melodies = []
+    for line in choose_lines(score, part):
+        notes = with_markers(line.notes, score.phrase_starts.get(line.number, ()))
+        melody = assemble(notes, line.timeline, verse or 1, **line.identity, **identity)
+        melodies.append(apply_notes(melody, score.comments))
     if verse:  # the other verses then have no say
         melodies = [replace(m, evidence={k: v for k, v in m.evidence.items() if k != "mid_word"}) for m in melodies]
     return accompanied(melodies, score)

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from breathmark.music.arrays import Floats, Integers
+from breathmark.music.heads import heads_of
 from breathmark.music.melody import Melody
 from breathmark.music.score import LINE_END, QUARTER, SLUR_END, SLUR_START, TIE, Note, Score
 
@@ -66,7 +67,7 @@ def score_times(melody: Melody) -> Floats:
     return np.rint(ticks * (QUARTER / melody.ticks_per_quarter) + float(melody.start * QUARTER))
 
 
-def _lowest_sounding(times: Floats, starts: Floats, stops: Floats, pitch: Integers) -> Integers:
+def _lowest_sounding(times: Floats, starts: Integers, stops: Integers, pitch: Integers) -> Integers:
     first = np.searchsorted(times, starts)
     counts = np.clip(np.searchsorted(times, stops) - first, 0, _LONGEST_HOLD)
     covered = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
@@ -77,13 +78,12 @@ def _lowest_sounding(times: Floats, starts: Floats, stops: Floats, pitch: Intege
 
 def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
     """These lines with what the score's other heads do under them. Those of a single line come back as they are."""
-    heads = score.notes
-    if all(4 * len(heads) < 5 * len(melody) for melody in melodies):
+    count = sum(len(voice.notes) for voice in score.voices)
+    if all(4 * count < 5 * len(melody) for melody in melodies):
         return list(melodies)
-    table = np.array([(note.onset, note.duration, note.pitch, note.marks) for note in heads], float)
-    table = table[np.argsort(table[:, 0], kind="stable")]
-    starts, stops = np.rint(table[:, 0]), np.rint(table[:, 0] + table[:, 1])
-    pitch, tied = table[:, 2].astype(np.int64), table[:, 3].astype(np.int64) & TIE > 0
+    heads = heads_of(score.voices)
+    heads = heads.take(np.argsort(heads.onset, kind="stable"))
+    starts, stops, pitch, tied = heads.onset, heads.end, heads.pitch, heads.marks & TIE > 0
     struck = ~np.isin(starts * _NO_PITCH + pitch, (stops * _NO_PITCH + pitch)[tied])
     lines = []
     for melody in melodies:

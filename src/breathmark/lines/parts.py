@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
@@ -19,20 +19,29 @@ class Line(NamedTuple):
     name: str
     notes: list[Note]
     timeline: Timeline
+    wordless: bool = False  # as in `Voice`
+    confidence: float | None = None  # where it was guessed to be the melody
+    reason: str | None = None
 
     @property
     def staff(self) -> str:
         return self.number.partition(".")[0]
 
     @property
+    def identity(self) -> dict[str, Any]:
+        """The fields of `Melody` that say which line it is."""
+        guess = {"part_confidence": self.confidence, "part_reason": self.reason}
+        return {"part": self.name, "part_number": self.number, **guess}
+
+    @property
     def sung(self) -> bool:
-        return any(note.lyrics for note in self.notes)
+        return not self.wordless and any(note.lyrics for note in self.notes)
 
 
 def _lines_of(piece: Score, part_number: int) -> list[Line]:
     part = piece.parts[part_number - 1]
     limits.check(len(part.voices), limits.VOICES, "voices in a piece")
-    voices = voices_of(part, part_number, piece.comments)
+    voices = part.voices[:1] if part.sound else voices_of(part, part_number, piece.comments)
     singers = choir_voices(part.name) if len(voices) > 1 else ()
     lines = []
     for index, voice in enumerate(voices, 1):
@@ -40,7 +49,7 @@ def _lines_of(piece: Score, part_number: int) -> list[Line]:
         name = part.name and (part.name if index == 1 else f"{part.name}, voice {index}")
         if len(singers) == 2 and index <= 2:
             name = singers[index - 1]
-        lines.append(Line(number, voice.name or name or number, voice.notes, part.timeline))
+        lines.append(Line(number, voice.name or name or number, voice.notes, part.timeline, voice.wordless))
     return lines
 
 
@@ -74,7 +83,7 @@ def _with_borrowed_words(line: Line, lines: list[Line], verses: int) -> Line:
         else note
         for note in line.notes
     ]
-    return line._replace(notes=notes)
+    return line._replace(notes=notes, wordless=False)
 
 
 def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
@@ -139,6 +148,15 @@ def _melody_line(lines: list[Line]) -> Line:
     )
 
 
+def _guessed_line(piece: Score, lines: list[Line]) -> Line:
+    """MIDI's parts are in no order, and seldom say what they are."""
+    from breathmark.lines.band import guess_part
+
+    marked = [index for index, line in enumerate(lines) if line.number in piece.phrase_starts]
+    index, confidence, reason = guess_part([part for part in piece.parts if part.voices], marked)
+    return lines[index]._replace(confidence=max(round(confidence, 2), 0.01), reason=reason)
+
+
 def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
     """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one."""
     lines = [line for number in range(1, len(piece.parts) + 1) for line in _lines_of(piece, number)]
@@ -149,9 +167,7 @@ def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
         chosen = _named(lines, wanted)
     elif len(lines) == 1:
         return lines
-    elif piece.melody_part is not None:
-        chosen = _named(lines, str(piece.melody_part + 1))
     else:
-        chosen = [_melody_line(lines)]
+        chosen = [_guessed_line(piece, lines) if piece.parts[0].sound else _melody_line(lines)]
     verses = piece.verses
     return [_with_borrowed_words(line, lines, verses) for line in chosen] if verses else chosen

@@ -99,6 +99,7 @@ class Voice:
     notes: list[Note] = field(default_factory=list)
     name: str | None = None
     rests: list[tuple[Time, Time]] = field(default_factory=list)  # start and end of those that are printed
+    wordless: bool = False  # known to have no lyrics, which saves looking
 
 
 class Sound(NamedTuple):
@@ -132,7 +133,6 @@ class Score:
     id: str | None = None  # the record's own, where the format has one; else the file's stem
     place: str | None = None  # where it starts, for messages: "line 12"
     comments: list[str] = field(default_factory=list)  # those that may be annotate's notes
-    melody_part: int | None = None  # an index into parts, where the format has its own rule
     # In MIDI, by the number of a line, the seconds at which markers say that its phrases start.
     phrase_starts: dict[str, list[float]] = field(default_factory=dict)
     source: str | None = None
@@ -148,7 +148,11 @@ class Score:
 
     @property
     def verses(self) -> int:
-        return max([len(note.lyrics) for note in self.notes], default=0)
+        return max([len(note.lyrics) for voice in self.voices if not voice.wordless for note in voice.notes], default=0)
+
+    @property
+    def voices(self) -> list[Voice]:
+        return [voice for part in self.parts for voice in part.voices]
 
     @property
     def notes(self) -> list[Note]:

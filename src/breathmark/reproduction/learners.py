@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from breathmark.descriptors.table import FeatureTable
 from breathmark.evaluation.folds import cross_validated
 from breathmark.evaluation.scoring import Counts, pooled
-from breathmark.models.forest.trees import grow
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
 from breathmark.music.arrays import Flags, Floats
+from breathmark.networks.trees import grow
 
 
 def tally(found: Flags, marked: Flags) -> Counts:

@@ -1,11 +1,14 @@
 """What all tracks share: tempo, metre and key."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from breathmark.formats.midi.events import KEY_SIGNATURE, TEMPO, TIME_SIGNATURE, Layout
-from breathmark.formats.midi.tracks import Track
+import numpy as np
+
+from breathmark.formats.midi.chunks import Layout
+from breathmark.formats.midi.events import KEY_SIGNATURE, TEMPO, TIME_SIGNATURE
+from breathmark.formats.midi.tracks import Meta
+from breathmark.music.arrays import Floats, Integers
+from breathmark.music.barring import Stretch, barlines_of
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Key
 from breathmark.music.meter import is_meter
@@ -15,26 +18,17 @@ from breathmark.music.score import QUARTER, Time, Timeline, ticks
 _DEFAULT_MICROSECONDS = 500_000
 
 
-class _Stretch(NamedTuple):
-    """A run of equal bars."""
-
-    start: Time
-    bar: Time  # the length of each
-    meter: str | None
-    number: int  # of the first
-
-
-def _changes(tracks: Sequence[Track], kind: int, size: int) -> list[tuple[int, bytes]]:
+def _changes(tracks: Sequence[Meta], kind: int, size: int) -> list[tuple[int, bytes]]:
     """Events of one kind in order of time. Of those at one tick, the last holds."""
-    return sorted({tick: data for track in tracks for tick, data in track.meta[kind] if len(data) >= size}.items())
+    return sorted({tick: data for track in tracks for tick, data in track[kind] if len(data) >= size}.items())
 
 
-def _stretches(signatures: list[tuple[Time, str | None]], end: Time) -> list[_Stretch]:
+def _stretches(signatures: list[tuple[Time, str | None]], end: Time) -> list[Stretch]:
     """MIDI has no short bars, so programs give a pickup, or half of a split bar, a time signature of its own."""
     stops = [*(start for start, _ in signatures[1:]), end]
     bars = [bar_ticks(meter) if meter else 0 for _, meter in signatures]
     single = [stop - start <= bar for (start, _), stop, bar in zip(signatures, stops, bars)]
-    stretches: list[_Stretch] = []
+    stretches: list[Stretch] = []
     number, pickup, lacking = 1, 0, 0
     for index, (start, meter) in enumerate(signatures):
         bar, last = bars[index], index + 1 == len(signatures)
@@ -50,22 +44,20 @@ def _stretches(signatures: list[tuple[Time, str | None]], end: Time) -> list[_St
             meter = before
         elif single[index] and not last and single[index + 1] and bar + bars[index + 1] == full:
             meter, lacking = before, full - bar  # type: ignore[assignment]
-        stretches.append(_Stretch(start, bar, meter, number))
+        stretches.append(Stretch(start, bar, meter, number))
         number -= (start - stops[index]) // bar if bar else -1
     return stretches
 
 
 class Conductor:
-    def __init__(self, tracks: Sequence[Track], layout: Layout, performed: bool, last_tick: int) -> None:
+    def __init__(self, tracks: Sequence[Meta], layout: Layout, performed: bool, last_tick: int) -> None:
         self.quarter, self.performed = layout.ticks_per_quarter, performed
         tempos = {0: 1_000_000 if layout.by_the_clock else _DEFAULT_MICROSECONDS}
         stated = [(tick, int.from_bytes(data[:3])) for tick, data in _changes(tracks, TEMPO, 3) if any(data[:3])]
         self._has_tempo = layout.by_the_clock or bool(stated)
         tempos.update([] if layout.by_the_clock else stated)
-        self._tempo_ticks, self._microseconds = list(tempos), list(tempos.values())
-        self._elapsed = [0.0]
-        for tick, following, microseconds in zip(self._tempo_ticks, self._tempo_ticks[1:], self._microseconds):
-            self._elapsed.append(self._elapsed[-1] + (following - tick) * microseconds)
+        self._tempo_ticks, self._microseconds = np.array(list(tempos)), np.array(list(tempos.values()), float)
+        self._elapsed = np.append(0, np.cumsum(np.diff(self._tempo_ticks) * self._microseconds[:-1]))
 
         signatures: dict[Time, str | None] = {}
         for tick, data in [] if performed else _changes(tracks, TIME_SIGNATURE, 2):
@@ -84,25 +76,19 @@ class Conductor:
         """Some programs write a signature a tick early or late."""
         return round(tick * 16 / self.quarter) * (QUARTER // 16)
 
-    def seconds(self, tick: int) -> float:
-        index = bisect_right(self._tempo_ticks, tick) - 1
-        microseconds = self._elapsed[index] + (tick - self._tempo_ticks[index]) * self._microseconds[index]
-        return round(microseconds / self.quarter / 1e6, 6)
+    def seconds(self, ticks: Integers) -> Floats:
+        index = self._tempo_ticks.searchsorted(ticks, "right") - 1
+        microseconds = self._elapsed[index] + (ticks - self._tempo_ticks[index]) * self._microseconds[index]
+        return (microseconds / self.quarter / 1e6).round(6)
 
-    def timeline(self, onsets: Iterable[Time], first_tick: int) -> Timeline:
-        """Only bars that hold these onsets get a barline, so that a long silence costs nothing."""
-        starts = [stretch.start for stretch in self._stretches]
-        barlines = {stretch.start: stretch.number for stretch in self._stretches}
-        for onset in onsets if starts else ():
-            start, bar, _, number = self._stretches[max(bisect_right(starts, onset) - 1, 0)]
-            if bar and onset >= start:
-                count = (onset - start) // bar
-                barlines[start + count * bar] = number + count
-        microseconds = self._microseconds[bisect_right(self._tempo_ticks, first_tick) - 1]
+    def tempo(self, tick: int) -> float | None:
+        microseconds = float(self._microseconds[self._tempo_ticks.searchsorted(tick, "right") - 1])
+        return round(6e7 / microseconds, 2) if self._has_tempo or self.performed else None
+
+    def timeline(self, onsets: Sequence[Time]) -> Timeline:
         return Timeline(
-            barlines=[(time, str(number)) for time, number in sorted(barlines.items())],
+            barlines=barlines_of(self._stretches, onsets),
             meters=[(stretch.start, stretch.meter) for stretch in self._stretches],
             keys=self._keys,
-            tempo=round(6e7 / microseconds, 2) if self._has_tempo or self.performed else None,
             performed=self.performed,
         )

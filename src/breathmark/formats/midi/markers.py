@@ -2,7 +2,7 @@
 
 import re
 
-_MARKER = re.compile(rb"Phrase [0-9]+ \(part ([0-9]{1,4})\)")
+_MARKER = re.compile(rb"Phrase [0-9]+ \(part ([0-9]{1,4}|melody)\)")
 
 
 def marker_text(phrase: int, part: str | None) -> bytes:

@@ -1,38 +1,38 @@
 """A MIDI file as one piece, in which each channel of each track is a part."""
 
-import re
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.midi.choice import Candidate, choose_melody
+from breathmark.formats.midi import words
+from breathmark.formats.midi.chunks import read_layout
 from breathmark.formats.midi.conductor import Conductor
-from breathmark.formats.midi.events import DRUM_CHANNEL, INSTRUMENT_NAME, MARKER, TEXT, TRACK_NAME, read_layout
+from breathmark.formats.midi.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME, read_events
+from breathmark.formats.midi.instruments import DRUM_CHANNEL, DRUM_NAME, Instruments
 from breathmark.formats.midi.markers import marked_part
 from breathmark.formats.midi.timing import Click, find_click, quantise
-from breathmark.formats.midi.tracks import Struck, Track, read_track, skyline
-from breathmark.formats.midi.words import Syllable, align, decode_all, is_karaoke, read_words
+from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.music.score import BREATH, Note, Part, Score, Time, Voice, ticks
+from breathmark.music.arrays import Integers
+from breathmark.music.heads import Played, played_voice
+from breathmark.music.score import LINE_END, QUARTER, Part, Score, Sound, Syllable, Voice
 
-_DRUM_NAME = re.compile(r"(?<!steel )\bdrum|^percussion$|schlagzeug|batterie", re.IGNORECASE)
 _CHORD_SPREAD = 0.1  # quarter notes
-_NEARLY_AS_GOOD = 0.75
+_TITLE_TAG = b"{#title="
 
 
-@dataclass
-class _Line:
+class _Channel(NamedTuple):
+    """One channel of one track."""
+
     track: int
     name: str
-    notes: list[Struck]
-    struck: int
-    words: dict[int, Syllable] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.onsets = [note.on for note in self.notes]
+    sound: Sound
+    rows: Integers  # of its notes
 
 
 def _first_texts(events: Sequence[Sequence[tuple[int, bytes]]], encoding: str | None) -> list[str]:
@@ -40,92 +40,108 @@ def _first_texts(events: Sequence[Sequence[tuple[int, bytes]]], encoding: str | 
     texts = [next((data for _, data in each if data.strip(b"\0 ")), b"") for each in events]
     if encoding:
         return [text.replace(b"\0", b"").decode(encoding, "replace").strip() for text in texts]
-    return [text.strip() for text in decode_all(texts, None)]
+    return [text.strip() for text in words.decode_all(texts, None)]
 
 
-def _lines(tracks: Sequence[Track], names: Sequence[str], spread: float) -> list[_Line]:
-    lines = []
-    for index, (track, name) in enumerate(zip(tracks, names)):
-        for channel, notes in track.channels.items():
-            shared = len(track.channels) > 1
-            if channel == DRUM_CHANNEL or (not shared and _DRUM_NAME.search(name)):
-                continue
-            labels = [name or f"track {index + 1}"] * (len(tracks) > 1) + [f"channel {channel}"] * (
-                shared or len(tracks) == 1
-            )
-            lines.append(_Line(index, ", ".join(labels), skyline(notes, spread), len(notes)))
-            limits.check(len(lines), limits.VOICES, "voices in a piece")
-    return lines
+def _channels(struck: Struck, names: Sequence[str], instruments: Instruments) -> list[_Channel]:
+    """The parts in the file's order. One that only seems to be drums comes last, and drums have no notes."""
+    edges = [0, *(np.flatnonzero(np.diff(struck.part)) + 1).tolist(), len(struck.part)]
+    places = [divmod(part, CHANNELS) for part in struck.part[edges[:-1]].tolist()]
+    counts = np.bincount([track for track, _ in places])
+    plain: list[_Channel] = []
+    doubtful: list[_Channel] = []
+    for (track, channel), (start, stop) in zip(places, pairwise(edges)):
+        limits.check(stop - start, limits.NOTES, "notes in a voice")
+        limits.check(len(plain) + len(doubtful) + 1, limits.VOICES, "voices in a piece")
+        shared, middle = counts[track] > 1, int(struck.on[(start + stop) // 2])
+        own_name = "" if shared else names[track]
+        drums = instruments.plays_drums(track, channel, middle, own_name if len(places) > 1 else "")
+        seems_drums = channel == DRUM_CHANNEL or DRUM_NAME.search(own_name)
+        if not (drums and seems_drums):
+            labels = [names[track] or f"track {track + 1}"] * (len(names) > 1)
+            labels += [f"channel {channel + 1}"] * (1 if shared or len(names) == 1 else 0)
+            sound = instruments.sound(track, channel, middle, float(struck.velocity[start:stop].mean()))
+            rows = np.arange(start, start if drums else stop)
+            (doubtful if seems_drums else plain).append(_Channel(track, ", ".join(labels), sound, rows))
+    return plain + doubtful
 
 
-def _give_words(lines: Sequence[_Line], words: dict[int, list[Syllable]], quarter: int) -> None:
-    """Words belong to the notes of their own track; failing that, to the parts whose notes they fit best."""
-    for track, syllables in words.items():
-        for singers in [line for line in lines if line.track == track], [line for line in lines if not line.words]:
-            fits = [(line, align(syllables, line.onsets, quarter)) for line in singers]
-            count = len({syllable.tick for syllable in syllables})
-            # A missed syllable counts for more than a note without one, which may be part of a melisma.
-            scores = [(len(sung) / count) ** 2 * (len(sung) / len(line.notes)) ** 0.5 for line, sung in fits]
-            if any(2 * len(sung) > count for _, sung in fits):
-                for (line, sung), score in zip(fits, scores):
-                    if score >= _NEARLY_AS_GOOD * max(scores):
-                        line.words = sung
-                break
+def _played(struck: Struck, top: Integers, click: Click | None, conductor: Conductor) -> Played:
+    on, off, quarter = struck.on, struck.off, conductor.quarter
+    limits.check(off.max() // quarter, limits.QUARTERS, "quarter notes in a melody")
+    times = quantise(on / quarter, off / quarter, struck.part, top, click, _CHORD_SPREAD) if click else (on, off - on)
+    return Played(*times, struck.pitch, struck.part // CHANNELS + 1, on, off, *map(conductor.seconds, (on, off)))
 
 
-def _part(line: _Line, click: Click | None, conductor: Conductor, markers: Sequence[int]) -> Part:
-    quarter = conductor.quarter
-    times: Sequence[tuple[Time, Time]]
-    if click:
-        times = quantise([on / quarter for on in line.onsets], [note.off / quarter for note in line.notes], click)
-    else:
-        times = [(ticks(note.on, quarter), ticks(note.off - note.on, quarter)) for note in line.notes]
-    notes = []
-    for index, ((onset, duration), (on, pitch, off)) in enumerate(zip(times, line.notes)):
-        note = Note(onset, duration, pitch, None, (line.track + 1, on, off), seconds=conductor.seconds(on))
-        if index in line.words:
-            note.sing(1, line.words[index].sung)
-        if duration > 0:
-            notes.append(note)
-    starts = [note.place[1] for note in notes]
-    for tick in markers:
-        following = bisect_left(starts, tick)
-        # A marker that was dragged onto the beat still belongs to a note that was played a little early.
-        if following and tick not in starts[following : following + 1] and tick - starts[following - 1] < quarter / 8:
-            following -= 1
-        notes[following - 1].marks |= BREATH  # the first phrase's marker stands for the melody's end
-    return Part(line.name, [Voice(notes)], conductor.timeline([note.onset for note in notes], starts[0]))
+def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], conductor: Conductor) -> Voice:
+    """These rows, less the grace notes that have no time left. ``sung`` counts among all of them."""
+    kept = played.duration[rows] > 0
+    unit = conductor.quarter if conductor.performed else QUARTER
+    voice = played_voice(Played(*(column[rows[kept]] for column in played)), unit, conductor.quarter)
+    if sung:
+        voice.wordless = False
+        for index, note in zip(np.flatnonzero(kept).tolist(), voice.notes):
+            if syllable := sung.get(index):
+                note.lyrics, note.marks = (Syllable(syllable.text, syllable.word_end),), LINE_END * syllable.line_end
+    return voice
 
 
-def _title(tracks: Sequence[Track], names: Sequence[str], encoding: str | None) -> str | None:
-    """A karaoke file's own; else the name of the only track, or of a first track that has no notes."""
-    tags = [(tick, data[2:]) for track in tracks for tick, data in track.meta[TEXT] if data.startswith(b"@T")]
-    return _first_texts([tags], encoding)[0] or (names[0] if len(tracks) == 1 or not tracks[0].channels else "") or None
+def _title(tracks: Sequence[Meta], name: str, encoding: str | None) -> str | None:
+    """A karaoke file's own; else this name."""
+    tags = [(tick, data[2:]) for track in tracks for tick, data in track[TEXT] if data.startswith(b"@T")]
+    lyrics = (event for track in tracks for event in track[LYRIC][:8] if event[1].lower().startswith(_TITLE_TAG))
+    tags += [(tick, data[len(_TITLE_TAG) :].partition(b"}")[0]) for tick, data in lyrics]
+    return _first_texts([tags], encoding)[0] or name or None
+
+
+def _phrase_starts(tracks: Sequence[Meta], conductor: Conductor) -> dict[str, list[float]]:
+    starts: dict[str, list[int]] = {}
+    for tick, data in (event for track in tracks for event in track[MARKER]):
+        if number := marked_part(data):
+            starts.setdefault(number, []).append(tick)
+    return {number: conductor.seconds(np.array(marked)).tolist() for number, marked in starts.items()}
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
-    layout = read_layout(source.data)
+    data, layout = source.data, read_layout(source.data)
     quarter = layout.ticks_per_quarter
-    tracks = [read_track(source.data, start, end, quarter) for start, end in layout.tracks]
-    struck = [note for track in tracks for notes in track.channels.values() for note in notes]
-    if not struck:
+    events = read_events(data, layout.tracks)
+    struck = read_notes(events, quarter)
+    if not len(struck.on):
         raise ReadError("the score has no notes")
-    click = None if layout.by_the_clock else find_click([on / quarter for on in {note.on for note in struck}])
-    names = _first_texts([track.meta[TRACK_NAME] + track.meta[INSTRUMENT_NAME] for track in tracks], options.encoding)
-    lines = _lines(tracks, names, _CHORD_SPREAD * quarter)
-    if not lines:
+    tracks = read_meta(data, events, len(layout.tracks))
+    names = _first_texts([track[TRACK_NAME] + track[INSTRUMENT_NAME] for track in tracks], options.encoding)
+    # The name of the only track, or of a first track that has no notes, is the song's.
+    song_name = names[0] if len(tracks) == 1 or struck.part[0] >= CHANNELS else ""
+    click = None if layout.by_the_clock else find_click(np.unique(struck.on) / quarter)
+    conductor = Conductor(tracks, layout, click is None, int(struck.off.max()))
+    channels = _channels(struck, names, Instruments(data, events))
+    if not any(len(channel.rows) for channel in channels):
         raise ReadError("the file has only drums")
-    _give_words(lines, read_words(tracks, is_karaoke(source.name, tracks), options.encoding), quarter)
-    candidates = [Candidate(line.name, line.notes, line.struck, bool(line.words)) for line in lines]
-    melody = choose_melody(candidates, quarter)
 
-    conductor = Conductor(tracks, layout, click is None, max(note.off for note in struck))
-    markers = defaultdict(list)
-    for tick, data in (event for track in tracks for event in track.meta[MARKER]):
-        markers[marked_part(data)].append(tick)
+    struck = struck.take(np.concatenate([channel.rows for channel in channels]))
+    top = skyline(struck, _CHORD_SPREAD * quarter)
+    played = _played(struck, top, click, conductor)
+    edges = np.cumsum([len(channel.rows) for channel in channels[:-1]], dtype=np.int64)
+    lines, lower = (
+        np.split(rows, rows.searchsorted(edges)) for rows in (top, np.delete(np.arange(len(struck.on)), top))
+    )
+
+    tracks += read_meta(data, read_events(data, layout.lyrics), len(layout.lyrics)) if layout.lyrics else []
+    syllables = words.read_words(tracks, words.is_karaoke(source.name, tracks), options.encoding)
+    singers = {index: (channels[index].track, struck.on[line]) for index, line in enumerate(lines) if len(line)}
+    sung = words.give_words(syllables, singers, quarter)
+
+    timeline = conductor.timeline(np.unique(played.onset).tolist())
+    parts = [Part(channel.name, sound=channel.sound, timeline=timeline) for channel in channels]
+    for index in singers:
+        line, beneath = lines[index], lower[index]
+        parts[index].voices = [_voice(played, line, sung.get(index, {}), conductor)]
+        parts[index].voices += [_voice(played, beneath, {}, conductor)] if len(beneath) else []
+        parts[index].timeline = replace(timeline, tempo=conductor.tempo(struck.on[line[0]]))
     yield Score(
-        [_part(line, click, conductor, markers[str(number)]) for number, line in enumerate(lines, 1)],
-        _title(tracks, names, options.encoding),
-        comments=[data.decode("latin-1") for track in tracks for _, data in track.meta[TEXT] if b"breathmark" in data],
-        melody_part=melody,
+        parts,
+        _title(tracks, song_name, options.encoding),
+        comments=[text.decode("latin-1") for track in tracks for _, text in track[TEXT] if b"breathmark" in text],
+        phrase_starts=_phrase_starts(tracks, conductor),
     )

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable
 
 from breathmark.formats.marks import Marks, melodies_in
-from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, number_bytes, read_events, read_layout
+from breathmark.formats.midi.chunks import read_layout, rewrapped
+from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, meta_bytes, number_bytes, read_events
 from breathmark.formats.midi.markers import marked_part, marker_text
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
@@ -13,19 +14,15 @@ from breathmark.music.provenance import noted_part, write_note
 _Added = tuple[int, bytes]  # a tick, and an event without its delta time
 
 
-def _meta(kind: int, text: bytes) -> bytes:
-    return bytes([META, kind]) + number_bytes(len(text)) + text
-
-
 def _marks(melody: Melody, karaoke: bool) -> list[_Added]:
     assert melody.place is not None
     # Karaoke players would sing a text event that lacks the tag for information.
     note = ("@I" if karaoke else "") + write_note(melody, as_breaths=True)
     starts = sorted({(end + 1) % len(melody) for end in (*(melody.phrase_ends or ()), *melody.breaths)})
     return [
-        (0, _meta(TEXT, note.encode())),
+        (0, meta_bytes(TEXT, note.encode())),
         *(
-            (melody.place[first][1], _meta(MARKER, marker_text(n, melody.part_number)))
+            (melody.place[first][1], meta_bytes(MARKER, marker_text(n, melody.part_number)))
             for n, first in enumerate(starts, 1)
         ),
     ]
@@ -47,13 +44,14 @@ def _spliced(data: bytes, start: int, end: int, added: list[_Added], is_old: Cal
             now, moved = time, True
 
     needs_status = False
-    for tick, status, kind, event_start, body, stop in read_events(data, start, end):
+    columns = (column.tolist() for column in read_events(data, [(start, end)]))
+    for _, tick, status, event_start, body, stop, kind, _ in zip(*columns):
         if status == META and is_old(kind, data[body:stop]):
             position, moved = stop, True
             continue
         # At one tick, marks follow the meta events, such as the track's name, and precede the notes.
         count = len(pending)
-        add_until(float("inf") if kind == END_OF_TRACK else tick - (status == META))
+        add_until(float("inf") if (status, kind) == (META, END_OF_TRACK) else tick - (status == META))
         needs_status = needs_status or len(pending) < count
         tick = max(tick, now)
         pieces.append(number_bytes(tick - now) if moved else data[position:event_start])
@@ -79,11 +77,12 @@ def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     karaoke = b"@KMIDI" in data or source.name.lower().endswith(".kar")
     added = sorted((event for melody in melodies for event in _marks(melody, karaoke)), key=lambda event: event[0])
     pieces: list[bytes] = []
-    position = 0
-    for index, (start, end) in enumerate(read_layout(data).tracks):
+    layout = read_layout(data)
+    position, limit = layout.whole
+    for index, (start, end) in enumerate(layout.tracks):
         # A sequencer may have moved earlier marks to any track.
         if index == 0 or data.find(b"breathmark", start, end) >= 0 or data.find(b"Phrase ", start, end) >= 0:
             events = _spliced(data, start, end, [] if index else added, is_old)
             pieces += data[position : start - 4], len(events).to_bytes(4), events
             position = end
-    return b"".join([*pieces, data[position:]])
+    return rewrapped(data, layout, b"".join([*pieces, data[position:limit]]))

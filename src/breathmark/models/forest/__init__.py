@@ -10,10 +10,10 @@ import numpy as np
 from breathmark.descriptors.table import FEATURES
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings, with_settings
-from breathmark.models.forest.trees import MOST_TREES, TREES, Trees, grow
 from breathmark.models.tabular import Lesson, Reading, refuse_ground_truth
 from breathmark.music.melody import Melody
 from breathmark.networks.storage import Stored, pack
+from breathmark.networks.trees import MOST_TREES, TREES, Trees, grow
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from breathmark.display import bars_of, heading, opening_of, table
 from breathmark.formats.jsonl import to_record
+from breathmark.music.heard import perform
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.music.heard import perform
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.transformations import Transformation

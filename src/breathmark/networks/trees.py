@@ -41,7 +41,7 @@ class Trees(NamedTuple):
     threshold: Array  # values up to this go left
     missing_left: Array
     to_right: Array  # how many nodes further on the right child is
-    share: Array  # of boundaries at a leaf, from 0 to _CERTAIN
+    share: Array  # of positive cases at a leaf, from 0 to _CERTAIN
 
     @classmethod
     def of(cls, classifier: Any) -> "Trees":
@@ -86,7 +86,7 @@ class Trees(NamedTuple):
         raise ValueError("the nodes do not form trees")
 
     def probability(self, values: Array) -> NDArray[np.float64]:
-        """For each row, the mean over the trees of its leaf's share of boundaries."""
+        """For each row, the mean over the trees of its leaf's share of positive cases."""
         width, trees = values.shape[1], len(self.roots)
         total = np.zeros(len(values))
         rows_at_once = max(_STEPS_AT_ONCE // trees, 1)

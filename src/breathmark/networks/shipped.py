@@ -1,0 +1,12 @@
+"""The weights that come with breathmark for reading MIDI."""
+
+from functools import cache
+from pathlib import Path
+
+from breathmark.networks.recurrence import Array
+from breathmark.networks.storage import unpack
+
+
+@cache
+def shipped(name: str) -> dict[str, Array]:
+    return unpack((Path(__file__).parent / "bundled" / f"{name}.npz").read_bytes()).arrays
