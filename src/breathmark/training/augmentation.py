@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.models.default.notes import Notes
-from breathmark.models.default.performance import performed_timing
-from breathmark.models.default.words import Sung
+from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
+from breathmark.models.default.performance import performed_timing, steadied
+from breathmark.models.default.words import WORD_COLUMNS
 from breathmark.networks.recurrence import Array
 from breathmark.training.divisions import ornamented
 
@@ -23,13 +23,25 @@ CHANCES = {
     "performed": 0.07,
     "no_lyrics": 0.4,
     "plain_lyrics": 0.35,
+    "no_capitals": 0.2,
     "no_word_ends": 0.06,
     "no_signs": 0.35,
     "no_fermatas": 0.2,
+    "no_slurs": 0.35,
+    "one_verse": 0.3,
+    "unaccompanied": 0.25,
+    "no_cadences": 0.15,
 }
-_STATE = Sung._fields.index("state")
-_WORD_CLASSES = [Sung._fields.index(name) for name in ("word_class", "next_class")]
-_TYPOGRAPHY = [Sung._fields.index(name) for name in ("punctuation", "capital_next")]
+_FREEST = 3  # times the usual unevenness of playing
+_STATE = WORD_COLUMNS.index("state")
+_WORD_CLASSES = [WORD_COLUMNS.index(name) for name in ("word_class", "next_class")]
+_TYPOGRAPHY = [WORD_COLUMNS.index(name) for name in ("punctuation", "capital_next")]
+_EVIDENCE = {
+    "no_slurs": ("slur",),
+    "one_verse": ("mid_word",),
+    "unaccompanied": ("accompaniment", "fill", "bass", "cadence", "cadence_type", "arrival", "opening"),
+    "no_cadences": ("cadence", "cadence_type", "arrival", "opening"),
+}
 
 
 def _rebarred(notes: Notes, chosen: Array) -> Notes:
@@ -48,7 +60,10 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     def some(change: str) -> Array:
         return notes.spread(random.random(len(notes.lengths)) < CHANCES[change])
 
-    notes, ends = ornamented(notes, ends, some("ornaments"), random)
+    for change, names in _EVIDENCE.items():
+        notes.evidence[np.ix_(some(change), [EVIDENCE.index(name) for name in names])] = ABSENT
+    alone = ~notes.anywhere((notes.evidence != ABSENT).any(axis=1))
+    notes, ends = ornamented(notes, ends, some("ornaments") & alone, random)
     count = len(ends)
     notes.pitch += (some("wrong_notes") & (random.random(count) < 0.05)) * random.choice([-2, -1, 1, 2], count)
     notes = _rebarred(notes, some("rebarring"))
@@ -62,7 +77,7 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     notes.duration = np.where(some("no_rests"), notes.gap, notes.duration)
 
     played = some("performed")
-    gap, duration = performed_timing(notes, random)
+    gap, duration = performed_timing(notes, random, notes.spread(random.uniform(1, _FREEST, len(notes.lengths))))
     notes.gap, notes.duration = np.where(played, gap, notes.gap), np.where(played, duration, notes.duration)
     notes.performed |= played
     notes.gap[notes.lasts] = notes.duration[notes.lasts]
@@ -72,10 +87,11 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
     notes.sign *= ~(played | some("no_signs"))
     notes.sign[notes.lasts] = 0
     notes.fermata &= ~(played | some("no_fermatas"))
-    notes.sung[:, _TYPOGRAPHY] *= ~some("plain_lyrics")[:, None]
+    notes.words[:, _TYPOGRAPHY] *= ~some("plain_lyrics")[:, None]
+    notes.words[:, _TYPOGRAPHY[1]] *= ~some("no_capitals")
     # Where a file does not join its syllables, each looks like a word.
-    joined = some("no_word_ends") & np.isin(notes.sung[:, _STATE], (2, 4))
-    notes.sung[joined, _STATE] = 3
-    notes.sung[:, _WORD_CLASSES] = np.maximum(notes.sung[:, _WORD_CLASSES], joined[:, None])
-    notes.sung[some("no_lyrics")] = 0
-    return notes, ends
+    joined = some("no_word_ends") & np.isin(notes.words[:, _STATE], (2, 4))
+    notes.words[joined, _STATE] = 3
+    notes.words[:, _WORD_CLASSES] = np.maximum(notes.words[:, _WORD_CLASSES], joined[:, None])
+    notes.words[some("no_lyrics")] = 0
+    return steadied(notes), ends

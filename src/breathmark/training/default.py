@@ -24,10 +24,11 @@ from breathmark.music.melody import Melody
 from breathmark.training.checkpoint import restore, save
 from breathmark.training.recipe import Recipe, recipe_for
 from breathmark.training.sampling import Pool
-from breathmark.training.trainer import Trainer
+from breathmark.training.trainer import DANCE, Trainer, sample_features
 
-_DANCE = "dance"
 _THRESHOLD = 0.4  # F1 is best a little under half of itself
+_SIEVE = 0.01
+_REACH = 16
 _SAVING_SECONDS = 10
 _BAR = "{l_bar}{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
 
@@ -44,9 +45,8 @@ class _Run:
         self, number: int, recipe: Recipe, start: DefaultModel | None, teachers: Sequence[DefaultModel]
     ) -> DefaultModel:
         """Train one network, from its checkpoint if it has one."""
-        styles = self.header["styles"]
         torch.manual_seed(int(np.random.default_rng([recipe.seed, number]).integers(2**31)))
-        trainer = Trainer(self.pool, recipe, start, teachers, styles.index(_DANCE) + 1 if _DANCE in styles else 0)
+        trainer = Trainer(self.pool, recipe, self.header, start, teachers)
         state = trainer.network, trainer.descent.optimisers
         path = self.checkpoint and self.checkpoint.with_name(f"{self.checkpoint.name}{number or ''}")
         first = restore(path, self.identity, *state) if path else 0
@@ -82,10 +82,12 @@ def fit(
     if not isinstance(start, DefaultModel | None):
         raise BreathmarkError(f"only a default model can be adapted, and {start.name} is of another kind")
     recipe = recipe_for(sum(map(len, melodies)), seed, settings, adapting=start is not None)
-    own_styles = sorted({*filter(None, styles), *([_DANCE] if recipe.dance_share else [])})
+    own_styles = sorted({*filter(None, styles), *([DANCE] if recipe.dance_share else [])})
     names = list(dict.fromkeys([*(start.styles if start else ()), *own_styles]))[: STYLES - 1]
     pool = Pool(melodies, [names.index(style) + 1 if style in names else 0 for style in styles])
     header = {"styles": names, "threshold": _THRESHOLD, "calibration": [1, 0], "recipe": asdict(recipe)}
+    view = {"features": list(sample_features(pool).fields), "sieve": _SIEVE, "reach": _REACH}
+    header |= {name: start.header[name] for name in view} if start else view
     header["melodies"] = len(melodies)
     identity = sha256(repr(header).encode() + (start.to_bytes() if start else b""))
     for array in (pool.ends, pool.styles, pool.notes.pitch, pool.notes.gap):

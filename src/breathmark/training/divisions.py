@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from breathmark.models.default.notes import Notes
+from breathmark.models.default.notes import ABSENT, Notes
 from breathmark.networks.recurrence import Array
 
 _FIGURE_STEPS = np.array([-5, -4, -3, -2, -2, -1, 0, 1, 2, 2, 3, 4, 5])
@@ -19,8 +19,8 @@ def _divided(notes: Notes, ends: Array, parts: Array, steps: Array) -> tuple[Not
     longer.gap = np.where(inner, longer.duration, longer.gap - part * longer.duration)
     longer.position += part * longer.duration
     longer.pitch += (part > 0) * steps[rows, part % 4]
-    longer.sign[inner] = longer.fermata[inner] = longer.sung[inner, 1:] = 0
-    longer.sung[inner, 0] = np.minimum(longer.sung[inner, 0], 1)
+    longer.sign[inner] = longer.fermata[inner] = longer.words[inner, 1:] = 0
+    longer.words[inner, 0] = np.minimum(longer.words[inner, 0], 1)
     return longer, ends[rows] & ~inner
 
 
@@ -43,7 +43,8 @@ def as_dance_tunes(notes: Notes, ends: Array, random: np.random.Generator) -> tu
     rows = np.flatnonzero(notes.spread(suits))
     notes, ends = notes.take(rows, notes.lengths[suits]), ends[rows]
     count = len(notes.lengths)
-    notes.sung[:] = notes.fermata[:] = 0
+    notes.words[:] = notes.fermata[:] = 0
+    notes.evidence[:] = ABSENT
     notes.duration = notes.gap.copy()
     notes.beats = np.where(notes.compound, notes.beats, notes.spread(random.choice([2, 4, 4], count)))
     quaver = notes.bar / np.where(notes.compound, 3 * notes.beats, 8)

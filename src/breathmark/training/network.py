@@ -1,5 +1,6 @@
 """The default network in PyTorch. `breathmark.models.default.network` explains it, and runs it without PyTorch."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,35 +8,47 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from breathmark.models.default.crf import OUTPUTS, REACH
+from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates
 from breathmark.models.default.features import STYLES, Features
-from breathmark.models.default.notes import Notes
+from breathmark.models.default.network import sifted
 from breathmark.models.default.repetition import LEVELS
+from breathmark.music.arrays import Runs
+from breathmark.networks.recurrence import Array
 from breathmark.training.layers import Grid, Recurrence, dropped, normalised
 
 
 class Shape(NamedTuple):
     width: int
-    hidden: int
-    layers: int
+    hidden: tuple[int, ...]  # for each layer
     message: int
+    levels: int
+
+    @classmethod
+    def of(cls, weights: Mapping[str, Array]) -> "Shape":
+        hidden = tuple(array.shape[1] // 2 for name, array in weights.items() if name.endswith(".merge.weight"))
+        message, width = weights["exchanges.0.message.weight"].shape
+        return cls(width, hidden, message, len(weights["choice.bias"]))
 
 
-class Padded(NamedTuple):
-    """A batch of melodies on a grid."""
+class _Sifted(NamedTuple):
+    """The candidates on their grid."""
 
     grid: Grid
     share: Tensor  # each cell's weight in its melody's mean
-    codes: Tensor
-    partners: Tensor
+    partners: Tensor  # among the cells of the notes' grid, followed by those of this one
     gate_rows: Tensor
 
+    @classmethod
+    def of(cls, candidates: Candidates, features: Features, notes: Grid) -> "_Sifted":
+        grid = Grid.of(candidates.lengths)
+        cells = notes.slots.numpy().copy()
+        cells[candidates.rows] = len(notes.mirror) + grid.slots.numpy()
+        partners, gate_rows = features.links_of(candidates.rows)
+        share = candidates.spread(1 / candidates.lengths.astype(np.float32))[:, None]
+        return cls(grid, *map(grid.laid_out, (share, cells[partners], gate_rows)))
 
-def padded(notes: Notes, features: Features) -> Padded:
-    grid = Grid.of(notes.lengths)
-    share = notes.spread(1 / notes.lengths.astype(np.float32))[:, None]
-    whole = features.codes.T, grid.slots.numpy()[features.partners.T], features.gate_rows()
-    return Padded(grid, grid.laid_out(share), *(grid.laid_out(rows.astype(np.int64)) for rows in whole))
+    def means(self, state: Tensor) -> Tensor:
+        return (state * self.share).view(self.grid.steps, -1, state.shape[1]).sum(dim=0)
 
 
 def _rows(table: Tensor, rows: Tensor) -> Tensor:
@@ -54,52 +67,70 @@ class _Exchange(nn.Module):
         self.mean = nn.Linear(shape.width, shape.width, bias=False)
         self.out = nn.Linear(shape.width, shape.width, bias=False)
 
-    def forward(self, state: Tensor, batch: Padded) -> Tensor:
-        heard = _rows(self.message(state).float(), batch.partners) * _rows(self.gates, batch.gate_rows)
+    def forward(self, state: Tensor, notes: Tensor, batch: _Sifted) -> Tensor:
+        messages = torch.cat([self.message(notes), self.message(state)]).float()
+        heard = _rows(messages, batch.partners) * _rows(self.gates, batch.gate_rows)
         heard = heard.to(state.dtype).T.reshape(len(state), -1)
         mixed = (self.heard(heard) + self.own(state)).view(batch.grid.steps, -1, state.shape[1])
-        added: Tensor = self.out(functional.relu(mixed + self.mean(_means(state, batch))).view_as(state))
+        added: Tensor = self.out(functional.relu(mixed + self.mean(batch.means(state))).view_as(state))
         return added
 
 
-def _means(state: Tensor, batch: Padded) -> Tensor:
-    return (state * batch.share).view(batch.grid.steps, -1, state.shape[1]).sum(dim=0)
-
-
 class Outputs(NamedTuple):
-    crf: Tensor
-    early: Tensor  # each earlier layer's own guess at the boundaries, which speeds learning
+    """As in NumPy, but ``sieve`` and ``wanted`` are log odds. Guessing the ``style`` speeds learning."""
+
+    sieve: Tensor
+    candidates: Candidates
+    lengths: Tensor
+    offsets: Tensor
+    wanted: Tensor
     style: Tensor
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, vocabulary: int, links: int, dropout: float) -> None:
+    def __init__(self, shape: Shape, sample: Features, fields: Sequence[str], sieve: float, dropout: float) -> None:
         super().__init__()
-        self.dropout = dropout
-        self.embedding = nn.Parameter(torch.randn(vocabulary, shape.width) * 0.05)
-        self.recurrences = nn.ModuleList(Recurrence(shape.width, shape.hidden) for _ in range(shape.layers))
-        self.exchanges = nn.ModuleList(_Exchange(shape, links) for _ in range(shape.layers - 1))
+        self.fields, self.least, self.dropout = fields, sieve, dropout
+        sizes = [sample.fields[name][1] for name in fields]
+        self.first_rows = np.cumsum(sizes) - sizes
+        self.embedding = nn.Parameter(torch.randn(sum(sizes), shape.width) * 0.05)
+        self.recurrences = nn.ModuleList(Recurrence(shape.width, hidden) for hidden in shape.hidden)
+        self.exchanges = nn.ModuleList(_Exchange(shape, len(sample.partners)) for _ in shape.hidden[1:])
+        self.sieve = nn.Linear(shape.width, 1)
         self.head = nn.Linear(shape.width, 1 + OUTPUTS)
-        self.aid_early = nn.Linear(shape.width, 1)
+        self.steps = nn.Linear(shape.width, shape.levels)
+        self.choice = nn.Linear(shape.width, shape.levels)
         self.aid_style = nn.Linear(shape.width, STYLES)
-        nn.init.zeros_(self.head.weight)
+        for layer in self.head, self.steps, self.choice:
+            nn.init.zeros_(layer.weight)
+        nn.init.constant_(self.steps.bias, 1)
+        nn.init.constant_(self.steps.bias[:1], -3)
 
     def _dropped(self, values: Tensor) -> Tensor:
         return dropped(values, self.dropout * self.training)
 
-    def forward(self, batch: Padded, precision: torch.dtype = torch.float32) -> Outputs:
-        with torch.autocast("cpu", torch.bfloat16, enabled=precision == torch.bfloat16):
-            present = torch.zeros(len(batch.codes), len(self.embedding), dtype=precision).scatter_(1, batch.codes, 1)
+    def forward(self, notes: Runs, features: Features, precision: torch.dtype = torch.float32) -> Outputs:
+        grid = Grid.of(notes.lengths)
+        codes = grid.laid_out(np.column_stack([features.fields[name][0] for name in self.fields]) + self.first_rows)
+        quick = torch.autocast("cpu", torch.bfloat16, enabled=precision == torch.bfloat16)
+        with quick:
+            present = torch.zeros(len(codes), len(self.embedding), dtype=precision).scatter_(1, codes, 1)
             stream = self._dropped(present @ self.embedding).float()
-            early = []
-            for layer, recurrence in enumerate(self.recurrences):
-                if layer:
-                    state = normalised(stream).to(precision)
-                    early.append(self.aid_early(state))
-                    stream = stream + self._dropped(self.exchanges[layer - 1](state, batch))
+            stream = stream + self._dropped(self.recurrences[0](normalised(stream).to(precision), grid))
+        seen = normalised(stream)
+        sieve = self.sieve(seen)[:, 0].index_select(0, grid.slots)
+        candidates = sifted(notes, sieve.detach().double().sigmoid().numpy(), self.least)
+        batch = _Sifted.of(candidates, features, grid)
+        stream = stream.index_select(0, batch.grid.laid_out(grid.slots.numpy()[candidates.rows]))
+        with quick:
+            seen = seen.to(precision)
+            for exchange, recurrence in zip(self.exchanges, self.recurrences[1:]):
+                stream = stream + self._dropped(exchange(normalised(stream).to(precision), seen, batch))
                 stream = stream + self._dropped(recurrence(normalised(stream).to(precision), batch.grid))
         state = normalised(stream)
-        head = self.head(state.index_select(0, batch.grid.slots))
-        crf = torch.cat([head[:, 1 : REACH + 2] + head[:, :1], head[:, REACH + 2 :]], dim=1)
-        guesses = torch.cat(early, dim=1).float().index_select(0, batch.grid.slots)
-        return Outputs(crf, guesses, self.aid_style(_means(state, batch)))
+        means, state = batch.means(state)[: len(notes.lengths)], state.index_select(0, batch.grid.slots)
+        head = self.head(state)
+        lengths = torch.cat([head[:, 1 : LONGEST + 2] + head[:, :1], head[:, LONGEST + 2 :]], dim=1)
+        steps = self.steps(state).T
+        offsets = torch.cat([steps[:1], functional.softplus(steps[1:])]).cumsum(0)
+        return Outputs(sieve, candidates, lengths, offsets, self.choice(means).T, self.aid_style(means))

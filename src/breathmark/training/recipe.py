@@ -21,6 +21,7 @@ class Recipe:
     notes_per_batch: int = 4000
     dance_share: float = 0.12  # of the batches, which are recast as reels and jigs
     width: int = 48
+    first_hidden: int = 32  # of the layer that reads every note
     hidden: int = 48
     layers: int = 3
     message: int = 8
@@ -39,6 +40,7 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
         recipe.epochs,
         recipe.notes_per_batch,
         recipe.width,
+        recipe.first_hidden,
         recipe.hidden,
         recipe.message,
         recipe.layers - 1,

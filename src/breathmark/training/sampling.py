@@ -9,7 +9,7 @@ from breathmark.models.default.notes import Notes, gather_notes
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 
-_LONGEST = 200  # notes; a longer melody is learned from in excerpts
+_LONGEST = 400  # notes; a longer melody is learned from in excerpts
 _EXCERPT_CHANCE = 0.1
 _MOST_REPEATS = 4.0
 

@@ -1,17 +1,19 @@
-"""The default model: note features, LSTMs that exchange state between parallel passages, and a phrase CRF."""
+"""The default model: it hears a melody's phrases at several levels, and then chooses one level for the whole melody."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings
-from breathmark.models.default.crf import REACH, lattice, marginals
-from breathmark.models.default.features import note_features
+from breathmark.models.default.crf import LONGEST, Lattice, level_marginals
+from breathmark.models.default.features import Features, note_features
+from breathmark.models.default.migration import from_format_1
 from breathmark.models.default.network import Network
 from breathmark.models.default.notes import Notes, gather_notes
+from breathmark.models.default.performance import steadied
 from breathmark.music.arrays import portions
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
@@ -21,10 +23,17 @@ _NOTES_AT_ONCE = 40_000
 _CERTAIN = 30.0
 
 
+class Hierarchy(NamedTuple):
+    levels: Array  # level, note: the chance that a phrase of that level ends here
+    wanted: Array  # level, melody: the chance that an editor would mark this level
+
+    def overall(self, notes: Notes) -> Array:
+        return (self.levels * notes.spread(self.wanted.T).T).sum(axis=0)
+
+
 def calibrated(probability: Array, slope: float, shift: float) -> Array:
     clipped = np.clip(probability, 1e-9, 1 - 1e-9)
-    result: Array = 1 / (1 + np.exp(-slope * np.log(clipped / (1 - clipped)) - shift))
-    return result
+    return 1 / (1 + np.exp(-slope * np.log(clipped / (1 - clipped)) - shift))
 
 
 class DefaultModel(Model):
@@ -34,7 +43,8 @@ class DefaultModel(Model):
     def __init__(self, weights: Mapping[str, Array], header: Mapping[str, Any]) -> None:
         self.weights = dict(weights)
         self.header = dict(header)
-        self.network = Network(weights)
+        self.network = Network(weights, header["features"], float(header["sieve"]))
+        self.reach = min(int(header["reach"]), LONGEST)
         self.styles: list[str] = list(header["styles"])
         self.threshold = float(header["threshold"])
         slope, shift = map(float, header["calibration"])
@@ -51,22 +61,31 @@ class DefaultModel(Model):
             model.style = self.styles.index(style) + 1
         return model
 
-    def marginals(self, notes: Notes, known: Sequence[int] = ()) -> Array:
-        """Each note's probability before calibration, given the rows that are ``known`` to end phrases."""
-        features = note_features(notes, np.full(len(notes.lengths), self.style))
-        outputs = self.network(notes, features)
-        outputs[list(known), : REACH + 1] += _CERTAIN
-        return marginals(lattice(outputs, notes, features).scores, notes).boundaries
+    def hierarchy(self, notes: Notes, features: Features, known: Collection[int] = ()) -> Hierarchy:
+        """Chances before calibration, given the rows that are ``known`` to end phrases."""
+        sieve, candidates, lengths, offsets, wanted = self.network(notes, features, known)
+        lengths[np.searchsorted(candidates.rows, list(known)), : LONGEST + 1] += _CERTAIN
+        scores = Lattice(candidates, features, self.reach).scores(lengths)
+        levels = np.tile(sieve, (len(offsets), 1))
+        levels[:, candidates.rows] = level_marginals(scores, offsets, candidates).boundaries
+        return Hierarchy(levels, wanted)
+
+    def _scores(self, melodies: Sequence[Melody]) -> list[Scores]:
+        notes = steadied(gather_notes(melodies))
+        known = np.flatnonzero(notes.marked(melody.breaths for melody in melodies))
+        heard = self.hierarchy(notes, note_features(notes, np.full(len(melodies), self.style)), known)
+        probability = calibrated(heard.overall(notes), *self.calibration)
+        if len(heard.levels) == 1:
+            return list(map(Scores, notes.split(probability)))
+        levels = np.maximum.accumulate(heard.levels)
+        # The level to give is the one whose boundaries gain most, whichever level the editor would mark.
+        gains = np.add.reduceat((levels > 0.5) * (probability - self.threshold), notes.starts, axis=1)
+        chosen = (gains + 1e-3 * heard.wanted).argmax(axis=0).tolist()
+        each = zip(notes.split(probability), notes.split(levels), chosen)
+        return [Scores(probability, levels=levels, level=level) for probability, levels, level in each]
 
     def score(self, melodies: Sequence[Melody]) -> list[Scores]:
-        scores = []
-        for group in portions(melodies, _NOTES_AT_ONCE):
-            notes = gather_notes(group)
-            starts = notes.starts.tolist()
-            known = [start + note for melody, start in zip(group, starts) for note in melody.breaths]
-            probability = calibrated(self.marginals(notes, known), *self.calibration)
-            scores += [Scores(probability[start : start + len(melody)]) for melody, start in zip(group, starts)]
-        return scores
+        return [scores for group in portions(melodies, _NOTES_AT_ONCE) for scores in self._scores(group)]
 
     def to_bytes(self) -> bytes:
         return pack("default", self.header, self.weights)
@@ -75,7 +94,8 @@ class DefaultModel(Model):
 def load(stored: Stored) -> DefaultModel:
     if not all(np.isfinite(array).all() for array in stored.arrays.values()):
         raise ValueError("the weights are not finite")
-    model = DefaultModel(stored.arrays, stored.header)
+    _, header, arrays = stored if "features" in stored.header else from_format_1(stored)
+    model = DefaultModel(arrays, header)
     # Arrays of the wrong shape must fail now, as a damaged file, and not in the middle of a batch.
     probe = Melody((60, 62), (0, 1), (1, 1), (None, None), 1, (None, None), (None, None))
     model.score([probe])

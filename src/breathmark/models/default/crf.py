@@ -1,7 +1,7 @@
 """A semi-Markov CRF over whole phrases. Its marginals are the probabilities, and also the training gradient.
 
-Each note predicts how well it would close a phrase of each length, in notes and in bars. Phrases of more
-than `REACH` notes share one score, so that there is no longest phrase and the cost stays linear.
+Each candidate for a boundary predicts how well it would close a phrase of each length, in notes and in bars. Phrases
+over more candidates than a model's reach share one score, so that there is no longest phrase and the cost stays linear.
 """
 
 from typing import NamedTuple
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided, sliding_window_view
 
 from breathmark.models.default.features import BAR, Features
-from breathmark.models.default.notes import Notes
+from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
 
-REACH = 40
+LONGEST = 40  # notes; longer phrases share one output
 _IMPOSSIBLE = -1e9
 
 
@@ -26,14 +26,7 @@ def _bar_buckets() -> Array:
 _BAR_BUCKETS = _bar_buckets()
 BAR_LENGTHS = int(_BAR_BUCKETS[-1]) + 1
 # A note's outputs: for each length in notes, for any longer phrase, and for each length in bars.
-OUTPUTS = REACH + 1 + BAR_LENGTHS
-
-
-class Lattice(NamedTuple):
-    """Column ``k`` of row ``j`` is the phrase of ``k + 1`` notes that ends at ``j``; the last is any longer."""
-
-    scores: Array
-    bar_cells: Array  # which of the flattened outputs gave each phrase its score for bars
+OUTPUTS = LONGEST + 1 + BAR_LENGTHS
 
 
 class Marginals(NamedTuple):
@@ -42,39 +35,72 @@ class Marginals(NamedTuple):
     log_total: Array  # for each melody
 
 
-def _looking_back(padded: Array) -> Array:
-    """Row ``j`` holds values ``j``, ``j - 1`` … of an array that has ``REACH`` spare values in front."""
-    return sliding_window_view(padded, REACH + 1)[:, ::-1]
+class Candidates(Runs):
+    """The notes that may end phrases, with each melody's last among them."""
+
+    def __init__(self, notes: Runs, chosen: Array) -> None:
+        self.rows = np.flatnonzero(chosen)
+        super().__init__(np.diff(np.searchsorted(self.rows, notes.lasts), prepend=-1))
+        self.first_rows = self.preceding(self.rows + 1, notes.starts)  # of the shortest phrase that each ends
 
 
-def lattice(outputs: Array, notes: Notes, features: Features) -> Lattice:
-    starts = _looking_back(np.pad((features.clock * 12 + BAR // 2) // BAR, (REACH, 0)))[:, :REACH]
-    twelfths = ((features.clock_after * 12 + BAR // 2) // BAR)[:, None] - starts
-    cells = _BAR_BUCKETS.take(twelfths, mode="clip")
-    cells += (np.arange(len(outputs)) * OUTPUTS + REACH + 1)[:, None]
-    scores = outputs[:, : REACH + 1].copy()
-    scores[:, :REACH] += outputs.take(cells)
-    np.putmask(scores, np.arange(REACH + 1) > notes.index[:, None], _IMPOSSIBLE)
-    return Lattice(scores, cells)
+def _looking_back(padded: Array, reach: int) -> Array:
+    """Row ``j`` holds values ``j``, ``j - 1`` … of an array that has ``reach`` spare values in front."""
+    return sliding_window_view(padded, reach + 1)[:, ::-1]
 
 
-def marginals(scores: Array, notes: Notes) -> Marginals:
-    count = len(scores)
-    starts = notes.starts[notes.longest_first]
-    active = notes.still_going.tolist()
+class Lattice:
+    """Column ``k`` of row ``j`` is the phrase of ``k + 1`` candidates that ends at ``j``; the last is any longer."""
+
+    def __init__(self, candidates: Candidates, features: Features, reach: int) -> None:
+        def spans(starts: Array, stops: Array) -> Array:
+            return stops[:, None] - _looking_back(np.pad(starts, (reach, 0)), reach)[:, :reach]
+
+        rows, firsts = candidates.rows, candidates.first_rows
+        twelfths = ((clock * 12 + BAR // 2) // BAR for clock in (features.clock[firsts], features.clock_after[rows]))
+        origins = (np.arange(len(rows)) * OUTPUTS)[:, None]
+        self.candidates = candidates
+        # Which of the flattened outputs give each phrase its score.
+        self.note_cells = np.minimum(spans(firsts, rows), LONGEST) + origins
+        self.bar_cells = _BAR_BUCKETS.take(spans(*twelfths), mode="clip") + (origins + LONGEST + 1)
+
+    def scores(self, outputs: Array) -> Array:
+        scores = np.column_stack([outputs.take(self.note_cells) + outputs.take(self.bar_cells), outputs[:, LONGEST]])
+        np.putmask(scores, np.arange(scores.shape[1]) > self.candidates.index[:, None], _IMPOSSIBLE)
+        return scores
+
+    def outputs_gradient(self, by_scores: Array) -> Array:
+        size, near = len(by_scores) * OUTPUTS, by_scores[:, :-1].ravel()
+        gradient = np.bincount(self.note_cells.ravel(), near, size) + np.bincount(self.bar_cells.ravel(), near, size)
+        gradient[LONGEST::OUTPUTS] += by_scores[:, -1]
+        return gradient.reshape(-1, OUTPUTS)
+
+
+def level_marginals(scores: Array, offsets: Array, runs: Runs) -> Marginals:
+    """`marginals` with a first axis for the levels, which differ by an offset to each candidate's scores."""
+    stacked = (scores + offsets[:, :, None]).reshape(-1, scores.shape[1])
+    found = marginals(stacked, Runs(np.tile(runs.lengths, len(offsets))))
+    return Marginals(*(array.reshape(len(offsets), -1, *array.shape[1:]) for array in found))
+
+
+def marginals(scores: Array, runs: Runs) -> Marginals:
+    count, reach = len(scores), scores.shape[1] - 1
+    order = np.argsort(-runs.lengths, kind="stable")
+    starts = runs.starts[order]
+    active = np.searchsorted(-runs.lengths[order], -np.arange(runs.lengths.max())).tolist()
 
     # Forward: the log weight of all ways to reach each note as a phrase's first, and that weight summed so far.
-    arriving, arrived = np.zeros(REACH + count), np.zeros(REACH + count)
-    history = _looking_back(arriving)
+    arriving, arrived = np.zeros(reach + count), np.zeros(reach + count)
+    history = _looking_back(arriving, reach)
     leaving = np.empty(count)
-    shares = np.zeros((count + REACH + 1, REACH + 1), np.float32)
+    shares = np.zeros((count + reach + 1, reach + 1), np.float32)
     for step, melodies in enumerate(active):
         rows = starts[:melodies] + step
         if step:
-            arriving[rows + REACH] = here = leaving[rows - 1]
-            arrived[rows + REACH] = np.logaddexp(arrived[rows + (REACH - 1)], here)
+            arriving[rows + reach] = here = leaving[rows - 1]
+            arrived[rows + reach] = np.logaddexp(arrived[rows + (reach - 1)], here)
         ways = history[rows]
-        ways[:, REACH] = arrived[rows]
+        ways[:, reach] = arrived[rows]
         ways += scores[rows]
         best = ways.max(axis=1, keepdims=True)
         ways -= best
@@ -85,9 +111,9 @@ def marginals(scores: Array, notes: Notes) -> Marginals:
 
     # Backward: each boundary hands its probability to the boundaries that may precede it.
     row_step, column_step = shares.strides
-    starting_at = as_strided(shares, (count + 1, REACH + 1), (row_step, row_step + column_step))
+    starting_at = as_strided(shares, (count + 1, reach + 1), (row_step, row_step + column_step))
     shares[:count][scores <= _IMPOSSIBLE / 2] = 0
-    newest = np.exp(arriving - arrived)[REACH:]
+    newest = np.exp(arriving - arrived)[reach:]
     boundaries = np.ones(count)
     unclaimed = np.zeros(len(starts))  # the probability of long phrases that start at or before this step
     for step in range(len(active) - 1, -1, -1):
@@ -96,27 +122,8 @@ def marginals(scores: Array, notes: Notes) -> Marginals:
         shares[rows] *= boundaries[rows, None]
         if step:
             phrases = starting_at[rows]
-            long = unclaimed[:melodies] + phrases[:, REACH]
+            long = unclaimed[:melodies] + phrases[:, reach]
             claimed = long * newest[rows]
             unclaimed[:melodies] = long - claimed
-            boundaries[rows - 1] = phrases[:, :REACH].sum(axis=1) + claimed
-    return Marginals(boundaries, shares[:count], leaving[notes.lasts])
-
-
-def loss_and_gradient(
-    outputs: Array, notes: Notes, features: Features, ends: Array, taught: Array | None = None
-) -> tuple[float, Array]:
-    """The negative log likelihood of the true boundaries, and its gradient by the outputs.
-
-    Phrase probabilities that are ``taught`` make up their share of the gradient's target, and the truth the rest.
-    """
-    scores, cells = lattice(outputs, notes, features)
-    _, phrases, log_total = marginals(scores, notes)
-    lasts = np.flatnonzero(ends)
-    columns = np.minimum(np.diff(lasts, prepend=-1) - 1, REACH)
-    phrases[lasts, columns] -= 1 if taught is None else 1 - taught[-1].sum()  # some phrase ends on the last note
-    if taught is not None:
-        phrases -= taught
-    gradient = np.bincount(cells.ravel(), phrases[:, :REACH].ravel(), outputs.size).reshape(outputs.shape)
-    gradient[:, : REACH + 1] = phrases
-    return float(log_total.sum() - scores[lasts, columns].sum()), gradient
+            boundaries[rows - 1] = phrases[:, :reach].sum(axis=1) + claimed
+    return Marginals(boundaries, shares[:count], leaving[runs.lasts])

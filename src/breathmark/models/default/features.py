@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.models.default.notes import SIGN_CODES, Notes
+from breathmark.models.default.notes import ABSENT, EVIDENCE, SIGN_CODES, Notes
 from breathmark.models.default.repetition import LEVELS, Link, equal_neighbours, find_repeats
-from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, Sung
+from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, WORD_COLUMNS
 from breathmark.networks.recurrence import Array
 
 BAR = 20160  # clock ticks; whole numbers keep a melody's features free of its place in a batch
@@ -20,21 +20,25 @@ _DIATONIC_STEPS = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6, 7])
 Field = tuple[Array, int]  # values from 0, and how many there can be
 
 
+Fields = Iterator[tuple[str, Field]]
+_CHANCE_STEPS = np.searchsorted([1, 3, 8, 15, 25, 40, 55, 70, 85, 95], np.arange(101), "right")
+
+
 class Features(NamedTuple):
-    codes: Array  # field, note: a row of the embedding table
-    vocabulary: int
+    fields: dict[str, Field]  # a model's file names those that it uses, so a field never changes its meaning
     partners: Array  # link, note: the note whose state this one may read
     link_levels: Array  # link, note: how good the link is; 0 for none
     clock: Array  # each onset, where a bar is BAR long
     clock_after: Array  # the next onset
 
-    def gate_rows(self) -> Array:
-        """Note, link: a row of the table that has a gate for each link at each level."""
-        return self.link_levels.T + LEVELS * np.arange(len(self.partners))
+    def links_of(self, rows: Array) -> tuple[Array, Array]:
+        """For these notes and each link: the partner, and a row of the table with a gate for each link and level."""
+        levels = self.link_levels[:, rows].T + LEVELS * np.arange(len(self.partners))
+        return np.ascontiguousarray(self.partners[:, rows].T), np.ascontiguousarray(levels)
 
 
 def _within(values: Array, low: int, high: int) -> Field:
-    return np.clip(values, low, high) - low, high - low + 1
+    return np.minimum(np.maximum(values - low, 0), high - low), high - low + 1
 
 
 def _only(where: Array, field: Field) -> Field:
@@ -54,32 +58,33 @@ def _steps(log_ratio: Array, per_octave: int) -> Array:
     return (log_ratio * per_octave + _OCTAVE // 2) // _OCTAVE
 
 
-def _pitch_fields(notes: Notes, interval: Array) -> Iterator[Field]:
+def _pitch_fields(notes: Notes, interval: Array) -> Fields:
     pitch = notes.pitch
     above_last = pitch - notes.spread(pitch[notes.lasts])
-    yield _only(notes.index > 0, _within(interval, -13, 13))
-    yield _only(notes.following(notes.index, 0) > 0, _within(notes.following(interval, 0), -13, 13))
-    yield _within(above_last, -13, 15)
-    yield _within(pitch - notes.median(pitch), -11, 11)
+    yield "interval", _only(notes.index > 0, _within(interval, -13, 13))
+    yield "next_interval", _only(notes.following(notes.index, 0) > 0, _within(notes.following(interval, 0), -13, 13))
+    yield "above_last", _within(above_last, -13, 15)
+    yield "above_median", _within(pitch - notes.median(pitch), -11, 11)
+    # Released models were trained on this rough tonic, which is therefore not `breathmark.music.key`'s.
     counts = np.bincount(notes.melody * 12 + above_last % 12, minlength=12 * len(notes.lengths))
     tonic = (counts.reshape(-1, 12) @ _KEY_FIT).argmax(axis=1)
-    yield (above_last - notes.spread(tonic)) % 12, 12
+    yield "degree", ((above_last - notes.spread(tonic)) % 12, 12)
 
 
-def _rhythm_fields(notes: Notes, log_gap: Array, median: Array) -> Iterator[Field]:
-    yield _within(_steps(log_gap - median, 4), -9, 15)
-    yield _within(_steps(log_gap - notes.preceding(log_gap, 0), 3) * (notes.index > 0), -8, 9)
+def _rhythm_fields(notes: Notes, log_gap: Array, median: Array) -> Fields:
+    yield "gap", _within(_steps(log_gap - median, 4), -9, 15)
+    yield "gap_change", _within(_steps(log_gap - notes.preceding(log_gap, 0), 3) * (notes.index > 0), -8, 9)
     rest = notes.gap - notes.duration
     # A player lifts each key a little early, which is no rest.
     rests = rest > np.where(notes.performed, 0.28, 0.001) * notes.gap
-    yield _only(rests, _within(_steps(_log(rest) - median, 2), -4, 8))
-    yield _only(rests, _within(_steps(_log(notes.duration) - median, 1), -2, 3))
-    has_rests = notes.spread(np.add.reduceat(rests, notes.starts) > 0)
-    yield _both(_both((has_rests, 2), (notes.performed, 2)), (notes.fermata, 2))
-    yield _only(~notes.performed, _within(_steps(median, 1), -3, 1))
+    yield "rest", _only(rests, _within(_steps(_log(rest) - median, 2), -4, 8))
+    yield "rested_length", _only(rests, _within(_steps(_log(notes.duration) - median, 1), -2, 3))
+    has_rests = notes.anywhere(rests)
+    yield "texture", _both(_both((has_rests, 2), (notes.performed, 2)), (notes.fermata, 2))
+    yield "usual_value", _only(~notes.performed, _within(_steps(median, 1), -3, 1))
 
 
-def _metre_fields(notes: Notes, log_gap: Array, bar: Array, position: Array) -> Iterator[Field]:
+def _metre_fields(notes: Notes, log_gap: Array, bar: Array, position: Array) -> Fields:
     metred = notes.bar > 0
     in_beats = position * notes.beats
     division = np.where(notes.compound, 3, 2)
@@ -90,39 +95,39 @@ def _metre_fields(notes: Notes, log_gap: Array, bar: Array, position: Array) -> 
         *((in_beats * parts + 8) % BAR <= 16 for parts in (1, division, 2 * division)),
     ]
     weight, levels = _only(metred, (np.select(grid, range(5), 5), 6))
-    yield _both((weight, levels), (notes.following(weight, 0), levels))
-    yield _only(metred, ((position * 24 + 8) // BAR % 24, 24))
-    yield _only(metred, _both(_within(notes.beats, 1, 7), (notes.compound, 2)))
-    yield _only(metred, _within(_steps(log_gap - _log(bar), 3), -14, 3))
+    yield "weights", _both((weight, levels), (notes.following(weight, 0), levels))
+    yield "position", _only(metred, ((position * 24 + 8) // BAR % 24, 24))
+    yield "beats", _only(metred, _both(_within(notes.beats, 1, 7), (notes.compound, 2)))
+    yield "share_of_bar", _only(metred, _within(_steps(log_gap - _log(bar), 3), -14, 3))
 
 
-def _form_fields(notes: Notes, clock: Array, after: Array, position: Array) -> Iterator[Field]:
+def _form_fields(notes: Notes, clock: Array, after: Array, position: Array) -> Fields:
     """Where a note stands, counted from the start, from the end, and from the signs around it."""
     metred, written = notes.bar > 0, ~notes.performed
     twelfths = (after * 12 + BAR // 2) // BAR
     total = notes.spread(after[notes.lasts])
-    yield _only(written, _both((metred, 2), (twelfths % 12, 12)))
-    yield _only(written, _both((metred, 2), (twelfths // 6 % 16, 16)))
-    yield _only(written & ~metred, ((after * 8 + 8) // BAR % 24, 24))
-    yield _only(written, (twelfths // 12 % 3, 3))
-    yield _within(after * 32 // np.maximum(total, 1), 0, 32)
+    yield "twelfth", _only(written, _both((metred, 2), (twelfths % 12, 12)))
+    yield "half_bar", _only(written, _both((metred, 2), (twelfths // 6 % 16, 16)))
+    yield "free_eighth", _only(written & ~metred, ((after * 8 + 8) // BAR % 24, 24))
+    yield "bar_of_three", _only(written, (twelfths // 12 % 3, 3))
+    yield "progress", _within(after * 32 // np.maximum(total, 1), 0, 32)
     opening = notes.spread(position[notes.starts])
     bar_number = (clock + opening + 8) // BAR - (opening > 0)
     bars_left = notes.spread(bar_number[notes.lasts]) - bar_number
-    yield _only(metred, (np.where(bars_left < 8, bars_left, 8 + bars_left % 8), 16))
-    yield _only(metred, (bar_number % 8, 8))
+    yield "bars_left", _only(metred, (np.where(bars_left < 8, bars_left, 8 + bars_left % 8), 16))
+    yield "bar_of_eight", _only(metred, (bar_number % 8, 8))
     bars = (total + BAR // 2) // BAR
-    yield _within(np.where(bars < 24, bars, 24 + bars % 4), 0, 27)
+    yield "bars", _within(np.where(bars < 24, bars, 24 + bars % 4), 0, 27)
 
-    signed = notes.spread(np.add.reduceat(notes.sign, notes.starts) > 0)
-    yield _only(signed, (notes.sign, SIGN_CODES))
+    signed = notes.anywhere(notes.sign)
+    yield "sign", _only(signed, (notes.sign, SIGN_CODES))
     rows = np.arange(len(clock))
     closes = notes.sign > 2
     section_start = np.maximum.accumulate(rows * notes.preceding(closes, True))
     closes[notes.lasts] = True
     section_end = np.minimum.accumulate(np.where(closes, rows, len(rows))[::-1])[::-1]
-    yield _only(signed, (((after - clock[section_start]) * 2 + 8) // BAR % 16, 16))
-    yield _only(signed, _within(((after[section_end] - after) * 2 + 8) // BAR, 0, 17))
+    yield "section_age", _only(signed, (((after - clock[section_start]) * 2 + 8) // BAR % 16, 16))
+    yield "section_left", _only(signed, _within(((after[section_end] - after) * 2 + 8) // BAR, 0, 17))
 
 
 def _bar_links(notes: Notes, after: Array) -> Iterator[Link]:
@@ -138,10 +143,11 @@ def _bar_links(notes: Notes, after: Array) -> Iterator[Link]:
         yield Link(np.where(inside, found, rows), inside * (1 + exact + 2 * (notes.bar > 0)))
 
 
-def _rhyme_links(notes: Notes, sung: Sung) -> Iterator[Link]:
+def _rhyme_links(notes: Notes, words: dict[str, Array]) -> Iterator[Link]:
     """The nearest words before and after that end alike, graded by distance and by being another word."""
-    rhyme, word = np.asarray(sung.rhyme), np.asarray(sung.word)
-    rows = np.flatnonzero((rhyme > 0) & ~np.isin(sung.word_class, UNRHYMED_CLASSES))
+    rhyme, word = words["rhyme"], words["word"]
+    rows = np.flatnonzero(rhyme)
+    rows = rows[~np.isin(words["word_class"][rows], UNRHYMED_CLASSES)]
     earlier, later = equal_neighbours(rhyme[rows].astype(np.uint64), rows, notes.melody)
     grade = 1 + np.searchsorted([4, 13, 26], later - earlier) + 4 * (word[earlier] != word[later])
     for here, there in ((later, earlier), (earlier, later)):
@@ -150,16 +156,32 @@ def _rhyme_links(notes: Notes, sung: Sung) -> Iterator[Link]:
         yield link
 
 
-def _lyric_fields(notes: Notes, sung: Sung, rhymes: list[Link]) -> Iterator[Field]:
-    state, punctuation, capital = map(np.asarray, (sung.state, sung.punctuation, sung.capital_next))
-    yield state, 5
-    yield np.asarray(sung.word_class), WORD_CLASSES
-    yield np.asarray(sung.next_class), WORD_CLASSES
+def _lyric_fields(notes: Notes, words: dict[str, Array], rhymes: list[Link]) -> Fields:
+    yield "syllable", (words["state"], 5)
+    yield "word_class", (words["word_class"], WORD_CLASSES)
+    yield "next_word_class", (words["next_class"], WORD_CLASSES)
     # Whether the text uses capitals at all tells what their absence means.
-    capitals = notes.spread(np.add.reduceat(capital, notes.starts) > 0)
-    yield _only(state > 0, _both((punctuation, 4), (capitals + capital, 3)))
-    for link in rhymes:
-        yield link.level, LEVELS
+    capital = words["capital_next"] + notes.anywhere(words["capital_next"])
+    yield "typography", _only(words["state"] > 0, _both((words["punctuation"], 4), (capital, 3)))
+    for name, link in zip(("rhyme_earlier", "rhyme_later"), rhymes):
+        yield name, (link.level, LEVELS)
+
+
+def _setting_fields(notes: Notes) -> Fields:
+    """What the rest of the score says. Each is 0 where the score is silent on it."""
+    said = dict(zip(EVIDENCE, np.ascontiguousarray(notes.evidence.T)))
+    given = {name: values != ABSENT for name, values in said.items()}
+    yield "slur", _only(given["slur"], _within(said["slur"], 0, 2))
+    yield "other_verses", _only(given["mid_word"], _within(said["mid_word"], 0, 2))
+    motion = _both(_within(said["accompaniment"], 0, 3), _within(said["fill"], 0, 5))
+    yield "accompaniment", _only(given["accompaniment"], motion)
+    yield "above_bass", _within(said["bass"], 0, 12)
+    bass = np.where(said["bass"] > 0, notes.pitch - said["bass"], ABSENT - 100)
+    before = notes.preceding(bass, ABSENT - 100)
+    yield "bass_move", _only(np.minimum(bass, before) > -100, ((bass - before) % 12, 12))
+    yield "cadence_type", _within(said["cadence_type"], 0, 6)
+    for name in "cadence", "arrival", "opening":
+        yield name, _only(given[name], (_CHANCE_STEPS[said[name]], int(_CHANCE_STEPS[-1]) + 1))
 
 
 def note_features(notes: Notes, styles: Array) -> Features:
@@ -174,30 +196,26 @@ def note_features(notes: Notes, styles: Array) -> Features:
     after = clock + span
     position = np.rint(notes.position / bar * BAR).astype(np.int64) % BAR
     interval = (notes.pitch - notes.preceding(notes.pitch, 0)) * (notes.index > 0)
-    sung = Sung(*notes.sung.T)
-    rhymes = list(_rhyme_links(notes, sung))
-    fields = [
-        (notes.spread(styles), STYLES),
-        *_pitch_fields(notes, interval),
-        *_rhythm_fields(notes, log_gap, median),
-        *_metre_fields(notes, log_gap, bar, position),
-        *_form_fields(notes, clock, after, position),
-        *_lyric_fields(notes, sung, rhymes),
-    ]
+    words = dict(zip(WORD_COLUMNS, np.ascontiguousarray(notes.words.T)))
+    rhymes = list(_rhyme_links(notes, words))
+    fields = dict(
+        [
+            ("style", (notes.spread(styles), STYLES)),
+            *_pitch_fields(notes, interval),
+            *_rhythm_fields(notes, log_gap, median),
+            *_metre_fields(notes, log_gap, bar, position),
+            *_form_fields(notes, clock, after, position),
+            *_lyric_fields(notes, words, rhymes),
+            *_setting_fields(notes),
+        ]
+    )
     links = [*rhymes, *_bar_links(notes, after)]
     rhythm = _steps(log_gap - median, 2) + 100 + 200 * position
     contour = np.sign(interval) * _DIATONIC_STEPS[np.minimum(np.abs(interval), 12)] + 7
-    for symbols in (notes.pitch, contour, rhythm):
+    for aspect, symbols in ("pitch", notes.pitch), ("contour", contour), ("rhythm", rhythm):
         repeats = find_repeats(notes, symbols)
         links += repeats[:4]
-        fields += [(link.level, LEVELS) for link in repeats[:4]]
-        fields += (repeats.opening, LEVELS), (repeats.closing, LEVELS)
-
-    codes = np.empty((len(fields), len(clock)), np.int16)
-    vocabulary = 0
-    for row, (values, size) in zip(codes, fields):
-        row[:] = values
-        row += vocabulary
-        vocabulary += size
-    partners, levels = zip(*links)
-    return Features(codes, vocabulary, np.array(partners), np.array(levels, np.int8), clock, after)
+        levels = *(link.level for link in repeats[:4]), repeats.opening, repeats.closing
+        fields |= {f"{aspect}_{name}": (level, LEVELS) for name, level in zip(repeats._fields, levels)}
+    partners, link_levels = zip(*links)
+    return Features(fields, np.array(partners, np.int32), np.array(link_levels, np.int8), clock, after)

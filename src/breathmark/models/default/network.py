@@ -1,19 +1,43 @@
 """The default network's forward pass in NumPy. `breathmark.training.network` is the same network in PyTorch.
 
-Embedded features feed a residual stream. Each layer adds to it a bidirectional LSTM, and all but the first
-are preceded by an exchange: each note reads the state of the notes linked to it, and the melody's mean.
+Embedded features feed a residual stream, and a bidirectional LSTM reads every note. A sieve then keeps the few notes
+that may end phrases, and the later layers work on these alone. In each, a candidate reads the state of the notes linked
+to it and the melody's mean, and an LSTM reads the candidates in order.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.models.default.crf import REACH
+from breathmark.models.default.crf import LONGEST, Candidates
 from breathmark.models.default.features import Features
-from breathmark.models.default.notes import Notes
+from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array, Packing, Recurrence, normalised
 
-_BLOCK = 2048  # notes at a time, to stay in the processor's cache
+_BLOCK = 1024  # notes at a time, to stay in the processor's cache
+_JOINT_ROWS = 256
+_NEIGHBOURS = 3
+
+
+class Outputs(NamedTuple):
+    sieve: Array  # each note's chance of ending a phrase, at first sight
+    candidates: Candidates
+    lengths: Array  # candidate, output of the CRF
+    offsets: Array  # level, candidate: added to its scores, and growing from each level to the next finer
+    wanted: Array  # level, melody: the chance that an editor would mark this level
+
+
+def sifted(notes: Runs, chance: Array, least: float, known: Collection[int] = ()) -> Candidates:
+    """The notes with at least this chance, and the likeliest of each neighbourhood, so that any run can be divided."""
+    before = after = chance
+    peak = np.ones(notes.count, bool)
+    for _ in range(_NEIGHBOURS):
+        before, after = notes.preceding(before, 0), notes.following(after, 0)
+        peak &= (chance > before) & (chance >= after)
+    chosen = peak | (chance >= least)
+    chosen[notes.lasts] = chosen[list(known)] = True
+    return Candidates(notes, chosen)
 
 
 class _Exchange:
@@ -26,52 +50,89 @@ class _Exchange:
         self.bias = weights[f"{name}.own.bias"]
         self.out = weights[f"{name}.out.weight"].T
 
-    def add_to(self, stream: Array, notes: Notes, partners: Array, gate_rows: Array) -> None:
+    def add_to(self, stream: Array, notes: Array, candidates: Candidates, partners: Array, gate_rows: Array) -> None:
+        """``notes`` is the state of every note when the sieve saw it."""
         state = normalised(stream)
-        messages = state @ self.message
-        means = np.add.reduceat(state, notes.starts) / notes.lengths[:, None].astype(np.float32)
-        context = means @ self.mean + self.bias
+        messages = notes @ self.message
+        messages[candidates.rows] = state @ self.message
+        context = _means(state, candidates) @ self.mean + self.bias
         for start in range(0, len(stream), _BLOCK):
             block = slice(start, start + _BLOCK)
             heard = messages.take(partners[block], axis=0)
             heard *= self.gates.take(gate_rows[block], axis=0)
             mixed = heard.reshape(len(heard), -1) @ self.heard
             mixed += state[block] @ self.own
-            mixed += context.take(notes.melody[block], axis=0)
+            mixed += context.take(candidates.melody[block], axis=0)
             stream[block] += np.maximum(mixed, 0, out=mixed) @ self.out
 
 
+def _means(state: Array, runs: Runs) -> Array:
+    return np.add.reduceat(state, runs.starts) / runs.lengths[:, None].astype(np.float32)
+
+
 class Network:
-    def __init__(self, stored: Mapping[str, Array]) -> None:
-        weights = {name: array.astype(np.float32) for name, array in stored.items()}
+    def __init__(self, stored: Mapping[str, Array], fields: Sequence[str], sieve: float) -> None:
+        self.weights = weights = {name: array.astype(np.float32) for name, array in stored.items()}
+        self.fields, self.sieve = fields, sieve
         layers = sum(name.endswith(".merge.weight") for name in weights)
-        self.embedding = weights["embedding"]
         self.recurrences = [Recurrence(weights, f"recurrences.{layer}") for layer in range(layers)]
         self.exchanges = [_Exchange(weights, f"exchanges.{layer}") for layer in range(layers - 1)]
         # The first output is the note's score as a boundary, which every length shares.
         head, bias = weights["head.weight"], weights["head.bias"]
-        shared = (np.arange(1, len(bias)) <= REACH + 1).astype(np.float32)
-        self.head = (head[1:] + shared[:, None] * head[0]).T
-        self.head_bias = bias[1:] + shared * bias[0]
+        shared = (np.arange(1, len(bias)) <= LONGEST + 1).astype(np.float32)
+        weights["lengths.weight"] = head[1:] + shared[:, None] * head[0]
+        weights["lengths.bias"] = bias[1:] + shared * bias[0]
 
-    def _embedded(self, codes: Array) -> Array:
-        stream = np.zeros((codes.shape[1], self.embedding.shape[1]), np.float32)
-        for start in range(0, len(stream), _BLOCK // 4):
-            block = slice(start, start + _BLOCK // 4)
-            for field in codes[:, block]:
-                stream[block] += self.embedding.take(field, axis=0)
+    def _linear(self, name: str, state: Array) -> Array:
+        outputs = state @ self.weights[f"{name}.weight"].T
+        outputs += self.weights[f"{name}.bias"]
+        return outputs
+
+    def _lookups(self, features: Features) -> Iterator[tuple[Array, Array]]:
+        """Tables and each note's row in them. Small fields share one, and those that never vary cost nothing."""
+        embedding = self.weights["embedding"]
+        table, rows, offset = np.zeros_like(embedding[:1]), np.zeros(len(features.clock), np.intp), 0
+        for name in self.fields:
+            values, size = features.fields[name]
+            low, high = int(values.min()), int(values.max())
+            own = embedding[offset + low : offset + high + 1]
+            offset += size
+            if len(own) == 1:
+                table = table + own
+            elif len(table) == 1 or len(table) * len(own) <= min(_JOINT_ROWS, len(rows)):
+                table, rows = (table[:, None] + own).reshape(-1, own.shape[1]), rows * len(own) + (values - low)
+            else:
+                yield table, rows
+                table, rows = own, (values - low).astype(np.intp)
+        yield table, rows
+
+    def _embedded(self, features: Features) -> Array:
+        lookups = list(self._lookups(features))
+        stream = np.zeros((len(features.clock), self.weights["embedding"].shape[1]), np.float32)
+        for start in range(0, len(stream), _BLOCK // 2):
+            block = slice(start, start + _BLOCK // 2)
+            for table, rows in lookups:
+                stream[block] += table.take(rows[block], axis=0)
         return stream
 
-    def __call__(self, notes: Notes, features: Features) -> Array:
-        """Each note's outputs for the CRF."""
-        packing = Packing(notes.lengths)
-        partners = np.ascontiguousarray(features.partners.T)
-        gate_rows = features.gate_rows()
-        stream = self._embedded(features.codes)
-        for layer, recurrence in enumerate(self.recurrences):
-            if layer:
-                self.exchanges[layer - 1].add_to(stream, notes, partners, gate_rows)
+    def __call__(self, notes: Runs, features: Features, known: Collection[int] = ()) -> Outputs:
+        stream = self._embedded(features)
+        self.recurrences[0].add_to(stream, Packing(notes.lengths))
+        seen = normalised(stream)
+        sieve = 0.5 + 0.5 * np.tanh(self._linear("sieve", seen)[:, 0].astype(np.float64) / 2)
+        candidates = sifted(notes, sieve, self.sieve, known)
+        stream, packing, links = (
+            stream[candidates.rows],
+            Packing(candidates.lengths),
+            features.links_of(candidates.rows),
+        )
+        for exchange, recurrence in zip(self.exchanges, self.recurrences[1:]):
+            exchange.add_to(stream, seen, candidates, *links)
             recurrence.add_to(stream, packing)
-        outputs: Array = normalised(stream) @ self.head
-        outputs += self.head_bias
-        return outputs
+        state = normalised(stream)
+        offsets = self._linear("steps", state).T
+        offsets[1:] = np.logaddexp(offsets[1:], 0)
+        offsets = np.cumsum(offsets, axis=0)
+        wanted = self._linear("choice", _means(state, candidates)).T
+        wanted = np.exp(wanted - wanted.max(axis=0))
+        return Outputs(sieve, candidates, self._linear("lengths", state), offsets, wanted / wanted.sum(axis=0))

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
 from zlib import crc32
 
 from breathmark.music.melody import Melody
@@ -40,28 +39,19 @@ _SPELLINGS = (
 )
 _RIME = re.compile(r"[aeiouy]+[^aeiouy]*(?:e[nrls]?t?)?$")
 _CLOSING = re.compile(r"([.!?])\W*$|([;:—–])\W*$|(,)\W*$")
-
-
-class Sung(NamedTuple):
-    """One note's lyrics, as numbers. All are 0 in a melody without words."""
-
-    state: int = 0  # 1 inside a melisma, 2 closing a syllable, 3 closing a word, 4 closing a word of several
-    syllable: int = 0  # a hash
-    rhyme: int = 0  # a hash of the word's ending
-    word: int = 0  # a hash
-    word_class: int = 0
-    next_class: int = 0
-    punctuation: int = 0
-    capital_next: int = 0
+# One note's lyrics, as numbers; all are 0 in a melody without words. The state is 1 inside a melisma, 2 closing a
+# syllable, 3 closing a word, and 4 closing a word of several. The rhyme and the word are hashes.
+WORD_COLUMNS = ("state", "rhyme", "word", "word_class", "next_class", "punctuation", "capital_next")
+_MELISMA = (1, 0, 0, 0, 0, 0, 0)
 
 
 @lru_cache(maxsize=65536)
-def _syllable(text: str) -> tuple[str, int, int, bool]:
-    """Its bare letters and their hash, its closing punctuation, and whether it opens with a capital."""
+def _syllable(text: str) -> tuple[str, int, bool]:
+    """Its bare letters, its closing punctuation, and whether it opens with a capital."""
     plain = "".join(c for c in unicodedata.normalize("NFD", text) if c.isalpha() or c == " ").strip()
     closing = _CLOSING.search(text)
     capital = any(word[0].isupper() for word in plain.split()[:2]) and plain != "I"
-    return plain.lower(), crc32(plain.lower().encode()), (closing and closing.lastindex) or 0, capital
+    return plain.lower(), (closing and closing.lastindex) or 0, capital
 
 
 @lru_cache(maxsize=65536)
@@ -74,29 +64,30 @@ def _word(letters: str) -> tuple[int, int, int, int]:
     spelling = re.sub(r"(.)\1", r"\1", spelling)
     rime = _RIME.search(spelling)
     ending = re.sub(r"d$", "t", re.sub(r"(?<=..)en$", "e", rime[0])) if rime else spelling
-    hashes = crc32(ending.encode()) + 1, crc32(spelling.encode())
+    hashes = crc32(ending.encode()) | 1, crc32(spelling.encode())
     return *hashes, _CLASS_OF.get(words[-1], 1), _CLASS_OF.get(words[0], 1)
 
 
-def sung_notes(melody: Melody) -> list[tuple[int, ...]]:
-    """The fields of `Sung` for each note. A syllable's are on the last note of its melisma."""
+def word_codes(melody: Melody) -> list[tuple[int, ...]]:
+    """The `WORD_COLUMNS` of each note. A syllable's are on the last note of its melisma."""
     syllables = melody.syllables or ()
     starts = [note for note, text in enumerate(syllables) if text]
     parsed = [_syllable(text) for text in syllables if text]
-    rows: list[tuple[int, ...]] = [Sung(state=1)] * len(melody)
+    # Where karaoke breaks its lines, they say what capitals would.
+    line_ends = melody.evidence.get("line_end")
+    capitals = [line_ends[note] for note in starts] if line_ends else [*(each[2] for each in parsed[1:]), False]
+    rows: list[tuple[int, ...]] = [_MELISMA] * len(melody)
     letters, count, before = "", 0, None
-    for index, (start, following) in enumerate(zip(starts, [*starts[1:], len(melody)])):
-        text, syllable, punctuation, _ = parsed[index]
-        capital = index + 1 < len(parsed) and parsed[index + 1][3]
+    for start, following, (text, punctuation, _), capital in zip(starts, [*starts[1:], len(melody)], parsed, capitals):
         letters += text
         count += 1
         if melody.word_end and not melody.word_end[start]:
-            rows[following - 1] = (2, syllable, 0, 0, 0, 0, punctuation, capital)
+            rows[following - 1] = (2, 0, 0, 0, 0, punctuation, capital)
             continue
         rhyme, word, last_class, first_class = _word(letters[-40:])
         if before is not None:
-            rows[before] = (*rows[before][:5], first_class, *rows[before][6:])
+            rows[before] = (*rows[before][:4], first_class, *rows[before][5:])
         before = following - 1
-        rows[before] = (3 if count == 1 else 4, syllable, rhyme, word, last_class, 0, punctuation, capital)
+        rows[before] = (3 if count == 1 else 4, rhyme, word, last_class, 0, punctuation, capital)
         letters, count = "", 0
     return rows
