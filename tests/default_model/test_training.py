@@ -13,10 +13,9 @@ from support import TWINKLE, tune
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
 
 from breathmark.training import default as training  # noqa: E402
-from breathmark.training.network import Network, padded  # noqa: E402
-from breathmark.training.trainer import shape_of  # noqa: E402
+from breathmark.training.network import Network, Shape  # noqa: E402
 
-SMALL = {"epochs": 3, "teachers": 2, "width": 16, "hidden": 8, "layers": 2}
+SMALL = {"epochs": 3, "teachers": 2, "width": 16, "first_hidden": 8, "hidden": 8, "layers": 2}
 
 
 def odd_songs(count, seed=0):
@@ -34,10 +33,14 @@ def test_numpy_and_pytorch_compute_the_same_network():
     model = load_model()
     notes = gather_notes([breathmark.notes(TWINKLE)[0], *odd_songs(2), tune([60])])
     features = note_features(notes, np.arange(4))
-    network = Network(shape_of(model.weights), features.vocabulary, len(features.partners), dropout=0).eval()
+    network = Network(Shape.of(model.weights), features, model.header["features"], model.header["sieve"], 0).eval()
     network.load_state_dict({name: torch.tensor(array).float() for name, array in model.weights.items()}, strict=False)
-    theirs = network(padded(notes, features)).crf.detach().numpy()
-    assert model.network(notes, features) == pytest.approx(theirs, abs=1e-3)
+    ours, theirs = model.network(notes, features), network(notes, features)
+    assert ours.candidates.rows.tolist() == theirs.candidates.rows.tolist()
+    assert ours.sieve == pytest.approx(theirs.sieve.sigmoid().detach().numpy(), abs=1e-4)
+    assert ours.lengths == pytest.approx(theirs.lengths.detach().numpy(), abs=1e-3)
+    assert ours.offsets == pytest.approx(theirs.offsets.detach().numpy(), abs=1e-3)
+    assert ours.wanted == pytest.approx(theirs.wanted.softmax(0).detach().numpy(), abs=1e-4)
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):

@@ -61,7 +61,7 @@ def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Not
         return notes.spread(random.random(len(notes.lengths)) < CHANCES[change])
 
     for change, names in _EVIDENCE.items():
-        notes.evidence[np.ix_(some(change), [EVIDENCE.index(name) for name in names])] = ABSENT
+        notes.evidence[some(change)[:, None] & np.isin(EVIDENCE, names)] = ABSENT
     alone = ~notes.anywhere((notes.evidence != ABSENT).any(axis=1))
     notes, ends = ornamented(notes, ends, some("ornaments") & alone, random)
     count = len(ends)
