@@ -116,7 +116,7 @@ def test_other_options_and_changed_inputs_renew_the_copies(cli):
     Path("songs/a/song.krn").write_text(SONG.replace("c", "g"))
     Path("songs/b/song.krn").write_text("**kern\n4c\t4d")
     assert cli("annotate", "songs", "-o", "out", "--model", "always").status == 1
-    assert [melody.pitch[0] for melody in breathmark.notes("out")] == [67]
+    assert [melody.pitch[0] for melody in breathmark.notes("out")] == [67, 60]
 
 
 def test_a_copy_edited_by_hand_stays(cli):

@@ -49,6 +49,10 @@ def whole_file(path: FilePath) -> Iterator[BinaryIO]:
         raise BreathmarkError(f"cannot write: {error.strerror or error}", source=os.fspath(path)) from error
 
 
+def is_read_only(path: FilePath) -> bool:
+    return not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK))
+
+
 class Kind(NamedTuple):
     """A kind of file that breathmark writes. `known_by` and `sealed` make the usual ones."""
 
@@ -112,11 +116,10 @@ class Output:
             return "the output would overwrite an input"
         if self.force:
             return None
-        status = self.path.stat()
-        if not (status.st_mode & stat.S_IWUSR and os.access(self.path, os.W_OK)):
+        if is_read_only(self.path):
             return "this file is read-only; give --force to replace it"
         with self.path.open("rb") as file:
-            if not status.st_size or self.kind.is_own(file):
+            if not self.path.stat().st_size or self.kind.is_own(file):
                 return None
         edited = ", or it has been edited" if self.kind.seal else ""
         return f"this is not {self.kind.name} that breathmark wrote{edited}; give --force to replace it"

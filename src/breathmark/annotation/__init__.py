@@ -1,5 +1,6 @@
 """Copies of score files with their phrases marked.
 
-`layout` names each copy, `corrections` traces the report's records to their files, `marking` makes a copy's bytes
-in a worker and checks them, `folder` decides what may be written, and `run` joins them.
+`layout` finds the inputs and names their copies, and `recipe` says what each is made from. In a worker, `marking`
+decides on the phrases, `labelling` on any text, and `writing` hands both to the format. `folder` decides what may be
+replaced, and `run` joins them.
 """

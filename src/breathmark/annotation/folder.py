@@ -1,24 +1,29 @@
 """The output folder, and its ledger of what annotate wrote there.
 
-Only a file whose bytes the ledger knows is ever replaced or removed. The ledger also holds a digest of what each copy
-was made from, so that a second run passes over those that are up to date.
+Nothing is ever removed, and without ``force`` only a file whose bytes the ledger knows is replaced. The ledger also
+holds a digest of what each copy was made from, so that a second run passes over those that are up to date.
 """
 
+import errno
 import hashlib
 import os
+import shutil
 import sqlite3
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from breathmark.annotation.recipe import digest_of
 from breathmark.annotation.result import Status
-from breathmark.batch.discovery import STANDARD_INPUT
+from breathmark.batch.discovery import STANDARD_INPUT, Found
 from breathmark.errors import BreathmarkError
-from breathmark.output import whole_file
+from breathmark.output import is_read_only, whole_file
 
 LEDGER = ".breathmark-ledger"
+_DRAFT_IN_MEMORY = 32 * 1024 * 1024
 _SCHEMA = """CREATE TABLE IF NOT EXISTS copies (
     name BLOB PRIMARY KEY, origin BLOB, recipe TEXT, corrected TEXT, digest TEXT, replaced TEXT) WITHOUT ROWID"""
 
@@ -31,18 +36,25 @@ class Entry(NamedTuple):
     replaced: str  # the digest of the copy before, which is still there if the run was killed in between
 
 
-class _Unchanged(Exception):
-    """Throws away a draft that equals the file already there."""
+class Draft(tempfile.SpooledTemporaryFile[bytes]):
+    """A copy's bytes, held until it is known whether they may be written."""
+
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        super().__init__(_DRAFT_IN_MEMORY)
+        hasher = hashlib.sha256()
+        for block in blocks:
+            hasher.update(block)
+            try:
+                self.write(block)
+            except OSError as error:
+                raise BreathmarkError(f"cannot write: {error.strerror}", source=tempfile.gettempdir()) from error
+        self.digest = hasher.hexdigest()
+        self.seek(0)
 
 
-def digest_of(path: str | Path) -> str | None:
-    try:
-        if not os.path.isfile(path):
-            return None
-        with open(path, "rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return None
+def ends_the_run(error: BreathmarkError) -> bool:
+    """Whether a failure to write one copy would befall all others."""
+    return not error.source or getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
 def _identity(path: str | int | Path) -> str | None:
@@ -55,8 +67,8 @@ def _identity(path: str | int | Path) -> str | None:
 
 
 class OutputFolder:
-    def __init__(self, path: str, inputs: Callable[[], Iterable[str | int]]) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str, inputs: Callable[[], Iterable[str | int]], *, force: bool) -> None:
+        self.path, self._force = Path(path), force
         self._real = os.path.realpath(path)
         self._inputs: Callable[[], Iterable[str | int]] | None = inputs
         self._started = time.time()
@@ -64,7 +76,7 @@ class OutputFolder:
         self._ledger: sqlite3.Connection | None = None
         # A nameless database moves to disk as it grows, so memory stays flat on any number of files.
         self._run = sqlite3.connect("", check_same_thread=False)
-        self._run.execute("CREATE TABLE claims (name BLOB PRIMARY KEY, origin BLOB) WITHOUT ROWID")
+        self._run.execute("CREATE TABLE claims (name BLOB PRIMARY KEY, origin BLOB, tune BLOB) WITHOUT ROWID")
         self._run.execute("CREATE TABLE inputs (identity TEXT PRIMARY KEY) WITHOUT ROWID")
 
     def _open_ledger(self) -> sqlite3.Connection:
@@ -103,16 +115,21 @@ class OutputFolder:
             return False
         return self._entry(place[len(self._real) + 1 :].replace(os.sep, "/")) is not None
 
-    def claim(self, name: str, path: str) -> bool:
+    def claim(self, name: str, found: Found) -> bool:
         """Reserve a name for an input's copy. False if this input has it already."""
-        key = os.fsencode(name)
-        if self._run.execute("INSERT OR IGNORE INTO claims VALUES (?, ?)", [key, os.fsencode(path)]).rowcount:
-            self._folders.add((self.path / name).parent)
+        target, path = self.path / name, found.path
+        if path != STANDARD_INPUT and _identity(target) == _identity(path):
+            raise BreathmarkError("the copy would overwrite the input; choose another folder", source=path)
+        row = [os.fsencode(name), os.fsencode(path), os.fsencode(found.tune or "")]
+        if self._run.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", row).rowcount:
+            self._folders.add(target.parent)
             return True
-        other = os.fsdecode(self._run.execute("SELECT origin FROM claims WHERE name = ?", [key]).fetchone()[0])
-        if _identity(other) == _identity(path):
-            return False
-        raise BreathmarkError(f"not written: the copy of {other} is also called {self.path / name}", source=path)
+        other, tune = self._run.execute("SELECT origin, tune FROM claims WHERE name = ?", row[:1]).fetchone()
+        if _identity(os.fsdecode(other)) != _identity(path):
+            raise BreathmarkError(f"not written: the copy of {os.fsdecode(other)} is also called {target}", source=path)
+        if tune and tune != row[2]:
+            raise BreathmarkError("a book has one copy: name one of its tunes, or the whole book", source=path)
+        return False
 
     def settled(self, name: str, recipe: str) -> Status | None:
         """The state of a copy that was made by this recipe; None if it has yet to be made."""
@@ -122,57 +139,49 @@ class OutputFolder:
         digest = digest_of(self.path / name)
         if digest == entry.digest:
             return "up to date"
-        return None if digest in (None, entry.replaced) else "edited"
+        return None if self._force or digest in (None, entry.replaced) else "edited"
 
-    def _obstacle(self, name: str, path: str, digest: str | None, corrected: str) -> str | None:
-        """Why the file that has this name and digest must stay."""
+    def _obstacle(self, name: str, path: str, digest: str | None, corrected: Collection[str]) -> str | None:
+        """Why the file that has this name and digest stays, unless it is replaced by force."""
         entry = self._entry(name)
-        if self._is_input(self.path / name):
-            return "is an input"
         if entry is None:
-            return "is already there, and annotate did not write it; move it or choose another folder"
+            return "is already there, and annotate did not write it"
         if digest not in (entry.digest, entry.replaced):
-            return "has been edited since annotate wrote it; move or delete it first"
-        if not set(entry.corrected.split()) <= set(corrected.split()):
-            return "holds corrections that this run lacks; give them too, or move or delete it first"
+            return "has been edited since annotate wrote it"
+        if is_read_only(self.path / name):
+            return "is read-only"
+        if not set(entry.corrected.split()) <= set(corrected):
+            return "holds corrections that this run lacks"
         if path == STANDARD_INPUT:
-            return "is the copy of an earlier input; move or delete it first"
+            return "is the copy of an earlier input"
         origin = os.path.normpath(os.path.join(self._real, os.fsdecode(entry.origin)))
-        if os.path.isfile(origin) and _identity(origin) != _identity(path):
-            return f"is the copy of {origin}; delete it or choose another folder"
-        return None
+        return f"is the copy of {origin}" if os.path.isfile(origin) and _identity(origin) != _identity(path) else None
 
-    def write(self, name: str, path: str, blocks: Iterable[bytes], outcome: Callable[[], tuple[str, str]]) -> bool:
-        """Write an input's copy, and say if anything changed. ``outcome`` gives its recipe and corrections."""
+    def _check_replacing(self, name: str, path: str, digest: str | None, corrected: Collection[str]) -> None:
         target = self.path / name
-        try:
-            with whole_file(target) as file:
-                hasher = hashlib.sha256()
-                for block in blocks:
-                    hasher.update(block)
-                    file.write(block)
-                recipe, corrected = outcome()
-                digest, present = hasher.hexdigest(), digest_of(target)
-                if present == digest and (self._entry(name) is None and self._is_input(target)):
-                    raise _Unchanged
-                replaces = present != digest and os.path.lexists(target)
-                if replaces and (obstacle := self._obstacle(name, path, present, corrected)):
-                    raise BreathmarkError(f"not written: {target} {obstacle}", source=path)
-                entry = Entry(self._origin(path), recipe, corrected, digest, present or "")
-                if present != digest or (self._entry(name) or ())[:4] != entry[:4]:
-                    row = [os.fsencode(name), *entry]
-                    self._open_ledger().execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", row)
-                if present == digest:
-                    raise _Unchanged
-        except _Unchanged:
+        if self._is_input(target):
+            raise BreathmarkError(f"not written: {target} is an input", source=path)
+        if not self._force and (obstacle := self._obstacle(name, path, digest, corrected)):
+            raise BreathmarkError(f"not written: {target} {obstacle}; give --force to replace it", source=path)
+
+    def write(self, name: str, path: str, draft: Draft, recipe: str, corrected: Collection[str]) -> bool:
+        """Write the copy of the input at ``path``, and say if anything changed."""
+        target = self.path / name
+        present, earlier = digest_of(target), self._entry(name)
+        entry = Entry(self._origin(path), recipe, " ".join(corrected), draft.digest, present or "")
+        if present == draft.digest:
+            if earlier[:4] != entry[:4] if earlier else not self._is_input(target):
+                self._record(name, entry)
             return False
+        if os.path.lexists(target):
+            self._check_replacing(name, path, present, corrected)
+        with whole_file(target) as file:
+            shutil.copyfileobj(draft, file)
+            self._record(name, entry)
         return True
 
-    def withdraw(self, name: str, path: str) -> None:
-        """Remove the earlier copy of an input that now has none, so that it cannot pass for this run's."""
-        target = self.path / name
-        if self._entry(name) and (digest := digest_of(target)) and not self._obstacle(name, path, digest, ""):
-            target.unlink()
+    def _record(self, name: str, entry: Entry) -> None:
+        self._open_ledger().execute("REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?)", [os.fsencode(name), *entry])
 
     def _remove_drafts(self) -> None:
         """Those of a killed run. A newer one may belong to a run that is still going."""

@@ -7,8 +7,8 @@ from pathlib import PurePath
 
 from breathmark.batch.corrections import shared_steps
 from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, split_tune
-from breathmark.errors import ReadError
-from breathmark.formats import FORMATS, format_module
+from breathmark.errors import BreathmarkError, ReadError
+from breathmark.formats import ending_of
 from breathmark.formats.source import Source
 
 
@@ -34,21 +34,17 @@ def find_inputs(paths: Sequence[str], keep_folders: bool = False) -> Iterator[Fo
                 yield found._replace(relative=name if found.named else f"{name}/{found.relative}".lstrip("/"))
 
 
-def output_suffix(format: str) -> str | None:
-    """The ending of a format's copies, if they are of another format."""
-    return getattr(format_module(format), "OUTPUT_SUFFIX", None)
+def check_paths(paths: Sequence[str], output: str, *, corrected: bool) -> None:
+    """Refuse a run that could give no copies, or would put them over their inputs."""
+    if not paths and not corrected:
+        raise BreathmarkError("name the files or folders to annotate")
+    if corrected and STANDARD_INPUT in paths:
+        raise BreathmarkError("corrections need the original files, not standard input")
+    if output in ("", "-") or (os.path.exists(output) and not os.path.isdir(output)):
+        raise BreathmarkError("the output must be a folder", source=output)
+    if os.path.isdir(output) and any(os.path.isdir(path) and os.path.samefile(path, output) for path in paths):
+        raise BreathmarkError("the copies would overwrite the inputs; choose another folder", source=output)
 
 
 def copy_name(found: Found, source: Source) -> str:
-    suffix = output_suffix(source.format)
-    if found.path == STANDARD_INPUT:
-        compressed = source.format == "musicxml" and source.data.startswith(b"PK")
-        return "stdin" + (suffix or (".mxl" if compressed else FORMATS[source.format][0]))
-    if suffix is None:
-        return found.relative
-    # song.mscz often lies beside the song.musicxml that was exported from it.
-    stem, ending = os.path.splitext(found.path)
-    twins = {suffix, *FORMATS[source.format]} - {ending.lower()}
-    if any(os.path.exists(stem + twin) for twin in twins):
-        return found.relative + suffix
-    return os.path.splitext(found.relative)[0] + suffix
+    return f"stdin{ending_of(source)}" if found.path == STANDARD_INPUT else found.relative

@@ -1,48 +1,45 @@
 """A worker's share: find the phrases of many files at once, mark them, and check each result by reading it back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import NamedTuple
 
-from breathmark.annotation.layout import output_suffix
-from breathmark.annotation.writing import marked_bytes
-from breathmark.batch.reading import Correction, Slot, read_slots
+from breathmark.annotation.labelling import labels_of
+from breathmark.annotation.result import Marked
+from breathmark.annotation.writing import Labels, marked_bytes
+from breathmark.batch.reading import Correction, Slot, indexed_pieces
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import format_of, read_scores
+from breathmark.formats import writes_labels
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
-from breathmark.phrases.segmenter import Segmenter
+from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
+_CHANGES_NOTES = "the marks would change the notes"
 _MUSIC = attrgetter(
     *("pitch", "onset_ticks", "duration_ticks", "position_ticks", "ticks_per_quarter", "meter"),
-    *("syllables", "fermatas", "breaths"),
+    *("syllables", "fermatas", "breaths", "signs"),
 )
 
 
-@dataclass
-class Marked:
-    """What became of one source."""
-
-    data: bytes | None = None  # None if nothing in it could be annotated
-    problems: list[BreathmarkError] = field(default_factory=list)
-    melodies: int = 0  # that were marked
-    phrases: int = 0
-    kept: int = 0
-    corrected: list[Slot] = field(default_factory=list)
-    parts: list[str] = field(default_factory=list)
+class _Reading(NamedTuple):
+    melodies: dict[Slot, Melody]  # those that the options choose, and those that are corrected
+    chosen: list[Slot]  # the former
+    scores: dict[int, Score]
+    problems: list[BreathmarkError]
 
 
 class _Copy:
-    """A source, and the phrases that its copy is to have."""
+    """A source, and the phrases and labels that its copy is to have."""
 
     def __init__(self, source: Source, corrections: Sequence[Correction], options: ReadOptions) -> None:
-        self.source, self.labels = source, options.labels
+        self.source = source
         self.options = replace(options, labels="phrases")
         self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
-        self.other_parts = {part for _, part in self.corrections if part}
-        self.melodies, self.problems, chosen = self._read(source)
+        self.melodies, chosen, self.scores, self.problems = self._read(source)
         self.wanted = {
             slot: self.melodies[slot].with_phrases(ends, "user")
             for slot, ends in self.corrections.items()
@@ -51,45 +48,62 @@ class _Copy:
         # Where no part was asked for, a correction says which is the melody.
         settled = {piece for piece, _ in self.corrections if options.part is None}
         self.open = [slot for slot in chosen if slot not in self.corrections and slot[0] not in settled]
-        self.kept = 0
+        self.kept: list[Slot] = []
+        self.labels: dict[int, Labels] = {}
 
-    def _read(self, source: Source) -> tuple[dict[Slot, Melody], list[BreathmarkError], list[Slot]]:
-        """The melodies that the options choose and those that are corrected; problems; and the slots of the former."""
-        melodies, problems = read_slots(source, self.options)
-        chosen = list(melodies)
-        for part in self.other_parts:
-            others = read_slots(source, replace(self.options, part=part))[0]
-            melodies |= {slot: melody for slot, melody in others.items() if slot in self.corrections}
-        return melodies, problems, chosen
+    def _read(self, source: Source) -> _Reading:
+        reading = _Reading({}, [], {}, [])
+        for index, piece in indexed_pieces(source, self.options):
+            if isinstance(piece, BreathmarkError):
+                reading.problems.append(piece)
+                continue
+            reading.melodies.update({(index, m.part_number if piece.written else None): m for m in piece.melodies})
+            if piece.written:
+                reading.scores[index] = piece.written
+        reading.chosen.extend(reading.melodies)
+        for part in {part for _, part in self.corrections.keys() - reading.melodies.keys() if part}:
+            for index, piece in indexed_pieces(source, replace(self.options, part=part)):
+                if (index, part) in self.corrections and not isinstance(piece, BreathmarkError) and piece.written:
+                    reading.melodies[index, part], reading.scores[index] = piece.melodies[0], piece.written
+        return reading
+
+    def label(self, kinds: Collection[str], phrasing: PhraseOptions) -> None:
+        """Find the labels of each piece that has phrases by now."""
+        phrased: dict[int, list[Melody]] = defaultdict(list)
+        for slot, melody in ({slot: self.melodies[slot] for slot in self.kept} | self.wanted).items():
+            phrased[slot[0]].append(melody)
+        for piece, melodies in phrased.items():
+            try:
+                self.labels[piece] = labels_of(self.scores[piece], melodies, kinds, phrasing)
+            except BreathmarkError as error:
+                self._complain(melodies[0], f"not labelled: {error.cause}")
+
+    def _complain(self, melody: Melody, cause: str) -> None:
+        self.problems.append(BreathmarkError(cause, melody.id if len(self.melodies) > 1 else None, self.source.name))
 
     def _fault(self, slot: Slot, after: Melody | None) -> str | None:
         """Why a melody as read back is not what it should be."""
         wanted = self.wanted.get(slot) or self.melodies[slot]
         if after is None or _MUSIC(after) != _MUSIC(wanted):
-            return "the marks would change the notes"
+            return _CHANGES_NOTES
         if (after.phrase_ends, after.phrases_from) == (wanted.phrase_ends, wanted.phrases_from):
             return None
         extra = sorted(set(after.phrase_ends or ()) ^ set(wanted.phrase_ends or ()))
-        if extra and set(extra) <= set(wanted.breaths):
-            if self.labels == "breaths" and wanted.phrases_from == "model":
-                return None
-            return f"note {extra[0] + 1} has a breath mark, which always ends a phrase; remove it from the file first"
         return f"this file cannot hold a phrase's end at note {extra[0] + 1}" if extra else "the credit would be lost"
 
     def _try(self, slots: list[Slot]) -> tuple[bytes, dict[Slot, str]]:
-        """The bytes with these melodies marked, and which of them came out wrong."""
-        source, suffix = self.source, output_suffix(self.source.format)
-        if not slots and not suffix:
-            return source.data, {}
-        options = replace(self.options, part="all") if self.other_parts else self.options
-        scores = {item.piece: item for item in read_scores(source, options) if isinstance(item, Score)}
-        data = marked_bytes(source, scores, [self.wanted[slot] for slot in slots], {}, options)
-        after = self._read(replace(source, data=data, format=format_of(suffix or "") or source.format))[0]
+        """The bytes with these melodies marked and their pieces labelled, and which of them came out wrong."""
+        if not slots:
+            return self.source.data, {}
+        melodies = [self.wanted[slot] for slot in slots if slot in self.wanted]
+        labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
+        data = marked_bytes(self.source, self.scores, melodies, labels, self.options)
+        after = self._read(replace(self.source, data=data)).melodies
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}
         if faults.keys() - tried or after.keys() != self.melodies.keys():
-            raise ReadError("the marks would change the notes")
+            raise ReadError(_CHANGES_NOTES)
         return data, faults
 
     def _faults_among(self, slots: list[Slot]) -> tuple[bytes | None, dict[Slot, str]]:
@@ -101,28 +115,29 @@ class _Copy:
                 return None, dict.fromkeys(slots, error.cause)
         middle = len(slots) // 2
         faults = self._faults_among(slots[:middle])[1] | self._faults_among(slots[middle:])[1]
-        return None, faults or dict.fromkeys(slots, "the marks would change the notes")
+        return None, faults or dict.fromkeys(slots, _CHANGES_NOTES)
 
     def finish(self) -> Marked:
-        data = None
-        while self.wanted or self.kept:
-            data, faults = self._faults_among([slot for slot in self.melodies if slot in self.wanted])
-            for slot, fault in faults.items():
-                melody = self.wanted.pop(slot)
-                place = melody.id if len(self.melodies) > 1 else None
-                self.problems.append(BreathmarkError(f"not marked: {fault}", place, self.source.name))
-            if not faults:
+        """Write what can be written. A melody that reads back wrong is given up, and the others are tried again."""
+        while True:
+            slots = [slot for slot in self.melodies if slot in self.wanted or slot[0] in self.labels]
+            data, faults = self._faults_among(slots)
+            if data is not None and not faults:
                 break
-            data = None
+            for slot, fault in faults.items():
+                self.wanted.pop(slot, None)
+                self.labels.pop(slot[0], None)
+                self._complain(self.melodies[slot], f"not marked: {fault}")
         marked = self.wanted.values()
         return Marked(
             data,
             self.problems,
-            len(marked),
-            sum(len(melody.spans) for melody in marked),
-            self.kept,
-            [slot for slot in self.corrections if slot in self.wanted],
-            list(dict.fromkeys(melody.part for melody in marked if melody.part)),
+            melodies=len(marked),
+            phrases=sum(len(melody.spans) for melody in marked),
+            kept=len(self.kept),
+            corrected=[f"{piece}/{part}" for piece, part in self.corrections if (piece, part) in self.wanted],
+            parts=list(dict.fromkeys(melody.part for melody in marked if melody.part)),
+            labels=Counter(kind for own in self.labels.values() for kind in own for _ in own[kind]),
         )
 
 
@@ -130,6 +145,7 @@ class _Copy:
 class Marker:
     segmenter: Segmenter
     replace: bool
+    kinds: tuple[str, ...] = ()  # of labels
 
     def _keeps(self, melody: Melody) -> bool:
         if melody.phrase_ends is None or self.replace:
@@ -141,16 +157,24 @@ class Marker:
         copies = [_Copy(source, corrections, options) for source, corrections in sources]
         unphrased = []
         for copy in copies:
-            slots = [slot for slot in copy.open if not self._keeps(copy.melodies[slot])]
-            copy.kept = len(copy.open) - len(slots)
-            unphrased += [(copy, slot) for slot in slots]
+            for slot in copy.open:
+                if self._keeps(copy.melodies[slot]):
+                    copy.kept.append(slot)
+                else:
+                    unphrased.append((copy, slot))
         shown = [with_labels(copy.melodies[slot], options.labels) for copy, slot in unphrased]
         for (copy, slot), result in zip(unphrased, self.segmenter(shown) if shown else ()):
             melody = copy.melodies[slot]
             if isinstance(result, BreathmarkError):
                 copy.problems.append(result)
             elif result.phrase_ends == melody.phrase_ends and not self.replace:
-                copy.kept += 1
+                copy.kept.append(slot)
             else:
                 copy.wanted[slot] = melody.with_phrases(result.phrase_ends, "model", result.melody.model)
-        return [copy.finish() for copy in copies]
+        return [self._finished(copy) for copy in copies]
+
+    def _finished(self, copy: _Copy) -> Marked:
+        unlabelled = bool(self.kinds) and not writes_labels(copy.source.format)
+        if self.kinds and not unlabelled:
+            copy.label(self.kinds, self.segmenter.options)
+        return replace(copy.finish(), unlabelled=unlabelled)

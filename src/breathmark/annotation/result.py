@@ -1,11 +1,12 @@
-"""What became of one file."""
+"""What became of a source in a worker, and of its whole file."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from breathmark.display import counted
-from breathmark.errors import printable
+from breathmark.errors import BreathmarkError, printable
 
 Status = Literal["written", "up to date", "edited"]
 
@@ -22,6 +23,8 @@ class Annotation:
     kept: int = 0  # that had phrases already
     phrases: int = 0  # in the marked
     parts: list[str] = field(default_factory=list)
+    labels: dict[str, int] = field(default_factory=dict)  # how many of each kind
+    unlabelled: bool = False  # labels were asked for, and the format has no place for them
 
     def __repr__(self) -> str:
         facts = []
@@ -38,6 +41,47 @@ class Annotation:
                 else f"the phrases of {counted(self.kept, 'melody', 'melodies')}"
             )
             facts.append(f"kept {whose} (see --replace)")
+        if self.labels:
+            facts.append(", ".join(counted(count, kind.removesuffix("s")) for kind, count in self.labels.items()))
+        if self.unlabelled:
+            facts.append("no labels, for which this format has no place")
         if self.status != "written":
             facts.append("edited by hand, so left as it is" if self.status == "edited" else self.status)
         return printable(f"{self.path}: {'; '.join(facts)}")
+
+
+@dataclass
+class Marked:
+    """A file's new bytes, or those of one of its blocks."""
+
+    data: bytes = b""
+    problems: list[BreathmarkError] = field(default_factory=list)
+    broken: bool = False  # the file broke off here
+    melodies: int = 0  # that were marked
+    phrases: int = 0
+    kept: int = 0
+    corrected: list[str] = field(default_factory=list)  # which melodies, for the ledger
+    parts: list[str] = field(default_factory=list)
+    labels: Counter[str] = field(default_factory=Counter)
+    unlabelled: bool = False
+
+    @property
+    def is_a_copy(self) -> bool:
+        return not self.broken and self.melodies + self.kept > 0
+
+    def add(self, block: "Marked") -> bytes:
+        """Count in a further block, and hand on its bytes."""
+        self.problems += block.problems
+        self.broken |= block.broken
+        self.melodies += block.melodies
+        self.phrases += block.phrases
+        self.kept += block.kept
+        self.corrected += block.corrected
+        self.parts = list(dict.fromkeys(self.parts + block.parts))
+        self.labels += block.labels
+        self.unlabelled |= block.unlabelled
+        return block.data
+
+    def annotation(self, source: str, path: Path, status: Status) -> Annotation:
+        counts = self.melodies, len(self.corrected), self.kept, self.phrases
+        return Annotation(source, path, status, *counts, self.parts, dict(self.labels), self.unlabelled)

@@ -1,119 +1,86 @@
 """One run of annotate. Workers make the copies' bytes, and only this process writes them."""
 
-import errno
-import hashlib
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
-from functools import partial
-from itertools import chain, groupby, islice
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from breathmark.annotation.folder import OutputFolder, digest_of
-from breathmark.annotation.layout import copy_name, find_inputs
-from breathmark.annotation.marking import Marked, Marker
-from breathmark.annotation.result import Annotation, Status
+from breathmark.annotation.folder import Draft, OutputFolder, ends_the_run
+from breathmark.annotation.layout import check_paths, copy_name, find_inputs
+from breathmark.annotation.marking import Marker
+from breathmark.annotation.recipe import Recipes
+from breathmark.annotation.result import Annotation, Marked, Status
 from breathmark.batch import Batch, BatchOptions, Inputs, Unit
 from breathmark.batch.discovery import STANDARD_INPUT, Found, load_sources
 from breathmark.batch.reading import Correction
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.formats.jsonl.envelope import Envelope, envelope_of
+from breathmark.formats.packing import Packing, packing_of
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.models import BUNDLED, MODELS, Model
-from breathmark.phrases.segmenter import Segmenter
-from breathmark.version import VERSION
-
-_ENDS_THE_RUN = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
+from breathmark.output import FilePath
 
 
 class _Plan(NamedTuple):
     """An input file and its copy."""
 
-    number: int
     found: Found
     name: str
     recipe: str
-    envelope: Envelope | None  # of JSON Lines, which arrive in blocks
-    settled: Status | None
+    packing: Packing
+    settled: Status | None  # what an earlier run left, if that needs no work
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Task(Source):
+class _Job(Source):
+    """A file, or a block of one. Those that need no work pass through a worker too, which keeps all in order."""
+
     plan: _Plan
     corrections: Sequence[Correction] = ()
-    failure: ReadError | None = None  # the file broke off here
-
-
-class _Abandoned(Exception):
-    """The input gives no copy."""
+    done: Marked | None = None
 
 
 def _work(marker: Marker, units: list[Any], options: ReadOptions) -> list[Any]:
-    due = [unit for unit in units if isinstance(unit, _Task) and not (unit.plan.settled or unit.failure)]
-    results = dict(zip(map(id, due), marker([(task, task.corrections) for task in due], options)))
-
-    def outcome(task: _Task) -> tuple[_Plan, Marked | ReadError | None, bytes]:
-        marked = results.get(id(task))
-        # A block of JSON Lines that stays as it is still belongs in the copy.
-        spare = task.data if marked and marked.data is None and task.plan.envelope else b""
-        return task.plan, marked or task.failure, spare
-
-    return [outcome(unit) if isinstance(unit, _Task) else unit for unit in units]
-
-
-def _options_digest(marker: Marker, reading: ReadOptions, format: str | None) -> str:
-    options: dict[str, Any] = {name: value for name, value in marker.segmenter.options.items() if value}
-    model = options.pop("model", "default")
-    if isinstance(model, Model):
-        weights = [hashlib.sha256(model.to_bytes()).hexdigest()]
-    else:
-        weights = [digest_of(path) or "" for path in (BUNDLED.glob(f"{model}.*") if model in MODELS else [model])]
-    name = marker.segmenter.load().name
-    return repr((VERSION, name, sorted(weights), sorted(options.items()), marker.replace, reading, format))
+    due = [(unit, unit.corrections) for unit in units if isinstance(unit, _Job) and not unit.done]
+    results = iter(marker(due, options))
+    return [(unit.plan, unit.done or next(results)) if isinstance(unit, _Job) else unit for unit in units]
 
 
 class Annotator(Batch):
     """A batch whose results are `Annotation`s."""
 
     def __init__(
-        self,
-        inputs: Inputs,
-        output: str | os.PathLike[str],
-        segmenter: Segmenter,
-        *,
-        replace: bool = False,
-        **options: Unpack[BatchOptions],
+        self, inputs: Inputs, output: FilePath, marker: Marker, *, force: bool = False, **options: Unpack[BatchOptions]
     ) -> None:
         super().__init__(inputs, **options)
-        self.output = os.path.expanduser(output)
-        self._check_paths(self.corrections is not None)
-        self.marker = Marker(segmenter, replace)
-        self._keep_folders = not inputs
-        self._settings = _options_digest(self.marker, self.reading, options.get("format"))
-        self._folder = OutputFolder(self.output, self._protected)
-        self._traced: dict[str, list[Correction]] = {}
-
-    def _check_paths(self, corrected: bool) -> None:
+        self.output, self.marker = os.path.expanduser(output), marker
         if len(self.paths) < len(self.inputs):
             raise BreathmarkError("annotate marks files: give it their paths")
-        if not self.inputs and not corrected:
-            raise BreathmarkError("name the files or folders to annotate")
-        if corrected and STANDARD_INPUT in self.paths:
-            raise BreathmarkError("corrections need the original files, not standard input")
-        if self.output in ("", "-") or (os.path.exists(self.output) and not os.path.isdir(self.output)):
-            raise BreathmarkError("the output must be a folder", source=self.output)
-        if os.path.isdir(self.output) and any(
-            os.path.isdir(p) and os.path.samefile(p, self.output) for p in self.paths
-        ):
-            raise BreathmarkError("the copies would overwrite the inputs; choose another folder", source=self.output)
+        check_paths(self.paths, self.output, corrected=self.corrections is not None)
+        self._keep_folders = not inputs
+        choices = {"replace": marker.replace, "with": marker.kinds, "format": options.get("format")}
+        self._recipes = Recipes(marker.segmenter, vars(self.reading) | choices)
+        self._folder = OutputFolder(self.output, self._protected, force=force)
+
+    def run(self) -> Iterator[Annotation]:
+        """Write the copies, and yield what became of each."""
+        with self._folder.in_use():
+            for plan, outcomes in groupby(self.map_units(partial(_work, self.marker)), itemgetter(0)):
+                if plan.settled:
+                    yield Annotation(plan.found.path, self._folder.path / plan.name, plan.settled)
+                elif result := self._store(plan, map(itemgetter(1), outcomes)):
+                    yield result
+        self.results = 0  # it counted blocks, of which some gave no copy
+
+    # Before the workers: which files, and which of them need work.
 
     def _found(self) -> Iterator[Found | ReadError]:
         """The inputs, without the copies in an output folder that lies inside an input folder."""
         output = Path(os.path.realpath(self.output))
-        folders = [Path(os.path.realpath(path)) for path in self.paths if os.path.isdir(path)]
-        named_inside = any(folder.is_relative_to(output) for folder in folders)
+        named_inside = any(Path(os.path.realpath(p)).is_relative_to(output) for p in self.paths if os.path.isdir(p))
         for found in find_inputs(self.paths, self._keep_folders):
             if isinstance(found, ReadError) or found.named or named_inside or not self._folder.holds_copy(found.path):
                 yield found
@@ -127,112 +94,65 @@ class Annotator(Batch):
         for found in self._files():
             yield sys.stdin.fileno() if found.path == STANDARD_INPUT else found.path
 
-    def _plan(self, number: int, found: Found, source: Source) -> _Plan | None:
-        name = copy_name(found, source)
-        if not self._folder.claim(name, found.path):
-            return None
-        target = self._folder.path / name
-        on_disk = found.path != STANDARD_INPUT and os.path.isfile(found.path)
-        if on_disk and target.exists() and target.samefile(found.path):
-            raise BreathmarkError("the copy would overwrite the input; choose another folder", source=source.name)
-        envelope = None
-        if source.format == "jsonl":
-            envelope = envelope_of(found.path) if on_disk else Envelope()
-            content = digest_of(found.path) if on_disk else None
-        else:
-            content = hashlib.sha256(source.data).hexdigest()
-        ingredients = repr((self._settings, content, self._traced.get(found.path), found.tune))
-        recipe = hashlib.sha256(ingredients.encode()).hexdigest() if content else ""
-        return _Plan(number, found, name, recipe, envelope, self._folder.settled(name, recipe))
-
-    def _tasks(self, number: int, found: Found) -> Iterator[Unit]:
-        sources = load_sources(found, self.options.get("format"))
-        first = next(sources)
-        if isinstance(first, ReadError):
-            if not isinstance(first, NotAScoreError):
-                self._folder.withdraw(found.relative, found.path)
-            yield first
-            return
-        plan = self._plan(number, found, first)
-        if plan is None:
-            return
-        if plan.settled:
-            yield _Task(first.name, first.format, b"", plan=plan)
-            return
-        for source in chain([first], sources):
-            if isinstance(source, ReadError):
-                yield _Task(first.name, first.format, b"", first_line=0, plan=plan, failure=source)
-            else:
-                values = [getattr(source, each.name) for each in fields(Source)]
-                yield _Task(*values, plan=plan, corrections=self._traced.get(found.path, ()))
+    @cached_property
+    def traced(self) -> dict[str, list[Correction]]:
+        if not self.corrections:
+            return {}
+        return self.corrections.trace(self._files(), self.reading, self.options.get("format"))
 
     def units(self) -> Iterator[Unit]:
-        for number, found in enumerate(self._found()):
+        _ = self.traced  # corrections that fit nothing are told of, whatever the inputs
+        for found in self._found():
             try:
-                yield from [found] if isinstance(found, ReadError) else self._tasks(number, found)
+                yield from [found] if isinstance(found, ReadError) else self._jobs(found)
             except BreathmarkError as error:
                 yield error
 
-    def _store(self, plan: _Plan, outcomes: Iterable[tuple[Marked | ReadError, bytes]]) -> Annotation | None:
-        result = Annotation(plan.found.path, self._folder.path / plan.name, "written")
-        problems: list[BreathmarkError] = []
-        corrected: list[str] = []
+    def _jobs(self, found: Found) -> Iterator[_Job]:
+        sources = load_sources(found, self.options.get("format"))
+        first = next(sources)
+        if isinstance(first, ReadError):
+            raise first
+        name, corrections = copy_name(found, first), self.traced.get(found.path, [])
+        if not self._folder.claim(name, found):
+            return
+        recipe = self._recipes.of(found, first, corrections)
+        packing = packing_of(first, None if found.path == STANDARD_INPUT else found.path)
+        plan = _Plan(found, name, recipe, packing, self._folder.settled(name, recipe))
+        empty = partial(_Job, first.name, first.format, b"", plan=plan)
+        if plan.settled:
+            yield empty(done=Marked())
+            return
+        for source in chain([first], sources):
+            if isinstance(source, ReadError):
+                yield empty(first_line=0, done=Marked(problems=[source], broken=True))
+            else:
+                yield _Job(**vars(source), plan=plan, corrections=corrections)
 
-        def blocks() -> Iterator[bytes]:
-            for marked, spare in outcomes:
-                if isinstance(marked, ReadError):
-                    problems.append(marked)
-                    raise _Abandoned
-                problems.extend(marked.problems)
-                corrected.extend(f"{piece}/{part}" for piece, part in marked.corrected)
-                result.marked += marked.melodies
-                result.phrases += marked.phrases
-                result.kept += marked.kept
-                result.parts = list(dict.fromkeys([*result.parts, *marked.parts]))
-                if marked.data is None and not plan.envelope:
-                    raise _Abandoned
-                yield spare if marked.data is None else marked.data
-            if not result.marked + result.kept:
-                raise _Abandoned
+    # After the workers: the copy of one file.
 
-        def outcome() -> tuple[str, str]:
-            # A file with problems is read again by every run, which then reports them again.
-            return "" if problems else plan.recipe, " ".join(corrected)
-
+    def _store(self, plan: _Plan, blocks: Iterable[Marked]) -> Annotation | None:
+        total = Marked()
+        changed = None
         try:
-            stream = blocks()
-            whole = chain(list(islice(stream, 2)), stream)  # most failures then leave not even a folder
-            if not self._folder.write(plan.name, plan.found.path, (plan.envelope or Envelope()).pack(whole), outcome):
-                result.status = "up to date"
-            result.corrected = len(corrected)
-        except _Abandoned:
-            self._folder.withdraw(plan.name, plan.found.path)
-            if problems and not plan.found.named and all(isinstance(p, NotAScoreError) for p in problems):
-                self.passed_over += 1
-                problems.clear()
-            return None
+            with Draft(plan.packing.pack(map(total.add, blocks))) as draft:
+                if total.is_a_copy:
+                    # A file with problems is read again by every run, which then reports them again.
+                    recipe = "" if total.problems else plan.recipe
+                    changed = self._folder.write(plan.name, plan.found.path, draft, recipe, total.corrected)
         except BreathmarkError as error:
-            if not error.source or getattr(error.__cause__, "errno", None) in _ENDS_THE_RUN:
+            if ends_the_run(error):
                 raise
-            problems.append(error)
+            total.problems.append(error)
+        self._tell(total.problems, named=plan.found.named)
+        if changed is None:
             return None
-        finally:
-            for problem in problems:
-                self.report(ReadError(*problem.args) if isinstance(problem, NotAScoreError) else problem)
-        return result
+        return total.annotation(plan.found.path, self._folder.path / plan.name, "written" if changed else "up to date")
 
-    def run(self) -> Iterator[Annotation]:
-        """Write the copies, and yield what became of each."""
-        done = 0
-        with self._folder.in_use():
-            if self.corrections:
-                self._traced = self.corrections.trace(self._files(), self.reading, self.options.get("format"))
-            for plan, outcomes in groupby(self.map_units(partial(_work, self.marker)), lambda outcome: outcome[0]):
-                if plan.settled:
-                    result: Annotation | None = Annotation(plan.found.path, self._folder.path / plan.name, plan.settled)
-                else:
-                    result = self._store(plan, (outcome[1:] for outcome in outcomes))
-                if result:
-                    done += 1
-                    yield result
-        self.results = done
+    def _tell(self, problems: list[BreathmarkError], *, named: bool) -> None:
+        """A file in a folder that turns out to be no score is only counted."""
+        if problems and not named and all(isinstance(problem, NotAScoreError) for problem in problems):
+            self.passed_over += 1
+            return
+        for problem in problems:
+            self.report(ReadError(*problem.args) if isinstance(problem, NotAScoreError) else problem)

@@ -66,7 +66,7 @@ def _corrected(
     return piece
 
 
-def _pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece | ReadError]]:
+def indexed_pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece | ReadError]]:
     corrected: dict[int, dict[str | None, tuple[int, ...]]] = {}
     for first_line, (index, part), ends in source.corrections if isinstance(source, Corrected) else ():
         if ends and first_line == source.first_line:
@@ -80,14 +80,14 @@ def _pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece |
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Melody | ReadError]:
     """The chosen melodies, with an error in the place of each piece that is bad or lacks the wanted line."""
-    for _, piece in _pieces(source, options):
+    for _, piece in indexed_pieces(source, options):
         yield from piece.melodies if isinstance(piece, Piece) else [piece]
 
 
 def read_slots(source: Source, options: ReadOptions) -> tuple[dict[Slot, Melody], list[BreathmarkError]]:
     melodies: dict[Slot, Melody] = {}
     problems: list[BreathmarkError] = []
-    for index, piece in _pieces(source, options):
+    for index, piece in indexed_pieces(source, options):
         if isinstance(piece, Piece):
             melodies |= {(index, melody.part_number if piece.written else None): melody for melody in piece.melodies}
         else:
@@ -103,7 +103,9 @@ def _refusal(error: ReadError, source: Source) -> ReadError:
 def _read(units: Iterable[Unit], options: ReadOptions) -> Iterator[Piece | BreathmarkError]:
     for unit in units:
         if isinstance(unit, Source):
-            yield from (item if isinstance(item, Piece) else _refusal(item, unit) for _, item in _pieces(unit, options))
+            yield from (
+                item if isinstance(item, Piece) else _refusal(item, unit) for _, item in indexed_pieces(unit, options)
+            )
         else:
             yield unit if isinstance(unit, BreathmarkError) else _piece(unit, options)
 

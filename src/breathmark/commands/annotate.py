@@ -1,5 +1,8 @@
+from collections.abc import Collection
 from typing import Unpack
 
+from breathmark.annotation.labelling import kinds_named
+from breathmark.annotation.marking import Marker
 from breathmark.annotation.result import Annotation
 from breathmark.annotation.run import Annotator
 from breathmark.batch import Inputs
@@ -12,13 +15,21 @@ from breathmark.phrases.segmenter import Segmenter
 
 @streaming
 def annotate(
-    inputs: Inputs = None, output: FilePath = "", *, replace: bool = False, **options: Unpack[SegmentOptions]
+    inputs: Inputs = None,
+    output: FilePath = "",
+    *,
+    replace: bool = False,
+    with_labels: str | Collection[str] = (),
+    force: bool = False,
+    **options: Unpack[SegmentOptions],
 ) -> Stream[Annotation]:
     """Write copies of score files into the folder ``output``, with the phrases that `segment` finds marked in them.
 
-    A melody that has phrases keeps them, unless ``replace`` is set. ``corrections`` is a file downloaded from the
-    report; with it, ``inputs`` may be left out. The result is a list with an `Annotation` for each copy.
+    A melody that has phrases keeps them, unless ``replace`` is set. ``with_labels`` adds text to the scores: any of
+    ``"cadences"``, ``"letters"`` and ``"sections"``. ``corrections`` is a file downloaded from the report; with it,
+    ``inputs`` may be left out. The result is a list with an `Annotation` for each copy.
     """
     reading, phrasing = split_options(options)
-    annotator = Annotator(inputs, output, Segmenter(keep=(), **phrasing), replace=replace, **reading)
+    marker = Marker(Segmenter(keep=(), **phrasing), replace, kinds_named(with_labels))
+    annotator = Annotator(inputs, output, marker, force=force, **reading)
     return Stream.of(annotator, annotator.run())

@@ -39,6 +39,7 @@ CLOSED_FORMATS = {
     ".dorico": "a Dorico file; in Dorico choose File > Export > MusicXML",
 }
 
+_ZIPPED = (".mxl", ".mscz")
 _BLANK = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # with byte order marks
 
 
@@ -46,6 +47,16 @@ def format_of(name: str) -> str | None:
     """The format that a file's name implies."""
     name = name.lower()
     return next((format for format, endings in FORMATS.items() if name.endswith(endings)), None)
+
+
+def ending_of(source: Source) -> str:
+    """The usual ending for a file that holds these bytes."""
+    endings = FORMATS[source.format]
+    return next((ending for ending in endings if (ending in _ZIPPED) == source.data.startswith(b"PK")), endings[0])
+
+
+def writes_labels(format: str) -> bool:
+    return getattr(format_module(format), "WRITES_LABELS", False)
 
 
 def format_module(format: str) -> ModuleType:

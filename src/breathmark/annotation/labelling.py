@@ -1,0 +1,61 @@
+"""The text that ``--with`` asks for, each piece of it at a note head."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import get_args
+
+from breathmark.errors import BreathmarkError
+from breathmark.formats.labels import LABEL_KINDS, Label
+from breathmark.music.heard import whole_phrases
+from breathmark.music.melody import Author, Melody
+from breathmark.music.score import Score, ticks
+from breathmark.phrases.segmenter import PhraseOptions, Segmenter
+
+
+def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
+    """The kinds of label in a list such as ``cadences,letters``, in the order in which they are written."""
+    wanted = {
+        kind.strip().lower() for name in ([names] if isinstance(names, str) else names) for kind in name.split(",")
+    }
+    if unknown := wanted - {"", *LABEL_KINDS}:
+        raise BreathmarkError(f"--with takes {', '.join(LABEL_KINDS)}, and not {min(unknown)!r}")
+    return tuple(kind for kind in LABEL_KINDS if kind in wanted)
+
+
+def _cadences(score: Score) -> Iterator[Label]:
+    """Under the lowest staff that strikes a note at the cadence, as ``f#: PAC`` for F sharp minor."""
+    from breathmark.harmony import analyse
+
+    heads = {note.onset: note.place for part in score.parts for voice in part.voices[::-1] for note in voice.notes}
+    for cadence in analyse(score).cadences:
+        tonic, _, mode = cadence.key.partition(" ")
+        if place := heads.get(ticks(cadence.onset)):
+            yield Label(place, f"{tonic.lower() if mode == 'minor' else tonic}: {cadence.type}", below=True)
+
+
+def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str], wording: str) -> Iterator[Label]:
+    """At the first note of each phrase or section. A later ending only completes an earlier one."""
+    for phrase, letter in zip(whole_phrases(melody, ends), letters):
+        if melody.place and phrase.completes is None:
+            yield Label(melody.place[phrase.first][:2], wording.format(letter))
+
+
+def labels_of(
+    score: Score, melodies: Sequence[Melody], kinds: Collection[str], phrasing: PhraseOptions
+) -> dict[str, list[Label]]:
+    """By kind. Letters go by the phrases that the ``melodies`` have, over the first of them on each staff."""
+    labels: dict[str, list[Label]] = {kind: [] for kind in kinds}
+    if "cadences" in kinds:
+        labels["cadences"] += _cadences(score)
+    if labels.keys() & {"letters", "sections"}:
+        from breathmark.patterns.form import analyse_forms
+
+        tops = {(melody.part_number or "").partition(".")[0]: melody for melody in reversed(melodies)}
+        for result in Segmenter(keep=get_args(Author), levels=True, **phrasing)(list(tops.values())):
+            if isinstance(result, BreathmarkError):
+                raise result
+            [form] = analyse_forms([result.melody], [result.levels])
+            if "letters" in kinds:
+                labels["letters"] += _lettered(form.melody, result.phrase_ends, form.phrase_letters, "{}")
+            if "sections" in kinds:
+                labels["sections"] += _lettered(form.melody, form.levels[0], form.level_letters[0], "Section {}")
+    return labels

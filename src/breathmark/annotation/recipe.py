@@ -1,0 +1,45 @@
+"""Digests of what a copy is made from, by which a later run sees that it is up to date."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from breathmark.batch.discovery import STANDARD_INPUT, Found
+from breathmark.formats.source import Source
+from breathmark.models import BUNDLED, MODELS, Model
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.version import VERSION
+
+
+def digest_of(path: str | Path) -> str | None:
+    try:
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
+
+
+def _weights(model: Any) -> list[str]:
+    if isinstance(model, Model):
+        return [hashlib.sha256(model.to_bytes()).hexdigest()]
+    return sorted(digest_of(path) or "" for path in (BUNDLED.glob(f"{model}.*") if model in MODELS else [model]))
+
+
+class Recipes:
+    def __init__(self, segmenter: Segmenter, options: dict[str, Any]) -> None:
+        """``options`` are all others that change a copy. One that is not set counts as one that does not exist."""
+        given = {name: value for name, value in {**segmenter.options, **options}.items() if value is not None}
+        weights = _weights(given.pop("model", "default"))
+        self._settings = repr((VERSION, segmenter.load().name, weights, sorted(given.items())))
+
+    def of(self, found: Found, first: Source, corrections: object) -> str:
+        """The recipe of a file that starts with this source; empty if it cannot be known before all is read."""
+        if first.in_blocks:
+            content = None if found.path == STANDARD_INPUT else digest_of(found.path)
+        else:
+            content = hashlib.sha256(first.data).hexdigest()
+        ingredients = repr((self._settings, content, corrections, found.tune))
+        return hashlib.sha256(ingredients.encode()).hexdigest() if content else ""
