@@ -92,6 +92,8 @@ def read_bars(staff: Element) -> Timeline:
         except ValueError:
             raise fault(measure, "the bar's length, number or time signature makes no sense") from None
         number += counted
+        if not counted:
+            timeline.upbeats.append(timeline.end)
         timeline.barlines.append((timeline.end, str(number)))
         timeline.end += length
         limits.check(timeline.end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")

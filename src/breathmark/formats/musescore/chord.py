@@ -4,7 +4,7 @@ from breathmark.formats.musescore import values
 from breathmark.formats.verses import Lyric
 from breathmark.formats.xmltree import Element
 from breathmark.music.melody import Place
-from breathmark.music.score import TIE, Note, Time
+from breathmark.music.score import HIDDEN, TIE, Note, Time
 
 VOICES_ON_A_STAFF = 4
 _GRACES = {
@@ -80,6 +80,8 @@ class Chord:
                     pass
                 elif name == "Tie" or (name == "Spanner" and child.get("type") == "Tie" and values.opens(child)):
                     marks |= TIE
+                elif name == "visible":
+                    marks |= HIDDEN * (child.text == "0")
                 elif name == "play":
                     silent = child.text == "0"
                 elif name == "small":

@@ -81,6 +81,7 @@ class ScoreReader:
         repeats = {time for time, kind, _ in bars.signs if kind in ("repeat_start", "repeat_end")}
         drawn = {sign for staff in self.staves for sign in staff.timeline.signs}
         signs = sorted(bars.signs + [sign for sign in drawn if sign[1] != "double_bar" or sign[0] not in repeats])
+        faint = sorted(set.intersection(*(set(staff.timeline.faint) for staff in self.staves)))
         common = {
             time: meter
             for staff in reversed(self.staves)
@@ -90,7 +91,7 @@ class ScoreReader:
         for staff in self.staves:
             own = {time: meter for time, meter in staff.timeline.meters if time not in staff.stretched}
             meters = sorted((dict.fromkeys(staff.stretched) | common | own).items(), key=itemgetter(0))
-            yield replace(bars, signs=signs, meters=meters, keys=staff.timeline.keys)
+            yield replace(bars, signs=signs, meters=meters, keys=staff.timeline.keys, faint=faint)
 
     def _tempo(self) -> float | None:
         """The first tempo, which the file gives in quarter notes a second."""

@@ -127,8 +127,8 @@ class StaffReader:
             self._note_sign(element, FERMATA, self._now + (self._now < self._edges[self._bar + 1]))
         elif name == "Breath" and values.is_visible(element):
             self._note_sign(element, BREATH, self._now)
-        elif name == "BarLine" and element.findtext("subtype") in _DOUBLE_BARS:
-            self.timeline.signs.append((self._now, "double_bar", ()))
+        elif name == "BarLine":
+            self._barline(element)
         elif name in ("StaffText", "SystemText") and (kind := jump_named(values.words_of(element.find("text")))):
             self._shared.jumps.append(Jump(self._now, kind, trailing=self._now > self._edges[self._bar]))
         elif name == "KeySig":
@@ -152,6 +152,13 @@ class StaffReader:
                 bar = min(max(self._bar + int(step.text or ""), 0), len(self._edges) - 1)
                 time += self._edges[bar] - self._edges[self._bar]
         return time, voice
+
+    def _barline(self, barline: Element) -> None:
+        style = barline.findtext("subtype")
+        if style in ("dotted", "dashed") or not values.is_visible(barline):
+            self.timeline.faint.append(self._now)
+        elif style in _DOUBLE_BARS:
+            self.timeline.signs.append((self._now, "double_bar", ()))
 
     def _meter(self, signature: Element) -> None:
         start = self._edges[self._bar]
