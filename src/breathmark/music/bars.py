@@ -10,6 +10,7 @@ from breathmark.music.score import Time, Timeline, ticks
 
 # Start, end, printed number, metre, and how much of the notional full bar lies before the start.
 Bar = tuple[Time, Time, str | None, str | None, Time]
+_BARLINE_SIGNS = ("repeat_start", "repeat_end", "double_bar", "ending_end")
 _OPENING_SIGNS = ("repeat_start", "segno", "coda")
 
 
@@ -35,13 +36,13 @@ class _Upbeats:
 
     def __init__(self, timeline: Timeline, end: Time) -> None:
         self.endings = {time for time, kind, _ in timeline.signs if kind == "ending"}
-        self._sections = {time for time, _, _ in timeline.signs}
+        self._sections = {time for time, kind, _ in timeline.signs if kind in _BARLINE_SIGNS}
         self._closes = {time for time, kind, _ in timeline.signs if kind not in _OPENING_SIGNS}
         self._stated = set(timeline.upbeats)
         self._end = end
         self._opening: Time = 0  # the length of the piece's own upbeat
 
-    def holds(self, start: Time, stop: Time, *, counted: bool, completed: bool) -> bool:
+    def holds(self, start: Time, stop: Time, full: Time, *, counted: bool, completed: bool) -> bool:
         if start == 0:
             self._opening = stop
             return stop < self._end
@@ -50,7 +51,7 @@ class _Upbeats:
         if start in self._sections:
             return True
         likely = start in self._stated or (not counted and stop - start == self._opening)
-        return likely and not completed and stop not in self._closes
+        return likely and 4 * (stop - start) <= 3 * full and not completed and stop not in self._closes
 
 
 @lru_cache(maxsize=4096)
@@ -87,12 +88,13 @@ def bars_of(timeline: Timeline, end: Time) -> list[Bar]:
         continues = False
         if length < full:
             upbeats = upbeats or _Upbeats(timeline, end)
-            if length == unfilled and start not in upbeats.endings:
-                lead, continues = full - length, start - bars[-1][0] <= full
+            overfull = bool(bars) and start - bars[-1][0] > full
+            if length == unfilled and start not in upbeats.endings and not (overfull and stop == end):
+                lead, continues = full - length, not overfull
             else:
                 completed = stop < end and edges[len(bars) + 2] - start == full
                 counted = number is not None and number != current
-                lead = full - length if upbeats.holds(start, stop, counted=counted, completed=completed) else 0
+                lead = full - length if upbeats.holds(start, stop, full, counted=counted, completed=completed) else 0
         # An overfull bar lacks a barline, or its last note lasts across one.
         unfilled = -(lead + length) % full if full else 0
 
