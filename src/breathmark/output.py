@@ -1,7 +1,6 @@
 """Writing results safely. Every file that a user names for a result is an `Output`."""
 
 import csv
-import hashlib
 import io
 import os
 import re
@@ -71,7 +70,9 @@ def known_by(name: str, opening: bytes) -> Kind:
 
 
 def _seal_of(seal: bytes, file: BinaryIO, size: int) -> bytes:
-    digest = hashlib.sha256()
+    from hashlib import sha256  # slow to import
+
+    digest = sha256()
     file.seek(0)
     while block := file.read(min(size - file.tell(), _OPENING_BYTES)):
         digest.update(block)

@@ -10,13 +10,15 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from breathmark.batch.workers import collect_garbage_seldom
-from breathmark.cli.console import Console
-from breathmark.cli.options import OPERAND, Options
 from breathmark.errors import BreathmarkError
+from breathmark.process import ONE_THREAD, take_over_process
 from breathmark.version import VERSION
+
+Options = dict[str, Any]  # the flags that were given, as keyword arguments for the command's function
+# Put before each word after "--", which argparse overlooks when flags and paths are mixed. No real word holds it.
+OPERAND = "\0"
 
 COMMANDS = {
     "segment": "find the phrases",
@@ -53,9 +55,7 @@ def _overview(arguments: Sequence[str]) -> NoReturn:
     parser.error("name a command")
 
 
-def _parse(arguments: Sequence[str]) -> tuple[Callable[[Options, Console], None], Options]:
-    if not arguments or arguments[0] not in COMMANDS:
-        _overview(arguments)
+def _parse(arguments: Sequence[str]) -> tuple[Callable[..., None], Options]:
     name, *words = arguments
     module = import_module(f"breathmark.cli.{name}")
     parser = _Parser(
@@ -73,13 +73,25 @@ def _parse(arguments: Sequence[str]) -> tuple[Callable[[Options, Console], None]
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Work is shared out by process, and starting NumPy's own threads only slows the start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is None:
-        collect_garbage_seldom()
+        os.environ.update({name: value for name, value in ONE_THREAD.items() if name not in os.environ})
+        take_over_process()
+        arguments = sys.argv[1:]
+    if not arguments or arguments[0] not in COMMANDS:
+        _overview(arguments)
+    try:
+        return _run(arguments)
+    except KeyboardInterrupt:
+        print("breathmark: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+
+
+def _run(arguments: Sequence[str]) -> int:
+    from breathmark.cli.console import Console  # imports NumPy, so the process must be set up first
+
     console = Console()
     try:
-        run, options = _parse(sys.argv[1:] if arguments is None else arguments)
+        run, options = _parse(arguments)
         console.shape = options.pop("shape", "text")
         options["progress"] = sys.stderr.isatty()
         if "inputs" in options:
@@ -88,9 +100,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BreathmarkError as error:
         console.problem(error)
-    except KeyboardInterrupt:
-        console.remark("interrupted")
-        return _INTERRUPTED
     except BrokenPipeError:
         console.abandon_output()
         return _PIPE_CLOSED
