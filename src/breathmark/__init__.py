@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from breathmark.batch import Batch as Batch
     from breathmark.batch import Results as Results
     from breathmark.commands.annotate import annotate as annotate
+    from breathmark.commands.cadences import cadences as cadences
     from breathmark.commands.evaluate import evaluate as evaluate
     from breathmark.commands.features import features as features
     from breathmark.commands.form import form as form
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
     from breathmark.phrases.segmentation import Segmentation as Segmentation
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
-_COMMANDS = "read segment notes annotate form motifs search report features rules train evaluate reproduce"
+_COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate reproduce"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "Batch": "batch",
     "BreathmarkError": "errors",

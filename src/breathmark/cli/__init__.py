@@ -25,6 +25,7 @@ COMMANDS = {
     "notes": "show melodies as they are read",
     "annotate": "write copies of the files with their phrases marked",
     "form": "letter the phrases and name the imitations between them",
+    "cadences": "find the cadences and keys of whole scores",
     "motifs": "find recurring motifs",
     "search": "rank a collection by likeness to a phrase or tune",
     "report": "write a page to see, hear and correct phrases",

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--hide", metavar="A,B", help=f"evidence to take away: {', '.join(CONDITIONS)}")
     group.add_argument("--folds", type=int, metavar="N", help="train and score by grouped cross-validation")
     group.add_argument("--train-on", action="append", metavar="PATH", help="train on these files first")
+    group.add_argument("--cadences", metavar="LABELS", help="score cadences and keys against these labels instead")
     add_phrasing(parser, several_models=True, keep_marks=False)
     add_inputs(parser)
 

@@ -24,14 +24,14 @@ def _stored(file: BinaryIO) -> Stored | None:
         return None
 
 
-def _holds(kinds: Collection[str], file: BinaryIO) -> bool:
+def holds(kinds: Collection[str], file: BinaryIO) -> bool:
     stored = _stored(file)
     return stored is not None and stored.kind in kinds
 
 
-MODEL = Kind("a model", partial(_holds, MODELS))
+MODEL = Kind("a model", partial(holds, MODELS))
 RULES = sealed("a rule set", b"\n# breathmark wrote this file, and can tell by this line if it is edited: %b\n")
-CHECKPOINT = Kind("a checkpoint", partial(_holds, ["checkpoint"]))
+CHECKPOINT = Kind("a checkpoint", partial(holds, ["checkpoint"]))
 
 
 def read_card(path: str | os.PathLike[str]) -> str:

@@ -1,0 +1,103 @@
+"""Analysts' labels of whole scores: a JSON Lines file with a record for each, in the terms of the DCML corpora."""
+
+import json
+import os
+import re
+from fractions import Fraction
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breathmark.errors import BreathmarkError
+from breathmark.harmony import TYPE_NAMES
+from breathmark.music.pitch import pitch_class
+from breathmark.music.score import QUARTER
+from breathmark.networks.recurrence import Array
+
+NUMERAL = re.compile(r"([b#]*)(VII|VI|V|IV|III|II|I)", re.IGNORECASE)
+_DEGREES = ("I", "II", "III", "IV", "V", "VI", "VII")
+_SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10))
+
+
+class Labels(NamedTuple):
+    """Times are ticks, and keys are numbered as in `breathmark.harmony.Curves`."""
+
+    id: str
+    corpus: str
+    work: str
+    split: str
+    length: int
+    cadences: Array
+    types: list[str]
+    arrivals: Array
+    starts: Array
+    chords: Array
+    keys: Array  # of each chord
+    numerals: list[str]
+
+    def chord_at(self, ticks: Array) -> Array:
+        """The index of the chord in force at each time; before the first, the first."""
+        index: Array = np.maximum(np.searchsorted(self.chords, ticks, "right") - 1, 0)
+        return index
+
+
+def related_key(numerals: str, key: int) -> int:
+    """The key that a numeral such as ``bIII`` or ``vi/V`` names from within ``key``. Lower case is minor."""
+    for numeral in reversed(numerals.split("/")):
+        match = NUMERAL.match(numeral)
+        if not match:
+            raise ValueError(f"{numeral!r} is not a Roman numeral")
+        degree = _SCALES[key >= 12][_DEGREES.index(match[2].upper())] + match[1].count("#") - match[1].count("b")
+        key = (key + degree) % 12 + 12 * match[2].islower()
+    return key
+
+
+def _ticks(times: list[str | None]) -> Array:
+    return np.array([round(Fraction(time) * QUARTER) for time in times if time is not None], np.int64)
+
+
+def _labels(record: dict[str, Any]) -> Labels:
+    name = record["key"]
+    home = pitch_class(name.capitalize()) + 12 * name[0].islower()
+    chords, types = record["chords"], [cadence["type"] for cadence in record["cadences"]]
+    if unknown := set(types) - TYPE_NAMES.keys():
+        raise ValueError(f"{min(unknown)!r} is not a type of cadence")
+    keys = {numeral: related_key(numeral, home) for numeral in {chord[1] for chord in chords}}
+    return Labels(
+        record["id"],
+        record.get("corpus", ""),
+        record.get("work", record["id"]),
+        record.get("split", ""),
+        int(_ticks([record.get("length", 0)])[0]),
+        _ticks([cadence["onset"] for cadence in record["cadences"]]),
+        types,
+        _ticks([phrase["end"] for phrase in record.get("phrases", ())]),
+        _ticks([phrase["next"] for phrase in record.get("phrases", ())]),
+        _ticks([chord[0] for chord in chords]),
+        np.array([keys[chord[1]] for chord in chords], int),
+        [chord[2] for chord in chords],
+    )
+
+
+@lru_cache(maxsize=1)
+def _read(path: str, _changed: int) -> dict[str, Labels]:
+    found = {}
+    for number, line in enumerate(Path(path).read_bytes().splitlines(), 1):
+        try:
+            if line.strip():
+                labels = _labels(json.loads(line))
+                found[labels.id] = labels
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise BreathmarkError(f"not a score's labels: {cause}", f"line {number}", path) from None
+    return found
+
+
+def read_labels(path: str | os.PathLike[str]) -> dict[str, Labels]:
+    """Each score's labels, by its id."""
+    try:
+        return _read(os.fspath(path), os.stat(path).st_mtime_ns)
+    except OSError as error:
+        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None

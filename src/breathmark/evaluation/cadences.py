@@ -1,0 +1,133 @@
+"""The scoring rule for cadences and keys: a hit lies within a quarter note of a label, and each is used once."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from breathmark.batch import Batch
+from breathmark.display import counted, table
+from breathmark.errors import BreathmarkError
+from breathmark.evaluation.analyses import Labels, read_labels
+from breathmark.evaluation.scoring import Counts, calibration_error, f1_interval, pooled
+from breathmark.harmony import TYPE_NAMES, Analysis, analyse_each
+from breathmark.music.score import QUARTER, Score
+from breathmark.networks.recurrence import Array
+from breathmark.output import FilePath
+
+
+class Outcome(NamedTuple):
+    """How one score's analysis compares with its labels."""
+
+    work: str
+    counts: dict[str, Counts]  # for "any", "typed", each type, and "key", which counts onsets
+    probability: Array  # of each candidate for a cadence, however faint
+    truth: Array
+
+
+def hits(found: Array, marked: Array) -> Array:
+    """Which of the times found are hits. Both are in order, so taking the earliest free label matches the most."""
+    matched, free = np.zeros(len(found), bool), 0
+    for index, time in enumerate(found):
+        free = max(free, int(np.searchsorted(marked, time - QUARTER)))
+        if free < len(marked) and marked[free] <= time + QUARTER:
+            matched[index] = True
+            free += 1
+    return matched
+
+
+def _counts(found: Array, marked: Array) -> Counts:
+    return Counts(int(hits(found, np.sort(marked)).sum()), len(found), len(marked))
+
+
+def compare(analysis: Analysis, labels: Labels) -> Outcome:
+    curves = analysis.curves
+    times = np.array([round(cadence.onset * QUARTER) for cadence in analysis.cadences], np.int64)
+    ours, theirs = np.array([cadence.type for cadence in analysis.cadences], str), np.array(labels.types, str)
+    by_type = {name: _counts(times[ours == name], labels.cadences[theirs == name]) for name in TYPE_NAMES}
+    right = curves.key == labels.keys[labels.chord_at(curves.ticks)] if len(labels.keys) else np.zeros(0, bool)
+    counts = {
+        "any": _counts(times, labels.cadences),
+        "typed": pooled(by_type.values()),
+        **by_type,
+        "key": Counts(int(right.sum()), len(right), len(right)),
+    }
+    # A label goes to the likeliest candidate near it.
+    truth = np.zeros(len(curves.ticks), bool)
+    for first, stop in np.searchsorted(curves.ticks, labels.cadences[:, None] + [-QUARTER, QUARTER + 1]):
+        if first < stop:
+            truth[first + curves.cadence[first:stop].argmax()] = True
+    candidates = curves.cadence > 0
+    return Outcome(labels.work, counts, curves.cadence[candidates], truth[candidates])
+
+
+class Measure(NamedTuple):
+    measure: str
+    marked: int
+    precision: float
+    recall: float
+    f1: float  # for the key, the share of onsets at which it is right
+    f1_low: float
+    f1_high: float
+
+
+@dataclass(repr=False)
+class CadenceEvaluation:
+    """Pooled figures, each with its 95% interval from resampling whole works."""
+
+    scores: dict[str, Measure]
+    pieces: int
+    calibration_error: float
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome], seed: int = 0) -> "CadenceEvaluation":
+        works, scores = [outcome.work for outcome in outcomes], {}
+        for name in outcomes[0].counts:
+            each = [outcome.counts[name] for outcome in outcomes]
+            total, interval = pooled(each), f1_interval(each, works, seed)
+            scores[name] = Measure(name, total.marked, total.precision, total.recall, total.f1, *interval)
+        probability = np.concatenate([outcome.probability for outcome in outcomes])
+        return cls(scores, len(outcomes), calibration_error(probability, np.concatenate([o.truth for o in outcomes])))
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """What ``evaluate --cadences --json`` prints."""
+        return [
+            {name: round(value, 4) if isinstance(value, float) else value for name, value in score._asdict().items()}
+            | {"pieces": self.pieces, "calibration_error": round(self.calibration_error, 4) if name == "any" else None}
+            for name, score in self.scores.items()
+        ]
+
+    def __repr__(self) -> str:
+        *cadences, key = self.scores.values()
+        rows = [("cadence", "labels", "precision", "recall", "F1", "95% interval")]
+        rows += [
+            (s.measure, f"{s.marked:,}", *(f"{value:.3f}" for value in s[2:5]), f"{s.f1_low:.3f}-{s.f1_high:.3f}")
+            for s in cadences
+        ]
+        return (
+            f"{table(rows)}\nIn {counted(self.pieces, 'piece')}, the key is right at {key.f1:.3f} of the onsets"
+            f" ({key.f1_low:.3f}-{key.f1_high:.3f}), and the calibration error is {self.calibration_error:.3f}."
+        )
+
+
+def _compared(path: str, split: str | None, scores: list[Score]) -> list[Outcome | BreathmarkError]:
+    labelled = read_labels(path)
+    unknown = [score for score in scores if score.id not in labelled]
+    wanted = [score for score in scores if score.id in labelled and split in (None, labelled[score.id].split)]
+    return [
+        *(BreathmarkError(f"{path} has no labels with this id", score.id, score.source) for score in unknown),
+        *(compare(each, labelled[each.id]) if isinstance(each, Analysis) else each for each in analyse_each(wanted)),
+    ]
+
+
+def score_cadences(batch: Batch, labels: FilePath, split: str | None = None, seed: int = 0) -> CadenceEvaluation:
+    """The shipped model on those of the batch's scores that are in ``split``."""
+    path = os.path.expanduser(labels)
+    read_labels(path)
+    outcomes = batch.collect(batch.map_scores(partial(_compared, path, split and split.lower())))
+    if not outcomes:
+        raise BreathmarkError(f"there are no labelled scores{f' in {split}' if split else ''} to use", source=path)
+    return CadenceEvaluation.of(outcomes, seed)

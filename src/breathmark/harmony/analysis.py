@@ -1,0 +1,126 @@
+"""What is known of a score's harmony, and how it is written out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from breathmark.display import table
+from breathmark.errors import printable
+from breathmark.networks.recurrence import Array
+
+TYPE_NAMES = {
+    "PAC": "perfect authentic",
+    "IAC": "imperfect authentic",
+    "HC": "half",
+    "DC": "deceptive",
+    "EC": "evaded",
+    "PC": "plagal",
+}
+CSV_COLUMNS = ("id", "source", "title", "onset", "bar", "beat", "type", "key", "probability", "single_line")
+EXPLAINED_COLUMNS = (*CSV_COLUMNS, "chords", "bass", "top")
+_SINGLE_LINE = "This is a single line. With no bass or chords to hear, its cadences are only implied."
+
+
+class LocalKey(NamedTuple):
+    onset: Fraction  # quarters from the start of the score, with every written bar counted once
+    bar: str | None
+    beat: Fraction | None  # from 1
+    key: str  # such as "F# minor"
+
+
+class Step(NamedTuple):
+    """One of the chords that lead to a cadence. A single line has neither chords nor a bass."""
+
+    chord: str | None  # a Roman numeral in the cadence's key, as the model hears it
+    bass: str | None
+    top: str
+    degree: str  # of the top note, in that key
+
+
+class Cadence(NamedTuple):
+    onset: Fraction
+    bar: str | None
+    beat: Fraction | None
+    type: str  # one of `TYPE_NAMES`
+    key: str
+    probability: float  # that an analyst would mark a cadence, of any type, within a quarter note of here
+    approach: tuple[Step, ...] = ()  # ending with the arrival; only if an explanation was asked for
+
+
+class Curves(NamedTuple):
+    """A value for each time at which a note is struck."""
+
+    ticks: Array  # the times, with `breathmark.music.score.QUARTER` to a quarter note
+    cadence: Array  # calibrated, and gathered on the likeliest onset of each cadence
+    type: Array  # the likeliest there, from 1 in the order of `TYPE_NAMES`; 0 where `cadence` is 0
+    arrival: Array  # that a phrase reaches its goal here
+    start: Array  # that a phrase starts here
+    key: Array  # the tonic's pitch class, and 12 more if minor
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """The keys and cadences of one score."""
+
+    id: str
+    source: str | None
+    title: str | None
+    keys: tuple[LocalKey, ...]
+    cadences: tuple[Cadence, ...]
+    single_line: bool  # never two notes at once, so that the cadences are only implied
+    curves: Curves = field(compare=False)
+
+    def to_record(self) -> dict[str, Any]:
+        """What ``cadences --json`` prints."""
+        cadences = [_record(cadence) for cadence in self.cadences]
+        for record in cadences:
+            if steps := record.pop("approach"):
+                record["approach"] = [step._asdict() for step in steps]
+        identity = {"id": self.id, "source": self.source, "title": self.title, "single_line": self.single_line}
+        return {**identity, "keys": [_record(key) for key in self.keys], "cadences": cadences}
+
+    def csv_rows(self) -> Iterator[list[object]]:
+        """A row of `CSV_COLUMNS` for each cadence, or of `EXPLAINED_COLUMNS` if it is explained."""
+        for cadence in self.cadences:
+            lines = [" ".join(filter(None, line)) for line in zip(*cadence.approach)][:3]
+            place = float(round(cadence.onset, 4)), cadence.bar, cadence.beat and float(round(cadence.beat, 4))
+            yield [self.id, self.source, self.title, *place, *cadence[3:6], self.single_line, *lines]
+
+    def __repr__(self) -> str:
+        name = f"{self.title} ({self.id})" if self.title and self.title != self.id else self.id
+        lines = [printable(f"{name}: {self.source}" if self.source else name)]
+        lines += [f"  {_SINGLE_LINE}"] * self.single_line
+        lines.append(f"  The music opens in {self.keys[0].key}.")
+        # A cadence closes what came before a key that starts with it.
+        for event in sorted([*self.cadences, *self.keys[1:]], key=lambda event: event.onset):
+            lines.append(f"  {_place(event)}: {self._told(event)}")
+        lines += ["  No cadence was found."] * (not self.cadences)
+        return "\n".join(lines)
+
+    def _told(self, event: Cadence | LocalKey) -> str:
+        if isinstance(event, LocalKey):
+            return f"the key changes to {event.key}"
+        kind = "implied " * self.single_line + TYPE_NAMES[event.type]
+        text = f"{kind} cadence in {event.key} ({event.probability:.2f})"
+        if not event.approach:
+            return text
+        columns = [(step.chord or "", step.bass or "", f"{step.top} ({step.degree})") for step in event.approach]
+        rows = list(zip(("chords", "bass", "notes" if self.single_line else "top"), *columns))
+        return f"{text}\n{table(rows[2 * self.single_line :], ' ' * 6)}"
+
+
+def _record(event: Cadence | LocalKey) -> dict[str, Any]:
+    return {name: str(value) if isinstance(value, Fraction) else value for name, value in event._asdict().items()}
+
+
+def _mixed_number(number: Fraction) -> str:
+    whole, part = divmod(number, 1)
+    return f"{whole} and {part}" if whole and part else str(number)
+
+
+def _place(event: Cadence | LocalKey) -> str:
+    if event.bar is None or event.beat is None:
+        bar = "" if event.bar is None else f"bar {printable(event.bar)}, "
+        return f"{bar}quarter {_mixed_number(event.onset + 1)}"
+    return f"bar {printable(event.bar)}, beat {_mixed_number(event.beat)}"

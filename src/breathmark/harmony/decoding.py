@@ -1,0 +1,60 @@
+"""From a probability at every onset to a few keys and cadences."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.harmony.slices import Slices
+from breathmark.harmony.texture import run_starts
+from breathmark.music.score import QUARTER
+from breathmark.networks.recurrence import Array
+
+_MODULATION_COST = 2.0  # in beats for which a key is certain
+_FAINTEST = 0.01
+
+
+class Peaks(NamedTuple):
+    """Candidates for a cadence, in order of time."""
+
+    at: Array  # the index of each one's onset
+    types: Array  # a row for each: the probability of each type, summed over the onsets around it
+
+    def log_odds(self) -> Array:
+        chance = self.types.sum(axis=1).clip(1e-4, 0.998)
+        odds: Array = np.log(chance / (1 - chance))
+        return odds
+
+    def probability(self, calibration: Sequence[float]) -> Array:
+        slope, shift = calibration
+        chance: Array = 1 / (1 + np.exp(-slope * self.log_odds() - shift))
+        return chance
+
+
+def peaks(slices: Slices, types: Array) -> Peaks:
+    """Doubt about which onset is the arrival splits a probability, so each peak takes all within a quarter of it."""
+    left = types.copy()
+    total = left.sum(axis=1)
+    firsts, stops = np.searchsorted(slices.time, [slices.time - QUARTER, slices.time + QUARTER + 1]).tolist()
+    found = {}
+    for index in np.argsort(-total, kind="stable")[: np.count_nonzero(total > _FAINTEST)].tolist():
+        if total[index]:
+            near = slice(firsts[index], stops[index])
+            found[index] = left[near].sum(axis=0)
+            left[near] = total[near] = 0
+    at = sorted(found)
+    return Peaks(np.array(at, int), np.array([found[index] for index in at]).reshape(len(at), types.shape[1]))
+
+
+def steady_keys(slices: Slices, probability: Array) -> Array:
+    """The key at each onset, along the path that is right for longest once each change has been paid for."""
+    firsts = run_starts(probability.argmax(axis=1))
+    gains = np.add.reduceat(probability * slices.weight, firsts)
+    for before, row in pairwise(gains):
+        row += np.maximum(before - before.max(), -_MODULATION_COST)
+    path = gains.argmax(axis=1)
+    for index in range(len(path) - 2, -1, -1):
+        if gains[index, path[index + 1]] >= gains[index, path[index]] - _MODULATION_COST:
+            path[index] = path[index + 1]
+    return np.repeat(path, np.diff(firsts, append=len(slices)))

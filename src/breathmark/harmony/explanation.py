@@ -1,0 +1,107 @@
+"""What is seen at a cadence: the chords that lead to it, with their bass and top notes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from breathmark.harmony.analysis import Step
+from breathmark.harmony.network import QUALITIES
+from breathmark.harmony.slices import Slices
+from breathmark.harmony.texture import run_starts
+from breathmark.music.pitch import fifths_from_c, spelling_at, spelling_in
+from breathmark.networks.recurrence import Array
+
+_STEPS = 4
+_BARS = 3  # how far back they are looked for
+_NUMERALS = (
+    ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII"),
+    ("I", "bII", "II", "III", "#III", "IV", "#IV", "V", "VI", "#VI", "VII", "VII"),
+)
+_MINOR_TRIADS = ((2, 4, 9), (0, 5))  # the degrees that have one, in major and in minor
+_TRIAD, _SEVENTH = ("", "6", "64", ""), ("7", "65", "43", "42")
+_SIGNS = {"o": "°", "o7": "°", "%7": "ø", "+": "+", "MM7": "M"}
+
+
+def numeral(root: int, quality: str, inversion: int, minor: bool) -> str:
+    """A chord's Roman numeral, from its root in semitones above the tonic."""
+    if quality == "+6":
+        return "aug6"
+    notes = QUALITIES[quality]
+    figures = (_SEVENTH if len(notes) == 4 else _TRIAD)[inversion] if quality != "64" else "(64)"
+    goal = None
+    if (quality == "Mm7" and root != 7) or quality == "64" or (quality == "M" and root in ((2, 4, 9, 11), (2,))[minor]):
+        goal, name = (root + 5) % 12, "V"
+    elif quality in ("o", "o7") and root in ((1, 3, 4, 6, 8), (4, 6))[minor]:
+        goal, name = (root + 1) % 12, "VII"
+    else:
+        name = _NUMERALS[minor][root]
+    chord = (name.lower() if notes[1] == 3 else name) + _SIGNS.get(quality, "") + figures
+    if not goal:
+        return chord
+    return f"{chord}/{_NUMERALS[minor][goal].lower() if goal in _MINOR_TRIADS[minor] else _NUMERALS[minor][goal]}"
+
+
+class Explainer:
+    def __init__(self, slices: Slices, heads: Mapping[str, Array]) -> None:
+        self.slices, self.heads = slices, heads
+        notes = slices.notes
+        # A singer has the tune, though the piano may lie above.
+        roll = slices.roll(np.flatnonzero(notes.staff == notes.staff.min()))
+        self.tune = np.where(roll.any(axis=1), slices.top_of(roll), slices.top)
+        self.tune = np.where(self.tune > slices.bass, self.tune, slices.top)
+        likeliest = [heads[name].argmax(axis=1) for name in ("root", "quality", "inversion")]
+        self.changes = run_starts(likeliest[0] + 12 * likeliest[1] + 144 * likeliest[2])
+
+    def _name(self, index: int, pitch: int, signature: int, minor: bool) -> str:
+        notes, stop = self.slices.notes, self.slices.highest[index] + 1
+        first = max(stop - 256, 0)
+        spelt = notes.fifths[first:stop][notes.pitch[first:stop] == pitch][-1:]
+        if np.isfinite(spelt).any():
+            return spelling_at(int(pitch), int(spelt[0]))
+        return spelling_in(int(pitch), signature, minor)
+
+    def _spans(self, arrival: int) -> list[tuple[int, int]]:
+        """The onsets of each chord, as far as that of the arrival. A flicker between two readings is no chord."""
+        slices = self.slices
+        earliest = np.searchsorted(slices.time, slices.time[arrival] - _BARS * slices.bar[arrival])
+        firsts = self.changes[np.searchsorted(self.changes, earliest) : np.searchsorted(self.changes, arrival)].tolist()
+        spans = [
+            (first, stop)
+            for first, stop in zip(firsts, [*firsts[1:], arrival])
+            if self.heads["change"][first, 1] > 0.5 or slices.weight[first:stop].sum() >= 1
+        ]
+        following = self.changes[np.searchsorted(self.changes, arrival, "right") :][:1].tolist()
+        return [*spans, (arrival, min([*following, len(slices)]))]
+
+    def _chord(self, first: int, stop: int, key: int, signature: int) -> Step:
+        root, index, inversion = (int(self.heads[name][first].argmax()) for name in ("root", "quality", "inversion"))
+        quality, minor = list(QUALITIES)[index], key >= 12
+        classes = [(root + interval) % 12 for interval in QUALITIES[quality]]
+
+        def sounded(line: Array, wanted: list[int]) -> int:
+            """The first onset at which a line has a wanted note, so as to pass over an appoggiatura."""
+            return next((onset for onset in range(first, stop) if line[onset] % 12 in wanted), first)
+
+        low, high = sounded(self.slices.bass, classes[inversion : inversion + 1]), sounded(self.tune, classes)
+        bass, top = self.slices.bass[low], self.tune[high]
+        if bass % 12 in classes:
+            inversion = classes.index(bass % 12)
+        names = self._name(low, bass, signature, minor), self._name(high, top, signature, minor)
+        return Step(numeral((root - key) % 12, quality, inversion, minor), *names, _degree(names[1], signature, minor))
+
+    def __call__(self, arrival: int, key: int, signature: int) -> tuple[Step, ...]:
+        """The last few chords; of a single line, the last few notes."""
+        if self.slices.single_line:
+            onsets = range(max(arrival + 1 - _STEPS, 0), arrival + 1)
+            names = [self._name(index, self.tune[index], signature, key >= 12) for index in onsets]
+            return tuple(Step(None, None, name, _degree(name, signature, key >= 12)) for name in names)
+        chords = [self._chord(first, stop, key, signature) for first, stop in self._spans(arrival)]
+        leading = [chord for index, chord in enumerate(chords[:-1]) if chord.chord != chords[index + 1].chord]
+        return (*leading[1 - _STEPS :], chords[-1])
+
+
+def _degree(name: str, signature: int, minor: bool) -> str:
+    """A note's place in the scale, with a sign if the key signature does not give it."""
+    fifths = fifths_from_c(name) - signature
+    alter = (fifths + 1) // 7
+    return "#" * alter + "b" * -alter + str((4 * fifths + 2 * minor) % 7 + 1)

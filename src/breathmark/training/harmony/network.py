@@ -1,0 +1,66 @@
+"""The network of `breathmark.harmony.network` in PyTorch."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from breathmark.harmony.network import Steps
+from breathmark.training.layers import Grid, Recurrence, dropped, normalised
+
+_LONGEST = 64  # steps in a sequence; as many as run together in NumPy
+
+
+class Shape(NamedTuple):
+    features: int
+    width: int
+    hidden: int
+    layers: int
+    outputs: int
+
+
+class Layout(NamedTuple):
+    """Where on a grid each row's step lies."""
+
+    grid: Grid
+    cell: Tensor
+    share: Tensor  # each row's weight in the mean of its step
+
+    @classmethod
+    def of(cls, steps: Steps, rows: int) -> "Layout":
+        pieces = -(-steps.lengths // _LONGEST)
+        nth = np.arange(pieces.sum()) - np.repeat(np.cumsum(pieces) - pieces, pieces)
+        grid = Grid.of((np.repeat(steps.lengths, pieces) + nth) // np.repeat(pieces, pieces))
+        sizes = np.diff(steps.firsts, append=rows)
+        share = np.repeat(1 / sizes, sizes).astype(np.float32)[:, None]
+        return cls(grid, torch.from_numpy(np.repeat(grid.slots.numpy(), sizes)), torch.from_numpy(share))
+
+
+class Network(nn.Module):
+    def __init__(self, shape: Shape, dropout: float) -> None:
+        super().__init__()
+        width = shape.width
+        self.dropout = dropout
+        self.embedding = nn.Linear(shape.features, width)
+        self.perceptrons = nn.ModuleList(
+            nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)) for _ in range(2)
+        )
+        self.recurrences = nn.ModuleList(Recurrence(width, shape.hidden) for _ in range(shape.layers))
+        self.head = nn.Linear(width, shape.outputs)
+        nn.init.zeros_(self.head.weight)
+
+    def _dropped(self, values: Tensor) -> Tensor:
+        return dropped(values, self.dropout * self.training)
+
+    def forward(self, features: Tensor, plan: list[Steps], precision: torch.dtype = torch.float32) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=precision == torch.bfloat16):
+            stream = self._dropped(self.embedding(features)).float()
+            stream = stream + self._dropped(self.perceptrons[0](normalised(stream)))
+            for recurrence, steps in zip(self.recurrences, plan, strict=True):
+                grid, cell, share = Layout.of(steps, len(stream))
+                means = stream.new_zeros(len(grid.mirror), stream.shape[1]).index_add_(0, cell, stream * share)
+                stream = stream + self._dropped(recurrence(normalised(means).to(precision), grid)).index_select(0, cell)
+            stream = stream + self._dropped(self.perceptrons[1](normalised(stream)))
+        outputs: Tensor = self.head(normalised(stream))
+        return outputs
