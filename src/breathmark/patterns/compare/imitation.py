@@ -140,7 +140,7 @@ def _with_insertions(
     return change._replace(varied=True)
 
 
-def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]:
+def _variants(pairs: Sequence[tuple[Passage, Passage]], related: bool) -> list[Imitation | None]:
     lines = list({passage.line: None for pair in pairs for passage in pair})
     whole = tabulate(lines)
     starts = dict(zip(lines, whole.first.tolist()))
@@ -158,10 +158,10 @@ def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None
         margins[group] += alignments.totals / perfect_total(notes[group], EVIDENCE)
     order = np.lexsort((-margins, numbers))
     best = order[np.unique(numbers[order], return_index=True)[1]]
-    best = best[margins[best] > 0]
+    best = best if related else best[margins[best] > 0]
     found: list[Imitation | None] = [None] * len(pairs)
     for group, alignments in align(sources.pick(best), targets.pick(best), readings.pick(best), SCORING):
-        similarities = np.minimum(alignments.totals / perfect_total(notes[best[group]], SCORING), 0.99)
+        similarities = np.clip(alignments.totals / perfect_total(notes[best[group]], SCORING), 0.01, 0.99)
         for index, (trial, similarity) in enumerate(zip(best[group].tolist(), similarities.tolist())):
             source, target = pairs[numbers[trial]]
             reading = Readings(*(part.item(trial) for part in readings))
@@ -169,11 +169,11 @@ def _variants(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None
     return found
 
 
-def imitations(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]:
-    """How the second passage of each pair imitates the first, or None where they are unrelated."""
+def imitations(pairs: Sequence[tuple[Passage, Passage]], related: bool = False) -> list[Imitation | None]:
+    """How the second passage of each pair imitates the first; None if it does not, unless all are known ``related``."""
     found = [exact_imitation(*pair) for pair in pairs]
     open_pairs = [index for index, imitation in enumerate(found) if imitation is None]
     if open_pairs:
-        for index, imitation in zip(open_pairs, _variants([pairs[index] for index in open_pairs])):
+        for index, imitation in zip(open_pairs, _variants([pairs[index] for index in open_pairs], related)):
             found[index] = imitation
     return found

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.patterns.form.analysis import Form
+from breathmark.patterns.form.result import Form, Levels
 from breathmark.patterns.form.letters import lettered
 
 SUPPORT = 2
@@ -38,7 +38,7 @@ def longest_frequent_sets(phrases: Sequence[frozenset[str]], support: int = SUPP
     return [frozenset(next((names for names, _ in frequent if phrase.issuperset(names)), ())) for phrase in phrases]
 
 
-def apriori_form(melody: Melody, support: int = SUPPORT) -> Form:
+def apriori_form(melody: Melody, support: int = SUPPORT, levels: Levels = ()) -> Form:
     """Phrases share a letter if they have the same longest frequent set. The method names no imitations."""
     names, spans = melody.note_names, melody.spans
     try:
@@ -47,4 +47,5 @@ def apriori_form(melody: Melody, support: int = SUPPORT) -> Form:
         raise BreathmarkError(error.cause, melody.id, melody.source) from None
     letters = lettered((notes or first, names[first : last + 1]) for notes, (first, last) in zip(sets, spans))
     pitch_of = dict(zip(names, melody.pitch))
-    return Form(melody, letters, [], [sorted(notes, key=lambda name: (pitch_of[name], name)) for notes in sets])
+    ordered = [sorted(notes, key=lambda name: (pitch_of[name], name)) for notes in sets]
+    return Form(melody, letters, [], ordered, [ends for ends in levels if len(ends) <= len(letters)])

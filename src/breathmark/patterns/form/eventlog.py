@@ -10,7 +10,8 @@ from typing import Any, BinaryIO, NamedTuple
 from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError, printable
 from breathmark.output import FilePath, Output, Shareable, csv_text, known_by, sealed
-from breathmark.patterns.form.analysis import Form
+from breathmark.patterns.form.letters import plain
+from breathmark.patterns.form.result import Form
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _SECONDS_A_QUARTER = 1
@@ -33,7 +34,7 @@ def _case_of(shareable: Shareable, form: Form) -> Case:
     for phrase, ((first, _), letter) in enumerate(zip(melody.spans, form.phrase_letters)):
         quarters = float(melody.start) + melody.onset_ticks[first] / melody.ticks_per_quarter
         time = (_EPOCH + timedelta(seconds=_SECONDS_A_QUARTER * quarters)).isoformat(timespec="milliseconds")
-        activity = letter.rstrip("'") if form.note_sets is None else " ".join(form.note_sets[phrase]) or "no set"
+        activity = plain(letter) if form.note_sets is None else " ".join(form.note_sets[phrase]) or "no set"
         events.append((activity, time, printable(melody.part or "melody"), letter, str(phrase + 1)))
     return Case(printable(melody.id), printable(shareable(melody.source) or ""), events)
 

@@ -1,11 +1,20 @@
-"""Letters for phrases: A B A' C."""
+"""Letters for phrases and sections: A B A' C."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from string import ascii_uppercase
 
 SAME_LETTER = 0.58  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.4  # the similarity counted for an unrelated pair
+_SHARED, _SHARED_AFTER_LIKE_OPENING = 0.6, 0.4  # of their time, for sections to have one letter
+
+Pair = tuple[int, int]
+
+
+def plain(name: str) -> str:
+    """A letter without its primes."""
+    return name.rstrip("'")
 
 
 def letter(number: int) -> str:
@@ -26,23 +35,63 @@ def lettered(phrases: Iterable[tuple[Hashable, Hashable]]) -> tuple[str, ...]:
     return tuple(letters)
 
 
-def families(count: int, links: Mapping[tuple[int, int], float]) -> Sequence[int]:
-    """Group phrases by average linkage, so that one which resembles two others does not make them the same."""
+def families(count: int, links: Mapping[Pair, float], bound: Iterable[Pair] = ()) -> Sequence[int]:
+    """Group phrases by average linkage, so that one which resembles two others does not make them the same.
+
+    The pairs that are ``bound`` are joined in any case. A family is known by its first phrase.
+    """
     members = {phrase: [phrase] for phrase in range(count)}
+    group_of = list(range(count))
     # Between two groups, the sum over their pairs of the similarity above that of an unrelated pair.
     surplus: dict[int, dict[int, float]] = {phrase: {} for phrase in members}
     for (one, other), similarity in links.items():
         surplus[one][other] = surplus[other][one] = similarity - UNLINKED
     queue = [(-amount, one, other) for one in surplus for other, amount in surplus[one].items() if one < other]
     heapify(queue)
+
+    def join(one: int, other: int) -> None:
+        joined = len(surplus)
+        members[joined] = members.pop(one) + members.pop(other)
+        for phrase in members[joined]:
+            group_of[phrase] = joined
+        surplus[joined] = {}
+        for group in (surplus[one].keys() | surplus[other].keys()) & members.keys():
+            amount = surplus[one].get(group, 0) + surplus[other].get(group, 0)
+            surplus[joined][group] = surplus[group][joined] = amount
+            heappush(queue, (-amount / (len(members[group]) * len(members[joined])), group, joined))
+
+    for one, other in sorted(bound):
+        if group_of[one] != group_of[other]:
+            join(group_of[one], group_of[other])
     while queue and UNLINKED - queue[0][0] >= SAME_LETTER:
         _, one, other = heappop(queue)
         if one in members and other in members:
-            joined = count = count + 1
-            members[joined] = members.pop(one) + members.pop(other)
-            surplus[joined] = {}
-            for group in (surplus[one].keys() | surplus[other].keys()) & members.keys():
-                amount = surplus[one].get(group, 0) + surplus[other].get(group, 0)
-                surplus[joined][group] = surplus[group][joined] = amount
-                heappush(queue, (-amount / (len(members[group]) * len(members[joined])), group, joined))
-    return [group for _, group in sorted((phrase, group) for group in members for phrase in members[group])]
+            join(one, other)
+    firsts = {group: min(phrases) for group, phrases in members.items()}
+    return [firsts[group] for group in group_of]
+
+
+def _likeness(one: Counter[str], other: Counter[str]) -> float:
+    """The share of two sections' time that their common phrases take; of the shorter's, if they begin alike."""
+    alike = next(iter(one)) == next(iter(other))
+    if alike and (one & other).total() >= _SHARED_AFTER_LIKE_OPENING * min(one.total(), other.total()):
+        return 1
+    return 2 * (one & other).total() / (one.total() + other.total())
+
+
+def section_letters(sections: Sequence[Sequence[tuple[str, int]]]) -> tuple[str, ...]:
+    """Letters for runs of phrases, from each phrase's letter and length."""
+    contents: list[Counter[str]] = []
+    holders: defaultdict[str, list[int]] = defaultdict(list)  # the first sections of their letters, by their phrases
+    family = []
+    for index, phrases in enumerate(sections):
+        content = Counter[str]()
+        for name, length in phrases:
+            content[plain(name)] += length
+        contents.append(content)
+        models = {model: _likeness(contents[model], content) for name in content for model in holders[name]}
+        best = max(models, key=models.__getitem__, default=index)
+        family.append(best if models.get(best, 0) >= _SHARED else index)
+        for name in content if family[-1] == index else ():
+            holders[name].append(index)
+    return lettered((first, tuple(name for name, _ in phrases)) for first, phrases in zip(family, sections))

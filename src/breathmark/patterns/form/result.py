@@ -1,0 +1,157 @@
+"""The form of a melody as a result: its letters at every level, as written and as played, and its records."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from breathmark.display import heading, lyrics_of
+from breathmark.formats.jsonl import to_record
+from breathmark.music.heard import WholePhrase, perform, whole_phrases
+from breathmark.music.melody import Melody
+from breathmark.patterns.form import text
+from breathmark.patterns.form.letters import lettered, plain, section_letters
+from breathmark.patterns.form.relations import Relation
+from breathmark.patterns.form.schemes import scheme_names
+from breathmark.patterns.form.spans import Name, Span, grouped, in_playing_order, inside, place, spans_of, weighed
+from breathmark.patterns.form.themes import theme_names
+
+Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
+CSV_COLUMNS = (
+    *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
+    *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names", "words", "notes"),
+)
+
+
+class Played(NamedTuple):
+    """The form with repeats, endings and jumps."""
+
+    letters: tuple[str, ...]
+    phrases: tuple[int, ...]  # the written phrase that each mostly is
+    sections: tuple[str, ...]  # a letter for each pass through the music between repeat signs or double bars
+
+
+@dataclass(repr=False, eq=False)
+class Form:
+    melody: Melody
+    phrase_letters: tuple[str, ...]
+    relations: list[Relation]
+    note_sets: list[list[str]] | None = None  # under Apriori, each phrase's longest frequent set
+    levels: Levels = ()
+    finer_letters: tuple[tuple[str, ...], ...] = ()  # for the levels below the phrases
+
+    def __post_init__(self) -> None:
+        self.levels = self.levels or (tuple(last for _, last in self.melody.spans),)
+
+    @cached_property
+    def phrases(self) -> list[WholePhrase]:
+        return whole_phrases(self.melody)
+
+    @cached_property
+    def _spans(self) -> list[list[Span]]:
+        """The levels from the coarsest down to the phrases."""
+        melody = self.melody
+        phrases = spans_of(melody, self.phrases, self.phrase_letters)
+        coarser = [ends for ends in self.levels if len(ends) < len(phrases)]
+        return [*(grouped(melody, phrases, whole_phrases(melody, ends)) for ends in coarser), phrases]
+
+    @property
+    def level_letters(self) -> tuple[tuple[str, ...], ...]:
+        """The letters of each of `levels`. Every level starts again from A."""
+        return *(tuple(span.letter for span in spans) for spans in self._spans), *self.finer_letters
+
+    @property
+    def phrase_bars(self) -> tuple[float | None, ...]:
+        """Each phrase's length, up to the next one's first note, in whole or half bars; None with no metre."""
+        meters = self.melody.meter
+        return tuple(span.bars if all(meters[span.first : span.last + 1]) else None for span in self._spans[-1])
+
+    @cached_property
+    def names(self) -> list[Name]:
+        """The textbook's names: those for the whole melody, and then its periods and sentences."""
+        if self.note_sets is not None:
+            return []
+        melody, levels = self.melody, self._spans
+        finer = zip(self.levels[len(levels) :], self.finer_letters[:1])
+        halves = [spans_of(melody, whole_phrases(melody, ends), letters) for ends, letters in finer]
+        return scheme_names(melody, levels, self.relations) + theme_names(melody, [*levels, *halves])
+
+    @cached_property
+    def played(self) -> Played:
+        melody, letters = self.melody, self.phrase_letters
+        if not melody.signs:
+            return Played(letters, tuple(range(len(letters))), ("A",))
+        performance = perform(melody)
+        family = list(map(plain, letters))
+
+        def sound(notes: Sequence[int]) -> Hashable:
+            return tuple(melody.pitch[note] for note in notes), tuple(melody.duration_ticks[n] for n in notes[:-1])
+
+        known = {sound(phrase.notes): letter for phrase, letter in zip(self.phrases, letters)}
+        return Played(
+            lettered((family[phrase], known.get(heard := sound(notes), heard)) for phrase, notes in performance.phrases),
+            tuple(phrase for phrase, _ in performance.phrases),
+            self._pass_letters(performance.sections),
+        )
+
+    def _pass_letters(self, passes: Sequence[range]) -> tuple[str, ...]:
+        """A letter for each time through a section. One that holds no phrase's end is like no other."""
+        held = {notes: inside(self._spans[-1], notes.start, notes.stop - 1) for notes in passes}
+        return section_letters([weighed(held[notes]) or [(str(notes), 1)] for notes in passes]) or ("A",)
+
+    def to_record(self) -> dict[str, Any]:
+        """What ``form --json`` prints."""
+        return to_record(self.melody) | {
+            "phrase_letters": self.phrase_letters,
+            "levels": self.levels,
+            "level_letters": self.level_letters,
+            "names": [dict(zip(("name", "first_note", "last_note", "evidence"), name)) for name in self.names],
+            "relations": [relation.to_record() for relation in self.relations],
+            "phrase_bars": self.phrase_bars,
+            "played_letters": self.played.letters,
+            "played_phrases": self.played.phrases,
+            "played_sections": self.played.sections,
+            **({} if self.note_sets is None else {"note_sets": self.note_sets}),
+        }
+
+    def _imitations(self) -> list[str]:
+        if self.note_sets is None:
+            return text.imitation_column(self.phrases, self._spans[-1], self.relations)
+        return list(map(" ".join, self.note_sets))
+
+    def csv_rows(self) -> Iterator[tuple[object, ...]]:
+        """A row of `CSV_COLUMNS` for each phrase."""
+        melody, sections, names = self.melody, self._spans[0], self.melody.note_names
+        columns = zip(self.phrases, self.phrase_letters, self.phrase_bars, self._imitations())
+        for (first, last, number, *_), letter, bars, imitates in columns:
+            section = bisect_left(self.levels[0], last)
+            yield (
+                *(melody.id, melody.source, melody.title, melody.part, melody.phrases_from, melody.model),
+                *(number, letter, section + 1, sections[section].letter),
+                *(first, last, melody.bar[first], melody.bar[last], bars, imitates),
+                "; ".join(name.name for name in self.names if name.first <= last and first <= name.last),
+                *(lyrics_of(melody, first, last), " ".join(names[first : last + 1])),
+            )
+
+    def __repr__(self) -> str:
+        melody, levels = self.melody, [spans for spans in self._spans if len(spans) > 1] or self._spans[-1:]
+        phrases, played = levels[-1], self.played
+        lines = [heading(melody)]
+        if len(phrases) > text.LONG and len(levels) > 1:
+            lines.append(f"  form: {text.letter_line(levels[0])}")
+            if (parts := in_playing_order(melody, levels[0])) != levels[0]:
+                lines.append(f"  as played: {' '.join(text.written(part.letter) for part in parts)}")
+            lines += *text.name_lines(melody, self.names), text.outline(melody, levels)
+        else:
+            lines.append(f"  form: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
+            if played.letters != self.phrase_letters:
+                lines.append(f"  as played: {' '.join(map(text.written, played.letters))}")
+            if len(played.sections) > 1:
+                lines.append(f"  sections as played: {' '.join(map(text.written, played.sections))}")
+            elif len(levels) > 1:
+                places = (f"{text.written(s.letter)} ({place(melody, s.first, s.last)})" for s in levels[0])
+                lines.append(f"  sections: {', '.join(places)}")
+            lines += text.name_lines(melody, self.names)
+        last = ["imitates" if self.note_sets is None else "set", *self._imitations()]
+        return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, last)])

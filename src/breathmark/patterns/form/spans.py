@@ -1,0 +1,88 @@
+"""The phrases or sections of one level, with their letters, lengths and order of playing."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from breathmark.display import bars_of
+from breathmark.music.heard import WholePhrase, perform
+from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
+from breathmark.music.playing import bar_ticks_at
+from breathmark.patterns.form.letters import plain, section_letters
+
+
+class Span(NamedTuple):
+    """A phrase, or a section of several."""
+
+    first: int
+    last: int
+    letter: str
+    bars: float  # up to the next one's first note. With no metre, two quarter notes count as one
+    completes: int | None = None  # for a later ending, the span whose first notes lead to it
+
+    @property
+    def family(self) -> str:
+        return plain(self.letter)
+
+
+class Name(NamedTuple):
+    """A name from the textbook for the notes ``first`` to ``last``, and what earns it."""
+
+    name: str
+    first: int
+    last: int
+    evidence: str
+
+
+def time_after(melody: Melody, note: int) -> int:
+    return melody.onset_ticks[note + 1] if note + 1 < len(melody) else melody.end_tick
+
+
+def _bars(melody: Melody, phrase: WholePhrase) -> float:
+    bars = 0.0
+    for run in phrase.runs:
+        first = run.start
+        for meter, notes in groupby(melody.meter[run.start : run.stop]):
+            stop = first + len(list(notes))
+            bar = float(parse_meter(meter).bar) * melody.ticks_per_quarter if meter else bar_ticks_at(melody, first)
+            bars += (time_after(melody, stop - 1) - melody.onset_ticks[first]) / bar
+            first = stop
+    # Upbeats of different lengths do not change what a musician counts.
+    return round(bars) if bars > 0.6 and abs(bars - round(bars)) < 0.4 else max(round(2 * bars), 1) / 2
+
+
+def spans_of(melody: Melody, phrases: Sequence[WholePhrase], letters: Sequence[str]) -> list[Span]:
+    return [Span(p.first, p.last, name, _bars(melody, p), p.completes) for p, name in zip(phrases, letters)]
+
+
+def inside(spans: Sequence[Span], first: int, last: int) -> Sequence[Span]:
+    """Those that end on the notes ``first`` to ``last``."""
+    start, stop = (bisect_left(spans, note, key=lambda span: span.last) for note in (first, last + 1))
+    return spans[start:stop]
+
+
+def weighed(phrases: Sequence[Span]) -> list[tuple[str, int]]:
+    """Each phrase's letter and its length in half bars."""
+    return [(span.letter, round(2 * span.bars)) for span in phrases]
+
+
+def grouped(melody: Melody, phrases: Sequence[Span], sections: Sequence[WholePhrase]) -> list[Span]:
+    """The sections, lettered by the phrases that they hold."""
+    held = [[span for run in one.runs for span in inside(phrases, run.start, run.stop - 1)] for one in sections]
+    return spans_of(melody, sections, section_letters(list(map(weighed, held))))
+
+
+def in_playing_order(melody: Melody, spans: Sequence[Span]) -> list[Span]:
+    if not melody.signs:
+        return list(spans)
+    played = perform(replace(melody, phrase_ends=tuple(span.last for span in spans)))
+    return [spans[index] for index, _ in played.phrases]
+
+
+def place(melody: Melody, first: int, last: int) -> str:
+    """Such as ``bars 1-4``, or ``notes 1-12`` where bars have no numbers."""
+    bars = bars_of(melody, first, last)
+    return f"notes {first + 1}-{last + 1}" if bars == "-" else f"bar{'s' * ('-' in bars)} {bars}"

@@ -1,0 +1,123 @@
+"""Periods and sentences: the two ways in which the textbook builds a theme."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from breathmark.music.key import key_of, tonic_of
+from breathmark.music.melody import Melody
+from breathmark.music.playing import bar_ticks_at
+from breathmark.patterns.compare.opening import shared_opening
+from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.form.spans import Name, Span, place, time_after
+
+_SHORTEST_HALF, _LONGEST_HALF = 2, 16  # bars
+_LIKELY_CADENCE = 40  # per cent
+_DEGREES = ("tonic", *["second"] * 2, *["third"] * 2, "fourth", "", "fifth", *["sixth"] * 2, *["seventh"] * 2)
+
+
+class Close(NamedTuple):
+    strength: int
+    words: str
+
+
+# By the numbers of the evidence `cadence_type`.
+_CADENCES = {
+    1: Close(3, "a perfect authentic cadence"),
+    2: Close(2, "an imperfect authentic cadence"),
+    3: Close(1, "a half cadence"),
+}
+
+
+def _cadence(melody: Melody, span: Span) -> Close | None:
+    """The cadence in a span's last bar or so. It may arrive on the first note of the next."""
+    if "cadence" not in melody.evidence:
+        return None
+    since = min(time_after(melody, span.last) - 1.5 * bar_ticks_at(melody, span.last), melody.onset_ticks[span.last])
+    notes = range(max(bisect_left(melody.onset_ticks, since), span.first + 1), min(span.last + 2, len(melody)))
+    chances = melody.evidence["cadence"]
+    arrival = max(notes, key=chances.__getitem__, default=span.last)
+    return _CADENCES.get(melody.evidence["cadence_type"][arrival]) if chances[arrival] >= _LIKELY_CADENCE else None
+
+
+def _question_and_answer(melody: Melody, first: Span, second: Span) -> tuple[str, str] | None:
+    """How each closes, if the second does so more strongly: by the harmony, or else by the tune's last notes."""
+    question, answer = _cadence(melody, first), _cadence(melody, second)
+    if question and answer:
+        return (f"with {question.words}", f"with {answer.words}") if question.strength < answer.strength else None
+    if "accompaniment" in melody.evidence and not answer:
+        return None
+    tonic = tonic_of(key_of(melody))
+    opened, closed = (_DEGREES[(melody.pitch[span.last] - tonic) % 12] for span in (first, second))
+    if closed == "tonic" and opened in ("second", "third", "fifth", "seventh"):
+        return f"on the {opened} degree", "on the tonic"
+    return None
+
+
+def _periods(line: Line, spans: Sequence[Span]) -> Iterator[Name]:
+    melody = line.melody
+    for first, second in pairwise(spans):
+        balanced = _SHORTEST_HALF <= first.bars <= _LONGEST_HALF and 0.7 <= second.bars / first.bars <= 2
+        if not balanced or first.letter == second.letter or first.completes or second.completes is not None:
+            continue
+        closes = _question_and_answer(melody, first, second)
+        if closes and shared_opening(*(line.passage(span.first, span.last) for span in (first, second))):
+            question, answer = (place(melody, span.first, span.last) for span in (first, second))
+            evidence = f"{question} close {closes[0]}; {answer} begin alike and close {closes[1]}"
+            yield Name("period", first.first, second.last, evidence)
+
+
+def _figure(line: Line, start: float, length: float) -> dict[float, int]:
+    """The notes in a stretch of time: each one's time in it, and whether it goes up, down or on from the one before."""
+    onsets = line.melody.onset_ticks
+    notes = range(bisect_left(onsets, start), bisect_left(onsets, start + length))
+    return {onsets[note] - start: line.contour[note - 1] if note > notes.start else 0 for note in notes}
+
+
+def _alike(one: dict[float, int], other: dict[float, int], fewest: int) -> bool:
+    """Whether two figures have much the same rhythm and outline."""
+    same = len(one.items() & other.items())
+    return same >= max(fewest, 0.75 * max(len(one), len(other)))
+
+
+def _sentence(line: Line, span: Span) -> Name | None:
+    melody = line.melody
+    position, bar = melody.position_ticks[span.first], bar_ticks_at(melody, span.first)
+    if position is None or span.completes is not None:
+        return None
+    # Upbeats come and go, so the ideas are compared from their barlines.
+    upbeat = bar - position if 2 * position >= bar else 0
+    start = melody.onset_ticks[span.first] + (upbeat or -position)
+    for bars in (2, 4, 1):
+        idea, half = bars * bar, bars * bar / 2
+        if not 3.5 * bars <= span.bars <= 6 * bars:
+            continue
+        stated, repeated, third = (_figure(line, start + count * idea, idea - upbeat) for count in range(3))
+        pieces = (_figure(line, start + 2 * idea + count * half, half) for count in range(2))
+        if _alike(stated, repeated, 5) and not _alike(stated, third, 5) and _alike(*pieces, fewest=3):
+            halves = (_figure(line, start + count * half, half) for count in range(2))
+            if _alike(*halves, fewest=3):
+                continue  # the units were as short from the start
+            middle = bisect_left(melody.onset_ticks, start + 2 * idea - upbeat)
+            cadence = _cadence(melody, span)
+            if "accompaniment" in melody.evidence and not cadence:
+                return None
+            evidence = (
+                f"an idea is stated and repeated in {place(melody, span.first, middle - 1)}; "
+                f"{place(melody, middle, span.last)} go on in units half as long"
+            )
+            return Name("sentence", span.first, span.last, evidence + (f", to {cadence.words}" if cadence else ""))
+    return None
+
+
+def theme_names(melody: Melody, levels: Sequence[Sequence[Span]]) -> list[Name]:
+    """The periods and sentences among the spans of all levels. Of two that overlap, the earlier or shorter stays."""
+    line = Line(melody)
+    periods = [name for spans in levels for name in _periods(line, spans)]
+    sentences = filter(None, (_sentence(line, span) for spans in levels for span in spans))
+    kept: list[Name] = []
+    for name in sorted([*periods, *sentences], key=lambda name: (name.first, name.name, name.last)):
+        if not kept or name.first > kept[-1].last:
+            kept.append(name)
+    return kept
