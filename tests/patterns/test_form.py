@@ -9,19 +9,10 @@ from breathmark import BreathmarkError, to_record
 from breathmark.patterns.compare.transformations import KINDS
 from breathmark.patterns.form import analyse_forms
 from breathmark.patterns.form.letters import families, letter
+from made_up import signed, song
 from support import TWINKLE, melodies, tune
 
 A, B = [60, 64, 62, 67, 69, 65, 64, 62], [72, 72, 71, 60, 60, 65, 57, 60]
-
-
-def song(*phrases, **fields):
-    ends = [sum(map(len, phrases[: count + 1])) - 1 for count in range(len(phrases))]
-    return tune([pitch for phrase in phrases for pitch in phrase], phrase_ends=ends, **fields)
-
-
-def signed(melody, *signs):
-    marks = [{"onset": onset, "kind": kind, "passes": passes} for onset, kind, *passes in signs]
-    return breathmark.from_record(to_record(melody) | {"signs": marks})
 
 
 def form_of(melody):
@@ -55,7 +46,7 @@ def test_repeats_are_played():
 def test_a_second_ending_completes_the_phrase_before_it():
     endings = [(6, "ending", 1), (8, "ending_end"), (8, "repeat_end"), (8, "ending", 2), (10, "ending_end")]
     form = form_of(signed(song(A, [59, 60], B, meter="2/4"), *endings, (10, "repeat_start"), (18, "repeat_end")))
-    assert form.phrase_letters == ("A", "B", "C")
+    assert form.phrase_letters == ("A", "A'", "B")
     assert form.played.letters == ("A", "A'", "B", "B")
     assert form.played.sections == ("A", "A", "B", "B")
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Literal, Unpack, get_args
 
@@ -7,12 +7,13 @@ from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
 from breathmark.output import FilePath
 from breathmark.patterns.form import Form, analyse_forms, eventlog
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
-from breathmark.patterns.phrasing import phrased_within_limits
+from breathmark.patterns.phrasing import within_limits
+from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
 Method = Literal["imitation", "apriori"]
@@ -27,19 +28,21 @@ class FormFinder:
         if support < 2:
             raise BreathmarkError("the support must be 2 phrases or more")
         self.method, self.support = method, support
-        self.segmenter = Segmenter(**options)
+        self.segmenter = Segmenter(keep=get_args(Author), **options)
 
-    def _by_apriori(self, melody: Melody) -> Form | BreathmarkError:
+    def _by_apriori(self, phrased: Segmentation) -> Form | BreathmarkError:
         try:
-            return apriori_form(melody, self.support)
+            return apriori_form(phrased.melody, self.support, phrased.levels)
         except BreathmarkError as error:
             return error
 
     def __call__(self, melodies: Sequence[Melody]) -> list[Form | BreathmarkError]:
-        items = phrased_within_limits(self.segmenter, melodies)
-        phrased = [item for item in items if isinstance(item, Melody)]
-        forms = iter(analyse_forms(phrased)) if self.method == "imitation" else map(self._by_apriori, phrased)
-        return [next(forms) if isinstance(item, Melody) else item for item in items]
+        items = within_limits(self.segmenter, melodies)
+        phrased = [item for item in items if isinstance(item, Segmentation)]
+        forms: Iterator[Form | BreathmarkError] = map(self._by_apriori, phrased)
+        if self.method == "imitation":
+            forms = iter(analyse_forms([item.melody for item in phrased], [item.levels for item in phrased]))
+        return [next(forms) if isinstance(item, Segmentation) else item for item in items]
 
 
 @streaming
@@ -52,7 +55,7 @@ def form(
     force: bool = False,
     **options: Unpack[SegmentOptions],
 ) -> Stream[Form]:
-    """Letter the phrases of files, folders or melodies, and name the imitations between them.
+    """Letter the sections and phrases of files, folders or melodies, and name their imitations and their form.
 
     A melody's own phrases are used if it has any, and the model's otherwise. ``event_log`` names a
     ``.csv`` or ``.xes`` file to write. ``form.stream`` gives the results one at a time.

@@ -1,10 +1,10 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, Unpack
+from typing import Unpack
 
 from breathmark.batch import Batch, Inputs
-from breathmark.batch.stream import Stream, Then
-from breathmark.batch.workers import ordered_map
+from breathmark.batch.pieces import Piece
+from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
@@ -12,13 +12,12 @@ from breathmark.music.melody import Melody
 from breathmark.patterns.motifs import MOTIFS, PieceMotifs, find_motifs
 from breathmark.patterns.motifs.clusters import Cluster, find_clusters
 from breathmark.patterns.motifs.fugue import LONGEST_SUBJECT
-from breathmark.patterns.motifs.pieces import VoicesRead, read_pieces
-from breathmark.patterns.phrasing import phrased_within_limits
+from breathmark.patterns.motifs.texture import hidden_share
+from breathmark.patterns.phrasing import within_limits
 from breathmark.patterns.query import is_typed, typed_melody
 from breathmark.phrases.segmenter import Segmenter
 
 _SHORTEST_GIVEN_SUBJECT = 4
-_NOTES_IN_A_CHUNK = 4000
 
 
 def _subject(subject: Inputs) -> Melody:
@@ -36,45 +35,19 @@ def _subject(subject: Inputs) -> Melody:
     return melody
 
 
-def _chunks(pieces: Iterator[VoicesRead]) -> Iterator[list[VoicesRead]]:
-    chunk, notes = [], 0
-    for piece in pieces:
-        chunk.append(piece)
-        notes += sum(map(len, piece.voices))
-        if notes >= _NOTES_IN_A_CHUNK:
-            yield chunk
-            chunk, notes = [], 0
-    if chunk:
-        yield chunk
-
-
-def _analyse(
-    subject: Melody | None, top: int, then: Callable[[Any], Any] | None, pieces: list[VoicesRead]
-) -> list[Any]:
-    results = []
-    for voices, hidden in pieces:
+def _within(subject: Melody | None, top: int, pieces: list[Piece]) -> list[PieceMotifs | BreathmarkError]:
+    results: list[PieceMotifs | BreathmarkError] = []
+    for written, voices in pieces:
         try:
-            found = find_motifs(voices, subject=subject, top=top, hidden=hidden)
-            results.append(then(found) if then else found)
+            hidden = hidden_share(written) if written else 0
+            results.append(find_motifs(voices, subject=subject, top=top, hidden=hidden))
         except BreathmarkError as error:
             results.append(error)
     return results
 
 
-def _within(batch: Batch, subject: Melody | None, top: int, then: Then) -> Iterator[Any]:
-    # The voices of one piece may come from several blocks of input, so only the analysis is shared out.
-    workers = batch.options.get("jobs"), batch.options.get("scheduler")
-    batch.options.update({"jobs": 1, "scheduler": None})
-    for results in ordered_map(partial(_analyse, subject, top, then), _chunks(read_pieces(batch)), *workers):
-        for result in results:
-            if isinstance(result, BreathmarkError):
-                batch.report(result)
-            else:
-                yield result
-
-
 def _across(batch: Batch, segmenter: Segmenter, top: int | None) -> Iterator[Cluster]:
-    clusters = find_clusters(list(batch.map(partial(phrased_within_limits, segmenter))))
+    clusters = find_clusters(list(batch.map(partial(within_limits, segmenter.phrased))))
     if batch.results and not clusters:
         batch.remark("no phrase is like one of another melody")
     yield from clusters[:top]
@@ -103,4 +76,5 @@ def motifs(
     batch, phrasing = batch_and_phrasing(inputs, options)
     if across:
         return Stream.of(batch, _across(batch, Segmenter(**phrasing), top))
-    return Stream(batch, partial(_within, batch, None if subject is None else _subject(subject), top or MOTIFS))
+    task = partial(_within, None if subject is None else _subject(subject), top or MOTIFS)
+    return Stream(batch, partial(batch.map_pieces, task))

@@ -1,14 +1,17 @@
 """Melodies with phrases, where they are short enough to have each compared with every other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.phrases.segmenter import Segmenter
+from breathmark.phrases.segmentation import Segmentation
 
 MOST_NOTES = 20_000
 MOST_PHRASES = 1_000
 LONGEST_PHRASE = 2_000
+
+Phrased = TypeVar("Phrased", Melody, Segmentation)
 
 
 def past_limit(melody: Melody, count: int, limit: int, what: str) -> BreathmarkError | None:
@@ -27,12 +30,16 @@ def past_limits(melody: Melody) -> BreathmarkError | None:
     )
 
 
-def phrased_within_limits(segmenter: Segmenter, melodies: Sequence[Melody]) -> list[Melody | BreathmarkError]:
-    """Each melody with its own phrases or the model's. One that is too long is refused before the model runs."""
+def within_limits(
+    find: Callable[[list[Melody]], list[Phrased | BreathmarkError]], melodies: Sequence[Melody]
+) -> list[Phrased | BreathmarkError]:
+    """What a `Segmenter` or its ``phrased`` gives. A melody that is too long is refused before the model runs."""
+
+    def checked(item: Phrased | BreathmarkError) -> Phrased | BreathmarkError:
+        if isinstance(item, BreathmarkError):
+            return item
+        return past_limits(item if isinstance(item, Melody) else item.melody) or item
+
     errors = list(map(past_limits, melodies))
-    phrased = iter(segmenter.phrased([melody for melody, error in zip(melodies, errors) if error is None]))
-    items = [error or next(phrased) for error in errors]
-    return [
-        past_limits(item) or item if isinstance(item, Melody) and item is not melody else item
-        for item, melody in zip(items, melodies)
-    ]
+    found = map(checked, find([melody for melody, error in zip(melodies, errors) if error is None]))
+    return [error or next(found) for error in errors]

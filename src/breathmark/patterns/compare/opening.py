@@ -1,6 +1,7 @@
 """Whether two phrases begin alike, however they go on."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.alignment import Readings
@@ -45,7 +46,9 @@ def opening_imitation(source: Passage, target: Passage, offsets: Sequence[tuple[
     """Name the likeness of two phrases that share these notes."""
     old, new = offsets[len(offsets) // 2]
     reading = Readings(within_key=True, shift=target.steps[new] - source.steps[old])
-    return aligned_imitation(source, target, reading, offsets, min(2 * len(offsets) / (len(source) + len(target)), 0.99))
+    return aligned_imitation(
+        source, target, reading, offsets, min(2 * len(offsets) / (len(source) + len(target)), 0.99)
+    )
 
 
 def shared_opening(source: Passage, target: Passage) -> Imitation | None:
@@ -54,7 +57,7 @@ def shared_opening(source: Passage, target: Passage) -> Imitation | None:
         lasting, pairs = _agreement(source, target, delay)
         if len(pairs) > _FEWEST_MOVES and lasting >= _SMALLEST_SHARE * min(source.length, target.length):
             heights = [source.steps[old] for old, _ in pairs]
-            moves = sum(one != other for one, other in zip(heights, heights[1:]))
+            moves = sum(one != other for one, other in pairwise(heights))
             moved = (target.steps[pairs[0][1]] - heights[0]) % 7
             if moves >= (_FEWEST_MOVED if moved else _FEWEST_MOVES) and len(set(heights)) > 2:
                 return opening_imitation(source, target, pairs)

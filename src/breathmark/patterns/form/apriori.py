@@ -6,8 +6,8 @@ from itertools import combinations
 
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
-from breathmark.patterns.form.result import Form, Levels
 from breathmark.patterns.form.letters import lettered
+from breathmark.patterns.form.result import Form, Levels
 
 SUPPORT = 2
 # Apriori visits every subset of a frequent set, so each note more doubles its work.

@@ -45,7 +45,7 @@ def likely_pairs(passages: Sequence[Passage]) -> list[tuple[int, int]]:
     pairs = {(later - 1, later) for later in range(1, len(passages))}
     for texts in zip(*map(_views, passages)):
         pairs.update(_nearest(texts))
-    shaped = defaultdict(list)
+    shaped: defaultdict[bytes, list[int]] = defaultdict(list)
     for later, passage in enumerate(passages):
         same = shaped[shape(passage)]
         pairs.update((earlier, later) for earlier in (*same[:1], *same[-2:]))

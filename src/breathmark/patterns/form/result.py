@@ -90,7 +90,9 @@ class Form:
 
         known = {sound(phrase.notes): letter for phrase, letter in zip(self.phrases, letters)}
         return Played(
-            lettered((family[phrase], known.get(heard := sound(notes), heard)) for phrase, notes in performance.phrases),
+            lettered(
+                (family[phrase], known.get(heard := sound(notes), heard)) for phrase, notes in performance.phrases
+            ),
             tuple(phrase for phrase, _ in performance.phrases),
             self._pass_letters(performance.sections),
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from breathmark.music.key import key_of, tonic_of
+from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.opening import shared_opening
@@ -48,7 +48,7 @@ def _question_and_answer(melody: Melody, first: Span, second: Span) -> tuple[str
         return (f"with {question.words}", f"with {answer.words}") if question.strength < answer.strength else None
     if "accompaniment" in melody.evidence and not answer:
         return None
-    tonic = tonic_of(key_of(melody))
+    tonic = tonic_of(melody)
     opened, closed = (_DEGREES[(melody.pitch[span.last] - tonic) % 12] for span in (first, second))
     if closed == "tonic" and opened in ("second", "third", "fifth", "seventh"):
         return f"on the {opened} degree", "on the tonic"
@@ -75,10 +75,10 @@ def _figure(line: Line, start: float, length: float) -> dict[float, int]:
     return {onsets[note] - start: line.contour[note - 1] if note > notes.start else 0 for note in notes}
 
 
-def _alike(one: dict[float, int], other: dict[float, int], fewest: int) -> bool:
-    """Whether two figures have much the same rhythm and outline."""
-    same = len(one.items() & other.items())
-    return same >= max(fewest, 0.75 * max(len(one), len(other)))
+def _repeats(line: Line, start: float, length: float, upbeat: int = 0) -> bool:
+    """Whether a stretch of time is followed by another with much the same rhythm and outline."""
+    one, other = (_figure(line, time, length - upbeat) for time in (start, start + length))
+    return len(one.items() & other.items()) >= max(3, 0.75 * max(len(one), len(other)))
 
 
 def _sentence(line: Line, span: Span) -> Name | None:
@@ -90,15 +90,12 @@ def _sentence(line: Line, span: Span) -> Name | None:
     upbeat = bar - position if 2 * position >= bar else 0
     start = melody.onset_ticks[span.first] + (upbeat or -position)
     for bars in (2, 4, 1):
-        idea, half = bars * bar, bars * bar / 2
+        idea = bars * bar
         if not 3.5 * bars <= span.bars <= 6 * bars:
             continue
-        stated, repeated, third = (_figure(line, start + count * idea, idea - upbeat) for count in range(3))
-        pieces = (_figure(line, start + 2 * idea + count * half, half) for count in range(2))
-        if _alike(stated, repeated, 5) and not _alike(stated, third, 5) and _alike(*pieces, fewest=3):
-            halves = (_figure(line, start + count * half, half) for count in range(2))
-            if _alike(*halves, fewest=3):
-                continue  # the units were as short from the start
+        if _repeats(line, start, idea, upbeat) and not _repeats(line, start + idea, idea, upbeat):
+            if _repeats(line, start, idea / 2) or not _repeats(line, start + 2 * idea, idea / 2):
+                continue
             middle = bisect_left(melody.onset_ticks, start + 2 * idea - upbeat)
             cadence = _cadence(melody, span)
             if "accompaniment" in melody.evidence and not cadence:

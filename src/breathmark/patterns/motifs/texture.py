@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, perfect_total
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.table import DOUBLE, Stretches, tabulate
@@ -57,6 +58,14 @@ def voice_numbers(voices: Sequence[Melody]) -> list[int]:
         divided = brief and "." in (voice.part_number or "")
         numbers.append(numbers[-1] + (not divided) if numbers else 0)
     return numbers
+
+
+def hidden_share(score: Score) -> float:
+    """The share of a score's notes that lie under the top of a chord, and so are in none of its melodies."""
+    voices = [(number, voice.notes) for number, part in enumerate(score.parts) for voice in part.voices]
+    # A voice that is drawn out of chords holds their lower notes again.
+    heads = {(number, note.onset, note.pitch) for number, notes in voices for note in notes}
+    return max(1 - sum(len({note.onset for note in notes}) for _, notes in voices) / max(len(heads), 1), 0)
 
 
 def allowed_errors(notes: int, way: Way = PLAIN) -> float:
