@@ -14,7 +14,7 @@ from breathmark.harmony.decoding import peaks, steady_keys
 from breathmark.harmony.explanation import Explainer
 from breathmark.harmony.model import Model, load
 from breathmark.harmony.naming import KeyNames, cadence_key
-from breathmark.harmony.network import TYPES
+from breathmark.harmony.outputs import TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading, run_starts
 from breathmark.music.score import Score

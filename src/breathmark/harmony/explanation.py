@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from breathmark.harmony.analysis import Step
-from breathmark.harmony.network import QUALITIES
+from breathmark.harmony.outputs import QUALITIES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.pitch import fifths_from_c, spelling_at, spelling_in

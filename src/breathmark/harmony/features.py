@@ -10,6 +10,7 @@ from breathmark.harmony.repetition import repetition
 from breathmark.harmony.slices import CLASSES, Slices, extreme
 from breathmark.music.score import QUARTER, SLUR_END, SLUR_START, TRILL
 from breathmark.networks.recurrence import Array
+from breathmark.networks.tagger import Steps
 
 TURNS = (np.arange(12)[:, None] + np.arange(12)) % 12  # row n: the pitch classes from n upwards
 _MOVES = np.eye(17, dtype=np.float32)
@@ -171,3 +172,16 @@ def cadence_features(slices: Slices, keys: Array) -> Array:
         repetition(slices),
     ]
     return np.hstack([column.reshape(len(key), -1) for column in columns], dtype=np.float32)
+
+
+def cadence_steps(slices: Slices) -> list[Steps]:
+    onsets = np.arange(len(slices))
+    return [Steps(firsts, np.array([len(firsts)])) for firsts in (onsets, slices.beats, slices.bars, onsets)]
+
+
+def key_steps(slices: Slices) -> list[Steps]:
+    """The rows are beats, and each tonic is a sequence of its own."""
+    beats = np.arange(len(slices.beats))
+    bars = np.unique(np.searchsorted(slices.beats, slices.bars, "right") - 1)
+    tonics = len(beats) * np.arange(12)[:, None]
+    return [Steps((tonics + firsts).ravel(), np.full(12, len(firsts))) for firsts in (beats, bars)]

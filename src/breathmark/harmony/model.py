@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from breathmark.harmony.features import cadence_features, key_features
-from breathmark.harmony.network import HEADS, Network, cadence_steps, key_steps, softmax
+from breathmark.harmony.features import cadence_features, cadence_steps, key_features, key_steps
+from breathmark.harmony.outputs import HEADS
 from breathmark.harmony.slices import Slices
 from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import unpack
+from breathmark.networks.tagger import Network, softmax
 
 KIND = "cadences"
 SHIPPED = Path(__file__).with_name("cadences.npz")

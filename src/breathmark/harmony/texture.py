@@ -1,5 +1,6 @@
 """All the notes of a score as arrays, with their ties joined."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import lru_cache
@@ -10,13 +11,15 @@ import numpy as np
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.music.bars import place_in_bars
+from breathmark.music.heads import Heads, heads_of
 from breathmark.music.meter import parse_meter
 from breathmark.music.pitch import fifths_from_c
-from breathmark.music.score import QUARTER, TIE, Score, Time
+from breathmark.music.score import QUARTER, Score, Time
 from breathmark.networks.recurrence import Array
 
 _LONGEST_BAR = 24  # quarters; anything longer is heard as having no metre
 _NO_METRE = (4 * QUARTER, QUARTER)
+_SPREAD = QUARTER // 12
 _NOT_EDGES = ("ending", "to_coda")
 
 
@@ -79,67 +82,65 @@ def _bar_and_beat(meter: str | None) -> tuple[int, int] | None:
     return round(parse_meter(meter).bar * QUARTER), round(_counted_beat(meter) * QUARTER)
 
 
-def _whole(times: list[Time]) -> Array:
+def _as_meant(heads: Heads) -> Heads:
+    """A player spreads a chord and lets notes overlap. Each chord gets one onset, and each note is cut a little."""
+    times = np.unique(heads.onset)
+    chords = times[np.diff(times, prepend=-_SPREAD) >= _SPREAD]
+    onset = chords[np.searchsorted(chords, heads.onset, "right") - 1]
+    return heads._replace(onset=onset, end=heads.end - _SPREAD)
+
+
+def _whole(times: Sequence[Time]) -> Array:
     return np.array(times, float).round().astype(np.int64)
-
-
-def _joined(notes: Notes) -> Notes:
-    """Each chain of tied heads as one note."""
-    notes = notes[np.lexsort((notes.onset, notes.pitch, notes.staff))]
-    line = (notes.staff * 128 + notes.pitch) << 44
-    tied = notes.marks & TIE > 0
-    carries_on = np.isin(line + notes.onset, (line + notes.end)[tied])
-    # Of two voices in unison, only one head carries the tie on.
-    carries_on[1:] &= (line + notes.onset)[1:] != (line + notes.onset)[:-1]
-    firsts = np.flatnonzero(~carries_on)
-    ends, marks = np.maximum.reduceat(notes.end, firsts), np.bitwise_or.reduceat(notes.marks, firsts)
-    return replace(notes[firsts], end=ends, marks=marks & ~TIE)
 
 
 class Reading:
     """A score's texture, and the way back from its times to bars and beats."""
 
     def __init__(self, score: Score) -> None:
-        staves = [
-            heads
-            for part in score.parts
-            if (heads := [note for voice in part.voices for note in voice.notes if note.duration > 0])
-        ]
-        heads = [note for staff in staves for note in staff]
-        if not heads:
+        parts = [part for part in score.parts if any(voice.notes for voice in part.voices)]
+        voices = [voice for part in parts for voice in part.voices]
+        limits.check(sum(len(voice.notes) for voice in voices), limits.NOTES, "notes in a piece")
+        if not voices or not ((heads := heads_of(voices)).end > heads.onset).any():
             raise ReadError("the score has no notes")
-        limits.check(len(heads), limits.NOTES, "notes in a piece")
-        onsets, ends = [note.onset for note in heads], [note.onset + note.duration for note in heads]
-        limits.check(max(ends) // QUARTER, limits.QUARTERS, "quarter notes in a piece")
+        limits.check(heads.end.max() // QUARTER, limits.QUARTERS, "quarter notes in a piece")
         timeline = score.timeline
-        self._times = sorted(set(onsets))
-        self._ticks = _whole(self._times)
-        self._positions, self._meters, self._bars = place_in_bars(self._times, timeline, max(timeline.end, *ends))
+        written = [] if parts[0].sound else score.notes  # a MIDI file's notes are slow to make, and are not spelt
+        self._exact = {round(note.onset): note.onset for note in written if type(note.onset) is Fraction}
+        fifths = np.array([note.spelling and fifths_from_c(note.spelling) for note in written], float)
+        first = heads.first_heads()
+        rows = np.flatnonzero((first == np.arange(len(first))) & (heads.end > heads.onset))
+        np.maximum.at(heads.end, first, heads.end)
+        np.bitwise_or.at(heads.marks, first, heads.marks)
+        heads = _as_meant(heads.take(rows)) if timeline.performed else heads.take(rows)
+
+        self._ticks, at = np.unique(heads.onset, return_inverse=True)
+        end = max(timeline.end, int(heads.end.max()), int(self._ticks[-1]) + 1)
+        self._positions, self._meters, self._bars = place_in_bars(self._ticks.tolist(), timeline, end)
         units = [None if timeline.performed else _bar_and_beat(meter) for meter in self._meters]
         positions = _whole([-1 if unit is None else place or 0 for unit, place in zip(units, self._positions)])
         bar, beat = np.array([unit or _NO_METRE for unit in units]).T
-        onset = _whole(onsets)
-        at = np.searchsorted(self._ticks, onset)
         # The lowest part is the least likely to be written for a transposing instrument.
-        keys = score.parts[-1].timeline.keys
+        keys = parts[-1].timeline.keys
         signatures = np.array([None, *(key.fifths for _, key in keys)], float)
         notes = Notes(
-            onset,
-            np.maximum(_whole(ends), onset + 1),
-            np.array([note.pitch for note in heads]).clip(0, 127),
-            np.array([note.spelling and fifths_from_c(note.spelling) for note in heads], float),
-            np.repeat(np.arange(len(staves)), [len(staff) for staff in staves]),
-            np.array([note.marks for note in heads]),
+            heads.onset,
+            np.maximum(heads.end, heads.onset + 1),
+            heads.pitch.clip(0, 127),
+            fifths[rows] if written else np.full(len(rows), np.nan),
+            np.repeat(np.arange(len(parts)), [len(part.voices) for part in parts])[heads.voice],
+            heads.marks,
             positions[at],
             bar[at],
             beat[at],
-            signatures[np.searchsorted(_whole([time for time, _ in keys]), onset, "right")],
+            signatures[np.searchsorted(_whole([time for time, _ in keys]), heads.onset, "right")],
         )
         edges = _whole([time for time, kind, _ in timeline.signs if kind not in _NOT_EDGES])
-        self.texture = Texture(_joined(notes).in_order(), edges)
+        self.texture = Texture(notes.in_order(), edges)
 
     def moment(self, tick: int) -> Moment:
-        index = int(np.searchsorted(self._ticks, tick))
-        position, meter = self._positions[index], self._meters[index]
-        beat = None if position is None or meter is None else 1 + Fraction(position, QUARTER) / _counted_beat(meter)
-        return Moment(Fraction(self._times[index], QUARTER), self._bars[index], beat)
+        index, time = int(np.searchsorted(self._ticks, tick)), self._exact.get(tick, int(tick))
+        position, meter, beat = self._positions[index], self._meters[index], None
+        if position is not None and meter is not None:
+            beat = 1 + Fraction(position + time - int(tick), QUARTER) / _counted_beat(meter)
+        return Moment(Fraction(time, QUARTER), self._bars[index], beat)

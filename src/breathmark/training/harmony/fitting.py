@@ -11,16 +11,17 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from breathmark.harmony import network as running
-from breathmark.harmony.features import cadence_features, key_features
+from breathmark.harmony.features import cadence_features, cadence_steps, key_features, key_steps
 from breathmark.harmony.model import heard_keys
-from breathmark.harmony.network import HEADS, Steps, cadence_steps, key_steps
+from breathmark.harmony.outputs import HEADS
 from breathmark.harmony.slices import Slices
+from breathmark.networks import tagger
 from breathmark.networks.recurrence import Array
+from breathmark.networks.tagger import Steps
 from breathmark.training.harmony.augmentation import varied
-from breathmark.training.harmony.network import Network, Shape
 from breathmark.training.harmony.targets import SOME_CADENCE, UNKNOWN, Example, targets
 from breathmark.training.layers import PRECISION, Descent, dropped
+from breathmark.training.tagger import Network, Shape
 
 # Cadences and phrases are rare, so their losses are small beside those of the chords.
 _WEIGHTS = {"cadence": 6.0, "arrival": 3.0, "start": 3.0, "key": 0.3, "root": 0.5, "quality": 0.3, "inversion": 0.3}
@@ -153,7 +154,7 @@ def for_keys(examples: Sequence[Example], random: Generator) -> list[Excerpt]:
 
 def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Generator) -> list[Excerpt]:
     """One version for the second network, which learns from the first one's keys, mistakes and all."""
-    first = running.Network(keys, "keys.")
+    first = tagger.Network(keys, "keys.")
     version = []
     for texture, labels in examples:
         slices = Slices(varied(texture, random))

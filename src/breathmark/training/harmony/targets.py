@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.evaluation.analyses import NUMERAL, Labels, related_key
-from breathmark.harmony.network import HEADS, QUALITIES, TYPES
+from breathmark.harmony.outputs import HEADS, QUALITIES, TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Texture
 from breathmark.music.score import FERMATA, QUARTER
