@@ -15,7 +15,7 @@ from breathmark.formats import format_of
 from breathmark.formats.mei.edition import XML_ID
 from breathmark.formats.mei.reader import movements_of
 from breathmark.formats.musicxml.document import open_document
-from breathmark.formats.musicxml.reader import read_piece
+from breathmark.formats.musicxml.reader import score_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import parse_xml
 from breathmark.music.score import QUARTER
@@ -96,7 +96,7 @@ def test_musicxml_notes_agree_with_music21(sample):
     for path in paths:
         root = root_of(path.read_bytes(), path.name)
         etree.strip_elements(root, "cue")  # music21 keeps cue notes
-        notes = [note for part in read_piece(root, 1).parts for voice in part.voices for note in voice.notes]
+        notes = [note for part in score_of(root).parts for voice in part.voices for note in voice.notes]
         events = parsed_by_music21(path).toSoundingPitch(inPlace=False).flatten().getElementsByClass(["Note", "Chord"])
         assert {(round(float(note.onset / QUARTER), 3), note.pitch) for note in notes} == {
             (round(float(event.offset), 3), pitch.ps)

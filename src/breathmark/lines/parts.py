@@ -38,10 +38,10 @@ class Line(NamedTuple):
         return not self.wordless and any(note.lyrics for note in self.notes)
 
 
-def _lines_of(piece: Score, part_number: int) -> list[Line]:
-    part = piece.parts[part_number - 1]
+def _lines_of(score: Score, part_number: int) -> list[Line]:
+    part = score.parts[part_number - 1]
     limits.check(len(part.voices), limits.VOICES, "voices in a piece")
-    voices = part.voices[:1] if part.sound else voices_of(part, part_number, piece.comments)
+    voices = part.voices[:1] if part.sound else voices_of(part, part_number, score.comments)
     singers = choir_voices(part.name) if len(voices) > 1 else ()
     lines = []
     for index, voice in enumerate(voices, 1):
@@ -148,18 +148,18 @@ def _melody_line(lines: list[Line]) -> Line:
     )
 
 
-def _guessed_line(piece: Score, lines: list[Line]) -> Line:
+def _guessed_line(score: Score, lines: list[Line]) -> Line:
     """MIDI's parts are in no order, and seldom say what they are."""
     from breathmark.lines.band import guess_part
 
-    marked = [index for index, line in enumerate(lines) if line.number in piece.phrase_starts]
-    index, confidence, reason = guess_part([part for part in piece.parts if part.voices], marked)
+    marked = [index for index, line in enumerate(lines) if line.number in score.phrase_starts]
+    index, confidence, reason = guess_part([part for part in score.parts if part.voices], marked)
     return lines[index]._replace(confidence=max(round(confidence, 2), 0.01), reason=reason)
 
 
-def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
+def choose_lines(score: Score, wanted: str | None) -> list[Line]:
     """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one."""
-    lines = [line for number in range(1, len(piece.parts) + 1) for line in _lines_of(piece, number)]
+    lines = [line for number in range(1, len(score.parts) + 1) for line in _lines_of(score, number)]
     if not lines:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")
@@ -168,6 +168,6 @@ def choose_lines(piece: Score, wanted: str | None) -> list[Line]:
     elif len(lines) == 1:
         return lines
     else:
-        chosen = [_guessed_line(piece, lines) if piece.parts[0].sound else _melody_line(lines)]
-    verses = piece.verses
+        chosen = [_guessed_line(score, lines) if score.parts[0].sound else _melody_line(lines)]
+    verses = score.verses
     return [_with_borrowed_words(line, lines, verses) for line in chosen] if verses else chosen

@@ -1,4 +1,4 @@
-"""From the records of an EsAC book to pieces. Each line of a melody is a phrase."""
+"""From the records of an EsAC book to scores. Each line of a melody is a phrase."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -47,7 +47,7 @@ class Book:
             raise ReadError("the MEL field is empty", self.line(record.melody[0].start))
         return Tune(key, events, find_barlines(events, key))
 
-    def piece(self, record: Record) -> Score:
+    def score(self, record: Record) -> Score:
         key, events, barlines = self.tune(record)
         end = events[-1].time + events[-1].length
         timeline = Timeline(
@@ -86,6 +86,6 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     book = Book(source, options)
     for record in book.records:
         try:
-            yield book.piece(record)
+            yield book.score(record)
         except ReadError as error:
             yield error

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from breathmark.errors import ReadError
 from breathmark.formats.marks import Marks
-from breathmark.formats.mei.reader import pieces_of
+from breathmark.formats.mei.reader import scores_of
 from breathmark.formats.mei.writer import with_phrases
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import check_score, name_of, parse_xml
 from breathmark.music.score import Score
 
-__all__ = ["mark", "parse", "pieces_of", "with_phrases"]
+__all__ = ["mark", "parse", "scores_of", "with_phrases"]
 
 WRITES_LABELS = True
 
@@ -20,7 +20,7 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     if name_of(root) not in ("mei", "meiCorpus", "meiHead", "music"):
         raise ReadError(f"this XML is not MEI: its root element is <{name_of(root)[:40]}>")
     check_score(root)
-    return pieces_of(root, options)
+    return scores_of(root, options)
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:

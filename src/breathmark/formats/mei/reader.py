@@ -1,4 +1,4 @@
-"""From an MEI document to pieces: one for each movement, in which each staff is a part."""
+"""From an MEI document to scores: one for each movement, in which each staff is a part."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -192,9 +192,9 @@ class ScoreReader:
 
 
 class Movement(NamedTuple):
-    piece: Score
+    score: Score
     element: Element
-    staves: list[tuple[ScoreReader, Staff]]  # those of the piece's parts
+    staves: list[tuple[ScoreReader, Staff]]  # those of its parts
 
 
 def _scores(edition: Edition, node: Node, label: str | None) -> Iterator[tuple[Node, str | None]]:
@@ -254,10 +254,10 @@ def movements_of(root: Element) -> list[Movement | ReadError]:
     return movements
 
 
-def pieces_of(root: Element, options: ReadOptions) -> Iterator[Score | ReadError]:
+def scores_of(root: Element, options: ReadOptions) -> Iterator[Score | ReadError]:
     movements = movements_of(root)
     for movement in movements:
         if isinstance(movement, ReadError):
             yield movement
         else:
-            yield movement.piece if len(movements) > 1 else replace(movement.piece, place=None)
+            yield movement.score if len(movements) > 1 else replace(movement.score, place=None)

@@ -101,7 +101,7 @@ def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, marks: Piec
     for number, writer in enumerate(writers, 1):
         _mark_phrases(editor, writer, str(number), marks)
     for direction in movement.element.iter("{*}dir") if marks.labels else ():
-        if marks.outdates(text_of(direction), movement.piece.comments):
+        if marks.outdates(text_of(direction), movement.score.comments):
             editor.remove(direction)
     owners = {head.note.place: (writer, head) for writer in writers if marks.labels for head in writer.staff.heads}
     for label in marks.new_labels:

@@ -6,7 +6,7 @@ from breathmark.errors import ReadError
 from breathmark.formats import format_module
 from breathmark.formats.marks import Marks
 from breathmark.formats.musicxml.document import open_document
-from breathmark.formats.musicxml.reader import read_piece
+from breathmark.formats.musicxml.reader import score_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.score import Score
 
@@ -18,9 +18,9 @@ WRITES_LABELS = True
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     document = open_document(source, options)
     if document.is_mei:
-        yield from format_module("mei").pieces_of(document.root, options)
+        yield from format_module("mei").scores_of(document.root, options)
     else:
-        yield read_piece(document.root)
+        yield score_of(document.root)
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:

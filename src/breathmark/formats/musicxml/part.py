@@ -233,7 +233,7 @@ class PartReader:
         sounding = values.pitch_of(fields["step"], get("alter"), get("octave"), staff.transposition)
         if sounding is None:
             raise values.pitch_fault(note)
-        marks = HIDDEN if note.get("print-object") == "no" else 0
+        marks = HIDDEN if note.get("print-object") == "no" or get("notehead") == "none" else 0
         head = Note(onset, length, sounding[0], sounding[1], (note.sourceline or 0, number), marks)  # type: ignore[arg-type]
         strand.voice.notes.append(head)
         if SIGNS in fields or strand.grace_lyrics:

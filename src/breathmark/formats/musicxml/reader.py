@@ -103,7 +103,7 @@ def _title(root: Element) -> str | None:
     return next(filter(None, (text_of(root.find(path)) for path in paths)), None)
 
 
-def read_piece(root: Element) -> Score:
+def score_of(root: Element) -> Score:
     named = _measures_by_part(root)
     if not named:
         raise ReadError("the score has no parts")

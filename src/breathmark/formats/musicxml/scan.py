@@ -27,7 +27,7 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
     fields: Fields = {}
     notes = 0
     for element in root.iter("note", *_VALUES, *_SIGNS, *_ITEMS, *_HOLDERS, *_OTHER_OWNERS):
-        tag: str = element.tag  # type: ignore[assignment]
+        tag = element.tag
         if tag in _VALUES:
             fields[tag] = element.text
         elif tag in _SIGNS:
