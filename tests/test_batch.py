@@ -11,6 +11,7 @@ import pytest
 
 import breathmark
 from breathmark import Batch, BreathmarkError, Segmenter
+from breathmark.cli import COMMANDS
 from support import CASES, TWINKLE
 
 COMMAND = [sys.executable, "-m", "breathmark"]
@@ -25,6 +26,15 @@ def archive(tmp_path_factory):
         text = TWINKLE.read_text().replace("4g\t", f"{2 + number % 7}{'abcde'[number % 5]}\t", 1 + number % 3)
         (folder / f"{number:03}.krn").write_text(text + "!!" + "x" * 26_000)
     return folder
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    """Its address, and a count of the tasks that its one worker has run."""
+    distributed = pytest.importorskip("distributed", reason="needs breathmark[dask]")
+    settings = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **settings) as cluster:
+        yield cluster.scheduler_address, lambda: cluster.workers[0].state.executed_count
 
 
 def test_a_folder_is_searched_and_a_bad_file_stops_nothing(cli, tmp_path):
@@ -90,6 +100,20 @@ def test_a_dask_worker_is_killed_and_nothing_is_lost(archive):
         first = next(results)
         os.kill(cluster.workers[0].pid, signal.SIGKILL)
         assert [result.to_record() for result in (first, *results)] == expected
+
+
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"reproduce"}))
+def test_every_command_gives_the_same_on_dask(cli, scheduler, tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    before = {"search": ["CDEF"], "rules": ["ripper"], "train": ["--model", "lbdm", "-o", "m.npz"]}.get(command, [])
+    arguments = [command, *before, CASES / "kern_pickup_phrases.krn"]
+    arguments += {"annotate": ["-o", "out"], "report": ["-o", "r.html"]}.get(command, [])
+    address, tasks = scheduler
+    done = tasks()
+    there = cli(*arguments, "--scheduler", address)
+    shutil.rmtree("out", ignore_errors=True)
+    assert (there.status, there) == (0, cli(*arguments))
+    assert tasks() > done
 
 
 @on_linux

@@ -3,6 +3,7 @@
 import csv
 import inspect
 import io
+import json
 import shutil
 import subprocess
 import sys
@@ -94,6 +95,11 @@ def test_one_tune_of_a_book(cli):
     assert breathmark.notes("in F#.krn").id == "in F#"
 
 
+def test_a_second_value_is_not_dropped_in_silence(cli):
+    outcome = cli("evaluate", "jigs.abc", "--hide", "rests", "--hide", "lyrics")
+    assert outcome == (2, "", "breathmark evaluate: --hide can be given only once (see --help)\n")
+
+
 def test_a_name_that_looks_like_a_flag(cli):
     shutil.copy(TWINKLE, "-x.krn")
     outcome = cli("notes", "jigs.abc#1", "--json", "--", "-x.krn")
@@ -147,6 +153,17 @@ def test_so_do_the_bars_of_real_files(path):
     for melody in Batch(CASES / path).map():
         [again] = breathmark.notes(breathmark.read(melody)[0])
         assert (again.onset, again.bar_position, again.meter) == (melody.onset, melody.bar_position, melody.meter)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
+def test_one_song_starts_without_slow_imports(encoding):
+    Path("a.abc").write_bytes("X:1\nT:Schön\nK:C\nCD".encode(encoding))
+    slow = {"soupsieve", "lxml", "loky", "tqdm", "concurrent.futures", "breathmark.training", "breathmark.reporting"}
+    code = f"import sys; from breathmark.cli import main; main(); print({slow} & set(sys.modules)); import bs4"
+    code += "; print(bs4.BeautifulSoup('<p>whole</p>', 'html.parser').text)"
+    done = subprocess.run([sys.executable, "-c", code, "segment", "a.abc", "--json"], capture_output=True)
+    record, *rest = done.stdout.splitlines()
+    assert (json.loads(record)["title"], rest) == ("Schön", [b"set()", b"whole"])
 
 
 def test_without_the_research_extra():

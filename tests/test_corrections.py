@@ -55,6 +55,15 @@ def test_every_command_takes_them(cli):
     assert cli("motifs", "songs", "--across", "--corrections", "fixes.jsonl").status == 0
 
 
+def test_those_of_several_rounds(cli):
+    correct("songs/twinkle.krn", [9])
+    correct("songs/greensleeves.krn", [5])
+    Path("fixes.jsonl").rename("first.jsonl")
+    correct("songs/twinkle.krn")
+    outcome = cli("segment", "songs", "--json", "--corrections", "first.jsonl", "--corrections", "fixes.jsonl")
+    assert [record["phrase_ends"] for record in outcome.records] == [[5, 38], list(MINE)]
+
+
 def test_an_index_is_renewed_when_they_change(cli):
     correct("songs/twinkle.krn")
     command = "search", "CCGG", "songs", "--index", "index", "--corrections", "fixes.jsonl"
@@ -62,6 +71,7 @@ def test_an_index_is_renewed_when_they_change(cli):
     assert cli(*command).err == ""
     correct("songs/twinkle.krn", [9])
     assert "index: read" in cli(*command).err
+    assert cli(*command[:2], *command[3:]).out == cli(*command).out
 
 
 def test_those_for_other_files_are_counted(cli):
@@ -97,7 +107,8 @@ def test_a_name_matches_however_it_is_composed(forms, inputs):
     correct(then)
     then.rename(then.with_name(now.name))
     then.parent.rename(now.parent)
-    assert breathmark.notes(inputs and now.parent, corrections="fixes.jsonl").phrase_ends == MINE
+    breathmark.annotate(inputs and now.parent, "out", corrections="fixes.jsonl")
+    assert breathmark.notes("out").phrase_ends == MINE
 
 
 def test_the_final_phrases_of_a_collection_as_csv(cli):

@@ -27,4 +27,6 @@ def _defer(package: str) -> None:
 def take_over_process() -> None:
     gc.set_threshold(100_000, 10, 10)  # reading makes many objects and few cycles
     atexit.register(gc.freeze)  # nor is there any use in searching for them at the end
-    _defer("bs4")  # only its decoder is wanted, and its parsers take as long to import as NumPy
+    # Only Beautiful Soup's decoder is wanted. Its parsers and detectors take as long to import as NumPy.
+    for package in ("bs4", "chardet", "charset_normalizer"):
+        _defer(package)

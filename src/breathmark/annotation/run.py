@@ -59,6 +59,8 @@ class Annotator(Batch):
         self.output, self.marker = os.path.expanduser(output), marker
         if len(self.paths) < len(self.inputs):
             raise BreathmarkError("annotate marks files: give it their paths")
+        if self.corrections and not self.inputs:
+            self.inputs = self.corrections.own_sources()
         check_paths(self.paths, self.output, corrected=self.corrections is not None)
         self._keep_folders = not inputs
         choices = {"replace": marker.replace, "with": marker.kinds, "format": options.get("format")}
@@ -90,7 +92,7 @@ class Annotator(Batch):
 
     def _protected(self) -> Iterator[str | int]:
         if self.corrections:
-            yield self.corrections.path
+            yield from self.corrections.paths
         for found in self._files():
             yield sys.stdin.fileno() if found.path == STANDARD_INPUT else found.path
 

@@ -118,11 +118,11 @@ class Batch:
         self.passed_over = 0
         self.results = 0
         self.corrections: Corrections | None = None
-        if path := options.get("corrections"):
+        if given := options.get("corrections"):
             from breathmark.batch import corrections
 
-            self.corrections = corrections.Corrections(os.path.expanduser(path), self.report)
-            self.inputs = self.inputs or self.corrections.own_sources()
+            paths = [given] if isinstance(given, str | os.PathLike) else given
+            self.corrections = corrections.Corrections([os.path.expanduser(path) for path in paths], self.report)
 
     @property
     def paths(self) -> list[str]:
@@ -131,7 +131,7 @@ class Batch:
     @property
     def files(self) -> list[str]:
         """The files and folders that are read, and that no output may replace."""
-        return [*(split_tune(path)[0] for path in self.paths), *([self.corrections.path] if self.corrections else [])]
+        return [*(split_tune(path)[0] for path in self.paths), *(self.corrections.paths if self.corrections else [])]
 
     @cached_property
     def traced(self) -> dict[str, list[Correction]]:

@@ -67,24 +67,33 @@ def _candidate(record: Melody, melody: Melody, path: str, first_line: int, slot:
 
 
 class Corrections:
-    def __init__(self, path: str, report: Report) -> None:
-        self.path, self.report = path, report
+    """Of two records for one melody, the later holds, in one file or in several."""
+
+    def __init__(self, paths: Sequence[str], report: Report) -> None:
+        self.paths, self.report = paths, report
         self.records: list[Melody] = []
+        self._homes: list[str] = []  # the file of each record
+        for path in paths:
+            for record in self._read(path):
+                self.records.append(record)
+                self._homes.append(path)
+
+    def _read(self, path: str) -> Iterator[Melody]:
         for source in load_sources(Found(path, "", named=True), "jsonl"):
             if isinstance(source, ReadError):
                 raise source
             for item in read_source(source, ReadOptions()):
                 if isinstance(item, ReadError):
-                    report(ReadError(*item.args))
+                    self.report(ReadError(*item.args))
                 elif item.phrase_ends is None or item.phrases_from == "model":
-                    self._refuse(item, "the record holds no phrases from the user")
+                    self.report(BreathmarkError("the record holds no phrases from the user", item.id, path))
                 elif item.source == source.name:
-                    self._refuse(item, "the record does not name its source")
+                    self.report(BreathmarkError("the record does not name its source", item.id, path))
                 else:
-                    self.records.append(item)
+                    yield item
 
-    def _refuse(self, record: Melody, cause: str) -> None:
-        self.report(BreathmarkError(cause, record.id, self.path))
+    def _refuse(self, index: int, cause: str) -> None:
+        self.report(BreathmarkError(cause, self.records[index].id, self._homes[index]))
 
     def own_sources(self) -> list[str]:
         """The files that the records name, where they still are."""
@@ -162,20 +171,18 @@ class Corrections:
                 part = f" in part {record.part_number}" if record.part_number else ""
                 missing = f"{named[index]} no longer has this melody{part}" if index in named else None
                 self._refuse(
-                    record, missing or f"the correction matches no file: {record.source} is not among the inputs"
+                    index, missing or f"the correction matches no file: {record.source} is not among the inputs"
                 )
                 continue
             best = ranked[-1]
             if twin := next(
                 (c for c in ranked if c[2:] == best[2:] and c.path != best.path and not c.difference), None
             ):
-                self._refuse(record, f"the correction fits both {twin.path} and {best.path}; name only one")
+                self._refuse(index, f"the correction fits both {twin.path} and {best.path}; name only one")
                 continue
             if best.difference:
-                self._refuse(record, f"the correction no longer matches the notes of {best.path}: {best.difference}")
+                self._refuse(index, f"the correction no longer matches the notes of {best.path}: {best.difference}")
             traced[best.path].append(best.correction)
         if elsewhere and warn:
-            warn(
-                f"{self.path}: not used, since their files are not among the inputs: {counted(elsewhere, 'correction')}"
-            )
+            warn(f"not used, since their files are not among the inputs: {counted(elsewhere, 'correction')}")
         return traced

@@ -26,7 +26,7 @@ class BatchOptions(TypedDict, total=False):
     encoding: str | None
     format: str | None
     labels: Labels
-    corrections: str | os.PathLike[str] | None
+    corrections: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
     jobs: int | None
     scheduler: str | None
     progress: bool

@@ -39,6 +39,17 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _LAYOUT = argparse.RawDescriptionHelpFormatter
 
 
+class _Once(argparse.Action):
+    """A flag's value. Of two, argparse would drop the first in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
+    ) -> None:
+        if flag and getattr(given, self.dest, value) != value:
+            parser.error(f"{flag} can be given only once")
+        setattr(given, self.dest, value)
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
@@ -66,6 +77,7 @@ def _parse(arguments: Sequence[str]) -> tuple[Callable[..., None], Options]:
         formatter_class=_LAYOUT,
         argument_default=argparse.SUPPRESS,
     )
+    parser.register("action", None, _Once)
     module.add_arguments(parser)
     if "--" in words:
         operands = slice(words.index("--") + 1, None)

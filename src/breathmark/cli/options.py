@@ -32,7 +32,9 @@ def add_inputs(parser: argparse.ArgumentParser, count: str = "+", *, corrections
     group.add_argument("--encoding", help="of text files that are not UTF-8 or the format's usual one")
     group.add_argument("--labels", choices=get_args(Labels), help="which marks are a file's own phrases")
     if corrections:
-        group.add_argument("--corrections", metavar="FILE", help="phrases that you corrected in the report")
+        group.add_argument(
+            "--corrections", action="append", metavar="FILE", help="phrases corrected in the report; may be repeated"
+        )
     group = parser.add_argument_group("running")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: one for each core)")
     group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")

@@ -9,7 +9,6 @@ import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import replace
-from difflib import SequenceMatcher
 from fractions import Fraction
 
 from breathmark.music.melody import Melody
@@ -101,6 +100,8 @@ def _marks_now(melody: Melody, marks: list[int], prints: list[str]) -> dict[int,
     """For each breath mark of the melody, the note that it stood on when ``marks`` and ``prints`` were listed."""
     if all(0 <= note < len(melody) and _fingerprint(melody, note) == then for note, then in zip(marks, prints)):
         return {note: note for note in melody.breaths}
+    from difflib import SequenceMatcher  # seldom needed, and slow to import
+
     prints = prints[: len(marks)]
     present = [_fingerprint(melody, note) for note in melody.breaths]
     # A mark in music that was pasted is like the mark that it was copied from.

@@ -57,7 +57,7 @@ def _made_with(batch: Batch, segmenter: Segmenter) -> dict[str, Any]:
         **{name: segmenter.options.get(name) for name in ("phrase_length", "tempo")},
         "format": batch.options.get("format"),
         "model": _stamp(os.fspath(model)) if os.path.isfile(model) else model,
-        "corrections": batch.corrections and _stamp(batch.corrections.path),
+        "corrections": batch.corrections and list(map(_stamp, batch.corrections.paths)),
         "settings": {name: str(value) for name, value in segmenter.settings.items()},
         "version": VERSION,
     }
