@@ -78,7 +78,9 @@ def lieder(*splits):
 
 def band(*splits):
     for split in {"train", "test"} & set(splits):
-        yield from (Labelled(melody, Row("band", melody.id, "band", melody.id, split)) for melody in midi_band.lined(split))
+        yield from (
+            Labelled(melody, Row("band", melody.id, "band", melody.id, split)) for melody in midi_band.lined(split)
+        )
 
 
 def write(folder):

@@ -15,6 +15,7 @@ from breathmark.music.score import Score
 Unit: TypeAlias = Source | Score | Melody | BreathmarkError  # what a worker is sent
 # Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
 Slot = tuple[int, str | None]
+_MOST_PARTS = 4  # of a MIDI file that is not a band
 
 
 class Correction(NamedTuple):
@@ -44,11 +45,24 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
     )
 
 
+def _with_cadences(melodies: list[Melody], score: Score) -> list[Melody]:
+    """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
+    wanted = ["accompaniment" in m.evidence and not (m.seconds and len(score.parts) > _MOST_PARTS) for m in melodies]
+    if not any(wanted):
+        return melodies
+    from breathmark.harmony import analyse
+    from breathmark.harmony.evidence import with_cadences
+
+    curves = analyse(score).curves
+    return [with_cadences(melody, curves) if heard else melody for melody, heard in zip(melodies, wanted)]
+
+
 def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
     if isinstance(item, Melody):
         return Piece(None, [with_labels(item, options.labels)])
     try:
-        return Piece(item, [with_labels(m, options.labels) for m in melodies_of(item, options.part, options.verse)])
+        melodies = _with_cadences(melodies_of(item, options.part, options.verse), item)
+        return Piece(item, [with_labels(melody, options.labels) for melody in melodies])
     except ReadError as error:
         return ReadError(error.cause, error.place or item.place, item.source)
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from breathmark.music.arrays import Floats, Integers
-from breathmark.music.heads import heads_of
+from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
-from breathmark.music.score import LINE_END, QUARTER, SLUR_END, SLUR_START, TIE, Note, Score
+from breathmark.music.score import LINE_END, SLUR_END, SLUR_START, TIE, Note, Score
 
 SLURRED, SLUR_ENDS = 1, 2
 SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between a note and the next
@@ -59,12 +59,6 @@ def written_evidence(notes: Sequence[Note], marks: int, verses: int) -> dict[str
     if verses > 1:
         evidence["mid_word"] = tuple(_mid_word(notes, verses))
     return evidence
-
-
-def score_times(melody: Melody) -> Floats:
-    """Each note's onset in the score's ticks, and then the end of the last."""
-    ticks = np.array([*melody.onset_ticks, melody.onset_ticks[-1] + melody.duration_ticks[-1]])
-    return np.rint(ticks * (QUARTER / melody.ticks_per_quarter) + float(melody.start * QUARTER))
 
 
 def _lowest_sounding(times: Floats, starts: Integers, stops: Integers, pitch: Integers) -> Integers:

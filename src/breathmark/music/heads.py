@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from breathmark.music.arrays import Floats, Integers
+from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER, TIE, Note, Time, Voice, ticks
 
 
@@ -113,3 +114,9 @@ def heads_of(voices: Sequence[Voice]) -> Heads:
     """In the order of `Score.notes`, if these are all of a score's voices. There must be at least one."""
     columns = map(np.concatenate, zip(*(_columns(voice.notes) for voice in voices)))
     return Heads(*columns, np.repeat(np.arange(len(voices)), [len(voice.notes) for voice in voices]))  # type: ignore[call-arg]
+
+
+def score_times(melody: Melody) -> Floats:
+    """Each note's onset in the score's ticks, and then the end of the last."""
+    ticks = np.array([*melody.onset_ticks, melody.onset_ticks[-1] + melody.duration_ticks[-1]])
+    return np.rint(ticks * (QUARTER / melody.ticks_per_quarter) + float(melody.start * QUARTER))
