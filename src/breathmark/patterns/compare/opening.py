@@ -6,7 +6,7 @@ from itertools import pairwise
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.alignment import Readings
 from breathmark.patterns.compare.imitation import Imitation, aligned_imitation
-from breathmark.patterns.compare.passage import Passage
+from breathmark.patterns.compare.passage import Passage, upbeat_ticks
 
 _FEWEST_MOVES, _FEWEST_MOVED = 4, 7  # changes of pitch in common: on the same steps, and on others
 _SMALLEST_SHARE = 0.35  # of the shorter phrase's time
@@ -14,13 +14,13 @@ _MISMATCH = 2  # how much more a moment of difference counts than one of agreeme
 
 
 def _agreement(source: Passage, target: Passage, delay: int) -> tuple[int, list[tuple[int, int]]]:
-    """For how long the same steps mostly sound at the same times, and the notes that agree."""
+    """For how long the same steps mostly sound at the same times after any upbeat, and the notes that agree."""
     before, after = source.onsets, target.onsets
     old = new = score = best = lasting = count = 0
-    now = began = max(delay, 0)
+    now = began = max(delay, upbeat_ticks(source.line.melody, source.notes[0]))
     shift = None
     pairs: list[tuple[int, int]] = []
-    while old < len(before) and new < len(after) and score >= best - 2 * _MISMATCH * source.quarter:
+    while old < len(before) and new < len(after) and score >= max(best - 2 * _MISMATCH * source.quarter, 0):
         old_end, new_end = before[old] + source.values[old], after[new] + target.values[new] + delay
         if (until := min(old_end, new_end)) > now:
             moved = (target.steps[new] - source.steps[old]) % 7

@@ -9,10 +9,17 @@ from operator import sub
 
 from breathmark.music.key import diatonic_steps
 from breathmark.music.melody import Melody
+from breathmark.music.playing import bar_ticks_at
 
 UP, LEVEL, DOWN = b"u", b"l", b"d"
 MIRROR = bytes.maketrans(UP + DOWN, DOWN + UP)
 _DIRECTION = {0: LEVEL[0]} | dict.fromkeys(range(1, 128), UP[0]) | {-size: DOWN[0] for size in range(1, 128)}
+
+
+def upbeat_ticks(melody: Melody, note: int) -> int:
+    """The time from a note to the next barline, if that is half a bar or less; else 0."""
+    position, bar = melody.position_ticks[note] or 0, bar_ticks_at(melody, note)
+    return bar - position if bar <= 2 * position < 2 * bar else 0
 
 
 class Line:

@@ -1,12 +1,12 @@
 """The notes of many melodies as flat arrays, from which passages are drawn for alignment."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from breathmark.music.arrays import Floats, NoteArrays, Runs
 from breathmark.music.meter import parse_meter
 from breathmark.patterns.compare.passage import Line
 
@@ -38,36 +38,23 @@ class Stretches(NamedTuple):
         return Stretches(self.table, self.first[which], self.size[which])
 
 
-def _joined(columns: Iterable[Iterable[Any]], dtype: type = np.float64) -> NDArray[Any]:
-    return np.array(list(chain.from_iterable(columns)), dtype)
-
-
-def _places(onsets: NDArray[np.float64], phrase_sizes: Sequence[int]) -> NDArray[np.float64]:
-    ends = np.cumsum(phrase_sizes)
-    start, stop = np.repeat(onsets[ends - phrase_sizes], phrase_sizes), np.repeat(onsets[ends - 1], phrase_sizes)
-    return np.rint(PHRASE * (onsets - start) / np.maximum(stop - start, 1))
+def _places(notes: NoteArrays) -> Floats:
+    phrases = Runs(np.array([last - first + 1 for melody in notes.melodies for first, last in melody.spans]))
+    start, stop = (phrases.spread(notes.onset_ticks[edges]) for edges in (phrases.starts, phrases.lasts))
+    place = np.rint(PHRASE * (notes.onset_ticks - start) / np.maximum(stop - start, 1))
+    return np.where(notes.spread([melody.phrase_ends is None for melody in notes.melodies]), UNKNOWN, place)
 
 
 def tabulate(lines: Sequence[Line]) -> Stretches:
     """A table of these melodies, with a stretch for each."""
-    melodies = [line.melody for line in lines]
-    sizes = np.array([len(melody) for melody in melodies])
-    quarter = np.repeat([float(melody.ticks_per_quarter) for melody in melodies], sizes)
-    meters = list(chain.from_iterable(melody.meter for melody in melodies))
-    bar_lengths = {meter: float(parse_meter(meter).bar) if meter else np.nan for meter in set(meters)}
-    bars = quarter * np.array(list(map(bar_lengths.__getitem__, meters)))
-    position = np.floor(BAR * _joined(melody.position_ticks for melody in melodies) / bars + 1e-6) % BAR
-    place = _places(
-        _joined(melody.onset_ticks for melody in melodies),
-        [last - first + 1 for melody in melodies for first, last in melody.spans],
-    )
-    place[np.repeat([melody.phrase_ends is None for melody in melodies], sizes)] = UNKNOWN
+    notes = NoteArrays([line.melody for line in lines])
+    bar = notes.by_meter(lambda meter: float(parse_meter(meter).bar) if meter else np.nan)
     columns = (
-        _joined(melody.pitch for melody in melodies),
-        _joined(line.steps for line in lines),
-        np.rint(DOUBLE * np.log2(_joined(line.values for line in lines) / quarter)),
-        np.nan_to_num(position, nan=UNKNOWN),
-        place,
+        notes.pitch,
+        notes.flat(line.steps for line in lines),
+        np.rint(DOUBLE * np.log2(notes.flat(line.values for line in lines) / notes.quarter)),
+        np.nan_to_num(np.floor(BAR * notes.position / bar + 1e-6) % BAR, nan=UNKNOWN),
+        _places(notes),
     )
     table = NoteTable(*(np.clip(column, -128, 127).astype(np.int8) for column in columns))
-    return Stretches(table, np.cumsum(sizes) - sizes, sizes)
+    return Stretches(table, notes.starts, notes.lengths)

@@ -11,6 +11,7 @@ from breathmark.music.heard import WholePhrase, perform
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
 from breathmark.music.playing import bar_ticks_at
+from breathmark.patterns.compare.passage import upbeat_ticks
 from breathmark.patterns.form.letters import plain, section_letters
 
 
@@ -82,7 +83,13 @@ def in_playing_order(melody: Melody, spans: Sequence[Span]) -> list[Span]:
     return [spans[index] for index, _ in played.phrases]
 
 
+def counted_bars(melody: Melody, first: int, last: int) -> str:
+    """The bars of a passage as a musician counts them, without its upbeat."""
+    downbeat = bisect_left(melody.onset_ticks, melody.onset_ticks[first] + upbeat_ticks(melody, first))
+    return bars_of(melody, min(downbeat, last), last)
+
+
 def place(melody: Melody, first: int, last: int) -> str:
     """Such as ``bars 1-4``, or ``notes 1-12`` where bars have no numbers."""
-    bars = bars_of(melody, first, last)
+    bars = counted_bars(melody, first, last)
     return f"notes {first + 1}-{last + 1}" if bars == "-" else f"bar{'s' * ('-' in bars)} {bars}"

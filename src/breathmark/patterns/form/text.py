@@ -7,7 +7,7 @@ from breathmark.display import bars_of, opening_of, table
 from breathmark.music.heard import WholePhrase
 from breathmark.music.melody import Melody
 from breathmark.patterns.form.relations import Relation
-from breathmark.patterns.form.spans import Name, Span, inside, place
+from breathmark.patterns.form.spans import Name, Span, counted_bars, inside, place
 
 LONG = 16  # with more phrases than this, a melody is read by its sections
 _MOST_PRIMES = 3
@@ -41,7 +41,7 @@ def outline(melody: Melody, levels: Sequence[Sequence[Span]]) -> str:
     for section in sections:
         parts = inside(levels[1], section.first, section.last) if len(levels) > 2 else [section]
         letters = " | ".join(letter_line(inside(phrases, part.first, part.last), once) for part in parts)
-        rows.append([written(section.letter), bars_of(melody, section.first, section.last), letters])
+        rows.append([written(section.letter), counted_bars(melody, section.first, section.last), letters])
     return table(rows, "  ")
 
 
@@ -52,7 +52,7 @@ def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], rela
         relations,
         key=lambda r: (spans[r.source].family == spans[r.target].family, r.similarity, -r.change.devices, -r.source),
     ):
-        distant = "" if spans[source].family == spans[target].family else "faintly "
+        distant = "" if spans[source].family == spans[target].family else "only recalls "
         likeness = f" ({similarity:.2f})" if change.varied else ""
         column[target] = f"{distant}{phrases[source].number}, {change.wording}{likeness}"
     return [

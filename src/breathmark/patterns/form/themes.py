@@ -9,7 +9,7 @@ from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.opening import shared_opening
-from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.passage import Line, upbeat_ticks
 from breathmark.patterns.form.spans import Name, Span, place, time_after
 
 _SHORTEST_HALF, _LONGEST_HALF = 2, 16  # bars
@@ -87,7 +87,7 @@ def _sentence(line: Line, span: Span) -> Name | None:
     if position is None or span.completes is not None:
         return None
     # Upbeats come and go, so the ideas are compared from their barlines.
-    upbeat = bar - position if 2 * position >= bar else 0
+    upbeat = upbeat_ticks(melody, span.first)
     start = melody.onset_ticks[span.first] + (upbeat or -position)
     for bars in (2, 4, 1):
         idea = bars * bar

@@ -1,4 +1,9 @@
-"""The subject of an imitative piece, its answer and its countersubject."""
+"""The subject of an imitative piece, its answer and its countersubject.
+
+The leeways and weights below were set by hand on six fugues of the Well-Tempered Clavier, against the entries that
+Giraud, Groult, Leguy and Levé (2015) mark: the tuning half of ``benchmarks/patterns_accuracy.py fugues``. The rule for
+an answer in stretto comes from a fugue of the other half. Rerun that benchmark after changing any of them.
+"""
 
 from bisect import bisect_left
 from collections import Counter
@@ -21,7 +26,11 @@ _UPRIGHT_OR_INVERTED = (PLAIN, Way(inverted=True))
 _USUAL_LEAST, _LONGEST_OVERLAPPED = 8, 12  # notes of a subject
 _FIFTH = 4  # steps
 _LEADERS_TRIED = 2  # the first voice may only accompany
+# What speaks for one end of a subject, in doublings of the number of its entries.
 _CLOSING_NOTES = {0: 0.15, 3: 0.15, 4: 0.15, 7: 0.1}  # by semitones above the tonic
+_STRONGER_BEAT, _REST_AFTER, _TWICE_AS_LONG, _NOTE_PAST_ANSWER = 0.08, 0.05, 0.6, -0.03
+_NEARLY_WHOLE = 0.8  # of the notes before the answer; a shorter subject is only a head
+_COMPANY_KEPT = 0.6  # a countersubject's note is in this share of the entries that have the countersubject
 
 
 def _intervals(passage: Passage) -> list[int]:
@@ -55,7 +64,8 @@ def _finality(subject: Passage, tonic: int) -> float:
     meter, position = melody.meter[last], melody.position_ticks[last]
     strength = 1 if meter is None or position is None else beat_strength(meter, Fraction(position, subject.quarter))
     rests = subject.values[-1] > subject.durations[-1] or subject.values[-1] > subject.values[-2]
-    return 0.08 * max(log2(strength), -3) + _CLOSING_NOTES.get((subject.pitch[-1] - tonic) % 12, 0) + 0.05 * rests
+    closing = _CLOSING_NOTES.get((subject.pitch[-1] - tonic) % 12, 0)
+    return _STRONGER_BEAT * max(log2(strength), -3) + closing + _REST_AFTER * rests
 
 
 def _subject_of(texture: Texture, leader: Line) -> Passage | None:
@@ -85,12 +95,15 @@ def _subject_of(texture: Texture, leader: Line) -> Passage | None:
     if agreed and alone < _USUAL_LEAST:
         kept = max(agreed, key=lambda size: (size <= _LONGEST_OVERLAPPED, agreed[size], size))
     # The head alone recurs in episodes as well, which says nothing of where the subject ends.
-    entries = max((count for subject, count in support.items() if len(subject) >= max(0.8 * alone, kept)), default=inf)
+    shortest = max(_NEARLY_WHOLE * alone, kept)
+    entries = max((count for subject, count in support.items() if len(subject) >= shortest), default=inf)
     tonic = tonic_of(melody)
 
     def merit(subject: Passage) -> float:
         overlap = max(len(subject) - alone - 1, 0)
-        length = 0.6 * log2(min(len(subject), max(alone + 1, kept, _USUAL_LEAST))) - 0.03 * overlap
+        length = (
+            _TWICE_AS_LONG * log2(min(len(subject), max(alone + 1, kept, _USUAL_LEAST))) + _NOTE_PAST_ANSWER * overlap
+        )
         return log2(min(support[subject], entries)) + length + _finality(subject, tonic)
 
     return max(support, key=merit, default=None)
@@ -170,7 +183,7 @@ def find_countersubject(texture: Texture, entries: Sequence[Hit]) -> Passage | N
         if 2 * len(closest) >= len(figures):
             support.update(closest)
             companions += 1
-    kept = [note for note in figures.values() if support[note] >= max(0.6 * companions, 2, len(later) / 5)]
+    kept = [note for note in figures.values() if support[note] >= max(_COMPANY_KEPT * companions, 2, len(later) / 5)]
     if len(kept) < SHORTEST_SUBJECT:
         return None
     return texture.lines[first.line].passage(kept[0], kept[-1] + 1)

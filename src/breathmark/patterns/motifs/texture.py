@@ -62,10 +62,10 @@ def voice_numbers(voices: Sequence[Melody]) -> list[int]:
 
 def hidden_share(score: Score) -> float:
     """The share of a score's notes that lie under the top of a chord, and so are in none of its melodies."""
-    voices = [(number, voice.notes) for number, part in enumerate(score.parts) for voice in part.voices]
-    # A voice that is drawn out of chords holds their lower notes again.
-    heads = {(number, note.onset, note.pitch) for number, notes in voices for note in notes}
-    return max(1 - sum(len({note.onset for note in notes}) for _, notes in voices) / max(len(heads), 1), 0)
+    # A voice that is drawn out of chords holds their lower notes again. Of a MIDI part, only the top line is read.
+    heads = sum(len({(n.onset, n.pitch) for voice in part.voices for n in voice.notes}) for part in score.parts)
+    read = (voice for part in score.parts for voice in part.voices[: 1 if part.sound else None])
+    return max(1 - sum(len({note.onset for note in voice.notes}) for voice in read) / max(heads, 1), 0)
 
 
 def allowed_errors(notes: int, way: Way = PLAIN) -> float:
