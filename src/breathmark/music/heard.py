@@ -18,7 +18,8 @@ class Fork(NamedTuple):
 
     before: int  # the note that is played before it
     first: int  # its own first note
-    left: int  # the time at which the written order is left
+    since: int  # the time from which the music has run on as written
+    left: int  # and the time at which it skips
     start: int  # its own time
     ending: int | None  # its number, if it is an ending
 
@@ -29,11 +30,12 @@ def forks_of(melody: Melody) -> list[Fork]:
         return []
     numbers = {sign.tick: min(sign.passes) for sign in melody.signs if sign.kind == "ending" and sign.passes}
     forks: dict[int, Fork] = {}
-    before, left, furthest = -1, 0, 0
+    before, since, left, furthest = -1, 0, 0, 0
     for start, stop in (stretch for one in melody_passes(melody) for stretch in one.stretches):
         notes = _notes(melody, start, stop)
         if start >= furthest and start > left and 0 <= before < notes.start - 1 and notes.start < len(melody):
-            forks[notes.start] = Fork(before, notes.start, left, start, numbers.get(start))
+            forks[notes.start] = Fork(before, notes.start, since, left, start, numbers.get(start))
+        since = since if start == left else start
         before, left, furthest = notes[-1] if notes else before, stop, max(stop, furthest)
     return list(forks.values())
 

@@ -15,7 +15,7 @@ When = TypeVar("When", int, Time)
 
 _MOST_PASSES = 16
 _MOST_JUMPS = 16
-_DIVIDING = ("repeat_start", "repeat_end", "double_bar")
+DIVIDING = ("repeat_start", "repeat_end", "double_bar")
 
 
 @dataclass
@@ -64,7 +64,7 @@ def _sections(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]], end: When
         if kind in ("repeat_start", "repeat_end"):
             inside = kind == "repeat_start" and time in enclosed
         # A double bar between an opening repeat sign and its closing one does not start a section.
-        if kind in (*_DIVIDING, "ending_end") and not (kind == "double_bar" and inside):
+        if kind in (*DIVIDING, "ending_end") and not (kind == "double_bar" and inside):
             passes = ()
             if sections[-1].stretches and (kind == "repeat_start" or time not in endings):
                 sections.append(Section())
@@ -135,7 +135,7 @@ def bar_ticks_at(melody: Melody, note: int) -> int:
     return max(bar.numerator * melody.ticks_per_quarter // bar.denominator, 1)
 
 
-def _position_at(melody: Melody, tick: int) -> int | None:
+def position_at(melody: Melody, tick: int) -> int | None:
     """How far into its bar the music has come when it reaches a time."""
     note = max(melody.note_before(tick), 0)
     position = melody.position_ticks[note]
@@ -145,9 +145,9 @@ def _position_at(melody: Melody, tick: int) -> int | None:
 def melody_passes(melody: Melody) -> Iterator[Pass[int]]:
     """`passes_of` a melody, in its own ticks."""
     signs = list(melody.signs)
-    first = next((sign for sign in signs if sign.kind in _DIVIDING), None)
+    first = next((sign for sign in signs if sign.kind in DIVIDING), None)
     upbeat = melody.position_ticks[0]
-    if first and first.kind == "repeat_end" and upbeat and not melody.start and _position_at(melody, first.tick) == 0:
+    if first and first.kind == "repeat_end" and upbeat and not melody.start and position_at(melody, first.tick) == 0:
         # The last bar is full, so it brings its own upbeat, and the repeat starts at the first barline.
         signs.append(Sign(min(bar_ticks_at(melody, 0) - upbeat, first.tick - 1), "repeat_start"))
     return passes_of(signs, melody.end_tick)
@@ -161,21 +161,22 @@ class Played(NamedTuple):
 
 
 def _signs_met(melody: Melody, start: int, stop: int) -> Iterator[Sign]:
-    """The dividing signs of a stretch: those that open it, those that close it, and all between."""
+    """A stretch's signs, but for its endings: those that open it, those that close it, and all between."""
     first, last = bisect_left(melody.signs, (start,)), bisect_left(melody.signs, (stop + 1,))
     for sign in melody.signs[first:last]:
-        if sign.kind in _DIVIDING and sign.tick != (stop if sign.kind == "repeat_start" else start):
+        opens = sign.kind in ("repeat_start", "segno", "coda")
+        if not sign.kind.startswith("ending") and sign.tick != (stop if opens else start):
             yield sign
 
 
 def along(melody: Melody, stretches: Sequence[tuple[int, int]]) -> Played:
-    """The melody that these stretches make. Its repeat signs only show where they were met, and it has no endings."""
+    """The melody that these stretches make. Its signs only show where they were met, and it has no endings."""
     runs, signs = [], []
     onsets: list[int] = []
     durations: list[int] = []
     now = reached = 0
     for start, stop in stretches:
-        if start == 0 and onsets and melody.start and (position := _position_at(melody, reached)) is not None:
+        if start == 0 and onsets and melody.start and (position := position_at(melody, reached)) is not None:
             now += ((melody.position_ticks[0] or 0) - position) % bar_ticks_at(melody, 0)  # the opening rest
         notes = slice(bisect_left(melody.onset_ticks, start), bisect_left(melody.onset_ticks, stop))
         shift = now - start
@@ -223,7 +224,7 @@ def along(melody: Melody, stretches: Sequence[tuple[int, int]]) -> Played:
 
 
 def play_out(melody: Melody) -> Played:
-    """The melody in full, as it is heard. Double bars stand where its repeat signs were."""
+    """The melody in full, as it is heard. Double bars stand where its signs were."""
     if not melody.signs:
         return Played(melody, range(len(melody)))
     played, written = along(melody, joined(s for one in melody_passes(melody) for s in one.stretches))

@@ -1,47 +1,50 @@
 """Deciding where phrases end, for every model alike."""
 
+from collections.abc import Sequence
+
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.models import Model, Scores
-from breathmark.music.melody import Melody
+from breathmark.music.arrays import Flags, Floats
+from breathmark.phrases.cutting import best_of_each, phrases_of
+from breathmark.phrases.places import Places
 
 _MARGIN = 2  # notes at each end of a phrase, where it is never divided
+_LONG = 64  # notes; a longer phrase is divided in its middle half, so that few rounds are needed
 
 
-def ending_boundaries(melody: Melody) -> list[int]:
-    """The last note before each later ending: music never runs from a first ending into the second."""
-    notes = (melody.note_before(s.tick) for s in melody.signs if s.kind == "ending" and 1 not in s.passes)
-    return [note for note in notes if note >= 0]
-
-
-def likeliest_ends(probability: NDArray[np.float64], threshold: float) -> list[int]:
+def likeliest_ends(probability: Floats, threshold: float) -> Flags:
     """The notes above the threshold. Two neighbours that only share one boundary between them give one."""
-    ends: list[int] = []
-    for note in np.flatnonzero(probability > threshold).tolist():
-        if ends and ends[-1] == note - 1 and threshold < 0.5 and probability[note - 1] + probability[note] <= 1:
-            ends[-1] += int(probability[note] > probability[note - 1])
-        else:
-            ends.append(note)
+    ends = probability > threshold
+    if threshold < 0.5:
+        for note in np.flatnonzero(ends[:-1] & ends[1:] & (probability[:-1] + probability[1:] <= 1)).tolist():
+            if ends[note]:
+                ends[note + int(probability[note + 1] <= probability[note])] = False
     return ends
 
 
-def _without_run_ons(probability: NDArray[np.float64], ends: list[int], most_missed: float) -> list[int]:
+def _without_run_ons(places: Places, ends: Flags, most_missed: float) -> Flags:
     """In unfamiliar music, a phrase may hold many possible boundaries and no probable one. Take the likeliest."""
-    before = [0.0, *probability.cumsum().tolist()]
-    spans = list(zip([0, *(end + 1 for end in ends)], ends))
-    chosen = []
-    while spans:
-        first, last = spans.pop()
-        if before[last] - before[first] > most_missed and last - first > 3 * _MARGIN:
-            cut = first + _MARGIN + int(probability[first + _MARGIN : last - _MARGIN].argmax())
-            spans += (first, cut), (cut + 1, last)
-        else:
-            chosen.append(last)
-    return chosen[::-1]
+    while True:
+        phrases = phrases_of(ends)
+        inner = np.where(ends | places.barred | places.given, 0, places.chosen)
+        running_on = (np.add.reduceat(inner, phrases.starts) > most_missed) & (phrases.lengths > 3 * _MARGIN + 1)
+        if not running_on.any():
+            return ends
+        margin = phrases.spread(np.where(phrases.lengths > _LONG, phrases.lengths // 4, _MARGIN))
+        inner[(phrases.index < margin) | (phrases.remaining <= margin)] = 0
+        cuts = best_of_each(inner, phrases)[running_on]
+        taken = ends.copy()
+        taken[places.like[cuts[inner[cuts] > 0]]] = True
+        if not ((divided := ends | places.agreed(taken)) != ends).any():
+            return ends
+        ends = divided
 
 
-def decide(scores: Scores, model: Model, known: tuple[int, ...]) -> list[int]:
-    """A melody's boundaries, with the ``known`` ones among them."""
-    found = likeliest_ends(scores.probability, model.threshold) if scores.ends is None else scores.ends
-    return _without_run_ons(scores.probability, sorted({*map(int, found), *known}), model.most_missed)
+def decide(places: Places, scores: Sequence[Scores], model: Model) -> Flags:
+    if scores[0].ends is None:
+        found = likeliest_ends(places.chosen, model.threshold)
+    else:
+        found = places.marked(() if some.ends is None else some.ends for some in scores)
+    ends = places.agreed(found)
+    return _without_run_ons(places, ends, model.most_missed) if model.most_missed < np.inf else ends

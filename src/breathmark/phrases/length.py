@@ -1,155 +1,121 @@
-"""Phrases of the length that the user wants, and sections of several phrases."""
+"""Phrases of the length that the user wants."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.errors import BreathmarkError
+from breathmark.music.arrays import Flags, Floats
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-
-Floats = NDArray[np.float64]
+from breathmark.phrases.cutting import best_cuts, phrases_of, unevenness
+from breathmark.phrases.levels import OWN_RUNG, Ladder
+from breathmark.phrases.places import Places
 
 _AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(bars?|notes?|s|seconds?|)")
-_RELATIVE = {"shorter": 0.5, "longer": 2.0}
-_FIRMNESS = 5.0  # what a phrase of half or twice the wanted length costs, against a boundary's log probability
-_LEAST_PROBABILITY = 1e-9
-_DIVIDING = 0.1
+_STEPS = {"shorter": 1, "longer": -1}
+_GRAIN = 2**10 * 3**3 * 5 * 7  # of a bar; whole numbers add up alike in any batch
+_RUNG_MERIT = 0.5
+_BREAKS_A_WORD_ELSEWHERE = 5.0
+_SLACK = 1e-6
+_ROUNDS = 4
 
 
-def _gaps(melody: Melody) -> Floats:
-    """Ticks from each onset to the next."""
-    end = melody.onset_ticks[-1] + melody.duration_ticks[-1] + melody.final_rest_ticks
-    return np.diff(np.array([*melody.onset_ticks, end], float))
+def _breath_cost(lengths: Floats) -> Floats:
+    """Each breath costs a little, and a very short phrase more, so that no single note is left over."""
+    cost: Floats = 1 - np.log(np.clip(lengths, 1e-3, 0.5))
+    # A piece with no place to breathe in it is taken, however long.
+    cost[:, 1:][lengths[:, 1:] > 1 + _SLACK] = np.inf
+    return cost
 
 
-def _merit(melody: Melody, probability: Floats, ends: Sequence[int]) -> Floats:
-    """How good each note is as a boundary. Among sure ones, a long note or the final's pitch wins."""
-    gaps = _gaps(melody)
-    probability = np.maximum(probability, _LEAST_PROBABILITY)
-    # However sure the model is that a phrase is whole, it still knows the best place to divide it.
-    inner = probability.copy()
-    inner[list(ends)] = _LEAST_PROBABILITY
-    phrase = np.searchsorted(ends, np.arange(len(melody)))
-    merit = np.log(np.maximum(probability, _DIVIDING * inner / np.bincount(phrase, inner)[phrase]))
-    merit += 0.3 * np.clip(np.log2(gaps / np.median(gaps)) - 2, -3, 0)
-    merit -= 0.2 * ((np.array(melody.pitch) - melody.pitch[-1]) % 12 != 0)
-    return merit
-
-
-def _best_cuts(merit: Floats, clock: Floats, wanted: float, candidates: Sequence[int], fixed: set[int]) -> list[int]:
-    """The candidates that best divide the melody into spans of about ``wanted`` on a clock read after each note."""
-    notes = np.array(candidates)
-    times = np.append(0, clock[notes])
-    best, back = np.zeros(len(times)), np.zeros(len(times), int)
-    reach = np.searchsorted(times, times - 3 * wanted)
-    floor = 0
-    for cut in range(1, len(times)):
-        first = max(floor, min(reach[cut], cut - 1))
-        ratio = np.maximum(times[cut] - times[first:cut], 1e-9) / wanted
-        totals = best[first:cut] - _FIRMNESS * np.log2(ratio) ** 2 * np.maximum(ratio, 0.5)
-        back[cut] = first + totals.argmax()
-        best[cut] = totals.max() + merit[notes[cut - 1]]
-        if notes[cut - 1] in fixed:
-            floor = cut
-    cuts, cut = [], len(times) - 1
-    while cut:
-        cuts.append(int(notes[cut - 1]))
-        cut = int(back[cut])
-    return cuts[::-1]
-
-
-def _typical_length(clock: Floats, ends: Sequence[int]) -> float:
-    return float(np.median(np.diff(clock[list(ends)], prepend=0)))
-
-
-def _sung_seconds(melody: Melody, tempo: float | None) -> tuple[Floats, Floats]:
-    """When each note starts and stops."""
-    onsets, durations = np.array(melody.onset_ticks, float), np.array(melody.duration_ticks, float)
-    if melody.seconds and len(melody) > 1 and not tempo:
-        starts = np.array(melody.seconds)
-        pace = np.diff(starts) / np.diff(onsets)
-        return starts, starts + durations * np.append(pace, pace[-1])
-    if not (tempo := tempo or melody.tempo):
-        raise BreathmarkError("the file gives no tempo, so a length in seconds needs --tempo", melody.id, melody.source)
-    tick = 60 / tempo / melody.ticks_per_quarter
-    return onsets * tick, (onsets + durations) * tick
-
-
-def _within_breath(merit: Floats, starts: Floats, stops: Floats, limit: float, first: int, last: int) -> list[int]:
-    """The likeliest cuts that leave no piece of a phrase longer than the limit, unless it is a single note."""
-    best, back = np.zeros(last - first + 2), np.zeros(last - first + 2, int)
-    reach = np.searchsorted(starts[first : last + 1], stops[first : last + 1] - limit - 1e-9)
-    for cut in range(1, len(best)):
-        earliest = min(reach[cut - 1], cut - 1)
-        # Uneven pieces cost a little, so that no single note is left over.
-        shares = (stops[first + cut - 1] - starts[first + earliest : first + cut]) / limit
-        totals = best[earliest:cut] + np.log(np.clip(shares, 1e-3, 0.5))
-        back[cut] = earliest + totals.argmax()
-        best[cut] = totals.max() + merit[first + cut - 1] - 1
-    cuts, cut = [], len(best) - 1
-    while cut:
-        cuts.append(first + cut - 1)
-        cut = int(back[cut])
-    return cuts[::-1]
+def _bars(places: Places) -> Floats:
+    """How many bars each note fills, up to the next. A passage with no metre takes the melody's longest bar."""
+    bar = places.by_meter(lambda meter: float(parse_meter(meter).bar) if meter else 0.0)
+    bar = np.where(bar, bar, places.spread(np.maximum.reduceat(bar, places.starts)))
+    return places.gap_ticks / (places.quarter * np.where(bar, bar, 1))
 
 
 @dataclass(frozen=True)
 class PhraseLength:
     amount: float
-    unit: str  # "times" the model's own length, about so many "bars" or "notes", or at most so many "seconds"
+    unit: str  # so many "levels" finer than the model's own, about so many "bars" or "notes", or at most "seconds"
     tempo: float | None = None
 
     @classmethod
     def parse(cls, text: str | float, tempo: float | None = None) -> "PhraseLength":
         """``shorter``, ``longer``, ``4bars`` (or just 4), ``12notes`` or ``6s``."""
         text = str(text).strip().lower()
-        if text in _RELATIVE:
-            return cls(_RELATIVE[text], "times")
+        if text in _STEPS:
+            return cls(_STEPS[text], "levels")
         match = _AMOUNT.fullmatch(text)
         if not match or not float(match[1]):
             raise BreathmarkError(f"{text!r} is not a phrase length: use shorter, longer, 4bars, 12notes or 6s")
         return cls(float(match[1]), {"n": "notes", "s": "seconds"}.get(match[2][:1], "bars"), tempo)
 
-    def apply(self, melody: Melody, probability: Floats, ends: list[int], known: Sequence[int]) -> list[int]:
-        """Boundaries for this length, from those that the model chose. The ``known`` ones stay."""
-        merit = _merit(melody, probability, ends)
+    def objection(self, melody: Melody) -> BreathmarkError | None:
+        """Why a melody cannot have this length."""
+        if self.unit == "bars" and not any(melody.meter):
+            return BreathmarkError("there is no metre, so give the length in notes", melody.id, melody.source)
+        if self.unit == "seconds" and not (self.tempo or melody.tempo or melody.seconds):
+            cause = "the file gives no tempo, so a length in seconds needs --tempo"
+            return BreathmarkError(cause, melody.id, melody.source)
+        return None
+
+    def seconds(self, places: Places) -> tuple[Floats, Floats]:
+        """When each note starts and stops."""
+        tick = 60 / places.spread([self.tempo or melody.tempo or 120 for melody in places.melodies]) / places.quarter
+        starts, lengths = places.onset_ticks * tick, places.duration_ticks * tick
+        for melody, first in zip(places.melodies, places.starts.tolist()):
+            if melody.seconds and len(melody) > 1 and not self.tempo:
+                rows = slice(first, first + len(melody))
+                starts[rows] = melody.seconds
+                pace = np.diff(melody.seconds) / np.diff(melody.onset_ticks)
+                lengths[rows] = places.duration_ticks[rows] * np.append(pace, pace[-1])
+        return starts, starts + lengths
+
+    def outlasting(self, places: Places, ends: Flags) -> Floats:
+        """At the end of each phrase that is too long for a breath, its seconds; elsewhere 0."""
+        starts, stops = self.seconds(places)
+        phrases = phrases_of(ends)
+        seconds = np.zeros(places.count)
+        seconds[phrases.lasts] = stops[phrases.lasts] - starts[phrases.starts]
+        return np.where((seconds > self.amount * (1 + 2 * _SLACK)) & ~places.given, seconds, 0)
+
+    def _within_breath(self, places: Places, ends: Flags) -> Flags:
+        """Divide the phrases that are too long. Equal places agree first, and then each takes what more it needs."""
+        starts, stops = self.seconds(places)
+        breathless = places.words.breathless(starts, stops, self.amount)
+        merit = places.merit(ends)
+        merit[places.like[breathless]] -= _BREAKS_A_WORD_ELSEWHERE
+        ends = ends & ~(breathless & ~places.known & ~places.closes)
+        for attempt in range(_ROUNDS):
+            phrases = phrases_of(ends)
+            free = phrases.spread(self.outlasting(places, ends)[phrases.lasts] > 0) & ~breathless
+            if not attempt:
+                free &= ~places.barred
+            elif not (free & ~ends).any():
+                break
+            cuts = best_cuts(free, ends, merit, starts / self.amount, stops / self.amount, _breath_cost)
+            ends = ends | (places.at_every_pass(cuts) if attempt else cuts[places.like] & ~breathless & ~places.given)
+        return ends
+
+    def _of_length(self, places: Places, ladder: Ladder) -> Flags:
+        steps = np.rint(_GRAIN * (_bars(places) if self.unit == "bars" else np.ones(places.count))).astype(np.int64)
+        starts, wanted = places.total_before(steps), _GRAIN * self.amount
+        merit = ladder.merit + _RUNG_MERIT * (sum(ladder.rungs()[OWN_RUNG - 1 :], np.zeros(places.count)) - 4)
+        fixed = places.known | ladder.divisions
+        cuts = best_cuts(~places.barred, fixed, merit, starts / wanted, (starts + steps) / wanted, unevenness)
+        return places.agreed(cuts) | fixed
+
+    def rungs(self, places: Places, ends: Flags) -> tuple[list[Flags], Flags]:
+        """The levels, and the ends for this length among them. Known boundaries stay."""
+        if self.unit == "levels":
+            rungs = Ladder(places, ends).rungs(places.known & ~places.given if self.amount < 0 else None)
+            return rungs, np.where(places.given, ends, rungs[OWN_RUNG + int(self.amount)])
         if self.unit == "seconds":
-            starts, stops = _sung_seconds(melody, self.tempo)
-            spans = pairwise([-1, *ends])
-            return [cut for a, b in spans for cut in _within_breath(merit, starts, stops, self.amount, a + 1, b)]
-        steps, wanted = _gaps(melody), self.amount
-        if self.unit == "notes":
-            steps = np.ones(len(melody))
-        elif self.unit == "bars":
-            if not any(melody.meter):
-                raise BreathmarkError("there is no metre, so give the length in notes", melody.id, melody.source)
-            fallback = next(filter(None, melody.meter))
-            steps /= [float(parse_meter(m or fallback).bar) * melody.ticks_per_quarter for m in melody.meter]
-        clock = np.cumsum(steps)
-        candidates: Sequence[int] = range(len(melody))
-        if self.unit == "times":
-            # Longer phrases join the model's own, and shorter ones divide them.
-            wanted *= _typical_length(clock, ends)
-            candidates, known = (ends, known) if self.amount > 1 else (candidates, ends)
-        return _best_cuts(merit, clock, wanted, candidates, set(known))
-
-
-def section_ends(melody: Melody, probability: Floats, ends: Sequence[int]) -> list[int]:
-    """Which boundaries also close a section: those at repeat signs and double bars, and about every second one."""
-    clock = np.cumsum(_gaps(melody))
-    boundaries = np.array(ends)
-    fixed = set()
-    for sign in melody.signs:
-        if sign.kind in ("repeat_start", "repeat_end", "double_bar"):
-            # A pickup may stand before the sign.
-            nearest = int(boundaries[np.abs(clock[boundaries] - sign.tick).argmin()])
-            fixed.add(nearest)
-    inner_signs = fixed - {ends[-1]}
-    if inner_signs:
-        return sorted(inner_signs | {ends[-1]})
-    return _best_cuts(_merit(melody, probability, ends), clock, 2 * _typical_length(clock, ends), ends, set())
+            ends = self._within_breath(places, ends)
+        else:
+            ends = self._of_length(places, Ladder(places, ends))
+        return Ladder(places, ends).rungs(), ends

@@ -16,7 +16,6 @@ from breathmark.models import Model
 from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.phrases.decoding import ending_boundaries
 from breathmark.phrases.segmentation import Reason
 
 Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
@@ -120,8 +119,7 @@ def _certain(melody: Melody, known: Collection[int]) -> Cues:
     author = {"file": "marked in the file", "user": "marked by the user"}.get(
         melody.phrases_from or "", f"marked in the file by model {melody.model}"
     )
-    causes = dict.fromkeys(ending_boundaries(melody), "the next ending starts here")
-    causes |= dict.fromkeys(melody.breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
+    causes = dict.fromkeys(melody.breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
     return ((note, causes[note]) for note in known if note in causes)
 
 

@@ -39,6 +39,8 @@ class Segmentation(Illustrated):
     levels: tuple[tuple[int, ...], ...] = ()  # nested ends, coarsest first; one of them is `phrase_ends`
     section_ends: tuple[int, ...] | None = None
     reasons: list[list[Reason]] | None = None  # for each boundary
+    # With a length in seconds: how long each phrase lasts that could not be made short enough, by its last note.
+    out_of_breath: dict[int, float] = field(default_factory=dict)
 
     @property
     def phrase_ends(self) -> tuple[int, ...]:

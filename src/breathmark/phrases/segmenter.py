@@ -1,17 +1,23 @@
 """A model with the user's options: melodies in, segmentations out."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import TypedDict, Unpack
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
+from breathmark.music.arrays import Flags, Runs
 from breathmark.music.melody import Author, Melody
-from breathmark.phrases.decoding import decide, ending_boundaries
-from breathmark.phrases.length import PhraseLength, section_ends
+from breathmark.phrases.decoding import decide
+from breathmark.phrases.length import PhraseLength
+from breathmark.phrases.levels import Ladder
+from breathmark.phrases.places import Places
+from breathmark.phrases.route import Route, route_of
 from breathmark.phrases.segmentation import Segmentation
+
+_MOST_LEVELS = 5
 
 
 class PhraseOptions(TypedDict, total=False):
@@ -23,6 +29,21 @@ class PhraseOptions(TypedDict, total=False):
     phrase_length: str | float | None
     tempo: float | None
     keep_marks: bool
+
+
+def _notes_of(melodies: Runs, flags: Flags) -> list[tuple[int, ...]]:
+    """The flagged notes of each melody."""
+    rows = np.flatnonzero(flags)
+    notes, bounds = tuple(melodies.index[rows].tolist()), np.searchsorted(rows, melodies.starts).tolist()
+    return [notes[low:high] for low, high in pairwise([*bounds, len(rows)])]
+
+
+def _as_written(extras: dict[str, Any], places: Places, melody: int) -> dict[str, Any]:
+    """A model's further values for each note, without those of lead-ins."""
+    if places.routes[melody].written is None:
+        return extras
+    notes = (places.rows_of(melody) - places.starts[melody]).tolist()
+    return {name: [values[note] for note in notes] for name, values in extras.items()}
 
 
 class Segmenter:
@@ -43,6 +64,7 @@ class Segmenter:
         if tempo is not None and not 0 < tempo < 10_000:
             raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
         self.length = None if length is None else PhraseLength.parse(length, tempo)
+        self.breath = self.length if self.length and self.length.unit == "seconds" else None
         self.settings = dict(options.get("settings") or {})
         if options.get("style"):
             self.settings["style"] = options["style"]
@@ -51,46 +73,65 @@ class Segmenter:
     def load(self) -> Model:
         return load_model(self.options.get("model", "default"), self.settings)
 
-    def _shown(self, melody: Melody) -> Melody:
-        """What the model sees: no phrases, but the boundaries that are certain."""
-        known = {*melody.breaths, *ending_boundaries(melody)}
-        if self.options.get("keep_marks") or melody.phrases_from in self.keep:
-            known.update(melody.phrase_ends or ())
-        return replace(melody, phrase_ends=None, phrases_from=None, model=None, breaths=tuple(sorted(known)))
+    def _route(self, melody: Melody, model: Model) -> Route:
+        """The model sees no phrases, but the boundaries that are certain."""
+        known = melody.breaths
+        if melody.phrase_ends and melody.phrases_from in self.keep:
+            known = melody.phrase_ends
+        elif melody.phrase_ends and self.options.get("keep_marks"):
+            known = tuple(sorted({*known, *melody.phrase_ends}))
+        shown = melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
+        return route_of(shown, as_written=model.as_published)
 
-    def _finish(self, melody: Melody, shown: Melody, scores: Scores, model: Model) -> Segmentation | BreathmarkError:
-        known = (*shown.breaths, len(melody) - 1)
-        scores.probability[list(known)] = 1
-        ends = decide(scores, model, known)
-        kept = melody.phrase_ends if melody.phrases_from in self.keep else None
-        try:
-            if kept:
-                ends = list(kept)
-            elif self.length:
-                ends = self.length.apply(melody, scores.probability, ends, known)
-        except BreathmarkError as error:
-            return error
-        if kept:
-            result = Segmentation(melody, np.isin(np.arange(len(melody)), ends).astype(float))
-        else:
-            result = Segmentation(melody.with_phrases(ends, "model", model.name), scores.probability, scores.extras)
-        shorter = PhraseLength(0.5, "times").apply(melody, scores.probability, ends, ends)
-        result.levels = tuple(
-            dict.fromkeys(map(tuple, (section_ends(melody, scores.probability, ends), ends, shorter)))
-        )
-        if self.sections:
-            result.section_ends = result.levels[0]
-        if self.explain:
-            from breathmark.phrases.reasons import reasons_for
+    def _heard(self, melodies: Sequence[Melody], model: Model) -> tuple[Places, list[Scores], Flags]:
+        """What the model makes of each place, and its phrases."""
+        routes = [self._route(melody, model) for melody in melodies]
+        scores = model.score([route.melody for route in routes])
+        kept = [bool(melody.phrase_ends) and melody.phrases_from in self.keep for melody in melodies]
+        places = Places(melodies, routes, scores, kept)
+        if not model.as_published:
+            places.keep_words_whole()
+            places.pool_alike()
+        places.close_turns()
+        if not model.as_published or self.breath:
+            places.join_voices()
+        return places, scores, decide(places, scores, model)
 
-            result.reasons = reasons_for(melody, ends, None if kept else model, known)
-        return result
+    def _segment(self, melodies: Sequence[Melody], model: Model) -> Iterator[Segmentation]:
+        places, scores, ends = self._heard(melodies, model)
+        rungs, ends = self.length.rungs(places, ends) if self.length else (Ladder(places, ends).rungs(), ends)
+        written = Runs(np.array([len(melody) for melody in melodies]))
+        probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
+        levels = [_notes_of(written, level[places.as_written]) for level in (ends, *rungs)]
+        outlasting = self.breath.outlasting(places, ends) if self.breath else np.zeros(places.count)
+        too_long = _notes_of(written, outlasting[places.as_written] > 0)
+        for index, (melody, (own, *nested)) in enumerate(zip(melodies, zip(*levels))):
+            kept = places.kept[index]
+            result = Segmentation(
+                melody if kept else melody.with_marks(phrase_ends=own, phrases_from="model", model=model.name),
+                probability[index],
+                {} if kept else _as_written(scores[index].extras, places, index),
+                tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
+            )
+            if self.sections:
+                result.section_ends = result.levels[0]
+            if too_long[index]:
+                seconds = outlasting[places.rows_of(index)]
+                result.out_of_breath = {end: float(seconds[end]) for end in too_long[index]}
+            if self.explain:
+                from breathmark.phrases.reasons import reasons_for
+
+                known = np.flatnonzero(places.known[places.rows_of(index)]).tolist()
+                result.reasons = reasons_for(melody, own, None if kept else model, known)
+            yield result
 
     def __call__(self, melodies: Sequence[Melody]) -> list[Segmentation | BreathmarkError]:
         """An error stands in the place of a melody that cannot have the wanted phrase length."""
         model = self.load()
-        shown = [self._shown(melody) for melody in melodies]
-        return [self._finish(*item, model) for item in zip(melodies, shown, model.score(shown))]
+        errors = [self.length and (None if m.phrases_from in self.keep else self.length.objection(m)) for m in melodies]
+        fitting = [melody for melody, error in zip(melodies, errors) if not error]
+        found = iter(self._segment(fitting, model) if fitting else ())
+        return [error or next(found) for error in errors]
 
     def phrased(self, melodies: Sequence[Melody]) -> list[Melody | BreathmarkError]:
         """Each melody with its own phrases if it has any, and with the model's otherwise."""

@@ -38,6 +38,7 @@ def calibrated(probability: Array, slope: float, shift: float) -> Array:
 
 class DefaultModel(Model):
     name = "default"
+    as_published = False
     most_missed = 1.6
 
     def __init__(self, weights: Mapping[str, Array], header: Mapping[str, Any]) -> None:

@@ -1,0 +1,214 @@
+"""Levels, likeness, endings and singers: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]
+
+"""
+
+import argparse
+import time
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import combinations, pairwise
+from statistics import median
+
+import numpy as np
+
+import breathmark
+from breathmark import Segmenter
+from breathmark.evaluation.scoring import count, pooled
+from timing import corpora, labelled_corpora
+
+AROUND = 16
+
+
+def read(path, **options):
+    return breathmark.notes(path, jobs=1, on_problem=lambda problem: None, **options)
+
+
+def phrased(melodies, model, **options):
+    return [result for result in Segmenter(model=model, **options)(melodies) if not isinstance(result, Exception)]
+
+
+def share(name, hits, total):
+    print(f"  {name}: {hits / max(total, 1):.1%} ({hits:,} of {total:,})")
+
+
+def best_level(items, results):
+    print("F1 by default, and with the level whose count is nearest the editor's:")
+    counts = defaultdict(list)
+    for (melody, row), result in zip(items, results):
+        marked = melody.phrase_ends
+        nearest = min(result.levels, key=lambda level: abs(len(level) - len(marked)))
+        for style in (row.style, "all"):
+            counts[style].append([count(ends, marked, len(melody)) for ends in (result.phrase_ends, nearest)])
+    for style, pairs in sorted(counts.items()):
+        print(f"  {style}: " + "; ".join(f"{pooled(some).f1:.3f}" for some in zip(*pairs)))
+
+
+def alike_pairs(melody):
+    """The pairs of places with the same 16 notes on each side: pitch, rhythm and place in the bar."""
+    notes = list(zip(melody.pitch, melody.duration_ticks, melody.position_ticks))
+    gaps = np.diff(melody.onset_ticks).tolist()
+    places = defaultdict(list)
+    for last in range(AROUND - 1, len(melody) - AROUND):
+        first, stop = last + 1 - AROUND, last + 1 + AROUND
+        places[*notes[first:stop], *gaps[first : stop - 1]].append(last)
+    return [pair for same in places.values() for pair in combinations(same, 2)]
+
+
+def alike(name, results):
+    counts = Counter()
+    for result in results:
+        pairs = alike_pairs(result.melody)
+        for what, levels in (("phrases", [result.phrase_ends]), ("every level", result.levels)):
+            for ends in map(set, levels if pairs else ()):
+                counts.update((what, (a in ends) + (b in ends)) for a, b in pairs)
+    for what in ("phrases", "every level"):
+        share(f"{name}, {what}", counts[what, 2], counts[what, 1] + counts[what, 2])
+
+
+def bar_ticks(melody, note):
+    top, bottom = melody.meter[note].split("/")
+    return 4 * melody.ticks_per_quarter * sum(map(int, top.split("+"))) / int(bottom)
+
+
+def second_endings(name, results):
+    """A hit: as the second ending is played, its next boundary lies within a bar of the first ending's next."""
+    hits = total = 0
+    for result in results:
+        melody, ends = result.melody, result.phrase_ends
+        endings = [sign for sign in melody.signs if sign.kind == "ending"]
+        for first, second in pairwise(endings):
+            if 1 in first.passes and 1 not in second.passes and second.tick <= melody.onset_ticks[-1]:
+                notes = [bisect_left(melody.onset_ticks, sign.tick) for sign in (first, second)]
+                closes = [ends[bisect_left(ends, note)] for note in notes]
+                apart = melody.onset_ticks[closes[1]] - second.tick - (melody.onset_ticks[closes[0]] - first.tick)
+                hits += closes[0] < notes[1] and abs(apart) <= bar_ticks(melody, notes[0])
+                total += 1
+    share(name, hits, total)
+
+
+def usual_bars(result):
+    """The median length of a tune's written phrases, in whole bars."""
+    melody = result.melody
+    edges = [*(melody.onset_ticks[first] for first, _ in melody.spans), melody.onset_ticks[-1] + melody.duration_ticks[-1]]
+    return round(median(np.diff(edges)) / bar_ticks(melody, 0))
+
+
+def tunes(model):
+    melodies = [m for book in sorted((corpora() / "formats" / "nottingham").glob("*.abc")) for m in read(book)]
+    melodies = [melody for melody in melodies if all(melody.meter)]
+    default, four = phrased(melodies, model), phrased(melodies, model, phrase_length="4bars")
+    print("Nottingham's second endings whose phrase closes where the first ending's does, to within a bar:")
+    second_endings("by default", default)
+    second_endings("at 4bars", four)
+    print("Tunes by the median length of their phrases, by default:")
+    for kind in ("reels", "jigs"):
+        lengths = Counter(usual_bars(result) for result in default if result.melody.id.startswith(kind))
+        for bars in (2, 4, 8):
+            share(f"{kind} in {bars} bars", lengths[bars], lengths.total())
+    print("Alike:")
+    alike("Nottingham", default)
+
+
+def splits_a_word(melody, ends):
+    if not melody.syllables:
+        return False
+    sung = [note for note, text in enumerate(melody.syllables) if text]
+    return any(sung[0] <= end < sung[-1] and not melody.word_end[sung[bisect_left(sung, end + 1) - 1]] for end in ends)
+
+
+def hymnal(model):
+    counts = Counter()
+    for path in sorted((corpora() / "formats" / "open-hymnal").glob("*.abc")):
+        try:
+            voices = read(path, part="all")
+        except breathmark.BreathmarkError:
+            continue
+        results = phrased(voices, model, phrase_length="6s", tempo=90)
+        verses = [read(path, part="all", verse=verse) for verse in (1, 2, 3)]
+        breaths = []
+        for index, result in enumerate(results):
+            melody, ends = result.melody, result.phrase_ends
+            if melody.syllables:
+                counts["lines"] += 1
+                counts["whole"] += not any(splits_a_word(verse[index], ends) for verse in verses if verse)
+                seconds = [(melody.onset[b] + melody.duration[b] - melody.onset[a]) * 60 / 90 for a, b in melody.spans]
+                counts.update(phrases=len(seconds), long=sum(length > 6 for length in seconds))
+            breaths.append({melody.start + melody.onset[end + 1] for end in ends[:-1]})
+        counts.update(hymns=1, together=all(times == breaths[0] for times in breaths))
+        for times in breaths[1:]:
+            counts.update(breaths=len(times | breaths[0]), shared=len(times & breaths[0]))
+    print("The hymnal, with every voice, at 6s and 90 quarter notes a minute:")
+    share("sung lines with whole words in verses 1 to 3", counts["whole"], counts["lines"])
+    share("their phrases that last longer", counts["long"], counts["phrases"])
+    share("breaths that a lower voice and the top voice share", counts["shared"], counts["breaths"])
+    share("hymns in which every voice breathes at the same times", counts["together"], counts["hymns"])
+
+
+def trees(items, results):
+    """Each level of the analysts' grouping trees, against our level whose count is nearest."""
+    import json
+
+    path = next((corpora() / "gttm").glob("*.jsonl"))
+    theirs = {record["id"]: record["levels"] for record in map(json.loads, path.read_text().splitlines())}
+    counts = [
+        count(min(result.levels, key=lambda ours: abs(len(ours) - len(level))), level, len(melody))
+        for (melody, row), result in zip(items, results)
+        if row.corpus == "gttm"
+        for level in theirs[melody.id]
+        if 1 < len(level) <= len(melody) / 3
+    ]
+    print(f"Levels of gttm's trees with three notes a group or more: F1 {pooled(counts).f1:.3f} ({len(counts)} levels)")
+
+
+def labelled(model, split):
+    items = labelled_corpora(split)
+    results = phrased([item.melody.unmarked() for item in items], model)
+    best_level(items, results)
+    trees(items, results)
+    print("Alike:")
+    songs = ("german", "chinese", "polish", "dutch-vocal", "dutch-instrumental", "hymn")
+    alike("songs and dance tunes", [result for item, result in zip(items, results) if item.row.style in songs])
+
+
+def speed(model):
+    songs = [melody.unmarked() for melody in read(sorted((corpora() / "essen").rglob("*.krn"))[::4])]
+    songs = [melody for melody in songs if all(melody.meter)]
+    columns = defaultdict(list)
+    start = 0
+    for melody in songs:
+        columns["pitch"] += melody.pitch
+        columns["duration"] += melody.duration
+        columns["onset"] += [start + onset for onset in melody.onset]
+        start = 4 * (columns["onset"][-1] + melody.duration[-1]).__ceil__() // 4 + 1
+    long = breathmark.from_record({name: values[:100_000] for name, values in columns.items()} | {"meter": "4/4"})
+    print(f"CPU microseconds a note: {len(songs):,} songs; one melody of {len(long):,} notes; of those, the model")
+
+    def cost(work, melodies):
+        times = []
+        for _ in range(2):
+            begun = time.process_time()
+            for first in range(0, len(melodies), 250):
+                work([replace(melody) for melody in melodies[first : first + 250]])
+            times.append(time.process_time() - begun)
+        return 1e6 * min(times) / sum(map(len, melodies))
+
+    def show(name, work):
+        print(f"  {name}: {cost(work, songs):.2f}; {cost(work, [long]):.2f}")
+
+    show("the model alone", breathmark.load_model(model).score)
+    for length in (None, "shorter", "longer", "4bars", "12notes", "500bars", "3s", "600s"):
+        show(length or "by default", Segmenter(model=model, phrase_length=length, tempo=90))
+
+
+MEASURES = ("labelled", "tunes", "hymnal", "speed")
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", metavar="MEASURE", help=", ".join(MEASURES) + " (default: all)")
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--model", default="default")
+    args = parser.parse_args()
+    work = {"labelled": lambda model: labelled(model, args.split), "tunes": tunes, "hymnal": hymnal, "speed": speed}
+    for measure in args.measures or MEASURES:
+        work[measure](args.model)

@@ -1,0 +1,115 @@
+"""The levels above and below a batch's phrases: the model's own where it has them, and derived ones elsewhere."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.music.playing import bar_ticks_at
+from breathmark.phrases.cutting import best_cuts, best_of_each, phrases_of, unevenness
+from breathmark.phrases.places import Places
+
+OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
+HANDFUL = 8  # sections
+_STEP = (1.25, 4.0)  # how many times more phrases a level has than the one above it, at least and at most
+_BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
+_DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
+
+
+class Ladder:
+    """Boundaries at each level round these ``ends``. Each level lies inside the next finer one."""
+
+    def __init__(self, places: Places, ends: Flags) -> None:
+        self.places, self.ends = places, ends
+        self.merit = places.merit(ends)
+        self.starts = places.onset_ticks.astype(float)
+        self.stops = self.starts + places.gap_ticks
+
+    def _counts(self, ends: Flags) -> Integers:
+        return np.add.reduceat(ends, self.places.starts, dtype=np.int64)
+
+    def _usual_length(self, ends: Flags) -> Floats:
+        """At each row, the median length of its melody's phrases."""
+        phrases, melodies = phrases_of(ends), Runs(self._counts(ends))
+        lengths = self.stops[phrases.lasts] - self.starts[phrases.starts]
+        lengths = lengths[np.lexsort((lengths, melodies.melody))]
+        middle = (
+            lengths[melodies.starts + melodies.lengths // 2] + lengths[melodies.lasts - melodies.lengths // 2]
+        ) / 2
+        return self.places.spread(np.maximum(middle, 1))
+
+    def _models_own(self, ends: Flags, levels: Iterable[Flags], derived: Flags) -> Flags:
+        """For each melody, the last of these levels that is a step away from the ends; else the derived one."""
+        count = self._counts(ends)
+        for level in levels:
+            other = self._counts(level)
+            ratio = np.maximum(count, other) / np.minimum(count, other)
+            derived = np.where(self.places.spread((_STEP[0] <= ratio) & (ratio <= _STEP[1])), level, derived)
+        return derived
+
+    @cached_property
+    def divisions(self) -> Flags:
+        """The ends at repeat signs, double bars and jumps, and each melody's last."""
+        places = self.places
+        divisions = places.closes & self.ends
+        divisions[places.lasts] = True
+        signed = [(route, start) for route, start in zip(places.routes, places.starts.tolist()) if route.divisions]
+        rows = np.flatnonzero(self.ends).tolist() if signed else []
+        for route, start in signed:
+            melody = route.melody
+            for tick in route.divisions:
+                # A pickup may stand before the sign, or a last note after it.
+                note = max(melody.note_before(tick), 0)
+                after = bisect_left(rows, start + note)
+                near = [row for row in rows[max(after - 1, 0) : after + 1] if row >= start]
+                row = min(near, key=lambda row: max(tick - self.stops[row], self.starts[row] + 1 - tick))
+                divisions[row] |= max(tick - self.stops[row], self.starts[row] - tick) < bar_ticks_at(melody, note)
+        return divisions
+
+    def _joined(self, ends: Flags, fixed: Flags) -> Flags:
+        wanted = 2 * self._usual_length(ends)
+        return best_cuts(ends, fixed, self.merit, self.starts / wanted, self.stops / wanted, unevenness)
+
+    def coarser(self, ends: Flags, fixed: Flags) -> Flags:
+        like = self.places.like
+        own = ((row > 0.5) & ends | fixed for row in self.places.levels)
+        return self._models_own(ends, own, self._joined(ends, fixed))[like] & ends | fixed
+
+    def _divided(self, ends: Flags) -> Flags:
+        """Each phrase in two, unless it is short already."""
+        phrases = phrases_of(ends)
+        start = phrases.spread(self.starts[phrases.starts])
+        length = phrases.spread(self.stops[phrases.lasts]) - start
+        worth = self.merit - 16 * _BALANCE * ((self.stops - start) / np.maximum(length, 1) - 0.5) ** 2
+        unfit = self.places.barred | (phrases.index < 1) | (phrases.remaining < 2)
+        worth[unfit | (length < _DIVISIBLE * self._usual_length(ends))] = -np.inf
+        cuts = best_of_each(worth, phrases)
+        divided = ends.copy()
+        divided[cuts[worth[cuts] > -np.inf]] = True
+        return divided
+
+    def finer(self, ends: Flags) -> Flags:
+        places = self.places
+        own = ((row > 0.5) | ends for row in places.levels[::-1])
+        return self._models_own(ends, own, self._divided(ends))[places.like] & ~places.barred | ends
+
+    def _sections(self, ends: Flags) -> Flags:
+        """Those that the signs show; with no signs, a handful."""
+        signed = self.places.spread(self._counts(self.divisions) > 1)
+        ends = np.where(signed, self.divisions, ends)
+        while (many := ~signed & self.places.spread(self._counts(ends) > HANDFUL)).any():
+            fewer = self._joined(ends, self.divisions | ends & ~many)
+            if (fewer == ends).all():
+                break
+            ends = fewer
+        return ends
+
+    def rungs(self, certain: Flags | None = None) -> list[Flags]:
+        """Sections, two coarser levels, the ends and two finer ones. The next coarser has the ``certain`` ends too."""
+        longer = self.coarser(self.ends, self.divisions if certain is None else self.divisions | certain)
+        few = self.places.spread(self._counts(longer) <= HANDFUL)
+        longest = longer if few.all() else self.coarser(longer, self.divisions | longer & few)
+        shorter = self.finer(self.ends)
+        return [self._sections(longest), longest, longer, self.ends, shorter, self.finer(shorter)]
