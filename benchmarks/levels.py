@@ -1,6 +1,4 @@
-"""Levels, likeness, endings and singers: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]
-
-"""
+"""Levels, likeness, endings and singers: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]"""
 
 import argparse
 import time
@@ -90,7 +88,10 @@ def second_endings(name, results):
 def usual_bars(result):
     """The median length of a tune's written phrases, in whole bars."""
     melody = result.melody
-    edges = [*(melody.onset_ticks[first] for first, _ in melody.spans), melody.onset_ticks[-1] + melody.duration_ticks[-1]]
+    edges = [
+        *(melody.onset_ticks[first] for first, _ in melody.spans),
+        melody.onset_ticks[-1] + melody.duration_ticks[-1],
+    ]
     return round(median(np.diff(edges)) / bar_ticks(melody, 0))
 
 

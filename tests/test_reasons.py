@@ -44,7 +44,6 @@ def test_a_boundary_that_the_model_did_not_choose_has_no_reason_of_its_own():
         ({"phrase_ends": (1, 4), "phrases_from": "file"}, "marked in the file"),
         ({"phrase_ends": (1, 4), "phrases_from": "user"}, "marked by the user"),
         ({"phrase_ends": (1, 4), "phrases_from": "model", "model": "gpr"}, "marked in the file by model gpr"),
-        ({"signs": (Sign(2 * REST.ticks_per_quarter, "ending", (2,)),)}, "the next ending starts here"),
     ],
 )
 def test_known_boundaries(changes, expected):
@@ -74,3 +73,21 @@ def test_signs_and_a_transposed_opening():
 def test_an_earlier_model_accounts_for_each_of_its_boundaries(model, melody):
     result = breathmark.segment(melody, model=model, explain=True)
     assert [len(texts(reasons, True)) for reasons in result.reasons] == [1] * len(result.phrase_ends)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "expected"),
+    [
+        ({"cadence": (0, 0, 80, 0, 0), "cadence_type": (0, 0, 3, 0, 0)}, "a half cadence arrives"),
+        ({"cadence": (0, 80, 0, 0, 0), "cadence_type": (0, 1, 0, 0, 0)}, "a perfect authentic cadence arrives"),
+        ({"slur": (1, 1, 2, 0, 0)}, "a slur ends"),
+        ({"line_end": (0, 0, 1, 0, 0)}, "a karaoke line ends"),
+        ({"accompaniment": (3, 3, 1, 3, 3)}, "the accompaniment rests"),
+        ({"fill": (0, 0, 6, 0, 0)}, "the accompaniment plays on alone"),
+    ],
+)
+def test_what_the_rest_of_the_score_says(evidence, expected):
+    plain, informed = (
+        texts(reasons_for(m, [2, 4], None, [4])[0], False) for m in (REST, replace(REST, evidence=evidence))
+    )
+    assert set(informed) - set(plain) == {expected}

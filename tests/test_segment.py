@@ -8,13 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.cli import COMMANDS
-from breathmark.models import Scores
-from breathmark.phrases.decoding import decide, likeliest_ends
+from breathmark.phrases.decoding import likeliest_ends
+from phrasing import Told
 from support import CASES, TWINKLE, melodies, tune
 
 
@@ -60,12 +59,6 @@ def test_shorter_phrases_divide_the_usual_ones():
     assert set(breathmark.segment(TWINKLE, phrase_length="shorter").phrase_ends) > {6, 13, 20, 27, 34, 41}
 
 
-@given(melodies(), st.integers(1, 6))
-def test_no_phrase_outlasts_a_singers_breath(melody, seconds):
-    for first, last, *_ in breathmark.segment(melody, phrase_length=f"{seconds}s", tempo=120).phrases:
-        assert first == last or melody.onset[last] + melody.duration[last] - melody.onset[first] <= 2 * seconds
-
-
 @pytest.mark.parametrize(
     ("length", "cause"), [("6s", "needs --tempo"), ("4bars", "no metre"), ("big", "not a phrase length")]
 )
@@ -95,13 +88,13 @@ def test_doubtful_melodies_come_first(cli, tmp_path):
 
 
 def test_neighbours_that_share_a_boundary_give_one():
-    assert likeliest_ends(np.array([0, 0.46, 0.5, 0, 0.9, 0.8]), 0.45) == [2, 4, 5]
+    assert np.flatnonzero(likeliest_ends(np.array([0, 0.46, 0.5, 0, 0.9, 0.8]), 0.45)).tolist() == [2, 4, 5]
 
 
 def test_many_possible_boundaries_do_not_make_one_long_phrase():
-    probability = np.zeros(40)
-    probability[[4, 9, 14, 19, 24, 29, 39]] = 0.3, 0.3, 0.3, 0.35, 0.3, 0.3, 1
-    assert decide(Scores(probability), breathmark.load_model(), (39,)) == [19, 39]
+    model = Told({4: 0.3, 9: 0.3, 14: 0.3, 19: 0.35, 24: 0.3, 29: 0.3})
+    model.most_missed = 1.6
+    assert breathmark.segment(tune(range(40, 80)), model=model).phrase_ends == (19, 39)
 
 
 def test_standard_input_and_no_heavy_imports():

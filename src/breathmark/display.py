@@ -5,6 +5,7 @@ from itertools import groupby
 
 from breathmark.errors import printable
 from breathmark.music.melody import Melody
+from breathmark.music.pitch import plain_spelling
 
 _OPENING_WIDTH = 44
 
@@ -25,19 +26,31 @@ def heading(melody: Melody) -> str:
     return printable(f"{name}: {', '.join(details)}" if details else name)
 
 
-def lyrics_of(melody: Melody, first: int, last: int) -> str:
-    """The words sung on these notes, or an empty string."""
-    if melody.syllables is None:
+def sung_on(melody: Melody, runs: Sequence[range]) -> str:
+    """The words sung on these runs of notes, or an empty string."""
+    texts, word_end = melody.syllables, melody.word_end
+    if texts is None:
         return ""
-    syllables = melody.syllables[first : last + 1]
-    word_ends = melody.word_end[first : last + 1] if melody.word_end else [True] * len(syllables)
-    return "".join(text + " " * ends for text, ends in zip(syllables, word_ends) if text).strip()
+    notes = (note for run in runs for note in run)
+    return "".join([text + " " * (not word_end or word_end[n]) for n in notes if (text := texts[n])]).strip()
+
+
+def lyrics_of(melody: Melody, first: int, last: int) -> str:
+    return sung_on(melody, [range(first, last + 1)])
+
+
+def opening_on(melody: Melody, runs: Sequence[range]) -> str:
+    """How a passage starts: its words, or else its notes."""
+    text = printable(sung_on(melody, runs))
+    if not text:
+        cuts = [slice(run.start, min(run.stop, run.start + _OPENING_WIDTH)) for run in runs]
+        spelling, pitch = melody.spelling, melody.pitch
+        text = " ".join([" ".join(spelling[cut] if spelling else map(plain_spelling, pitch[cut])) for cut in cuts])
+    return text if len(text) <= _OPENING_WIDTH else text[:_OPENING_WIDTH].rsplit(" ", 1)[0] + " ..."
 
 
 def opening_of(melody: Melody, first: int, last: int) -> str:
-    """How a passage starts: its words, or else its notes."""
-    text = printable(lyrics_of(melody, first, last)) or " ".join(melody.note_names[first : last + 1])
-    return text if len(text) <= _OPENING_WIDTH else text[:_OPENING_WIDTH].rsplit(" ", 1)[0] + " ..."
+    return opening_on(melody, [range(first, last + 1)])
 
 
 def bars_of(melody: Melody, first: int, last: int) -> str:

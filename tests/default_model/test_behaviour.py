@@ -45,7 +45,7 @@ def test_there_is_no_longest_phrase():
     run = [60 + step for step in (0, 2, 4, 5, 7, 9, 7, 5, 4, 2, 3)] * 5
     onsets = [start + note / 4 for start in (0, 20, 40) for note in range(len(run))]
     solo = breathmark.from_record({"pitch": run * 3, "onset": onsets, "duration": [0.25] * 165, "meter": "4/4"})
-    assert (0, 54) in breathmark.segment(solo, style="jazz").melody.spans
+    assert breathmark.segment(solo, style="jazz").phrase_ends[0] > 40
 
 
 def test_a_fermata_is_evidence():

@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--keep-phrases", action="store_true", help="give a melody's own phrases, whoever marked them")
     parser.add_argument("--explain", action="store_true", help="give each boundary's reasons")
     parser.add_argument("--sections", action="store_true", help="also group the phrases into longer sections")
+    parser.add_argument("--levels", action="store_true", help="print every level, from sections to short ideas")
     parser.add_argument("--sort", choices=["doubt"], help="list first the melodies most worth checking")
     parser.add_argument("--phrases-to", metavar="DIR", help="also write each phrase there as a melody of its own")
     add_force(parser)

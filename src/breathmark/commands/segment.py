@@ -25,6 +25,7 @@ def segment(
     replace: bool = False,
     keep_phrases: bool = False,
     sections: bool = False,
+    levels: bool = False,
     explain: bool = False,
     sort: Literal["doubt"] | None = None,
     phrases_to: FilePath | None = None,
@@ -43,7 +44,7 @@ def segment(
         raise BreathmarkError("--keep-phrases goes with neither --replace nor --keep-marks")
     keep = get_args(Author) if keep_phrases else () if replace or options.get("keep_marks") else ("user",)
     batch, phrasing = batch_and_phrasing(inputs, options)
-    segmenter = Segmenter(sections=sections, explain=explain, keep=keep, **phrasing)
+    segmenter = Segmenter(sections=sections, levels=levels, explain=explain, keep=keep, **phrasing)
     results = Stream[Segmentation](batch, partial(batch.map, segmenter))
     if phrases_to is not None:
         from breathmark.phrase_files import with_phrase_files

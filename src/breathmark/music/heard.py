@@ -26,7 +26,7 @@ class Fork(NamedTuple):
 
 def forks_of(melody: Melody) -> list[Fork]:
     """In written order."""
-    if not any(sign.kind in ("ending", "da_capo", "dal_segno") for sign in melody.signs):
+    if not melody.signs or not any(sign.kind in ("ending", "da_capo", "dal_segno") for sign in melody.signs):
         return []
     numbers = {sign.tick: min(sign.passes) for sign in melody.signs if sign.kind == "ending" and sign.passes}
     forks: dict[int, Fork] = {}
@@ -49,6 +49,7 @@ class WholePhrase(NamedTuple):
     runs: tuple[range, ...]  # its notes: for a later ending, those that lead to it, and then its own
     completes: int | None = None  # for a later ending or a coda, the index of the phrase that it completes
     ending: int | None = None  # and the ending's number
+    skipped: int = 0  # the ticks between its two runs that are not played
 
     @property
     def notes(self) -> list[int]:
@@ -69,7 +70,9 @@ def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[Who
             runs = (range(lead.first, fork.before + 1), range(fork.first, last + 1))
             # An ending that runs far on into what follows is no mere close.
             if melody.onset_ticks[last] - fork.start < fork.start - fork.left + bar_ticks_at(melody, last):
-                phrases.append(WholePhrase(first, last, lead.number, runs, leading, fork.ending))
+                phrases.append(
+                    WholePhrase(first, last, lead.number, runs, leading, fork.ending, fork.start - fork.left)
+                )
                 continue
         count += 1
         phrases.append(WholePhrase(first, last, count, (range(first, last + 1),)))

@@ -104,7 +104,11 @@ class PhraseLength:
     def _of_length(self, places: Places, ladder: Ladder) -> Flags:
         steps = np.rint(_GRAIN * (_bars(places) if self.unit == "bars" else np.ones(places.count))).astype(np.int64)
         starts, wanted = places.total_before(steps), _GRAIN * self.amount
-        merit = ladder.merit + _RUNG_MERIT * (sum(ladder.rungs()[OWN_RUNG - 1 :], np.zeros(places.count)) - 4)
+        merit = ladder.merit + _RUNG_MERIT * np.sum(ladder.rungs()[OWN_RUNG - 1 :], axis=0)
+        # A cut is judged against the best of an ordinary stretch, or poor places would make for longer phrases.
+        stretches = phrases_of(places.following(starts // wanted, -1) != starts // wanted)
+        best, owner = np.maximum.reduceat(merit, stretches.starts), places.melody[stretches.starts]
+        merit -= places.spread(np.bincount(owner, best) / np.bincount(owner))
         fixed = places.known | ladder.divisions
         cuts = best_cuts(~places.barred, fixed, merit, starts / wanted, (starts + steps) / wanted, unevenness)
         return places.agreed(cuts) | fixed

@@ -124,7 +124,10 @@ class Places(NoteArrays):
             parallel = onsets[close - start] + turn.again - turn.tick
             rows = start + np.arange(bisect_left(onsets, parallel - bar + 1), bisect_right(onsets, parallel + bar))
             weights = np.where(self.onset_ticks[rows] == parallel, _PARALLEL, 1.0)
-            self._close(rows, weights, turn.again in self.routes[self.melody[start]].divisions)
+            divisions = self.routes[self.melody[start]].divisions
+            signs = divisions[bisect_right(divisions, parallel) : bisect_right(divisions, parallel + bar)]
+            if (close := self._close(rows, weights, bool(signs))) is not None and signs:
+                self.barred[self.like[close + 1 : start + melody.note_before(signs[0]) + 1]] = True
 
     def close_turns(self) -> None:
         """A phrase closes before the music goes back, and each later ending closes where the first did."""
@@ -156,7 +159,7 @@ class Places(NoteArrays):
         self._table[:, self.known] = 1
 
     def agreed(self, ends: Flags) -> Flags:
-        """These boundaries, made the same at places that are alike, with all that are certain and none that is barred."""
+        """These boundaries, the same at places that are alike, with all that are certain and none that is barred."""
         return np.where(self.given, self.known, ends[self.like] & ~self.barred | self.known | self.closes)
 
     def at_every_pass(self, ends: Flags) -> Flags:

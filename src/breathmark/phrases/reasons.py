@@ -12,17 +12,26 @@ from breathmark.descriptors.lyrics import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
 from breathmark.display import counted
+from breathmark.lines.evidence import SLUR_ENDS, STOPS
 from breathmark.models import Model
+from breathmark.music.heard import whole_phrases
 from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
+from breathmark.music.playing import bar_ticks_at
 from breathmark.phrases.segmentation import Reason
 
 Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
 
 _MATCHING_NOTES = 4
 _LEAP = 5  # semitones
-_SIGNS = {"repeat_end": "a repeat sign", "repeat_start": "a repeat sign", "double_bar": "a double bar"}
+_SIGNS = {
+    **dict.fromkeys(("repeat_end", "repeat_start"), "a repeat sign"),
+    **{"double_bar": "a double bar", "fine": "the fine", "da_capo": "a da capo", "dal_segno": "a dal segno"},
+}
+_LIKELY = 50  # percent, for a cadence
+_CADENCES = ("a", "a perfect authentic", "an imperfect authentic", "a half", "a deceptive", "an evaded", "a plagal")
+_INTERLUDE = 4  # onsets of the accompaniment
 _PUNCTUATION = re.compile(r"([.!?])\W*$|[,;:—–]\W*$")
 
 
@@ -43,6 +52,29 @@ def _signs(melody: Melody, ends: Sequence[int]) -> Cues:
     for sign in melody.signs:
         if sign.kind in _SIGNS:
             yield melody.note_before(sign.tick), f"{_SIGNS[sign.kind]} follows"
+
+
+def _setting(melody: Melody, ends: Sequence[int]) -> Cues:
+    """What the rest of the score says."""
+
+    def at(name: str, note: int) -> int | None:
+        return melody.evidence[name][note] if name in melody.evidence else None
+
+    for first, end in zip((0, *(end + 1 for end in ends)), ends):
+        # An appoggiatura may put the arrival a note before the end.
+        arrival = max(range(end, max(end - 2, first - 1), -1), key=lambda note: at("cadence", note) or 0)
+        if (at("cadence", arrival) or 0) >= _LIKELY:
+            kind = at("cadence_type", arrival) or 0
+            yield end, f"{_CADENCES[kind if 0 <= kind < len(_CADENCES) else 0]} cadence arrives"
+        if at("line_end", end):
+            yield end, "a karaoke line ends"
+        if at("slur", end) == SLUR_ENDS:
+            yield end, "a slur ends"
+        resting = melody.onset_ticks[end] + melody.duration_ticks[end] < melody.onset_ticks[end + 1]
+        if resting and (at("fill", end) or 0) >= _INTERLUDE:
+            yield end, "the accompaniment plays on alone"
+        elif at("accompaniment", end) == STOPS:
+            yield end, "the accompaniment rests"
 
 
 def _words(melody: Melody, ends: Sequence[int]) -> Cues:
@@ -82,26 +114,30 @@ def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:
         rhythm = () if melody.performed else [onset - onsets[0] for onset in onsets]
         return (*(later - pitch[0] for later in pitch), *rhythm)
 
+    phrases = whole_phrases(melody, [*ends, len(melody) - 1])
     openings = {shape(0): (1, melody.pitch[0])}
     closes: dict[object, int] = {}
-    for number, end in enumerate(ends, 1):
-        opening = shape(end + 1)
-        earlier, pitch = openings.setdefault(opening, (number + 1, melody.pitch[end + 1]))
-        if opening and earlier <= number:
-            what = "the opening" if earlier == 1 else f"the start of phrase {earlier}"
-            yield end, f"{what} returns" + ("" if pitch == melody.pitch[end + 1] else " at another pitch")
+    for phrase, following in pairwise(phrases):
+        end = phrase.last
+        if following.completes is None and (opening := shape(end + 1)):
+            earlier, pitch = openings.setdefault(opening, (following.number, melody.pitch[end + 1]))
+            if earlier < following.number:
+                what = "the opening" if earlier == 1 else f"the start of phrase {earlier}"
+                yield end, f"{what} returns" + ("" if pitch == melody.pitch[end + 1] else " at another pitch")
         close = shape(end + 1 - _MATCHING_NOTES)
-        if close and (earlier := closes.setdefault((close, melody.pitch[end]), number)) < number:
+        if close and (earlier := closes.setdefault((close, melody.pitch[end]), phrase.number)) < phrase.number:
             yield end, f"it closes as phrase {earlier} does"
 
 
 def _metre(melody: Melody, ends: Sequence[int]) -> Cues:
-    for first, end in zip((0, *(end + 1 for end in ends)), ends):
+    for phrase in whole_phrases(melody, ends):
+        first, end = phrase.runs[0][0], phrase.last
         meter, position = melody.meter[first], melody.position_ticks[first]
         if meter and position is not None and (meter, position) == (melody.meter[end], melody.position_ticks[end + 1]):
-            length = Fraction(melody.onset_ticks[end + 1] - melody.onset_ticks[first], melody.ticks_per_quarter)
-            bars = length / parse_meter(meter).bar
-            if bars.denominator == 1:
+            ticks = melody.onset_ticks[end + 1] - melody.onset_ticks[first] - phrase.skipped
+            bars = Fraction(ticks, melody.ticks_per_quarter) / parse_meter(meter).bar
+            silence = melody.onset_ticks[end + 1] - melody.onset_ticks[end] - melody.duration_ticks[end]
+            if bars.denominator == 1 and silence < bar_ticks_at(melody, end):
                 yield end, f"the phrase fills {counted(int(bars), 'bar')}"
 
 
@@ -123,19 +159,26 @@ def _certain(melody: Melody, known: Collection[int]) -> Cues:
     return ((note, causes[note]) for note in known if note in causes)
 
 
-def reasons_for(melody: Melody, ends: Sequence[int], model: Model | None, known: Collection[int]) -> list[list[Reason]]:
-    """The reasons for each boundary. One is ``own`` only if it decided: it is the model's, or the boundary is known."""
+def reasons_for(
+    melody: Melody, ends: Sequence[int], model: Model | None, known: Collection[int], closes: Collection[int] = ()
+) -> list[list[Reason]]:
+    """The reasons for each boundary. One is ``own`` only if it decided: it is the model's, or the boundary is known.
+
+    The ``closes`` are those that a repeat or an ending called for.
+    """
     last = len(melody) - 1
     inner = [end for end in ends if end != last]
     found: dict[int, dict[str, bool]] = {end: {} for end in inner}
     for end, text in _certain(melody, found.keys() & set(known)):
         found[end][text] = True
+    for end in found.keys() & set(closes):
+        found[end] = found[end] or {"the repeated strain closes": True}
     if model and not all(found.values()):
         shown = replace(melody.unmarked(), breaths=tuple(sorted(set(known) - {last})))
         for end, texts in zip(ends, model.own_reasons(shown, ends) or ()):
             if end in found and not found[end]:
                 found[end] = dict.fromkeys(texts, True)
-    for cues in (_timing, _signs, _words, _repetition, _metre, _pitch) if inner else ():
+    for cues in (_timing, _signs, _setting, _words, _repetition, _metre, _pitch) if inner else ():
         for end, text in cues(melody, inner):
             if end in found:
                 found[end].setdefault(text, False)

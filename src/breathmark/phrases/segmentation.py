@@ -1,5 +1,6 @@
 """A melody with the phrases that were found in it."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,18 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.display import bars_of, counted, heading, lyrics_of, opening_of, table
+from breathmark.display import bars_of, counted, heading, opening_on, sung_on, table
 from breathmark.formats.jsonl import to_record
+from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.notebook import Illustrated
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
-    *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from"),
+    *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from", "ending"),
+    *("out_of_breath", "part_confidence", "start_seconds", "end_seconds", "start_tick", "end_tick"),
 )
 
 
 class Phrase(NamedTuple):
+    """A later ending has its own ``first`` note, but its bars and words start with those that lead to it."""
+
     first: int
     last: int
     confidence: float  # that a phrase ends with its last note
@@ -31,6 +36,38 @@ class Reason(NamedTuple):
     own: bool  # whether the model decided by it; otherwise it is only true of the music
 
 
+def _bars(melody: Melody, phrase: WholePhrase) -> str:
+    return ", ".join([bars_of(melody, run[0], run[-1]) for run in phrase.runs])
+
+
+def _described(melody: Melody, phrase: WholePhrase) -> tuple[str, str, str]:
+    return _bars(melody, phrase), str(sum(map(len, phrase.runs))), opening_on(melody, phrase.runs)
+
+
+def _label(phrase: WholePhrase) -> str:
+    if phrase.completes is None:
+        return str(phrase.number)
+    return f"{phrase.number}, ending {phrase.ending}" if phrase.ending else f"{phrase.number}, again"
+
+
+def _quarters(melody: Melody, phrase: WholePhrase) -> float:
+    """From its first note's onset to its last one's end."""
+    onsets, last = melody.onset_ticks, phrase.last
+    return (
+        onsets[last] + melody.duration_ticks[last] - onsets[phrase.runs[0][0]] - phrase.skipped
+    ) / melody.ticks_per_quarter
+
+
+def _in_midi(melody: Melody, first: int, last: int) -> tuple[float | None, ...]:
+    """Seconds and ticks at which a passage starts and ends in a MIDI file."""
+    if not melody.seconds:
+        return (None,) * 4
+    ticks = (
+        (melody.place[first][1], melody.place[last][-1]) if melody.place and melody.place[first][1:] else (None,) * 2
+    )
+    return round(melody.seconds[first], 6), melody.end_seconds and round(melody.end_seconds[last], 6), *ticks
+
+
 @dataclass(repr=False, eq=False)
 class Segmentation(Illustrated):
     melody: Melody  # its phrase_ends are the ones found
@@ -41,6 +78,7 @@ class Segmentation(Illustrated):
     reasons: list[list[Reason]] | None = None  # for each boundary
     # With a length in seconds: how long each phrase lasts that could not be made short enough, by its last note.
     out_of_breath: dict[int, float] = field(default_factory=dict)
+    outlined: bool = False  # whether its text is the `outline`
 
     @property
     def phrase_ends(self) -> tuple[int, ...]:
@@ -51,13 +89,13 @@ class Segmentation(Illustrated):
         melody = self.melody
         return [
             Phrase(
-                first,
-                last,
-                float(self.probability[last]),
-                bars_of(melody, first, last),
-                lyrics_of(melody, first, last),
+                whole.first,
+                whole.last,
+                float(self.probability[whole.last]),
+                _bars(melody, whole),
+                sung_on(melody, whole.runs),
             )
-            for first, last in melody.spans
+            for whole in whole_phrases(melody)
         ]
 
     @property
@@ -76,13 +114,16 @@ class Segmentation(Illustrated):
             record["section_ends"] = self.section_ends
         if self.reasons is not None:
             record["reasons"] = [[reason._asdict() for reason in reasons] for reasons in self.reasons]
+        if self.out_of_breath:
+            record["out_of_breath"] = list(self.out_of_breath)
         return record | self.extras
 
     def _sections(self) -> list[int] | None:
         """Each phrase's section, from 1."""
         if self.section_ends is None:
             return None
-        return [int(index) + 1 for index in np.searchsorted(self.section_ends, self.phrase_ends)]
+        sections = whole_phrases(self.melody, self.section_ends)
+        return [sections[bisect_left(self.section_ends, end)].number for end in self.phrase_ends]
 
     def _why(self, phrase: int) -> list[str]:
         reasons = self.reasons[phrase] if self.reasons else []
@@ -92,32 +133,71 @@ class Segmentation(Illustrated):
         }
         return [f"{label}: {'; '.join(texts)}" for label, texts in groups.items() if texts]
 
+    def breath_warning(self, last: int) -> str:
+        """Why the phrase that ends with this note, one of `out_of_breath`, is too long."""
+        alone = last == 0 or last - 1 in self.phrase_ends
+        cause = "it is a single note" if alone else "any breath within it would break a word"
+        cause += " of some verse" * (not alone and "mid_word" in self.melody.evidence)
+        return f"lasts {self.out_of_breath[last]:.1f} seconds: {cause}"
+
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
-        """A row of `CSV_COLUMNS` for each phrase."""
+        """A row of `CSV_COLUMNS` for each phrase, and for each later ending."""
         melody, sections, names = self.melody, self._sections(), self.melody.note_names
-        for index, (first, last, confidence, _, words) in enumerate(self.phrases):
-            onset = melody.onset[first]
+        for index, phrase in enumerate(whole_phrases(melody)):
+            first, last = phrase.first, phrase.last
             yield (
-                *(melody.id, melody.source, melody.title, melody.part, melody.model, index + 1, first, last),
-                *(melody.bar[first], melody.bar[last], round(float(onset), 6)),
-                round(float(melody.onset[last] + melody.duration[last] - onset), 6),
-                *(round(confidence, 3), words, " ".join(names[first : last + 1])),
-                *(sections and sections[index], " / ".join(self._why(index)), melody.phrases_from),
+                *(melody.id, melody.source, melody.title, melody.part, melody.model, phrase.number, first, last),
+                *(melody.bar[first], melody.bar[last], round(melody.onset_ticks[first] / melody.ticks_per_quarter, 6)),
+                *(
+                    round(_quarters(melody, phrase), 6),
+                    round(float(self.probability[last]), 3),
+                    sung_on(melody, phrase.runs),
+                ),
+                *(" ".join([names[note] for note in phrase.notes]), sections and sections[index]),
+                *(" / ".join(self._why(index)), melody.phrases_from, phrase.ending),
+                round(self.out_of_breath[last], 3) if last in self.out_of_breath else None,
+                *(melody.part_confidence, *_in_midi(melody, first, last)),
             )
 
+    def outline(self) -> str:
+        """Every level as text, with each group indented under the one that holds it."""
+        melody, levels = self.melody, self.levels
+        numbers = {(phrase.first, phrase.last): _label(phrase) for phrase in whole_phrases(melody)}
+        groups: dict[tuple[int, int], tuple[int, WholePhrase]] = {}
+        for depth, ends in enumerate(levels):
+            for group in whole_phrases(melody, ends):
+                span = group.first, group.last
+                # A later ending stands beside the phrase that it completes.
+                if span not in groups or (group.completes is not None and ends == self.phrase_ends):
+                    groups[span] = depth, group
+        rows = [("bars", "notes", "phrase", "opening")]
+        for span, (depth, group) in sorted(groups.items(), key=lambda item: (item[0][0], item[1][0])):
+            bars, notes, opening = _described(melody, group)
+            rows.append(("  " * depth + bars, notes, numbers.get(span, ""), opening))
+        return f"{self._heading()} among {counted(len(levels), 'level')}\n{table(rows, '  ')}"
+
+    def _heading(self, phrases: list[WholePhrase] | None = None) -> str:
+        count = max(phrase.number for phrase in phrases or whole_phrases(self.melody))
+        author = "" if self.melody.phrases_from == "model" else f" from the {self.melody.phrases_from}"
+        return f"{heading(self.melody)}, {counted(count, 'phrase')}{author}"
+
     def __repr__(self) -> str:
+        if self.outlined:
+            return self.outline()
+        melody, phrases = self.melody, whole_phrases(self.melody)
         rows = [["phrase", "bars", "notes", "confidence", "opening"]]
-        for number, (first, last, confidence, bars, _) in enumerate(self.phrases, 1):
-            sure = "end" if last == len(self.melody) - 1 else f"{confidence:.2f}"
-            rows.append([str(number), bars, str(last - first + 1), sure, opening_of(self.melody, first, last)])
+        for phrase in phrases:
+            sure = "end" if phrase.last == len(melody) - 1 else f"{self.probability[phrase.last]:.2f}"
+            bars, notes, opening = _described(melody, phrase)
+            rows.append([_label(phrase), bars, notes, sure, opening])
         if sections := self._sections():
-            labels = [
-                "section",
-                *(str(s) if s != before else "" for before, s in zip([0, *sections], sections)),
-            ]
+            labels = ["section", *(str(s) if s != before else "" for before, s in zip([0, *sections], sections))]
             rows = [[label, *row] for label, row in zip(labels, rows)]
         header, *body = table(rows, "  ").split("\n")
-        lines = [f"{heading(self.melody)}, {counted(len(body), 'phrase')}", header]
-        for index, line in enumerate(body):
-            lines += [line, *(f"          {why}" for why in self._why(index))]
+        lines = [self._heading(phrases), header]
+        for index, (line, phrase) in enumerate(zip(body, phrases)):
+            remarks = self._why(index) if self.reasons else []
+            if phrase.last in self.out_of_breath:
+                remarks.append(self.breath_warning(phrase.last))
+            lines += [line, *(f"          {remark}" for remark in remarks)]
         return "\n".join(lines)

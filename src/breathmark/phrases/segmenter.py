@@ -43,7 +43,7 @@ def _as_written(extras: dict[str, Any], places: Places, melody: int) -> dict[str
     if places.routes[melody].written is None:
         return extras
     notes = (places.rows_of(melody) - places.starts[melody]).tolist()
-    return {name: [values[note] for note in notes] for name, values in extras.items()}
+    return {name: [value[n] for n in notes] if isinstance(value, list) else value for name, value in extras.items()}
 
 
 class Segmenter:
@@ -53,13 +53,14 @@ class Segmenter:
         self,
         *,
         sections: bool = False,
+        levels: bool = False,
         explain: bool = False,
         keep: Collection[Author] = ("user",),
         **options: Unpack[PhraseOptions],
     ) -> None:
         """Phrases that are credited to an author in ``keep`` are given unchanged."""
         self.options, self.keep = options, keep
-        self.sections, self.explain = sections, explain
+        self.sections, self.levels, self.explain = sections, levels, explain
         length, tempo = options.get("phrase_length"), options.get("tempo")
         if tempo is not None and not 0 < tempo < 10_000:
             raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
@@ -112,6 +113,7 @@ class Segmenter:
                 probability[index],
                 {} if kept else _as_written(scores[index].extras, places, index),
                 tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
+                outlined=self.levels,
             )
             if self.sections:
                 result.section_ends = result.levels[0]
@@ -121,8 +123,9 @@ class Segmenter:
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 
-                known = np.flatnonzero(places.known[places.rows_of(index)]).tolist()
-                result.reasons = reasons_for(melody, own, None if kept else model, known)
+                rows = places.rows_of(index)
+                known, closes = (np.flatnonzero(flags[rows]).tolist() for flags in (places.known, places.closes))
+                result.reasons = reasons_for(melody, own, None if kept else model, known, closes)
             yield result
 
     def __call__(self, melodies: Sequence[Melody]) -> list[Segmentation | BreathmarkError]:
