@@ -5,7 +5,6 @@ from itertools import groupby
 
 from breathmark.errors import printable
 from breathmark.music.melody import Melody
-from breathmark.music.pitch import plain_spelling
 
 _OPENING_WIDTH = 44
 
@@ -41,11 +40,7 @@ def lyrics_of(melody: Melody, first: int, last: int) -> str:
 
 def opening_on(melody: Melody, runs: Sequence[range]) -> str:
     """How a passage starts: its words, or else its notes."""
-    text = printable(sung_on(melody, runs))
-    if not text:
-        cuts = [slice(run.start, min(run.stop, run.start + _OPENING_WIDTH)) for run in runs]
-        spelling, pitch = melody.spelling, melody.pitch
-        text = " ".join([" ".join(spelling[cut] if spelling else map(plain_spelling, pitch[cut])) for cut in cuts])
+    text = printable(sung_on(melody, runs)) or " ".join([" ".join(melody.note_names[r.start : r.stop]) for r in runs])
     return text if len(text) <= _OPENING_WIDTH else text[:_OPENING_WIDTH].rsplit(" ", 1)[0] + " ..."
 
 

@@ -123,9 +123,9 @@ def test_other_words_or_another_setting_may_be_phrased_otherwise():
     model = Told({30: 0.9, 110: 0.2})
     words = ["la," if note == 30 else "la" for note in range(144)]
     slurs = {"slur": [2 * (note == 30) for note in range(144)]}
-    assert breathmark.segment(with_a_return(), model=model).phrase_ends == (30, 110, 143)
-    assert breathmark.segment(with_a_return(syllables=words), model=model).phrase_ends == (30, 143)
-    assert breathmark.segment(with_a_return(evidence=slurs), model=model).phrase_ends == (30, 143)
+    assert breathmark.segment(with_a_return(), model=model).phrase_ends == (30, 79, 110, 143)
+    assert breathmark.segment(with_a_return(syllables=words), model=model).phrase_ends == (30, 79, 143)
+    assert breathmark.segment(with_a_return(evidence=slurs), model=model).phrase_ends == (30, 79, 143)
 
 
 def test_a_published_model_keeps_its_own_answer():

@@ -80,7 +80,7 @@ def _return(
     segnos = [time for time in at["segno"] if time < jump]
     start = segnos[-1] if kind == "dal_segno" and segnos else 0
     # Of two coda signs, the first shows where to leave.
-    leaving = at["to_coda"] or at["coda"][:-1]
+    leaving: list[When] = at["to_coda"] or at["coda"][:-1]
     stop = min((time for time in (*at["fine"], *leaving) if start < time < jump), default=jump)
     for section in sections:
         passes = section.passes()

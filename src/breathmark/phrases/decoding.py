@@ -8,8 +8,10 @@ from breathmark.models import Model, Scores
 from breathmark.music.arrays import Flags, Floats
 from breathmark.phrases.cutting import best_of_each, phrases_of
 from breathmark.phrases.places import Places
+from breathmark.phrases.returns import with_returns
 
 _MARGIN = 2  # notes at each end of a phrase, where it is never divided
+_THEMED = 100  # notes; in a shorter melody, the model finds the returns by itself
 _LONG = 64  # notes; a longer phrase is divided in its middle half, so that few rounds are needed
 
 
@@ -41,10 +43,24 @@ def _without_run_ons(places: Places, ends: Flags, most_missed: float) -> Flags:
         ends = divided
 
 
+def _with_returns(places: Places, ends: Flags) -> Flags:
+    """A phrase starts where the opening, or the theme of a section that a sign marks, comes back."""
+    moved, fixed = ends.copy(), places.known | places.closes
+    for index in np.flatnonzero(places.lengths >= _THEMED).tolist():
+        melody, rows = places.written[index], places.rows_of(index)
+        themes = [melody.note_before(sign.tick) + 1 for sign in melody.signs if sign.tick <= melody.onset_ticks[-1]]
+        found = with_returns(melody, places.notes_in(ends, index), places.notes_in(fixed, index), themes)
+        moved[rows] = False
+        moved[rows[found]] = True
+    return places.agreed(moved)
+
+
 def decide(places: Places, scores: Sequence[Scores], model: Model) -> Flags:
     if scores[0].ends is None:
         found = likeliest_ends(places.chosen, model.threshold)
     else:
         found = places.marked(() if some.ends is None else some.ends for some in scores)
     ends = places.agreed(found)
-    return _without_run_ons(places, ends, model.most_missed) if model.most_missed < np.inf else ends
+    if model.most_missed < np.inf:
+        ends = _without_run_ons(places, ends, model.most_missed)
+    return ends if model.as_published else _with_returns(places, ends)

@@ -104,7 +104,8 @@ class PhraseLength:
     def _of_length(self, places: Places, ladder: Ladder) -> Flags:
         steps = np.rint(_GRAIN * (_bars(places) if self.unit == "bars" else np.ones(places.count))).astype(np.int64)
         starts, wanted = places.total_before(steps), _GRAIN * self.amount
-        merit = ladder.merit + _RUNG_MERIT * np.sum(ladder.rungs()[OWN_RUNG - 1 :], axis=0)
+        levels = ladder.coarser(ladder.ends, ladder.divisions), ladder.ends, ladder.finer(ladder.ends)
+        merit = ladder.merit + _RUNG_MERIT * np.sum(levels, axis=0)
         # A cut is judged against the best of an ordinary stretch, or poor places would make for longer phrases.
         stretches = phrases_of(places.following(starts // wanted, -1) != starts // wanted)
         best, owner = np.maximum.reduceat(merit, stretches.starts), places.melody[stretches.starts]

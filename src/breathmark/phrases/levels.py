@@ -10,9 +10,11 @@ from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.playing import bar_ticks_at
 from breathmark.phrases.cutting import best_cuts, best_of_each, phrases_of, unevenness
 from breathmark.phrases.places import Places
+from breathmark.phrases.sections import sections
 
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
-HANDFUL = 8  # sections
+_HANDFUL = 8  # sections
+_LONG = 150  # notes
 _STEP = (1.25, 4.0)  # how many times more phrases a level has than the one above it, at least and at most
 _BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
 _DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
@@ -95,12 +97,19 @@ class Ladder:
         own = ((row > 0.5) | ends for row in places.levels[::-1])
         return self._models_own(ends, own, self._divided(ends))[places.like] & ~places.barred | ends
 
-    def _sections(self, ends: Flags) -> Flags:
-        """Those that the signs show; with no signs, a handful."""
-        signed = self.places.spread(self._counts(self.divisions) > 1)
-        ends = np.where(signed, self.divisions, ends)
-        while (many := ~signed & self.places.spread(self._counts(ends) > HANDFUL)).any():
-            fewer = self._joined(ends, self.divisions | ends & ~many)
+    def _landmarks(self) -> Flags:
+        """The `divisions`, and in a long melody the sections that its returns and interludes show."""
+        places, landmarks = self.places, self.divisions.copy()
+        for index in np.flatnonzero((self._counts(self.ends) > _HANDFUL) & (places.lengths >= _LONG)).tolist():
+            landmarks[places.rows_of(index)[sections(places.written[index], places.notes_in(self.ends, index))]] = True
+        return landmarks
+
+    def _sections(self, ends: Flags, landmarks: Flags) -> Flags:
+        """The landmarks; where there are none, a handful of these ends."""
+        marked = self.places.spread(self._counts(landmarks) > 1)
+        ends = np.where(marked, landmarks, ends)
+        while (many := ~marked & self.places.spread(self._counts(ends) > _HANDFUL)).any():
+            fewer = self._joined(ends, landmarks | ends & ~many)
             if (fewer == ends).all():
                 break
             ends = fewer
@@ -108,8 +117,9 @@ class Ladder:
 
     def rungs(self, certain: Flags | None = None) -> list[Flags]:
         """Sections, two coarser levels, the ends and two finer ones. The next coarser has the ``certain`` ends too."""
-        longer = self.coarser(self.ends, self.divisions if certain is None else self.divisions | certain)
-        few = self.places.spread(self._counts(longer) <= HANDFUL)
-        longest = longer if few.all() else self.coarser(longer, self.divisions | longer & few)
+        landmarks = self._landmarks()
+        longer = self.coarser(self.ends, landmarks if certain is None else landmarks | certain)
+        few = self.places.spread(self._counts(longer) <= _HANDFUL)
+        longest = longer if few.all() else self.coarser(longer, landmarks | longer & few)
         shorter = self.finer(self.ends)
-        return [self._sections(longest), longest, longer, self.ends, shorter, self.finer(shorter)]
+        return [self._sections(longest, landmarks), longest, longer, self.ends, shorter, self.finer(shorter)]

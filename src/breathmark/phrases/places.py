@@ -18,6 +18,7 @@ from breathmark.phrases.words import Words
 
 _LEAST = 1e-9
 _CONCEIVABLE = 0.01  # below this, the music plainly runs on through a repeat sign or an ending
+_LIKELY = 0.25
 _PARALLEL = 10  # how much likelier an ending closes just where the one before it did
 _DIVIDING = 0.1
 _HELD_BY_ANOTHER = 3.0
@@ -80,10 +81,15 @@ class Places(NoteArrays):
         """The row of each written note."""
         return self.starts[melody] + np.flatnonzero(self.as_written[self.starts[melody] : self.lasts[melody] + 1])
 
+    def notes_in(self, flags: Flags, melody: int) -> list[int]:
+        """The written notes of one melody that are flagged."""
+        notes: list[int] = np.flatnonzero(flags[self.rows_of(melody)]).tolist()
+        return notes
+
     def keep_words_whole(self) -> None:
         """A boundary that would break a word goes to a neighbouring place after a longer note, or else is dropped."""
         self.barred |= (broken := self.words.broken() & ~self.known)
-        rows = np.flatnonzero(broken & (self._table.max(axis=0) > _CONCEIVABLE))
+        likely = rows = np.flatnonzero(broken & (self._table.max(axis=0) > _LIKELY))
         for step in (-1, 1):
             near = rows + step
             fits = (
@@ -91,7 +97,7 @@ class Places(NoteArrays):
             )
             self._table[:, near[fits]] = np.maximum(self._table[:, near[fits]], self._table[:, rows[fits]])
             rows = rows[~fits]
-        self._table[:, broken] = 0
+        self._table[:, likely] = 0
 
     def pool_alike(self) -> None:
         like = alike_places(self, self.known + 2 * self.barred)

@@ -73,7 +73,8 @@ def route_of(melody: Melody, *, as_written: bool = False) -> Route:
     """``as_written`` is for the published models, which see every sign and are not made to close at a repeat."""
     if not melody.signs:
         return Route(melody)
-    shown, written, turns = melody, None, []
+    shown, written = melody, None
+    turns: list[Turn] = []
     if forks := forks_of(melody):
         shown, written = along(melody, joined(_stretches(melody, forks)))
         turns += _ending_turns(melody, forks, shown, written)

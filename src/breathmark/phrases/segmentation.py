@@ -62,10 +62,9 @@ def _in_midi(melody: Melody, first: int, last: int) -> tuple[float | None, ...]:
     """Seconds and ticks at which a passage starts and ends in a MIDI file."""
     if not melody.seconds:
         return (None,) * 4
-    ticks = (
-        (melody.place[first][1], melody.place[last][-1]) if melody.place and melody.place[first][1:] else (None,) * 2
-    )
-    return round(melody.seconds[first], 6), melody.end_seconds and round(melody.end_seconds[last], 6), *ticks
+    place, releases = melody.place, melody.end_seconds
+    ticks = (place[first][1], place[last][-1]) if place and len(place[first]) > 1 else (None, None)
+    return round(melody.seconds[first], 6), round(releases[last], 6) if releases else None, *ticks
 
 
 @dataclass(repr=False, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
-from breathmark.music.melody import Author, Melody
+from breathmark.music.melody import Melody
 from breathmark.phrases.decoding import decide
 from breathmark.phrases.length import PhraseLength
 from breathmark.phrases.levels import Ladder
@@ -55,7 +55,7 @@ class Segmenter:
         sections: bool = False,
         levels: bool = False,
         explain: bool = False,
-        keep: Collection[Author] = ("user",),
+        keep: Collection[str] = ("user",),
         **options: Unpack[PhraseOptions],
     ) -> None:
         """Phrases that are credited to an author in ``keep`` are given unchanged."""
@@ -123,8 +123,7 @@ class Segmenter:
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 
-                rows = places.rows_of(index)
-                known, closes = (np.flatnonzero(flags[rows]).tolist() for flags in (places.known, places.closes))
+                known, closes = places.notes_in(places.known, index), places.notes_in(places.closes, index)
                 result.reasons = reasons_for(melody, own, None if kept else model, known, closes)
             yield result
 
