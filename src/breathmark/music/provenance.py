@@ -26,16 +26,18 @@ _NOTE = re.compile(
 )
 _SEPARATOR = " | "
 _FINGERPRINT_NOTES = 4
+_MOST_ALIGNED = 2000  # marks; aligning takes time by their square
 
 
 def _fingerprint(melody: Melody, last: int) -> str:
-    """The same after transposing, and after empty bars are put in."""
-    notes = range(max(last + 1 - _FINGERPRINT_NOTES, 0), last + 1)
-    shape = (
-        f"{melody.pitch[note] - melody.pitch[last]}:{Fraction(melody.duration_ticks[note], melody.ticks_per_quarter)}"
-        for note in notes
-    )
-    return f"{zlib.crc32(' '.join(shape).encode()) & 0xFFFF:04x}"
+    """Two halves: for the note itself, and for the run that leads to it. Few edits change both."""
+
+    def half(first: int, level: int) -> str:
+        lengths = (Fraction(ticks, melody.ticks_per_quarter) for ticks in melody.duration_ticks[first : last + 1])
+        shape = " ".join(f"{pitch - level}:{length}" for pitch, length in zip(melody.pitch[first : last + 1], lengths))
+        return f"{zlib.crc32(shape.encode()) & 0xFF:02x}"
+
+    return half(last, 0) + half(max(last + 1 - _FINGERPRINT_NOTES, 0), melody.pitch[last])
 
 
 def _listed(words: str, notes: Iterable[int]) -> str:
@@ -96,27 +98,42 @@ def _indices(numbers: str | None) -> set[int]:
     return {int(number) - 1 for number in (numbers or "").split()}
 
 
-def _marks_now(melody: Melody, marks: list[int], prints: list[str]) -> dict[int, int]:
-    """For each breath mark of the melody, the note that it stood on when ``marks`` and ``prints`` were listed."""
-    if all(0 <= note < len(melody) and _fingerprint(melody, note) == then for note, then in zip(marks, prints)):
-        return {note: note for note in melody.breaths}
+def _aligned(then: dict[int, str], now: dict[int, str]) -> dict[int, int]:
+    """Pair the marks in order: by whole fingerprints, between those by either half, and then as they come."""
     from difflib import SequenceMatcher  # seldom needed, and slow to import
 
-    prints = prints[: len(marks)]
-    present = [_fingerprint(melody, note) for note in melody.breaths]
+    pairs: dict[int, int] = {}
+    gaps = [(list(then), list(now))]
+    for part in slice(4), slice(2), slice(2, 4), slice(0):
+        left = []
+        for old, new in gaps:
+            matcher = SequenceMatcher(None, [then[n][part] for n in old], [now[n][part] for n in new], autojunk=False)
+            for change, first, stop, first_now, stop_now in matcher.get_opcodes():
+                if change == "equal":
+                    pairs.update(zip(new[first_now:stop_now], old[first:stop]))
+                elif change == "replace":
+                    left.append((old[first:stop], new[first_now:stop_now]))
+        gaps = left
+    return pairs
+
+
+def _marks_now(melody: Melody, then: dict[int, str]) -> dict[int, int]:
+    """For each breath mark of the melody, the note that it stood on when the fingerprints were taken."""
+    if all(0 <= note < len(melody) and _fingerprint(melody, note) == then[note] for note in then):
+        return {note: note for note in melody.breaths}
+    now = {note: _fingerprint(melody, note) for note in melody.breaths}
+    if max(len(then), len(now)) > _MOST_ALIGNED:
+        return dict(zip(now, then))
     # A mark in music that was pasted is like the mark that it was copied from.
-    alike = dict(zip(prints, marks))
-    earlier = {note: alike[now] for note, now in zip(melody.breaths, present) if now in alike}
-    for change, first, stop, first_now, stop_now in SequenceMatcher(None, prints, present, False).get_opcodes():
-        pairs = dict(zip(melody.breaths[first_now:stop_now], marks[first:stop]))
-        earlier = earlier | pairs if change == "equal" else pairs | earlier
-    return earlier
+    alike = {fingerprint: note for note, fingerprint in then.items()}
+    return {note: alike[now[note]] for note in now if now[note] in alike} | _aligned(then, now)
 
 
 def _with_breaths_sorted(melody: Melody, note: re.Match[str]) -> tuple[Melody, tuple[int, ...]]:
     """The melody with only the file's own breath marks, and where its phrases end."""
     added, unended = _indices(note["added"]), _indices(note["unended"])
-    earlier = _marks_now(melody, sorted(added | _indices(note["own"])), (note["prints"] or "").split())
+    marks = sorted(added | _indices(note["own"]))
+    earlier = _marks_now(melody, dict(zip(marks, (note["prints"] or "").split())))
     own = tuple(mark for mark in melody.breaths if earlier.get(mark) not in added)
     ends = [mark for mark in melody.breaths if earlier.get(mark) not in unended]
     return replace(melody, breaths=own), tuple(ends)
