@@ -68,6 +68,22 @@ def test_abc_marks_stand_before_the_last_head(music, ends, marked, listed):
     assert without_fingerprints(mark(f"{HEADER}K:C\n{music}".encode(), "abc", ends).decode()) == expected
 
 
+@pytest.mark.parametrize(
+    ("before", "inside", "sign"),
+    [
+        ("", "I:linebreak !\n", "+"),
+        ("", "I:linebreak <EOL> $\n", "!"),
+        ("", "%%decoration +\n", "+"),
+        ("I:decoration +\n\n", "", "+"),
+        ("I:decoration +\n\n", "I:decoration !\n", "!"),
+        ("X:1\nI:decoration +\nK:C\nz C|\n\n", "", "!"),
+    ],
+)
+def test_abc_marks_are_written_in_the_tunes_own_dialect(before, inside, sign):
+    data = f"{before}X:2\n{inside}K:C\nC D|\n".encode()
+    assert mark(data, "abc", [], []).endswith(f"C {sign}breath{sign}D|\n".encode())
+
+
 @pytest.mark.parametrize("labels", ["phrases", "breaths"])
 def test_abc_keeps_the_users_breaths_and_replaces_ours(labels):
     original = f"{HEADER}K:C\nC !breath!D E F|G A B c|\n".encode()
@@ -124,7 +140,7 @@ def test_cases_round_trip(path):
     original = path.read_bytes()
     data = check_round_trip(original, format_of(path.name), random.Random(1))
     if path.suffix == ".abc":
-        assert re.sub(rb"!breath!|% breathmark.*\n", b"", data) == original
+        assert re.sub(rb"[!+]breath[!+]|% breathmark.*\n", b"", data) == original
 
 
 @given(

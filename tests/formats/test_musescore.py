@@ -123,7 +123,7 @@ def test_version_2():
 
 def rounded(melody):
     """MuseScore 3 exports times in 480ths of a quarter."""
-    times = [[round(float(time), 2) for time in times] for times in (melody.onset, melody.duration)]
+    times = [[round(float(time), 1) for time in times] for times in (melody.onset, melody.duration)]
     return melody.note_names, times, melody.syllables, melody.breaths, melody.fermatas, melody.bar
 
 

@@ -38,9 +38,9 @@ TOKEN = re.compile(
     |(?P<overlay>\(&|&\)|&+)
     |\[(?P<field>[A-Za-z]:(?![|:])(?:"[^"]{{0,200}}"|[^\]])*+)\]
     |\[(?P<ending>{_PASSES})
-    |(?P<chord>\[(?:"[^"]*"|[^\[\]|"]){{1,400}}+\]{_LENGTH}|\+(?!f+\+)(?:{_NOTE}[ ]?){{2,12}}+\+{_LENGTH})
+    |(?P<chord>\[(?:"[^"]*"|[^\[\]|"]){{1,400}}+\]{_LENGTH}|\+(?!f+\+)(?:{_NOTE}[ ]?){{2,12}}+\+(?!breath\+){_LENGTH})
     |(?P<worded_ending>\["[^"]*")
-    |(?P<decoration>{DECORATION}|\+[^\s|\[\]:+]{{1,40}}\+|[H-Wh-w~])
+    |(?P<decoration>{DECORATION}|\+[^\s|\[\]:+]{{1,40}}\+(?!breath\+)|[H-Wh-w~])
     |\{{(?P<grace>[^{{}}|]*)\}}
     |(?P<bar_rests>[XZ][0-9]{{0,4}})
     |(?P<line_break>!)
