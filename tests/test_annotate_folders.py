@@ -146,3 +146,49 @@ def test_a_damaged_ledger_gets_one_line(cli):
     outcome = cli("annotate", "songs", "-o", "out", *REST)
     assert outcome.status == 1
     assert "delete it and run again" in outcome.err
+
+
+@pytest.mark.parametrize("failure", ["gone", "damaged", "no such part"])
+def test_a_failure_removes_nothing(cli, failure):
+    cli("annotate", "songs/a/song.krn", "-o", "out", *REST)
+    before = files("out")
+    if failure == "gone":
+        os.remove("songs/a/song.krn")
+    elif failure == "damaged":
+        Path("songs/a/song.krn").write_text("**kern\n4c\t4d")
+    part = ("--part", "altoo") if failure == "no such part" else ()
+    assert cli("annotate", "songs/a/song.krn", "-o", "out", *REST, *part).status == 1
+    assert files("out") == before != {}
+
+
+@pytest.mark.parametrize("obstacle", ["edited", "foreign", "read-only"])
+def test_only_force_replaces_what_is_not_plainly_ours(cli, obstacle):
+    cli("annotate", "songs/a", "-o", "out", *REST)
+    if obstacle == "edited":
+        Path("out/song.krn").write_text("my work")
+    elif obstacle == "foreign":
+        os.remove("out/.breathmark-ledger")
+    else:
+        os.chmod("out/song.krn", 0o444)
+    before = files("out")
+    assert "give --force" in cli("annotate", "songs/a", "-o", "out", "--model", "always").err
+    assert files("out") == before
+    assert cli("annotate", "songs/a", "-o", "out", "--model", "always", "--force").status == 0
+    assert breathmark.notes("out").model == "always"
+
+
+def test_force_restores_an_edited_copy_but_never_replaces_an_input(cli):
+    cli("annotate", "songs/a", "-o", "out", *REST)
+    before = files("out")
+    Path("out/song.krn").write_text("my work")
+    cli("annotate", "songs/a", "-o", "out", *REST, "--force")
+    assert files("out") == before
+    assert "input" in cli("annotate", "songs/a/song.krn", "-o", "songs/a", *REST, "--force").err
+    assert set(files("songs").values()) == {SONG}
+
+
+def test_one_tune_of_a_book_is_marked_in_a_copy_of_the_whole_book(cli):
+    Path("book.krn").write_text(SONG * 3)
+    assert cli("annotate", "book.krn#2", "-o", "out", *REST).status == 0
+    assert [melody.phrase_ends for melody in breathmark.notes("out")] == [None, (0, 2), None]
+    assert "a book has one copy" in cli("annotate", "book.krn#1", "book.krn#3", "-o", "other", *REST).err

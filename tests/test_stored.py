@@ -4,6 +4,8 @@ The samples of a rule set, a forest, an attention network and an index are opene
 """
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -30,3 +32,33 @@ def test_a_default_model_gives_the_probabilities_that_it_gave():
 
 def test_an_earlier_model_finds_the_phrases_that_it_learned():
     assert breathmark.segment(TWINKLE, model=STORED / "lbdm-format-1.npz").phrase_ends == (6, 13, 20, 27, 34, 41)
+
+
+@pytest.fixture
+def annotated(tmp_path, monkeypatch):
+    """Four songs, with the copies and the ledger that annotate made of them by the model ``rest``."""
+    monkeypatch.chdir(shutil.copytree(STORED / "annotated", tmp_path / "annotated"))
+
+
+def credits(folder):
+    return [(m.phrase_ends, m.phrases_from, m.model, m.breaths) for m in breathmark.notes(folder)]
+
+
+def test_annotated_copies_keep_their_credit(annotated):
+    with_breath, without = ((0, 2, 3, 5), "model", "rest", (2,)), ((0, 3, 5), "model", "rest", ())
+    assert credits("copies") == [with_breath, without, without, with_breath]
+
+
+def test_new_phrases_take_the_place_of_those_in_annotated_copies(annotated):
+    anew = breathmark.annotate("songs", "anew", model="always")
+    again = breathmark.annotate("copies", "again", model="always", replace=True)
+    assert credits("again") == credits("anew")
+    assert [copy.path.read_text().count("phrases of part") for copy in again] == [1] * 4
+    assert again[-1].path.read_bytes() == anew[-1].path.read_bytes()
+
+
+def test_a_ledger_still_tells_its_own_copies_from_edited_ones(annotated, cli):
+    Path("copies/song.krn").write_text("my work")
+    outcome = cli("annotate", "songs", "-o", "copies", "--model", "always")
+    assert (outcome.out.count("marked"), outcome.err.count("has been edited")) == (3, 1)
+    assert Path("copies/song.krn").read_text() == "my work"

@@ -70,7 +70,9 @@ SAMPLES = {
     "voices": mscx("E5:half & {<location><fractions>1/4</fractions></location>} C4 | F#5 r & D4:half"),
     "pickup": mscx("len=1/4 <irregular>1</irregular>:: G4 | C5:half | D5 E5"),
     "ottava": mscx(f"C5 {OTTAVA[0]} D5 | E5 {OTTAVA[1]} F5"),
-    "clarinet": mscx("{<KeySig><accidental>2</accidental></KeySig>} C4 E4", instrument=CLARINET),
+    "clarinet": mscx("{<KeySig><accidental>2</accidental></KeySig>} C4 E4", instrument=CLARINET)
+    .replace(b"14</tpc>", b"14</tpc><tpc2>16</tpc2>")
+    .replace(b"18</tpc>", b"18</tpc><tpc2>20</tpc2>"),
     "verses": mscx(
         f"C4[{words('Hap', 0, 'begin')}{words('Two', 1)}] D4:eighth[<acciaccatura/>] E4[{words('py', 0, 'end')}]"
     ),
@@ -103,6 +105,11 @@ def test_a_transposing_instrument_is_read_as_it_sounds():
     assert (names(melody), melody.key.fifths) == ("C4 E4", 0)
     key = "{<KeySig><concertKey>-1</concertKey><actualKey>1</actualKey></KeySig>}"
     assert read(mscx(f"{key} C4 E4", instrument=CLARINET, version=4.2), NAME).key.fifths == -1
+
+
+def test_the_key_follows_a_change_of_instrument():
+    change = f"<KeySig><accidental>2</accidental></KeySig><InstrumentChange><Instrument>{CLARINET}</Instrument>"
+    assert read(mscx(f"C4 D4 | {{{change}</InstrumentChange>}} E4 F4"), NAME).keys == ((0, 0, None, None),)
 
 
 def test_verses():

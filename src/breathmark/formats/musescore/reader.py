@@ -10,7 +10,6 @@ from breathmark.formats.jumps import add_jumps
 from breathmark.formats.musescore import values
 from breathmark.formats.musescore.bars import edges_of, jumps_of, read_bars
 from breathmark.formats.musescore.staff import Shared, StaffReader
-from breathmark.formats.signatures import Transposition
 from breathmark.formats.xmltree import Element, fault
 from breathmark.music.provenance import notes_in
 from breathmark.music.score import Part, Score, Timeline
@@ -31,7 +30,7 @@ class ScoreReader:
         division = score.findtext("Division", "480").strip()
         if not (division.isdecimal() and len(division) < 9 and int(division)):
             raise fault(score, "<Division> must be a whole number above 0")
-        self.shared = Shared(edges_of(self._bars), int(division))
+        self.shared = Shared(edges_of(self._bars), int(division), score.findtext("Style/concertPitch") == "1")
         self.staves: list[StaffReader] = []
 
     def read(self) -> Score:
@@ -40,9 +39,12 @@ class ScoreReader:
         for content, (part, number, staff) in zip(self._contents, self._declared_staves()):
             if number > 1 and staff.find("linkedTo") is not None:
                 continue  # the same notes again, as tablature
-            reader = StaffReader(self.shared, self._written_keys(part))
+            reader = StaffReader(self.shared, part)
             reader.read(content)
-            if staff.find("StaffType[@group='percussion']") is not None:
+            if (
+                staff.find("StaffType[@group='percussion']") is not None
+                or part.findtext("Instrument/useDrumset") == "1"
+            ):
                 drums = True
                 reader.voices.clear()
             name = values.words_of(part.find("Instrument/longName")) or values.words_of(part.find("trackName"))
@@ -64,16 +66,6 @@ class ScoreReader:
         for part in self.score.iterchildren("Part"):
             for number, staff in enumerate(part.iterchildren("Staff"), 1):
                 yield part, number, staff
-
-    def _written_keys(self, part: Element) -> Transposition:
-        """From a part's key signatures to those that sound."""
-        if self.score.findtext("Style/concertPitch") == "1":
-            return Transposition()
-        try:
-            steps, semitones = (values.whole(part, f"Instrument/transpose{name}") for name in ("Diatonic", "Chromatic"))
-        except ValueError:
-            raise fault(part, "the instrument's transposition is not a whole number") from None
-        return Transposition.of(steps, semitones)
 
     def _timelines(self) -> Iterator[Timeline]:
         """Endings and double bars are written in any staff, and hold for all."""

@@ -17,7 +17,8 @@ from breathmark.formats.jumps import Jump, jump_named
 from breathmark.formats.musescore import repeats, values
 from breathmark.formats.musescore.bars import measures_of, opening_signature
 from breathmark.formats.musescore.chord import VOICES_ON_A_STAFF, Chord
-from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key
+from breathmark.formats.musescore.keys import Keys
+from breathmark.formats.signatures import joined_meter, passes_of
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of
@@ -35,20 +36,21 @@ class Shared:
 
     edges: list[Time]  # where each bar starts, and where the last ends
     division: int  # of a quarter note, for <tick>
+    concert: bool  # whether the score is shown at concert pitch
     verses: Verses = field(default_factory=Verses)
     jumps: list[Jump] = field(default_factory=list)  # those that are only words
     chords: list[Element] = field(default_factory=list)  # as the heads' places count them
 
 
 class StaffReader:
-    def __init__(self, shared: Shared, written_keys: Transposition) -> None:
+    def __init__(self, shared: Shared, part: Element) -> None:
         self.voices: dict[int, Voice] = defaultdict(Voice)
-        self.timeline = Timeline(keys=[(0, sounding_key(0, None, written_keys))])
+        self._keys = Keys(part, concert=shared.concert)
+        self.timeline = Timeline(keys=self._keys.changes)
         self.stretched: set[Time] = set()  # where a time signature of this staff alone does not say the bar's length
         self.breaths: list[tuple[Note, Element]] = []  # each breath mark, with a head of the chord before it
         self._shared = shared
         self._edges = shared.edges
-        self._written_keys = written_keys
         self._bar = self._voice = 0
         self._now: Time = 0
         self._stretch = Fraction(1)
@@ -132,7 +134,9 @@ class StaffReader:
         elif name in ("StaffText", "SystemText") and (kind := jump_named(values.words_of(element.find("text")))):
             self._shared.jumps.append(Jump(self._now, kind, trailing=self._now > self._edges[self._bar]))
         elif name == "KeySig":
-            self._key(element)
+            self._keys.sign(element, self._now)
+        elif name == "InstrumentChange":
+            self._keys.change_instrument(element, self._now)
         elif name == "TimeSig" and element is opening_signature(measure):
             self._meter(element)
 
@@ -167,15 +171,6 @@ class StaffReader:
         self.timeline.meters.append((start, meter))
         if self._stretch != 1:
             self.stretched.add(start)
-
-    def _key(self, signature: Element) -> None:
-        concert = signature.find("concertKey") is not None
-        fifths = values.whole(signature, "concertKey" if concert else "accidental")
-        key = sounding_key(fifths, signature.findtext("mode"), Transposition() if concert else self._written_keys)
-        keys = self.timeline.keys
-        while keys and keys[-1][0] >= self._now:
-            keys.pop()
-        keys.append((self._now, key))
 
     def _line(self, line: Element, start: Time, end: Time) -> None:
         if line.tag == "Volta":
