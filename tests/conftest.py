@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from lxml import etree
 
 from breathmark.cli import main
 from support import Outcome
@@ -20,6 +21,16 @@ def corpora():
     if not folder:
         pytest.skip("needs the research corpora: set BREATHMARK_CORPORA to their folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def schemas(corpora):
+    """MusicXML's and MEI's."""
+    folder = corpora / "schemas"
+    definition = etree.parse(folder / "musicxml.xsd")
+    for imported in definition.iter("{*}import"):
+        imported.set("schemaLocation", imported.get("schemaLocation").rpartition("/")[2])
+    return etree.XMLSchema(definition), etree.RelaxNG(file=str(folder / "mei-all.rng"))
 
 
 @pytest.fixture

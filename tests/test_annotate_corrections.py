@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import breathmark
+from musescore_files import BREATH, mscx
+from scores import measure, mei, musicxml
 from support import CASES, write_namesakes
 
 SONG = "**kern\t**kern\n4C\t4c\n4D\t4d\n4E\t4e\n4F\t4f\n*-\t*-\n"
@@ -105,14 +107,6 @@ def test_other_refusals(cli, fields, cause):
     assert "user" not in {author for _, author in phrases()}
 
 
-def test_a_breath_mark_that_is_corrected_away_stays_and_ends_no_phrase(cli):
-    Path("tune.abc").write_text("X:1\nL:1/4\nK:C\nC !breath!D E F|\n")
-    correct("tune.abc", [2])
-    assert annotate(cli).status == 0
-    [melody] = breathmark.notes("out/tune.abc")
-    assert (melody.breaths, melody.phrase_ends, melody.phrases_from) == ((1,), (2, 3), "user")
-
-
 def test_a_later_run_does_not_undo_corrections(cli):
     correct("songs/a/song.krn", [1])
     annotate(cli, "songs")
@@ -121,3 +115,23 @@ def test_a_later_run_does_not_undo_corrections(cli):
     correct("songs/a/song.krn", [2])
     assert annotate(cli, "songs").status == 0
     assert phrases()[0] == ((2, 3), "user")
+
+
+@pytest.mark.parametrize("name", ["song.abc", "song.musicxml", "song.mscx", "song.mei", "song.krn"])
+def test_a_correction_may_end_no_phrase_at_the_files_own_breath_mark(cli, name):
+    first = measure('{c4/4}{d4/4 xml:id="d"}', after='<breath startid="#d"/>')
+    songs = {
+        "song.abc": b"X:1\nL:1/4\nK:C\nC !breath!D E F|\n",
+        "song.musicxml": musicxml("C4 D4, | E4 F4"),
+        "song.mscx": mscx(f"C4 D4 {BREATH} | E4 F4"),
+        "song.mei": mei(first, measure("{e4/4}{f4/4}")),
+        "song.krn": b"**kern\n4c\n4d,\n4e\n4f\n*-\n",
+    }
+    Path(name).write_bytes(songs[name])
+    correct(name, [2])
+    assert annotate(cli).status == 0
+    [melody] = breathmark.notes("out")
+    assert (melody.breaths, melody.phrase_ends, melody.phrases_from) == ((1,), (2, 3), "user")
+    assert breathmark.segment("out").phrase_ends == (2, 3)
+    [again] = breathmark.annotate("out", "again", replace=True, model="rest")
+    assert breathmark.notes(again.path).breaths == (1,)

@@ -154,12 +154,8 @@ def test_marked_files_read_back_and_stay_the_same(annotated, outcomes):
         assert marked(data, *ends, name=path.name, part="all") == data, path.name
 
 
-def test_marked_files_pass_the_schemas_that_the_originals_did(annotated, corpora):
-    folder = corpora / "schemas"
-    definition = etree.parse(folder / "musicxml.xsd")
-    for imported in definition.iter("{*}import"):
-        imported.set("schemaLocation", imported.get("schemaLocation").rpartition("/")[2])
-    xsd, relax_ng = etree.XMLSchema(definition), etree.RelaxNG(file=str(folder / "mei-all.rng"))
+def test_marked_files_pass_the_schemas_that_the_originals_did(annotated, schemas):
+    xsd, relax_ng = schemas
     valid = 0
     for path, (copy, _) in annotated.items():
         schema = relax_ng if path.suffix == ".mei" else xsd

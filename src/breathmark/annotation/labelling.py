@@ -34,9 +34,11 @@ def _cadences(score: Score) -> Iterator[Label]:
 
 def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str], wording: str) -> Iterator[Label]:
     """At the first note of each phrase or section. A later ending only completes an earlier one."""
+    from breathmark.patterns.form.text import written
+
     for phrase, letter in zip(whole_phrases(melody, ends), letters):
         if melody.place and phrase.completes is None:
-            yield Label(melody.place[phrase.first][:2], wording.format(letter))
+            yield Label(melody.place[phrase.first][:2], wording.format(written(letter)))
 
 
 def labels_of(
@@ -50,10 +52,10 @@ def labels_of(
         from breathmark.patterns.form import analyse_forms
 
         tops = {(melody.part_number or "").partition(".")[0]: melody for melody in reversed(melodies)}
-        for result in Segmenter(keep=get_args(Author), levels=True, **phrasing)(list(tops.values())):
+        for result in Segmenter(keep=get_args(Author), **phrasing)(list(tops.values())):
             if isinstance(result, BreathmarkError):
                 raise result
-            [form] = analyse_forms([result.melody], [result.levels])
+            [form] = analyse_forms([result.melody], [result.levels[: result.levels.index(result.phrase_ends) + 1]])
             if "letters" in kinds:
                 labels["letters"] += _lettered(form.melody, result.phrase_ends, form.phrase_letters, "{}")
             if "sections" in kinds:

@@ -39,7 +39,7 @@ class _Copy:
         self.source = source
         self.options = replace(options, labels="phrases")
         self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
-        self.melodies, chosen, self.scores, self.problems = self._read(source)
+        self.melodies, chosen, self.scores, self.problems = self._read(source, self.options)
         self.wanted = {
             slot: self.melodies[slot].with_phrases(ends, "user")
             for slot, ends in self.corrections.items()
@@ -51,9 +51,9 @@ class _Copy:
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
 
-    def _read(self, source: Source) -> _Reading:
+    def _read(self, source: Source, options: ReadOptions) -> _Reading:
         reading = _Reading({}, [], {}, [])
-        for index, piece in indexed_pieces(source, self.options):
+        for index, piece in indexed_pieces(source, options):
             if isinstance(piece, BreathmarkError):
                 reading.problems.append(piece)
                 continue
@@ -62,7 +62,7 @@ class _Copy:
                 reading.scores[index] = piece.written
         reading.chosen.extend(reading.melodies)
         for part in {part for _, part in self.corrections.keys() - reading.melodies.keys() if part}:
-            for index, piece in indexed_pieces(source, replace(self.options, part=part)):
+            for index, piece in indexed_pieces(source, replace(options, part=part)):
                 if (index, part) in self.corrections and not isinstance(piece, BreathmarkError) and piece.written:
                     reading.melodies[index, part], reading.scores[index] = piece.melodies[0], piece.written
         return reading
@@ -98,7 +98,7 @@ class _Copy:
         melodies = [self.wanted[slot] for slot in slots if slot in self.wanted]
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
         data = marked_bytes(self.source, self.scores, melodies, labels, self.options)
-        after = self._read(replace(self.source, data=data)).melodies
+        after = self._read(replace(self.source, data=data), replace(self.options, cadences=False)).melodies
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}

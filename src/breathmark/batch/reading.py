@@ -61,7 +61,8 @@ def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
     if isinstance(item, Melody):
         return Piece(None, [with_labels(item, options.labels)])
     try:
-        melodies = _with_cadences(melodies_of(item, options.part, options.verse), item)
+        melodies = melodies_of(item, options.part, options.verse)
+        melodies = _with_cadences(melodies, item) if options.cadences else melodies
         return Piece(item, [with_labels(melody, options.labels) for melody in melodies])
     except ReadError as error:
         return ReadError(error.cause, error.place or item.place, item.source)

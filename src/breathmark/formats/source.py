@@ -38,3 +38,4 @@ class ReadOptions:
     labels: Labels = "phrases"
     meter: str | None = None  # overrules the file
     pickup: Fraction | None = None  # in quarter notes; overrules the file
+    cadences: bool = True  # put them on accompanied melodies as evidence, which takes longer than reading
