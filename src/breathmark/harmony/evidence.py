@@ -18,7 +18,7 @@ def _percent(notes: Array, chances: Array, count: int) -> Array:
 
 
 def with_cadences(melody: Melody, curves: Curves) -> Melody:
-    """Each note gets what arrives from its own onset to just before the next, and what opens with the next or before."""
+    """A note gets what arrives before the next one starts, and what opens after its own start, up to the next."""
     onsets = score_times(melody)[:-1]
     sounding, before = (np.searchsorted(onsets, curves.ticks, side) - 1 for side in ("right", "left"))
     types = np.zeros(len(melody), int)
