@@ -47,7 +47,9 @@ def test_dev_and_test_are_kept_out_of_training(monkeypatch):
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_plain_variants_match_and_the_rest_are_counted_aloud(monkeypatch, delimiter):
-    table = """ID,Split
+    table = """My songs
+
+ID,Split
 deut001,Training
 deut002.krn,TRAIN
 DEUT003,train

@@ -6,7 +6,6 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -20,6 +19,8 @@ SPLITS = ("train", "dev", "test", "spare")
 _SPELLINGS = {"training": "train", "testing": "test"} | dict.fromkeys(
     ("development", "val", "valid", "validation"), "dev"
 )
+# The header is the first line with a cell "id", and what bounds that cell is the delimiter.
+_ID_COLUMN = re.compile(r'(?:^|([,;\t])) *"?id"? *(?:([,;\t])|$)', re.IGNORECASE | re.MULTILINE)
 _ENDING = re.compile(rf"(?:{'|'.join(re.escape(end) for ends in FORMATS.values() for end in ends)})(?=#|$)")
 
 
@@ -71,17 +72,15 @@ class Splits:
 
 @lru_cache(maxsize=2)
 def _read(path: str, _changed: int) -> Splits:
-    text = decode(Path(path).read_bytes()).text.strip()
-    delimiter = ","
-    with suppress(csv.Error):  # a single column has none
-        delimiter = csv.Sniffer().sniff(text[:1000].partition("\n")[0], ",;\t").delimiter
+    text = io.StringIO(decode(Path(path).read_bytes()).text, newline=None).read()
+    if not (found := _ID_COLUMN.search(text)):
+        raise BreathmarkError("the table has no id column", source=path)
+    table = io.StringIO(text[text.rfind("\n", 0, found.start()) + 1 :])
     try:
-        header, *lines = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter)) or [[]]
+        header, *lines = csv.reader(table, delimiter=found[1] or found[2] or ",")
     except csv.Error as error:
         raise BreathmarkError(f"this is not a CSV table ({error})", source=path) from None
-    names = [name.strip().lower() for name in header]
-    if "id" not in names:
-        raise BreathmarkError("the table has no id column", "line 1", path)
+    names = [name.strip().strip('"').lower() for name in header]
     rows = []
     for line in lines:
         cells = dict(zip(names, map(str.strip, line)))
