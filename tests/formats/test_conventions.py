@@ -247,8 +247,8 @@ def test_times_to_any_number_of_decimals_are_read(decimals):
 
 def test_whole_numbers_and_gaps_as_pandas_writes_them():
     record = {"format": 1.0, "id": 7.0, "pitch": [60.0, 62.0], "onset": [0, 1], "duration": [1, 1], "bar": [1.0, None]}
-    record |= {"phrase_ends": [0.0, 1.0], "keys": [{"note": 0.0, "fifths": -1.0}], "piece": 2.0}
-    for melody in read(json.dumps(record).encode(), "a.jsonl"), from_record(record | {"title": float("nan")}):
+    record |= {"phrase_ends": [0.0, 1.0], "keys": [{"note": 0.0, "fifths": -1.0}], "piece": 2.0, "title": float("nan")}
+    for melody in read(json.dumps(record).encode(), "a.jsonl"), from_record(record):
         found = melody.id, melody.bar, melody.phrase_ends, melody.key.fifths, melody.piece, melody.title
         assert found == ("7", ("1", None), (0, 1), -1, 2, None)
 

@@ -158,3 +158,8 @@ def test_a_dynamic_typed_as_a_lyric_does_not_make_the_left_hand_the_melody(typed
 )
 def test_letters_in_a_real_text_stay(name, data):
     assert read(data, name).syllables == ("The", "f", "grows", "ve", "ry", "dim.", None)
+
+
+def test_a_dash_typed_before_a_syllable_joins_it_to_its_word():
+    melody = read(musicxml("C4:1:des D4:1:–tine|E4:1:–Oh F4:1:no"))
+    assert (melody.syllables, melody.word_end) == (("des", "tine", "–Oh", "no"), (False, True, True, True))

@@ -11,6 +11,7 @@ same options. A format that also writes their labels sets ``WRITES_LABELS``.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -59,6 +60,7 @@ def writes_labels(format: str) -> bool:
     return getattr(format_module(format), "WRITES_LABELS", False)
 
 
+@cache
 def format_module(format: str) -> ModuleType:
     return import_module(f"breathmark.formats.{format}")
 

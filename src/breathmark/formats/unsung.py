@@ -1,4 +1,4 @@
-"""What people type as lyrics and nobody sings: dynamics, figures and the numbers of verses."""
+"""What people type as lyrics and nobody sings: dynamics, figures, the numbers of verses, and dashes."""
 
 import re
 from collections import Counter
@@ -48,6 +48,20 @@ def _words_of(lyrics: Lyrics, wordless: frozenset[int]) -> Lyrics:
     return tuple(words)
 
 
+def _join_at_dashes(notes: list[Note]) -> None:
+    """Where a program draws no hyphen, people type a dash before the next syllable of the word."""
+    before: dict[int, tuple[Note, Syllable]] = {}
+    for note in notes:
+        for verse, syllable in enumerate(note.lyrics, 1):
+            if not syllable:
+                continue
+            if syllable.text[:1] == "–" and (rest := syllable.text[1:].lstrip())[:1].islower():
+                note.sing(verse, syllable := syllable._replace(text=rest))
+                if verse in before:
+                    before[verse][0].sing(verse, before[verse][1]._replace(word_end=False))
+            before[verse] = note, syllable
+
+
 def drop_unsung(score: Score) -> None:
     """Leave only words in the lyrics."""
     for part in score.parts:
@@ -55,3 +69,4 @@ def drop_unsung(score: Score) -> None:
             wordless = frozenset(_wordless_verses(notes))
             for note in notes:
                 note.lyrics = _words_of(note.lyrics, wordless)
+            _join_at_dashes(notes)

@@ -20,7 +20,7 @@ from breathmark.music.voices import copied, joined_lyrics, top_line
 def _merge_ties(line: Sequence[Note], timeline: Timeline) -> tuple[list[Note], list[Place]]:
     """The sounding notes, and for each the places of its first and last head."""
     merged, places = list(line), [note.place * 2 for note in line]
-    tied = [index for index, note in enumerate(line) if note.marks & TIE]
+    tied = _marked([note.marks for note in line], TIE)
     if not tied:
         return merged, places
     turns = _turns(timeline)
@@ -57,6 +57,10 @@ def _keys(timeline: Timeline, onsets: Sequence[Time]) -> tuple[Key, ...]:
     return tuple(keys)
 
 
+def _marked(marks: Sequence[int], mark: int) -> tuple[int, ...]:
+    return tuple([index for index in compress(range(len(marks)), marks) if marks[index] & mark]) if mark else ()
+
+
 def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identity: Any) -> Melody:
     """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
     limits.check(len(notes), limits.NOTES, "notes in a voice")
@@ -74,16 +78,16 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
     last_end = onsets[-1] + line[-1].duration
     end = max(timeline.end, last_end)
     limits.check(end // QUARTER, limits.QUARTERS, "quarter notes in a melody")
-    gaps = map(sub, [*onsets[1:], last_end], onsets)
+    gaps = list(map(sub, [*onsets[1:], last_end], onsets))
     durations = [note.duration if note.duration <= gap else gap for note, gap in zip(line, gaps)]
     positions, meters, bars = place_in_bars(onsets, timeline, end)
-    times = [onset - origin for onset in onsets]
     signs = sorted({(max(time - origin, 0), kind, passes) for time, kind, passes in timeline.signs}, key=sign_order)
     signs = [sign for sign in signs if sign[1] != "double_bar" or 0 < sign[0] < last_end - origin]
-    others = [*filter(None, set(positions)), *[sign[0] for sign in signs], end - last_end]
-    unit = common_unit([*set(durations), *times, *others], QUARTER)
-    marked = [(index, note.marks) for index, note in enumerate(line) if note.marks]
-    phrase_ends = {index for index, marks in marked if marks & PHRASE_END}
+    steps = {*gaps, *durations, *filter(None, set(positions)), *[sign[0] for sign in signs], end - last_end}
+    unit = common_unit(list(steps), QUARTER)
+    marks = [note.marks for note in line]
+    present = reduce(or_, set(marks))
+    phrase_ends = _marked(marks, present & PHRASE_END)
     spelling = tuple([note.spelling for note in line if note.spelling])
     worded = [note for note in line if note.lyrics]
     syllables = [note.syllable(verse) if note.lyrics else None for note in line] if worded else []
@@ -91,7 +95,7 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
     verses = max([len(note.lyrics) for note in worded]) if sung else 0
     return Melody(
         pitch=pitch,
-        onset_ticks=tuple([time // unit for time in times]),
+        onset_ticks=tuple([(time - origin) // unit for time in onsets]),
         duration_ticks=tuple([time // unit for time in durations]),
         position_ticks=tuple([None if time is None else time // unit for time in positions]),
         ticks_per_quarter=QUARTER // unit,
@@ -101,16 +105,16 @@ def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identi
         syllables=tuple([syllable and syllable.text for syllable in syllables]) if sung else None,
         word_end=tuple([bool(syllable and syllable.word_end) for syllable in syllables]) if sung else None,
         keys=_keys(timeline, onsets),
-        signs=tuple(Sign(time // unit, kind, passes) for time, kind, passes in signs),
+        signs=tuple([Sign(time // unit, kind, passes) for time, kind, passes in signs]),
         final_rest_ticks=(end - last_end) // unit,
         tempo=timeline.tempo,
         seconds=None if line[0].seconds is None else tuple(note.seconds or 0.0 for note in line),
         end_seconds=None if line[0].end_seconds is None else tuple(note.end_seconds or 0.0 for note in line),
         performed=timeline.performed,
         meter_inferred=timeline.meter_inferred,
-        evidence=written_evidence(line, reduce(or_, [marks for _, marks in marked], 0), verses),
-        fermatas=tuple([index for index, marks in marked if marks & FERMATA]),
-        breaths=tuple([index for index, marks in marked if marks & BREATH]),
+        evidence=written_evidence(line, present, verses),
+        fermatas=_marked(marks, present & FERMATA),
+        breaths=_marked(marks, present & BREATH),
         phrase_ends=tuple(sorted({*phrase_ends, len(line) - 1})) if phrase_ends else None,
         phrases_from="file" if phrase_ends else None,
         start=Fraction(origin, QUARTER),

@@ -1,5 +1,6 @@
 """JSON Lines, one melody a line: our own records, and those of MTCFeatures."""
 
+import re
 from collections.abc import Iterator
 
 import orjson
@@ -14,6 +15,8 @@ from breathmark.music.melody import Melody
 
 __all__ = ["from_record", "json_line", "mark", "parse", "to_record"]
 
+_NAN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN')
+
 
 def json_line(record: object) -> str:
     return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE).decode()
@@ -21,7 +24,8 @@ def json_line(record: object) -> str:
 
 def _melody(line: str, id: str, source: str, piece: int) -> Melody:
     try:
-        record = orjson.loads(line)
+        # Python writes a gap of pandas as NaN, which JSON lacks.
+        record = orjson.loads(_NAN.sub(lambda match: match[1] or "null", line) if "NaN" in line else line)
     except orjson.JSONDecodeError as error:
         raise ReadError(f"this is not valid JSON ({error.msg}, at column {error.colno})") from None
     if not isinstance(record, dict) or not record.keys() & {"pitch", "onset", "features"}:

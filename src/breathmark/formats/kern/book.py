@@ -1,6 +1,7 @@
 """Finding the tunes of a kern file, and what its comments say of each."""
 
 import re
+from itertools import repeat
 from typing import NamedTuple
 
 from breathmark.formats.kern.tokens import jump_in, plain_text
@@ -32,24 +33,26 @@ def split_tunes(lines: list[str]) -> list[TuneText]:
     tunes = [TuneText([], [])]
     data, comments = tunes[0]
     ended = False
-    for number, line in enumerate(lines, 1):
-        line = line.strip(" \t\x1a\ufeff")
-        if line[:1] not in "!*":
-            data.append((number, line))
-        elif line[:1] == "*":
+    for numbered in enumerate(map(str.strip, lines, repeat(" \t\x1a\ufeff")), 1):
+        line = numbered[1]
+        if not line:
+            continue
+        if line[0] not in "!*":
+            data.append(numbered)
+        elif line[0] == "*":
             if data and line.startswith("**") and "*+" not in data[-1][1]:
                 tunes.append(TuneText([], []))
                 data, comments = tunes[-1]
             ended = "-" in line and not line.strip("*-\t ")
-            data.append((number, line))
-        elif line:
+            data.append(numbered)
+        else:
             if ended and line.startswith(("!!!!SEGMENT", "!!!OTL")):
                 tunes.append(TuneText([], []))
                 (data, comments), ended = tunes[-1], False
             if line.startswith("!!"):
                 comments.append(line)
             if data and not ended and (_NOTE_LAYOUT.search(line) or any(map(jump_in, line.split("\t")))):
-                data.append((number, line))
+                data.append(numbered)
     if len(tunes) > 1 and not data:
         tunes.pop()
         tunes[-1].comments.extend(comments)

@@ -1,5 +1,6 @@
 """Following the spines of a kern file."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -49,7 +50,6 @@ class Tune:
         self._spines = [_Spine() for _ in fields_of(lines[0][1])]
         self._staves: list[Staff] = []
         self._jumps: list[Jump] = []
-        self._index = 0  # of the last line that held no notes
         self._plain = not break_signs  # a token then means the same wherever it stands
 
     def read(self) -> list[Part]:
@@ -68,13 +68,19 @@ class Tune:
     def _follow_spines(self) -> None:
         spines, width, plain, number = self._spines, len(self._spines), self._plain, 0
         try:
-            for index, (number, line) in enumerate(self._lines):
-                tokens = line.split("\t")
-                if len(tokens) != width or "\t\t" in line:
+            for number, line in self._lines:
+                if width == 1 and "\t" not in line:
+                    tokens = [line]
+                elif len(tokens := line.split("\t")) != width or "\t\t" in line:
                     tokens = self._checked_fields(line)
                 if line[0] in "=*!":
-                    self._index = index
-                    (self._barline if line[0] == "=" else self._interpret if line[0] == "*" else self._comment)(tokens)
+                    if line[0] == "=":
+                        self._barline(tokens, number)
+                        continue
+                    if line[0] == "*":
+                        self._interpret(tokens)
+                    else:
+                        self._comment(tokens, number)
                     spines, width, plain = self._spines, len(self._spines), self._plain
                     continue
                 column = 0
@@ -139,13 +145,14 @@ class Tune:
             else:
                 spine.slurs.stop(notes)
 
-    def _neighbour(self, step: int, skipped: str) -> str:
-        """The nearest line before or after this one that starts with none of these characters."""
-        indexes = range(self._index + step, self._index + step * _NEARBY_LINES, step)
+    def _neighbour(self, number: int, step: int, skipped: str) -> str:
+        """The nearest line before or after one that starts with none of these characters."""
+        here = bisect_left(self._lines, (number, ""))
+        indexes = range(here + step, here + step * _NEARBY_LINES, step)
         lines = (self._lines[index][1] for index in indexes if 0 <= index < len(self._lines))
         return next((line for line in lines if line[0] not in skipped), "=")
 
-    def _comment(self, tokens: list[str]) -> None:
+    def _comment(self, tokens: list[str], line: int) -> None:
         """Layout comments stand before what they belong to. Plain ones follow it."""
         spines = [spine for spine in self._spines if spine.staff]
         for spine, token in zip(self._spines, tokens):
@@ -154,28 +161,28 @@ class Tune:
                 self._plain = False
             elif spines and (kind := jump_in(token)):
                 layout = "LO:" in token
-                on_barline = self._neighbour(1 if layout else -1, "!")[0] in "=*"
+                on_barline = self._neighbour(line, 1 if layout else -1, "!")[0] in "=*"
                 onsets = [] if layout or on_barline else [each.notes[-1].onset for each in spines if each.notes]
                 self._jumps.append(Jump(max(onsets, default=min(each.time for each in spines)), kind, on_barline))
 
-    def _barline_time(self) -> Time:
+    def _barline_time(self, line: int) -> Time:
         """A spine that is ahead of the others is right, unless it holds a note across the barline."""
         voices = [spine for spine in self._spines if spine.staff]
         if len({spine.time for spine in voices}) > 1:
-            following = fields_of(self._neighbour(1, "!*="))
+            following = fields_of(self._neighbour(line, 1, "!*="))
             if len(following) == len(self._spines):
                 struck = [spine for spine, token in zip(self._spines, following) if spine.staff and token != "."]
                 if not any("q" in token.lower() for spine, token in zip(self._spines, following) if spine.staff):
                     voices = struck or voices
         return max([spine.time for spine in voices], default=0)
 
-    def _barline(self, tokens: list[str]) -> None:
+    def _barline(self, tokens: list[str], line: int) -> None:
         spines = self._spines
-        now = spines[0].time if len(spines) == 1 else self._barline_time()
-        for column, spine in enumerate(spines):
-            if spine.staff and tokens[column][0] == "=":
+        now = spines[0].time if len(spines) == 1 else self._barline_time(line)
+        for spine, token in zip(spines, tokens):
+            if spine.staff and token[0] == "=":
                 timeline = spine.staff.part.timeline
-                number, signs, marks, faint = parse_barline(tokens[column])
+                number, signs, marks, faint = parse_barline(token)
                 if marks:
                     mark_barline(spine.notes, timeline, now, marks)
                 if spine.time < now:

@@ -39,6 +39,14 @@ class Extras(NamedTuple):
 Event = tuple[Time, tuple[tuple[Time, int, str, int], ...], Extras | None]
 
 
+@lru_cache(maxsize=1024)
+def _value(number: str, divisor: str | None, dots: int) -> Time:
+    # Zeros are the breve, the long and the maxima.
+    reciprocal = Fraction(number)
+    wholes = int(divisor or 1) / reciprocal if reciprocal else Fraction(2 ** len(number))
+    return ticks(4 * wholes * (2 - Fraction(1, 2**dots)))
+
+
 def _duration(text: str) -> Time | None:
     match = _VALUE.search(text)
     if not match:
@@ -46,10 +54,7 @@ def _duration(text: str) -> Time | None:
     dots = text.count(".") - match[0].count(".")
     if len(match[0]) > 12 or dots > 8:
         raise ReadError(f"{text[:30]!r} is not a usable note value")
-    # Zeros are the breve, the long and the maxima.
-    reciprocal = Fraction(match[1])
-    wholes = int(match[2] or 1) / reciprocal if reciprocal else Fraction(2 ** len(match[1]))
-    return ticks(4 * wholes * (2 - Fraction(1, 2**dots)))
+    return _value(match[1], match[2], dots)
 
 
 @lru_cache(maxsize=16384)
