@@ -18,6 +18,7 @@ import song_lines
 from breathmark.evaluation.corpus import Labelled, Row
 from breathmark.evaluation.scoring import Counts
 from breathmark.formats.jsonl import json_line
+from breathmark.training.sampling import ANY_LEVEL
 from timing import corpora
 
 # In these, the labels' times drift away from the score's.
@@ -25,6 +26,7 @@ MISTIMED = (
     *("corelli-op03n10d", "corelli-op04n06g", "corelli-op04n07e", "cpe_bach_keyboard-wq56n01"),
     *("liszt_pelerinage-160_08", "liszt_pelerinage-161_01"),
 )
+_FINEST = 3  # notes in a group
 
 
 def _cuts(melody, phrase):
@@ -83,10 +85,28 @@ def band(*splits):
         )
 
 
+def trees():
+    """The GTTM themes of train, once for each level of their trees but the one that `gttm` marks."""
+    with (corpora() / "splits.csv").open() as file:
+        groups = {row["id"]: row["group"] for row in csv.DictReader(file) if row["split"] == "train"}
+    for path in (corpora() / "gttm").glob("*.jsonl"):
+        for record in map(json.loads, path.read_text().splitlines()):
+            levels = [ends for ends in record["levels"] if ends != record["phrase_ends"] and record["id"] in groups]
+            for number, ends in enumerate(levels):
+                melody = breathmark.from_record(record | {"id": f"{record['id']}-{number}", "phrase_ends": ends})
+                if len(melody) >= _FINEST * len(ends):
+                    yield Labelled(melody, Row("trees", melody.id, ANY_LEVEL, groups[record["id"]], "train"))
+
+
 def write(folder):
     splits = "train", "dev"
     analysed = [item for item, _ in classical(*splits) if not item.row.id.startswith(MISTIMED)]
-    collections = {"analysed": analysed, "lieder": list(lieder(*splits)), "band": list(band(*splits))}
+    collections = {
+        "analysed": analysed,
+        "lieder": list(lieder(*splits)),
+        "band": list(band(*splits)),
+        "trees": list(trees()),
+    }
     folder.mkdir(parents=True, exist_ok=True)
     with (corpora() / "splits.csv").open() as given, (folder / "splits.csv").open("w", newline="") as file:
         table = csv.writer(file)

@@ -50,6 +50,7 @@ def as_played(melody: Melody) -> Melody:
         signs=(),
         fermatas=(),
         final_rest_ticks=0,
+        evidence={},
     )
 
 
@@ -60,6 +61,7 @@ CONDITIONS: dict[str, Callable[[Melody], Melody]] = {
     "typography": without_typography,
     "signs": lambda melody: replace(melody, signs=()),
     "fermatas": lambda melody: replace(melody, fermatas=()),
+    "setting": lambda melody: replace(melody, evidence={}),
     "notation": as_played,
 }
 

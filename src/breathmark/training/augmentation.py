@@ -32,6 +32,9 @@ CHANCES = {
     "unaccompanied": 0.25,
     "no_cadences": 0.15,
 }
+# These make music that nobody wrote, so they grow rarer towards the end.
+_DISTORTIONS = ("ornaments", "wrong_notes", "rebarring", "note_values", "interludes", "articulation")
+_FADING = 0.7
 _FREEST = 3  # times the usual unevenness of playing
 _STATE = WORD_COLUMNS.index("state")
 _WORD_CLASSES = [WORD_COLUMNS.index(name) for name in ("word_class", "next_class")]
@@ -56,9 +59,12 @@ def _rebarred(notes: Notes, chosen: Array) -> Notes:
     return replace(notes, bar=bar, beats=(notes.beats * factor).astype(int), position=position % np.maximum(bar, 1e-9))
 
 
-def augment(notes: Notes, ends: Array, random: np.random.Generator) -> tuple[Notes, Array]:
+def augment(notes: Notes, ends: Array, done: float, random: np.random.Generator) -> tuple[Notes, Array]:
+    """The changed notes and their phrase ends, when ``done`` of all training is over."""
+
     def some(change: str) -> Array:
-        return notes.spread(random.random(len(notes.lengths)) < CHANCES[change])
+        chance = CHANCES[change] * (1 - _FADING * done * (change in _DISTORTIONS))
+        return notes.spread(random.random(len(notes.lengths)) < chance)
 
     for change, names in _EVIDENCE.items():
         notes.evidence[some(change)[:, None] & np.isin(EVIDENCE, names)] = ABSENT

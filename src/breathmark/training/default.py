@@ -23,7 +23,7 @@ from breathmark.models.default.features import STYLES
 from breathmark.music.melody import Melody
 from breathmark.training.checkpoint import restore, save
 from breathmark.training.recipe import Recipe, recipe_for
-from breathmark.training.sampling import Pool
+from breathmark.training.sampling import ANY_LEVEL, Pool
 from breathmark.training.trainer import DANCE, Trainer, sample_features
 
 _THRESHOLD = 0.4  # F1 is best a little under half of itself
@@ -82,9 +82,9 @@ def fit(
     if not isinstance(start, DefaultModel | None):
         raise BreathmarkError(f"only a default model can be adapted, and {start.name} is of another kind")
     recipe = recipe_for(sum(map(len, melodies)), seed, settings, adapting=start is not None)
-    own_styles = sorted({*filter(None, styles), *([DANCE] if recipe.dance_share else [])})
+    own_styles = sorted({*filter(None, styles), *([DANCE] if recipe.dance_share else [])} - {ANY_LEVEL})
     names = list(dict.fromkeys([*(start.styles if start else ()), *own_styles]))[: STYLES - 1]
-    pool = Pool(melodies, [names.index(style) + 1 if style in names else 0 for style in styles])
+    pool = Pool(melodies, styles, names)
     header = {"styles": names, "threshold": _THRESHOLD, "calibration": [1, 0], "recipe": asdict(recipe)}
     view = {"features": list(sample_features(pool).fields), "sieve": _SIEVE, "reach": _REACH}
     header |= {name: start.header[name] for name in view} if start else view

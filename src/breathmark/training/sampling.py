@@ -9,6 +9,7 @@ from breathmark.models.default.notes import Notes, gather_notes
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 
+ANY_LEVEL = "any-level"  # the style of marks that show a true level, but not the one that an editor would prefer
 _LONGEST = 400  # notes; a longer melody is learned from in excerpts
 _EXCERPT_CHANCE = 0.1
 _MOST_REPEATS = 4.0
@@ -23,9 +24,10 @@ class Excerpts(NamedTuple):
 class Pool:
     """Labelled melodies to draw from. Small styles are drawn more often, so that large ones do not swamp them."""
 
-    def __init__(self, melodies: Sequence[Melody], styles: Sequence[int]) -> None:
+    def __init__(self, melodies: Sequence[Melody], styles: Sequence[str | None], names: Sequence[str]) -> None:
         self.notes = gather_notes(melodies)
-        self.styles = np.array(styles)
+        self.styles = np.array([names.index(style) + 1 if style in names else 0 for style in styles])
+        self.preferred = np.array([style != ANY_LEVEL for style in styles])
         self.ends = np.zeros(len(self.notes.pitch), bool)
         for melody, start in zip(melodies, self.notes.starts):
             self.ends[start + np.array(melody.phrase_ends)] = True

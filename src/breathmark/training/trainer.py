@@ -56,12 +56,14 @@ class Trainer:
     def step(self, excerpts: Excerpts, done: float, random: np.random.Generator) -> float:
         """Learn from one batch when ``done`` of all training is over. Returns the loss for each note."""
         phrased, styles = self.pool.notes_of(excerpts), self.pool.styles[excerpts.melodies]
+        preferred = self.pool.preferred[excerpts.melodies]
         if random.random() < self.recipe.dance_share and (dances := as_dance_tunes(*phrased, random)):
             phrased, styles = dances, np.full(len(dances[0].lengths), self.header["styles"].index(DANCE) + 1)
-        notes, ends = augment(*phrased, random)
+            preferred = np.ones(len(styles), bool)
+        notes, ends = augment(*phrased, done, random)
         features = note_features(notes, styles * (random.random(len(styles)) < _STYLE_CHANCE))
         heard, taught = self.network(notes, features, PRECISION), self._taught(notes, features)
-        outputs = heard.lengths, heard.offsets, heard.wanted
+        outputs = heard.lengths, heard.offsets, heard.wanted * torch.from_numpy(preferred)
         lengths, offsets, wanted = (output.detach().numpy() for output in outputs)
         lattice = Lattice(heard.candidates, features, self.header["reach"])
         share = _TEACHERS_SHARE if taught else 0
