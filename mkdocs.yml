@@ -10,6 +10,7 @@ validation:
 nav:
   - index.md
   - recipes.md
+  - options.md
   - formats.md
   - annotate.md
   - report.md
