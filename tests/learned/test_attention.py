@@ -96,9 +96,10 @@ def test_both_shortcuts_equal_the_plain_network(torch):
 SMALL = {"hidden": 12, "embedding": 6, "learning_rate": 0.02, "batch": 50}
 
 
-def test_it_learns_from_the_tokens_before(torch, songs, tmp_path):
-    train(songs[:45], tmp_path / "mine.npz", model="attention", settings=SMALL | {"epochs": 12})
-    assert evaluate(songs[45:], model=tmp_path / "mine.npz").score().f1 > 0.6  # marking every note gives 0.2
+@pytest.mark.parametrize(("settings", "least"), [({"epochs": 12}, 0.6), ({"epochs": 5, "aided": True}, 0.4)])
+def test_it_learns_from_the_tokens_before(torch, songs, tmp_path, settings, least):
+    train(songs[:45], tmp_path / "mine.npz", model="attention", settings=SMALL | settings)
+    assert evaluate(songs[45:], model=tmp_path / "mine.npz").score().f1 > least  # marking every note gives 0.2
 
 
 def test_a_resumed_run_equals_an_unbroken_one(torch, songs, tmp_path):

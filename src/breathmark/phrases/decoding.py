@@ -7,11 +7,11 @@ import numpy as np
 from breathmark.models import Model, Scores
 from breathmark.music.arrays import Flags, Floats
 from breathmark.phrases.cutting import best_of_each, phrases_of
-from breathmark.phrases.places import Places
+from breathmark.phrases.places import LEVEL_THRESHOLD, Places
 from breathmark.phrases.returns import with_returns
 
 _MARGIN = 2  # notes at each end of a phrase, where it is never divided
-_THEMED = 100  # notes; in a shorter melody, the model finds the returns by itself
+_THEMED = 80  # notes; in a shorter melody, the model finds the returns by itself
 _LONG = 64  # notes; a longer phrase is divided in its middle half, so that few rounds are needed
 
 
@@ -57,7 +57,7 @@ def _with_returns(places: Places, ends: Flags) -> Flags:
 
 def decide(places: Places, scores: Sequence[Scores], model: Model) -> Flags:
     if scores[0].ends is None:
-        found = likeliest_ends(places.chosen, model.threshold)
+        found = likeliest_ends(places.chosen, LEVEL_THRESHOLD if len(places.levels) else model.threshold)
     else:
         found = places.marked(() if some.ends is None else some.ends for some in scores)
     ends = places.agreed(found)

@@ -9,7 +9,7 @@ import numpy as np
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.playing import bar_ticks_at
 from breathmark.phrases.cutting import best_cuts, best_of_each, phrases_of, unevenness
-from breathmark.phrases.places import Places
+from breathmark.phrases.places import LEVEL_THRESHOLD, Places
 from breathmark.phrases.sections import sections
 
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
@@ -76,7 +76,7 @@ class Ladder:
 
     def coarser(self, ends: Flags, fixed: Flags) -> Flags:
         like = self.places.like
-        own = ((row > 0.5) & ends | fixed for row in self.places.levels)
+        own = ((row > LEVEL_THRESHOLD) & ends | fixed for row in self.places.levels)
         return self._models_own(ends, own, self._joined(ends, fixed))[like] & ends | fixed
 
     def _divided(self, ends: Flags) -> Flags:
@@ -94,7 +94,7 @@ class Ladder:
 
     def finer(self, ends: Flags) -> Flags:
         places = self.places
-        own = ((row > 0.5) | ends for row in places.levels[::-1])
+        own = ((row > LEVEL_THRESHOLD) | ends for row in places.levels[::-1])
         return self._models_own(ends, own, self._divided(ends))[places.like] & ~places.barred | ends
 
     def _landmarks(self) -> Flags:

@@ -16,6 +16,7 @@ from breathmark.phrases.route import Route, Turn
 from breathmark.phrases.voices import followings
 from breathmark.phrases.words import Words
 
+LEVEL_THRESHOLD = 0.5  # for a level of the model's own
 _LEAST = 1e-9
 _CONCEIVABLE = 0.01  # below this, the music plainly runs on through a repeat sign or an ending
 _LIKELY = 0.25
