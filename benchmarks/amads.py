@@ -15,7 +15,7 @@ from pathlib import Path
 import mido
 
 import breathmark
-from timing import BREATHMARK, corpora, timed
+from timing import BREATHMARK, corpora, side_by_side
 
 PEER = """
 import contextlib, io, json, sys
@@ -67,13 +67,9 @@ def main(interpreter, folder):
     midi = [as_midi(melody, folder) for melody in breathmark.notes(songs[::5], jobs=1)]
     for model in ("lbdm", "tenney"):
         for label, paths in (("kern", kern[:1]), ("kern", kern), ("MIDI", midi[:1]), ("MIDI", midi)):
-            ours, theirs = (timed(command, repeats=2 if len(paths) == 1 else 1) for command in commands(model, paths))
-            print(
-                f"{model:7}{len(paths):4} {label}: ours {ours.seconds:.2f} s ({ours.cpu_seconds:.2f} CPU), "
-                f"AMADS {theirs.seconds:.2f} s ({theirs.cpu_seconds:.2f} CPU): "
-                f"{theirs.cpu_seconds / ours.cpu_seconds:.1f} times as fast (target: 2)",
-                flush=True,
-            )
+            ours, theirs = side_by_side(commands(model, paths), repeats=9 if len(paths) == 1 else 1)
+            times = f"ours {ours:.3f}, AMADS {theirs:.3f} CPU seconds: {theirs / ours:.2f} times as fast"
+            print(f"{model:7}{len(paths):4} {label}: {times}", flush=True)
     # Segments are not compared: AMADS 1.4 takes the mean pitch of every clang to be 0.
     ours, theirs = commands("tenney", kern)
     pairs = [(a["phrase_ends"], b) for a, b in zip(lines([*ours, "--set", "level=1"]), lines(theirs)) if b]

@@ -1,37 +1,93 @@
-"""The main job beside music21, in one run: python benchmarks/speed.py [essen] [cold] [commands] [long] [archive]"""
+"""Whole processes beside music21, in one run.
 
-import json
-import sys
+    python benchmarks/speed.py [PART ...] [--every N]
+
+The parts are essen, lieder, cold, long, report, sonata, commands and archive; by default all. Times are CPU seconds on
+one core. --every N takes each Nth file of the corpora, for a quick look; start-up then weighs more.
+"""
+
+import argparse
+import os
+import subprocess
 import tempfile
 from itertools import accumulate, cycle, islice
 from pathlib import Path
 
 import breathmark
-from timing import BREATHMARK, corpora, music21_parsing, python, timed
+from timing import BREATHMARK, corpora, music21_parsing, python, side_by_side, timed
 
 FUNCTION = "import sys, breathmark; breathmark.{}"
+SONATA = "mozart_piano_sonatas-K333-1.mscx"
 
 
-def essen(_):
-    folder = corpora() / "essen"
-    theirs = timed(music21_parsing(folder))
-    print(f"essen, music21 parsing only: {theirs.seconds:.1f} s")
-    runs = {
-        "segment --json": [*BREATHMARK, "segment", folder, "--json"],
-        "segment --json --jobs 1": [*BREATHMARK, "segment", folder, "--json", "--jobs", 1],
-        "breathmark.segment()": python(FUNCTION.format("segment(sys.argv[1])"), folder),
-    }
-    for name, command in runs.items():
-        ours = timed(command, repeats=3)
-        print(
-            f"essen, {name}: {ours.seconds:.2f} s, {theirs.seconds / ours.seconds:.1f} times, {ours.megabytes:.0f} MB"
-        )
+def ours(*arguments):
+    return [*BREATHMARK, *arguments, "--jobs", 1]
+
+
+def folder_of(scratch, name, paths):
+    folder = scratch / name
+    folder.mkdir(exist_ok=True)
+    for path in paths:
+        (folder / path.name).symlink_to(path)
+    return folder
+
+
+def against_music21(name, path, commands, repeats=1):
+    theirs, *times = side_by_side([music21_parsing(path), *commands.values()], repeats)
+    for command, seconds in zip(commands, times):
+        print(f"{name}, {command}: {seconds:.3f} s against {theirs:.3f} s, {theirs / seconds:.2f} times", flush=True)
+
+
+def corpus(scratch, name, pattern):
+    paths = sorted((corpora() / name).rglob(pattern))[:: options.every]
+    folder = folder_of(scratch, name, paths)
+    function = python(FUNCTION.format("segment(sys.argv[1], jobs=1)"), folder)
+    commands = {"segment --json": ours("segment", folder, "--json"), "breathmark.segment()": function}
+    against_music21(f"{len(paths):,} files of {name}", folder, commands)
+
+
+def essen(scratch):
+    corpus(scratch, "essen", "*.krn")
+
+
+def lieder(scratch):
+    corpus(scratch, "lieder", "*.mxl")
 
 
 def cold(_):
     song = corpora() / "essen" / "deut1435.krn"
-    theirs, ours = (timed(command, 7).seconds for command in (music21_parsing(song), [*BREATHMARK, "segment", song]))
-    print(f"one file, cold: {ours:.2f} s against {theirs:.2f} s, {theirs / ours:.1f} times")
+    commands = {"segment": ours("segment", song), "in Python": python(FUNCTION.format("segment(sys.argv[1])"), song)}
+    against_music21("one file, cold", song, commands, repeats=9)
+
+
+def long(scratch):
+    """The cost of a note in one long melody, and in a folder of songs with about as many."""
+    songs = folder_of(scratch, "short", sorted((corpora() / "essen").glob("deut*.krn"))[:2000])
+    inputs = long_kern(scratch, 100_000), songs
+    notes = [sum(map(len, breathmark.notes(path, jobs=1))) for path in inputs]
+    runs = [timed(ours("segment", path, "--json"), repeats=2) for path in inputs]
+    one, many = (1e6 * run.cpu_seconds / count for run, count in zip(runs, notes))
+    print(
+        f"a note: {one:.1f} µs in one melody of {notes[0]:,}, {many:.1f} µs in songs, {one / many:.2f} times the cost"
+    )
+    small = timed(ours("segment", long_kern(scratch, 10_000), "--json"))
+    print(f"memory: {small.megabytes:.0f} MB for 10,000 notes, {runs[0].megabytes:.0f} MB for 100,000")
+
+
+def report(scratch):
+    folder = folder_of(scratch, "reported", sorted((corpora() / "mtc").glob("*.krn"))[::17][:1000])
+    commands = ours("report", folder, "-o", scratch / "songs.html"), ours("segment", folder, "--json")
+    page, phrases = side_by_side(commands, repeats=1)
+    print(f"1,000 melodies: report {page:.2f} s, segment {phrases:.2f} s, {page / phrases:.1f} times the time")
+
+
+def sonata(scratch):
+    """music21 cannot read MuseScore's files, so both get the export, which needs mscore3 on PATH."""
+    score = scratch / "sonata.musicxml"
+    export = ["mscore3", "-f", "-o", score, corpora() / "classical" / SONATA]
+    subprocess.run(export, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True)
+    commands = {name: ours(name, score, "--json") for name in ("segment", "cadences", "form")}
+    against_music21(SONATA, score, commands | {"report": ours("report", score, "-o", scratch / "sonata.html")}, 3)
 
 
 def command_lines(path, scratch):
@@ -45,6 +101,7 @@ def command_lines(path, scratch):
             f"annotate({str(path)!r}, {f'{out}2'!r}, replace=True)",
         ),
         "form": (["form", path, "--json"], f"form({str(path)!r})"),
+        "cadences": (["cadences", path, "--json"], f"cadences({str(path)!r})"),
         "motifs": (["motifs", path, "--json"], f"motifs({str(path)!r})"),
         "search": (["search", query, path, "--json"], f"search({str(query)!r}, {str(path)!r})"),
         "features": (["features", path, "-o", f"{out}.parquet"], f"features({str(path)!r})"),
@@ -55,16 +112,13 @@ def command_lines(path, scratch):
 
 def commands(scratch):
     """Command line and Python function, on a song, a long piece and a folder of 500 files."""
-    folder = scratch / "songs"
-    folder.mkdir()
-    for path in sorted((corpora() / "mtc").glob("*.krn"))[::34][:500]:
-        (folder / path.name).symlink_to(path)
+    folder = folder_of(scratch, "songs", sorted((corpora() / "mtc").glob("*.krn"))[::34][:500])
     inputs = {"song": corpora() / "mtc" / "NLB072587_01.krn", "long piece": long_kern(scratch, 2000), "folder": folder}
     for size, path in inputs.items():
-        print(f"{size}: music21 parsing only {timed(music21_parsing(path)).seconds:.2f} s")
+        print(f"{size}: music21 parsing only {timed(music21_parsing(path)).cpu_seconds:.2f} s")
         for name, (arguments, call) in command_lines(path, scratch / size).items():
-            shell, function = timed([*BREATHMARK, *arguments]), timed(python(FUNCTION.format(call)))
-            print(f"  {name:9} {shell.seconds:6.2f} s, in Python {function.seconds:6.2f} s", flush=True)
+            shell, function = timed(ours(*arguments)), timed(python(FUNCTION.format(f"{call[:-1]}, jobs=1)")))
+            print(f"  {name:9} {shell.cpu_seconds:6.2f} s, in Python {function.cpu_seconds:6.2f} s", flush=True)
 
 
 def long_kern(scratch, notes):
@@ -81,34 +135,19 @@ def long_kern(scratch, notes):
     return path
 
 
-def compare(name, small, large):
-    print(
-        f"{name}: {small.seconds:.1f} s, {small.megabytes:.0f} MB; ten times as much: {large.seconds:.1f} s, "
-        f"{large.megabytes:.0f} MB; {large.seconds / small.seconds:.1f} times the time",
-        flush=True,
-    )
-
-
-def long(scratch):
-    lines = [command_lines(long_kern(scratch, notes), scratch) for notes in (10_000, 100_000)]
-    for name in ("notes", "segment", "annotate"):
-        compare(f"{name}, 10,000 notes", *(timed([*BREATHMARK, *line[name][0]]) for line in lines))
-
-
 def archive(scratch):
-    """45,000 melodies in JSON Lines, and the same ten times over."""
-    folder = scratch / "archive"
-    folder.mkdir()
-    melodies = breathmark.Batch([corpora() / name for name in ("essen", "mtc", "kolberg", "essen")]).map()
-    fields = ("id", "pitch", "onset", "duration", "bar_position", "meter", "syllables", "word_end")
-    with (folder / "all.jsonl").open("w") as file:
-        for record in map(breathmark.to_record, islice(melodies, 45_000)):
-            print(json.dumps({name: record.get(name) for name in fields}), file=file)
-    melodies.close()
-    compare("45,000 melodies", *(timed([*BREATHMARK, "segment", *[folder] * times, "--json"]) for times in (1, 10)))
+    """Memory for the files of Essen, and for the same ten times over."""
+    folder = folder_of(scratch, "archive", sorted((corpora() / "essen").glob("*.krn"))[:: options.every])
+    for times in (1, 10):
+        run = timed(ours("segment", *[folder] * times, "--json"))
+        print(f"{times * len(os.listdir(folder)):,} files: {run.cpu_seconds:.1f} s, {run.megabytes:.0f} MB", flush=True)
 
 
+PARTS = {part.__name__: part for part in (essen, lieder, cold, long, report, sonata, commands, archive)}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", default=PARTS)
+parser.add_argument("--every", type=int, default=1)
+options = parser.parse_args()
 with tempfile.TemporaryDirectory() as name:
-    for part in (essen, cold, commands, long, archive):
-        if part.__name__ in (sys.argv[1:] or [part.__name__]):
-            part(Path(name))
+    for part in options.parts:
+        PARTS[part](Path(name))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 BREATHMARK = [sys.executable, "-m", "breathmark"]
+ONE_THREAD = os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # for us and our peers alike
 
 
 class Run(NamedTuple):
@@ -32,12 +33,20 @@ def labelled_corpora(*splits):
     return load_labelled(Batch([corpora() / name for name in names], jobs=1), corpora() / "splits.csv", splits)
 
 
+def side_by_side(commands, repeats):
+    """The least CPU seconds of each command. They take turns, so that other load slows them alike."""
+    rounds = [[timed(command).cpu_seconds for command in commands] for _ in range(repeats)]
+    return [min(seconds) for seconds in zip(*rounds)]
+
+
 def timed(command, repeats=1, check=True):
     """The fastest of some runs of a command, whose output is thrown away."""
     runs = []
     for _ in range(repeats):
         start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ONE_THREAD
+        )
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if check and process.returncode:
@@ -55,7 +64,7 @@ def music21_parsing(*paths):
     code = """
 import pathlib, sys, music21
 for path in map(pathlib.Path, sys.argv[1:]):
-    for file in sorted(path.glob("*.krn")) if path.is_dir() else [path]:
+    for file in sorted(path.rglob("*.krn")) + sorted(path.rglob("*.mxl")) if path.is_dir() else [path]:
         try:
             music21.converter.parse(file, forceSource=True, storePickle=False)
         except Exception:
