@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from breathmark.music.arrays import Integers
 from breathmark.music.key import diatonic_steps
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at, melody_passes
@@ -16,6 +17,7 @@ _HANDFUL, _MOST = 5, 12  # only signs and the returns of the opening make more t
 _FEWEST_BARS, _SMALLEST_SHARE = 6, 0.04  # of a section that no sign marks
 _STROPHE_SHARE = 0.15  # music that is repeated at once makes two sections only if it is this much of the whole
 _FIRST_HALF_SHARE = 0.2
+_THEME_BARS, _MOST_THEME_NOTES = 4, 64
 _FIGURE = 6  # moves from one pitch to another
 _DISTANCES_TRIED = 24
 _INTERLUDE_BARS = 1.75
@@ -27,6 +29,7 @@ class Reprise(NamedTuple):
     start: int
     stop: int
     later: int  # by how much
+    moved: int  # by how many steps, in any octave
 
 
 def _likely_distances(onsets: list[int], steps: list[int]) -> list[tuple[int, int]]:
@@ -43,12 +46,23 @@ def _likely_distances(onsets: list[int], steps: list[int]) -> list[tuple[int, in
     return [distance for distance, count in votes.most_common(_DISTANCES_TRIED) if count > 2]
 
 
+def _likely_returns(onsets: Integers, steps: Integers, bar: int) -> list[tuple[int, int]]:
+    """The whole numbers of bars after which most of the opening's notes sound again, however ornamented."""
+    opening = np.flatnonzero(onsets[:_MOST_THEME_NOTES] < _THEME_BARS * bar)
+    later = bar * np.unique(onsets // bar)[_THEME_BARS:]
+    sounding = np.searchsorted(onsets, later[:, None] + onsets[opening], "right") - 1
+    shares = ((steps[sounding] - steps[opening]) % 7 == 0).mean(axis=1)
+    return [(int(later[best]), 0) for best in np.argsort(-shares, kind="stable")[:_MOST] if shares[best] > 0.6]
+
+
 def reprises(melody: Melody) -> Iterator[Reprise]:
     """For each likely distance, the longest stretch in which the same notes mostly sound at the same times."""
     onsets, steps = np.array(melody.onset_ticks), diatonic_steps(melody)
     times = np.append(onsets, melody.end_tick)
     weights = np.minimum(np.diff(times), melody.ticks_per_quarter)
-    for later, shift in _likely_distances(onsets.tolist(), steps.tolist()):
+    bar = bar_ticks_at(melody, 0)
+    distances = *_likely_returns(onsets, steps, bar), *_likely_distances(onsets.tolist(), steps.tolist())
+    for later, shift in dict.fromkeys(distances):
         count = np.searchsorted(onsets, melody.end_tick - later)
         sounding = np.searchsorted(onsets, onsets[:count] + later, "right") - 1
         same = (steps[sounding] - steps[:count]) % 7 == shift
@@ -56,8 +70,8 @@ def reprises(melody: Melody) -> Iterator[Reprise]:
         stop = int((total - np.minimum.accumulate(total)).argmax())
         start = int(total[: stop + 1].argmin())
         # Music that goes on repeating itself, as strophes do, is one reprise after another.
-        for time in range(int(times[start]), int(times[stop]), later)[:_MOST]:
-            yield Reprise(time, min(time + later, int(times[stop])), later)
+        for time in range(int(times[start]) if times[start] >= 2 * bar else 0, int(times[stop]), later)[:_MOST]:
+            yield Reprise(time, min(time + later, int(times[stop])), later, shift)
 
 
 class _Cuts:
@@ -84,18 +98,21 @@ class _Cuts:
         return True
 
     def offer_reprise(self, reprise: Reprise, most: int = _HANDFUL) -> None:
-        start, stop, later = reprise
+        start, stop, later, _ = reprise
         if start + later - stop >= self.shortest or later >= _STROPHE_SHARE * self.times[-1]:
             for time in (start + later, start, stop, stop + later):
                 self.offer(time, most)
             self.whole += (start, stop), (start + later, stop + later)
 
 
-def _home_returns(melody: Melody, theme: int, apart: float) -> list[int]:
-    """The times at which a theme comes back in its own key, after other music."""
+def _home_returns(melody: Melody, theme: int, found: Sequence[Reprise]) -> list[int]:
+    """The times at which a theme comes back in its own key: note for note, or varied for some bars."""
     notes = [note for note in Themes(melody).returns(theme) if (melody.pitch[note] - melody.pitch[theme]) % 12 == 0]
-    times = [melody.onset_ticks[note] for note in (theme, *notes)]
-    return [time for before, time in pairwise(times) if time - before >= apart]
+    start, bar = melody.onset_ticks[theme], bar_ticks_at(melody, theme)
+    varied = [
+        r for r in found if not r.moved and r.start < start + 2 * bar and r.stop >= start + (_THEME_BARS - 1) * bar
+    ]
+    return sorted({*(melody.onset_ticks[note] for note in notes), *(start + reprise.later for reprise in varied)})
 
 
 def _interludes(melody: Melody, ends: Sequence[int]) -> list[int]:
@@ -112,21 +129,24 @@ def sections(melody: Melody, ends: Sequence[int]) -> list[int]:
     for start, _ in signed:
         if 2 * cuts.bar <= start <= melody.end_tick - 2 * cuts.bar:
             cuts.chosen.add(cuts.nearest(start))
-    found = sorted((r for r in reprises(melody) if r.stop - r.start >= cuts.shortest), key=lambda r: r.start - r.stop)
+    every = sorted(reprises(melody), key=lambda reprise: reprise.start - reprise.stop)
+    found = [reprise for reprise in every if reprise.stop - reprise.start >= cuts.shortest]
     repeated = [span for span, twice in signed.items() if twice]
     if 0 < len(repeated) < 3 and repeated[0][1] - repeated[0][0] >= _FIRST_HALF_SHARE * melody.end_tick:
         # In a dance or a sonata movement, the first half stays whole, and so does all from its return onwards.
         opening, middle = repeated[0]
         times = [r.start + r.later for r in found if abs(r.start - opening) < 2 * cuts.bar]
-        times += _home_returns(melody, melody.note_before(opening) + 1, 0)
+        times += _home_returns(melody, min(melody.note_before(opening) + 1, len(melody) - 1), every)
         for time in times:
             if time > middle and cuts.offer(time):
                 break
     else:
-        for reprise in (reprise for reprise in found if reprise.start < 2 * cuts.bar):
+        cuts.whole += repeated
+        for reprise in (reprise for reprise in found if not reprise.start):
             cuts.offer_reprise(reprise, _MOST)
-        for time in _home_returns(melody, 0, 2 * cuts.shortest):
-            cuts.offer(time, _MOST)
+        for before, time in pairwise([0, *_home_returns(melody, 0, every)]):
+            if time - before >= 2 * cuts.shortest:
+                cuts.offer(time, _MOST)
         for reprise in found:
             cuts.offer_reprise(reprise)
         for time in _interludes(melody, ends):

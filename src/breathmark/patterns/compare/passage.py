@@ -17,9 +17,9 @@ _DIRECTION = {0: LEVEL[0]} | dict.fromkeys(range(1, 128), UP[0]) | {-size: DOWN[
 
 
 def upbeat_ticks(melody: Melody, note: int) -> int:
-    """The time from a note to the next barline, if that is half a bar or less; else 0."""
+    """The time from a note to the next barline, if that is at most two thirds of a bar; else 0."""
     position, bar = melody.position_ticks[note] or 0, bar_ticks_at(melody, note)
-    return bar - position if bar <= 2 * position < 2 * bar else 0
+    return bar - position if bar <= 3 * position < 3 * bar else 0
 
 
 class Line:

@@ -4,12 +4,21 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 from string import ascii_uppercase
+from typing import NamedTuple
 
 SAME_LETTER = 0.58  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.4  # the similarity counted for an unrelated pair
 _SHARED, _SHARED_AFTER_LIKE_OPENING = 0.6, 0.4  # of their time, for sections to have one letter
 
 Pair = tuple[int, int]
+
+
+class Material(NamedTuple):
+    """A phrase, as a part of its section."""
+
+    letter: str
+    origin: str  # the letter, without primes, that its music first had
+    length: int
 
 
 def plain(name: str) -> str:
@@ -71,27 +80,30 @@ def families(count: int, links: Mapping[Pair, float], bound: Iterable[Pair] = ()
     return [firsts[group] for group in group_of]
 
 
-def _likeness(one: Counter[str], other: Counter[str]) -> float:
+def _likeness(one: Counter[str], other: Counter[str], closing: bool) -> float:
     """The share of two sections' time that their common phrases take; of the shorter's, if they begin alike."""
     alike = next(iter(one)) == next(iter(other))
-    if alike and (one & other).total() >= _SHARED_AFTER_LIKE_OPENING * min(one.total(), other.total()):
+    # The last return of a theme soon goes its own way.
+    needed = _SHARED_AFTER_LIKE_OPENING / (3 if closing else 1)
+    if alike and (one & other).total() >= needed * min(one.total(), other.total()):
         return 1
     return 2 * (one & other).total() / (one.total() + other.total())
 
 
-def section_letters(sections: Sequence[Sequence[tuple[str, int]]]) -> tuple[str, ...]:
-    """Letters for runs of phrases, from each phrase's letter and length."""
+def section_letters(sections: Sequence[Sequence[Material]]) -> tuple[str, ...]:
+    """Letters for runs of phrases, by what they have in common."""
     contents: list[Counter[str]] = []
     holders: defaultdict[str, list[int]] = defaultdict(list)  # the first sections of their letters, by their phrases
     family = []
     for index, phrases in enumerate(sections):
         content = Counter[str]()
-        for name, length in phrases:
-            content[plain(name)] += length
+        for phrase in phrases:
+            content[phrase.origin] += phrase.length
         contents.append(content)
-        models = {model: _likeness(contents[model], content) for name in content for model in holders[name]}
+        closing = index == len(sections) - 1
+        models = {first: _likeness(contents[first], content, closing) for name in content for first in holders[name]}
         best = max(models, key=models.__getitem__, default=index)
         family.append(best if models.get(best, 0) >= _SHARED else index)
         for name in content if family[-1] == index else ():
             holders[name].append(index)
-    return lettered((first, tuple(name for name, _ in phrases)) for first, phrases in zip(family, sections))
+    return lettered((first, tuple(phrase.letter for phrase in phrases)) for first, phrases in zip(family, sections))

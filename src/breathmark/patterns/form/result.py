@@ -11,10 +11,10 @@ from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, perform, whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.patterns.form import text
-from breathmark.patterns.form.letters import lettered, plain, section_letters
+from breathmark.patterns.form.letters import Material, lettered, plain, section_letters
 from breathmark.patterns.form.relations import Relation
 from breathmark.patterns.form.schemes import scheme_names
-from breathmark.patterns.form.spans import Name, Span, grouped, in_playing_order, inside, place, spans_of, weighed
+from breathmark.patterns.form.spans import Name, Span, inside, materials, place, spans_of
 from breathmark.patterns.form.themes import theme_names
 
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
@@ -49,12 +49,28 @@ class Form:
         return whole_phrases(self.melody)
 
     @cached_property
+    def _phrase_spans(self) -> list[Span]:
+        return spans_of(self.melody, self.phrases, self.phrase_letters)
+
+    @cached_property
+    def _materials(self) -> dict[Span, Material]:
+        return materials(self.melody, self._phrase_spans)
+
+    def _letters_of(self, sections: Sequence[Sequence[range]]) -> tuple[str, ...]:
+        """For sections that have these runs of notes. One that holds no phrase's end is like no other."""
+        held = (
+            [self._materials[span] for run in runs for span in inside(self._phrase_spans, run.start, run.stop - 1)]
+            or [Material("", str(runs), 1)]
+            for runs in sections
+        )
+        return section_letters(list(held))
+
+    @cached_property
     def _spans(self) -> list[list[Span]]:
         """The levels from the coarsest down to the phrases."""
-        melody = self.melody
-        phrases = spans_of(melody, self.phrases, self.phrase_letters)
-        coarser = [ends for ends in self.levels if len(ends) < len(phrases)]
-        return [*(grouped(melody, phrases, whole_phrases(melody, ends)) for ends in coarser), phrases]
+        coarser = (whole_phrases(self.melody, ends) for ends in self.levels if len(ends) < len(self.phrases))
+        sections = (spans_of(self.melody, level, self._letters_of([one.runs for one in level])) for level in coarser)
+        return [*sections, self._phrase_spans]
 
     @property
     def level_letters(self) -> tuple[tuple[str, ...], ...]:
@@ -65,7 +81,7 @@ class Form:
     def phrase_bars(self) -> tuple[float | None, ...]:
         """Each phrase's length, up to the next one's first note, in whole or half bars; None with no metre."""
         meters = self.melody.meter
-        return tuple(span.bars if all(meters[span.first : span.last + 1]) else None for span in self._spans[-1])
+        return tuple(span.bars if all(meters[span.first : span.last + 1]) else None for span in self._phrase_spans)
 
     @cached_property
     def names(self) -> list[Name]:
@@ -94,13 +110,8 @@ class Form:
                 (family[phrase], known.get(heard := sound(notes), heard)) for phrase, notes in performance.phrases
             ),
             tuple(phrase for phrase, _ in performance.phrases),
-            self._pass_letters(performance.sections),
+            self._letters_of([[notes] for notes in performance.sections]) or ("A",),
         )
-
-    def _pass_letters(self, passes: Sequence[range]) -> tuple[str, ...]:
-        """A letter for each time through a section. One that holds no phrase's end is like no other."""
-        held = {notes: inside(self._spans[-1], notes.start, notes.stop - 1) for notes in passes}
-        return section_letters([weighed(held[notes]) or [(str(notes), 1)] for notes in passes]) or ("A",)
 
     def to_record(self) -> dict[str, Any]:
         """What ``form --json`` prints."""
@@ -119,7 +130,7 @@ class Form:
 
     def _imitations(self) -> list[str]:
         if self.note_sets is None:
-            return text.imitation_column(self.phrases, self._spans[-1], self.relations)
+            return text.imitation_column(self.phrases, self._phrase_spans, self.relations)
         return list(map(" ".join, self.note_sets))
 
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
@@ -140,11 +151,9 @@ class Form:
         melody, levels = self.melody, [spans for spans in self._spans if len(spans) > 1] or self._spans[-1:]
         phrases, played = levels[-1], self.played
         lines = [heading(melody)]
-        if len(phrases) > text.LONG and len(levels) > 1:
-            lines.append(f"  form: {text.letter_line(levels[0])}")
-            if (parts := in_playing_order(melody, levels[0])) != levels[0]:
-                lines.append(f"  as played: {' '.join(text.written(part.letter) for part in parts)}")
-            lines += *text.name_lines(melody, self.names), text.outline(melody, levels)
+        names = text.name_lines(melody, self.names, phrases)
+        if text.is_long(phrases) and len(levels) > 1:
+            lines += *text.section_lines(melody, levels[0]), *names, text.outline(melody, levels)
         else:
             lines.append(f"  form: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
             if played.letters != self.phrase_letters:
@@ -154,6 +163,6 @@ class Form:
             elif len(levels) > 1:
                 places = (f"{text.written(s.letter)} ({place(melody, s.first, s.last)})" for s in levels[0])
                 lines.append(f"  sections: {', '.join(places)}")
-            lines += text.name_lines(melody, self.names)
+            lines += names
         last = ["imitates" if self.note_sets is None else "set", *self._imitations()]
         return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, last)])

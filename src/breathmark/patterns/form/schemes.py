@@ -6,7 +6,7 @@ from itertools import groupby, takewhile
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at, melody_passes
 from breathmark.patterns.form.relations import Relation
-from breathmark.patterns.form.spans import Name, Span, in_playing_order, inside, place
+from breathmark.patterns.form.spans import Name, Span, in_playing_order, inside, place, total_bars
 
 _SHORTEST_PART = 4  # bars
 _SHORTEST_EXPOSITION = 18
@@ -14,10 +14,6 @@ _FEW_PARTS, _MOST_PARTS = 3, 32  # a level with no more than a few parts may be 
 _LONGEST_CODA, _LONGEST_INTRODUCTION = 0.25, 0.15  # shares of the piece
 
 Found = tuple[str, str]  # a name, and its evidence
-
-
-def _bars(spans: Sequence[Span]) -> float:
-    return sum(span.bars for span in spans)
 
 
 def _families(spans: Sequence[Span]) -> list[str]:
@@ -60,7 +56,7 @@ class Plan:
         if jump and leaving:
             first = self._between(0 if "da_capo" in at else at.get("segno", 0), leaving)
             middle = self._between(leaving, jump)
-            if min(_bars(first), _bars(middle)) >= _SHORTEST_PART and first[0].family != middle[0].family:
+            if min(total_bars(first), total_bars(middle)) >= _SHORTEST_PART and first[0].family != middle[0].family:
                 how = "da capo" if "da_capo" in at else "dal segno"
                 return "ternary form", f"{self._place(first)} are played again, {how}, after {self._place(middle)}"
         return None
@@ -87,10 +83,10 @@ class Plan:
         if not first or not second:
             return None
         back = next((s for s in second[1:] if s.family == first[0].family and self._at_home(first[0], s)), None)
-        if back and _bars(first) >= _SHORTEST_EXPOSITION:
-            if _bars(moved := self._recapitulated(first, back)) < _SHORTEST_PART:
+        if back and total_bars(first) >= _SHORTEST_EXPOSITION:
+            if total_bars(moved := self._recapitulated(first, back)) < _SHORTEST_PART:
                 return None
-            returns = f"the opening comes back in {self._place([back])}, and then {self._place(moved)} in another key"
+            returns = f"the opening comes back in {self._place([back])}, and {self._place(moved)} follow in a new key"
             return "sonata form", f"{self._place(first)} are repeated; {returns}"
         twice = sum(stop - start for start, stop in repeated)
         if len(repeated) < 2 or twice < (1 - _LONGEST_INTRODUCTION) * melody.end_tick:
@@ -121,10 +117,10 @@ class Plan:
             same = [part.letter if size > 2 else part.family for part in (*first, *again)]
             if (
                 same[:size] == same[size:]
-                and min(_bars(first), _bars(again), _bars(middle)) >= _SHORTEST_PART
+                and min(total_bars(first), total_bars(again), total_bars(middle)) >= _SHORTEST_PART
                 and not set(names[:size]) & set(_families(middle))
                 and not set(_families(coda)) & {names[0], *_families(middle)}
-                and _bars(coda) <= _LONGEST_CODA * _bars(parts)
+                and total_bars(coda) <= _LONGEST_CODA * total_bars(parts)
                 and again[0].first > middle[0].first
                 and self._at_home(first[0], again[0])
             ):
@@ -137,7 +133,7 @@ class Plan:
         runs = groupby(parts, lambda part: part.family == theme.family and self._at_home(theme, part))
         turns = [list(run) for _, run in runs]
         refrains, episodes = turns[::2], turns[1 : len(turns) - 1 : 2]
-        if len({episode[0].family for episode in episodes}) > 1 and min(map(_bars, turns[:5])) >= _SHORTEST_PART:
+        if len({episode[0].family for episode in episodes}) > 1 and min(map(total_bars, turns[:5])) >= _SHORTEST_PART:
             places = _listed(list(dict.fromkeys(self._place(refrain[:1]) for refrain in refrains[1:])))
             again = "is played again" if refrains[1][0] == theme else f"comes back in {places},"
             return "rondo", f"the refrain of {self._place([theme])} {again} after different episodes"
@@ -148,7 +144,7 @@ class Plan:
             first, again, rest = parts[:size], parts[size : 2 * size], parts[2 * size :]
             if (
                 [part.letter for part in first] == [part.letter for part in again]
-                and _SHORTEST_PART <= _bars(first) <= _bars(rest) <= 3 * _bars(first)
+                and _SHORTEST_PART <= total_bars(first) <= total_bars(rest) <= 3 * total_bars(first)
                 and first[0].family not in _families(rest)
                 and _families(rest[: len(rest) // 2]) != _families(rest[len(rest) // 2 :])
                 and len(set(rest)) == len(rest)
@@ -166,7 +162,7 @@ def _candidates(plan: Plan, levels: Sequence[Sequence[Span]]) -> Iterator[Found 
         parts = in_playing_order(plan.melody, spans)
         if len(parts) > _MOST_PARTS:
             return
-        if _families(parts).count(parts[0].family) == 1 and parts[0].bars <= _LONGEST_INTRODUCTION * _bars(parts):
+        if _families(parts).count(parts[0].family) == 1 and parts[0].bars <= _LONGEST_INTRODUCTION * total_bars(parts):
             parts = parts[1:]
         for scheme in (plan.strophes, plan.ternary, plan.rondo, plan.bar_form):
             yield scheme(parts)

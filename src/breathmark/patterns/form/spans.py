@@ -12,7 +12,10 @@ from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.passage import upbeat_ticks
-from breathmark.patterns.form.letters import plain, section_letters
+from breathmark.patterns.form.letters import Material, plain
+from breathmark.phrases.sections import reprises
+
+_FEW_PHRASES = 8
 
 
 class Span(NamedTuple):
@@ -59,21 +62,28 @@ def spans_of(melody: Melody, phrases: Sequence[WholePhrase], letters: Sequence[s
     return [Span(p.first, p.last, name, _bars(melody, p), p.completes) for p, name in zip(phrases, letters)]
 
 
+def total_bars(spans: Sequence[Span]) -> float:
+    return sum(span.bars for span in spans)
+
+
 def inside(spans: Sequence[Span], first: int, last: int) -> Sequence[Span]:
     """Those that end on the notes ``first`` to ``last``."""
     start, stop = (bisect_left(spans, note, key=lambda span: span.last) for note in (first, last + 1))
     return spans[start:stop]
 
 
-def weighed(phrases: Sequence[Span]) -> list[tuple[str, int]]:
-    """Each phrase's letter and its length in half bars."""
-    return [(span.letter, round(2 * span.bars)) for span in phrases]
-
-
-def grouped(melody: Melody, phrases: Sequence[Span], sections: Sequence[WholePhrase]) -> list[Span]:
-    """The sections, lettered by the phrases that they hold."""
-    held = [[span for run in one.runs for span in inside(phrases, run.start, run.stop - 1)] for one in sections]
-    return spans_of(melody, sections, section_letters(list(map(weighed, held))))
+def materials(melody: Melody, phrases: Sequence[Span]) -> dict[Span, Material]:
+    """In a long melody, a phrase with a new letter may still lie in a varied reprise, whose music it then has."""
+    found = sorted(reprises(melody), key=lambda r: r.start - r.stop) if len(phrases) > _FEW_PHRASES else []
+    origins: dict[str, str] = {}
+    for span in phrases:
+        start, stop = melody.onset_ticks[span.first], time_after(melody, span.last)
+        if span.family not in origins:
+            quarters = (3 * start + stop) // 4, (start + 3 * stop) // 4
+            later = next((r.later for r in found if all(r.start <= t - r.later <= r.stop for t in quarters)), 0)
+            model = inside(phrases, melody.note_before((start + stop) // 2 - later + 1), len(melody))[0]
+            origins[span.family] = origins.get(model.family, span.family)
+    return {span: Material(span.letter, origins[span.family], round(2 * span.bars)) for span in phrases}
 
 
 def in_playing_order(melody: Melody, spans: Sequence[Span]) -> list[Span]:

@@ -1,15 +1,16 @@
 """A form as text for people."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from breathmark.display import bars_of, opening_of, table
 from breathmark.music.heard import WholePhrase
 from breathmark.music.melody import Melody
 from breathmark.patterns.form.relations import Relation
-from breathmark.patterns.form.spans import Name, Span, counted_bars, inside, place
+from breathmark.patterns.form.spans import Name, Span, counted_bars, in_playing_order, inside, place, total_bars
 
-LONG = 16  # with more phrases than this, a melody is read by its sections
+_MANY_PHRASES, _MANY_BARS = 16, 48
 _MOST_PRIMES = 3
 _ONCE = "."
 
@@ -26,22 +27,46 @@ def letter_line(spans: Sequence[Span], shown: Mapping[str, str] | None = None) -
     return "".join(f"{' ' if span.completes is None else '/'}{name}" for span, name in names)[1:]
 
 
-def name_lines(melody: Melody, names: Sequence[Name]) -> Iterator[str]:
-    for name, first, last, evidence in names:
-        whole = (first, last) == (0, len(melody) - 1)
-        yield f"  {name}{'' if whole else ', ' + place(melody, first, last)}: {evidence}"
+def is_long(phrases: Sequence[Span]) -> bool:
+    """Whether a melody is better read by its sections."""
+    return len(phrases) > _MANY_PHRASES or (len(phrases) > _MANY_PHRASES / 2 and total_bars(phrases) > _MANY_BARS)
+
+
+def section_lines(melody: Melody, sections: Sequence[Span]) -> Iterator[str]:
+    """At this scale, a second ending makes no new version."""
+    whole = [section for section in sections if section.completes is None]
+    yield f"  form: {letter_line(whole)}"
+    played = [
+        part if part.completes is None else sections[part.completes] for part in in_playing_order(melody, sections)
+    ]
+    if played != whole:
+        yield f"  as played: {' '.join(written(part.letter) for part in played)}"
+
+
+def name_lines(melody: Melody, names: Sequence[Name], phrases: Sequence[Span]) -> Iterator[str]:
+    """A theme that comes back is explained once."""
+    alike: defaultdict[tuple[str, str], list[Name]] = defaultdict(list)
+    for name in names:
+        alike[name.name, inside(phrases, name.first, len(melody))[0].family].append(name)
+    for (title, first, last, evidence), *later in alike.values():
+        where = "" if (first, last) == (0, len(melody) - 1) else f", {place(melody, first, last)}"
+        again = ", ".join(place(melody, each.first, each.last) for each in later)
+        yield f"  {title}{where}: {evidence}" + (f" (likewise {again})" if later else "")
 
 
 def outline(melody: Melody, levels: Sequence[Sequence[Span]]) -> str:
     """A row for each section, with the letters of its phrases. ``levels`` run from the sections to the phrases."""
-    sections, phrases = levels[0], levels[-1]
+    phrases = levels[-1]
     counts = Counter(span.family for span in phrases if span.completes is None)
     once = {span.letter: _ONCE for span in phrases if counts[span.family] == 1}
-    rows = [["section", "bars", f"its phrases ({_ONCE} is music that does not come back)"]]
-    for section in sections:
-        parts = inside(levels[1], section.first, section.last) if len(levels) > 2 else [section]
-        letters = " | ".join(letter_line(inside(phrases, part.first, part.last), once) for part in parts)
-        rows.append([written(section.letter), counted_bars(melody, section.first, section.last), letters])
+    parts = {span.first for span in levels[1][1:] if span.completes is None and len(levels) > 2}
+    sections = [section for section in levels[0] if section.completes is None]
+    rows = [["section", "bars", f"phrases ({_ONCE} is one whose letter is not used again)"]]
+    for section, stop in zip(sections, [*(later.first for later in sections[1:]), len(melody)]):
+        own = inside(phrases, section.first, stop - 1)
+        cuts = [0, *(index for index, span in enumerate(own) if index and span.first in parts), len(own)]
+        letters = " | ".join(letter_line(own[start:end], once) for start, end in pairwise(cuts))
+        rows.append([written(section.letter), counted_bars(melody, section.first, stop - 1), letters])
     return table(rows, "  ")
 
 

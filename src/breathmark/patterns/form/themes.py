@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
+from breathmark.music.meter import parse_meter
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.opening import shared_opening
 from breathmark.patterns.compare.passage import Line, upbeat_ticks
 from breathmark.patterns.form.spans import Name, Span, place, time_after
 
-_SHORTEST_HALF, _LONGEST_HALF = 2, 16  # bars
-_LIKELY_CADENCE = 40  # per cent
+_FEWEST_COUNTS = 8  # in half a period: two bars of 4/4 or 6/8, or four of 2/4
+_LONGEST_HALF = 16  # bars
+_LIKELY, _POSSIBLE = 40, 20  # a cadence, in per cent; a like opening and a strong answer vouch for a weak one
 _DEGREES = ("tonic", *["second"] * 2, *["third"] * 2, "fourth", "", "fifth", *["sixth"] * 2, *["seventh"] * 2)
 
 
@@ -30,23 +32,23 @@ _CADENCES = {
 }
 
 
-def _cadence(melody: Melody, span: Span) -> Close | None:
-    """The cadence in a span's last bar or so. It may arrive on the first note of the next."""
+def _cadence(melody: Melody, span: Span, least: int = _LIKELY) -> Close | None:
+    """The cadence in a span's last bar or so. It may arrive on the next span's first note."""
     if "cadence" not in melody.evidence:
         return None
     since = min(time_after(melody, span.last) - 1.5 * bar_ticks_at(melody, span.last), melody.onset_ticks[span.last])
     notes = range(max(bisect_left(melody.onset_ticks, since), span.first + 1), min(span.last + 2, len(melody)))
     chances = melody.evidence["cadence"]
     arrival = max(notes, key=chances.__getitem__, default=span.last)
-    return _CADENCES.get(melody.evidence["cadence_type"][arrival]) if chances[arrival] >= _LIKELY_CADENCE else None
+    return _CADENCES.get(melody.evidence["cadence_type"][arrival]) if chances[arrival] >= least else None
 
 
 def _question_and_answer(melody: Melody, first: Span, second: Span) -> tuple[str, str] | None:
-    """How each closes, if the second does so more strongly: by the harmony, or else by the tune's last notes."""
-    question, answer = _cadence(melody, first), _cadence(melody, second)
-    if question and answer:
-        return (f"with {question.words}", f"with {answer.words}") if question.strength < answer.strength else None
-    if "accompaniment" in melody.evidence and not answer:
+    """How each closes, if the second does so more strongly: by the harmony, or in a bare tune by the last notes."""
+    if "cadence" in melody.evidence:
+        question, answer = _cadence(melody, first, _POSSIBLE), _cadence(melody, second)
+        if question and answer and question.strength < answer.strength:
+            return f"with {question.words}", f"with {answer.words}"
         return None
     tonic = tonic_of(melody)
     opened, closed = (_DEGREES[(melody.pitch[span.last] - tonic) % 12] for span in (first, second))
@@ -58,8 +60,10 @@ def _question_and_answer(melody: Melody, first: Span, second: Span) -> tuple[str
 def _periods(line: Line, spans: Sequence[Span]) -> Iterator[Name]:
     melody = line.melody
     for first, second in pairwise(spans):
-        balanced = _SHORTEST_HALF <= first.bars <= _LONGEST_HALF and 0.7 <= second.bars / first.bars <= 2
-        if not balanced or first.letter == second.letter or first.completes or second.completes is not None:
+        meter = melody.meter[first.first]
+        counts = first.bars * (parse_meter(meter).numerator if meter else 2)
+        fitting = counts >= _FEWEST_COUNTS and 2 <= first.bars <= _LONGEST_HALF and 0.7 <= second.bars / first.bars <= 2
+        if not fitting or first.letter == second.letter or (first.completes, second.completes) != (None, None):
             continue
         closes = _question_and_answer(melody, first, second)
         if closes and shared_opening(*(line.passage(span.first, span.last) for span in (first, second))):
@@ -89,7 +93,7 @@ def _sentence(line: Line, span: Span) -> Name | None:
     # Upbeats come and go, so the ideas are compared from their barlines.
     upbeat = upbeat_ticks(melody, span.first)
     start = melody.onset_ticks[span.first] + (upbeat or -position)
-    for bars in (2, 4, 1):
+    for bars in (2, 4):
         idea = bars * bar
         if not 3.5 * bars <= span.bars <= 6 * bars:
             continue
@@ -98,7 +102,7 @@ def _sentence(line: Line, span: Span) -> Name | None:
                 continue
             middle = bisect_left(melody.onset_ticks, start + 2 * idea - upbeat)
             cadence = _cadence(melody, span)
-            if "accompaniment" in melody.evidence and not cadence:
+            if "cadence" in melody.evidence and not cadence:
                 return None
             evidence = (
                 f"an idea is stated and repeated in {place(melody, span.first, middle - 1)}; "
