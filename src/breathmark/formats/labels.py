@@ -6,7 +6,7 @@ from typing import NamedTuple
 from breathmark.music.melody import Place
 
 # By kind. The wording tells the kinds apart even in a file that another program has saved.
-_WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "sections": r"Section [A-Z]+\S*", "letters": r"[A-Z]+[^\s:]*"}
+_WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "letters": r"[A-Z]+[^\s:]*", "sections": r"Section [A-Z]+\S*"}
 LABEL_KINDS = tuple(_WORDINGS)
 _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wording in _WORDINGS.items()) + ")›")
 
