@@ -161,6 +161,12 @@ def test_one_sign_repeats_several_bars(count):
     assert names(melody) == " ".join([f"{letter}4" for letter in "CDEF"[:count] * 2 + "G"])
 
 
+def test_repeat_signs_cannot_stand_for_notes_past_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "NOTES", 10)
+    [error] = items_of(mscx(*["|".join(["C4 D4", *[REPEAT] * 3])] * 2), NAME)
+    assert "over the limit of 10 notes under repeat signs" in str(error)
+
+
 def test_a_rest_of_several_bars_is_not_counted_twice():
     summary = "len=4/4 <multiMeasureRest>2</multiMeasureRest>:: r:measure[<duration>4/4</duration>]"
     assert rhythm(read(mscx(f"C4:half | {BAR_REST} | {summary} | {BAR_REST} | D4:half"), NAME)) == "0:2 6:2"

@@ -15,6 +15,7 @@ from scores import marked, musicxml, notes_of, read, read_all
 NAME = "song.mscx"
 REPEAT = "{<RepeatMeasure><durationType>measure</durationType><duration>2/4</duration></RepeatMeasure>}"
 BARS = ["C4 D4", f"E4 F4 {BREATH}", "G4:half", "E4+A4 F4+B4", "C5 G4", "E4 C4"]
+HIDDEN_BREATH = BREATH.replace("</symbol>", "</symbol><visible>0</visible>")
 OWN, ADDED = 3, (1, 6, 10)
 
 
@@ -97,6 +98,7 @@ def test_marks_and_credit_survive_musescore(tmp_path):
     copies = {
         "2.mscx": marked(mscx("|".join(BARS), version=2.06), ADDED, name=NAME),
         "3.mscx": marked(mscx("|".join(BARS)), ADDED, name=NAME),
+        "hidden.mscx": marked(mscx("|".join([f"{BARS[0]} {HIDDEN_BREATH}", *BARS[1:]])), ADDED, name=NAME),
         "x.musicxml": marked(musicxml("C4 D4 | E4 F4, | G4:2 | E4+A4 F4+B4 | C5 G4 | E4 C4"), ADDED),
     }
     for name, data in copies.items():

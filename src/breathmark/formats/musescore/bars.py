@@ -24,7 +24,7 @@ _COMMON_TIME = 4 * QUARTER
 
 def measures_of(staff: Element) -> list[Element]:
     """A rest of several bars is stored beside the bars that it stands for."""
-    rests = set(staff.xpath("Measure[multiMeasureRest]"))  # type: ignore[arg-type]
+    rests = {rest.getparent() for rest in staff.iter("multiMeasureRest")}
     return [measure for measure in staff.iterchildren("Measure") if measure not in rests]
 
 

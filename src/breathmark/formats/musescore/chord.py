@@ -33,7 +33,7 @@ class Chord:
 
     def __init__(self, element: Element) -> None:
         self._heads = []
-        for child in element:
+        for child in element[:]:  # a list is quicker to make than an iterator
             name = child.tag
             if name == "Note":
                 self._heads.append(child)
@@ -70,7 +70,7 @@ class Chord:
         for head in self._heads:
             pitch = tpc = None
             marks, small, silent, slash = self.marks, self.small, False, False
-            for child in head:
+            for child in head[:]:
                 name = child.tag
                 if name == "pitch":
                     pitch = child.text
@@ -89,5 +89,6 @@ class Chord:
                 elif name == "head":
                     slash = child.text in _SLASHES
             if not (slash or (small and silent)):
-                notes.append(Note(onset, length, *values.pitch_of(pitch, tpc), place, marks))
+                number, spelling = values.pitch_of(pitch, tpc)
+                notes.append(Note(onset, length, number, spelling, place, marks))
         return notes

@@ -27,14 +27,15 @@ def _since(notes: list[Note], time: Time) -> list[Note]:
     return notes[first:]
 
 
-def repeat(voice: Voice, start: Time, end: Time, shift: Time, measure: Element, chords: list[Element]) -> None:
-    """Fill a bar with the notes that lie ``shift`` before it. Each new chord's element is the bar itself."""
+def repeat(voice: Voice, start: Time, end: Time, shift: Time, measure: Element, chords: list[Element]) -> int:
+    """Fill a bar with the notes that lie ``shift`` before it, and count them. Their chords' element is the bar."""
     while voice.rests and voice.rests[-1][0] >= start:
         voice.rests.pop()
-    onset = None
+    onset, count = None, len(voice.notes)
     for note in _since(voice.notes, start - shift):
         if note.onset + shift < end:
             if note.onset != onset:
                 chords.append(measure)
             onset, place = note.onset, (line_of(measure), len(chords))
             voice.notes.append(replace(note, onset=onset + shift, place=place, marks=note.marks & ~BREATH, lyrics=()))
+    return len(voice.notes) - count

@@ -40,6 +40,7 @@ class Shared:
     verses: Verses = field(default_factory=Verses)
     jumps: list[Jump] = field(default_factory=list)  # those that are only words
     chords: list[Element] = field(default_factory=list)  # as the heads' places count them
+    repeated: int = 0  # heads that repeat signs stand for
 
 
 class StaffReader:
@@ -67,7 +68,7 @@ class StaffReader:
         measures = measures_of(staff)[: len(self._edges) - 1]
         repeated = repeats.repeated_bars(measures) if next(staff.iter(*repeats.SIGNS), None) is not None else {}
         for self._bar, measure in enumerate(measures):
-            streams = list(measure.iterchildren("voice")) or [measure]
+            streams = [child for child in measure[:] if child.tag == "voice"] or [measure]
             for self._voice, stream in enumerate(streams):
                 self._follow(stream, measure)
             if self._bar in repeated:
@@ -80,7 +81,7 @@ class StaffReader:
     def _follow(self, stream: Element, measure: Element) -> None:
         self._now = self._edges[self._bar]
         self._scales.clear()
-        for element in stream:
+        for element in stream[:]:
             name = element.tag
             try:
                 if name == "Chord" or name == "Rest":
@@ -249,8 +250,8 @@ class StaffReader:
         shift = start - self._edges[source]
         end = min(end, self._edges[source + 1] + shift)
         for voice in self.voices.values():
-            repeats.repeat(voice, start, end, shift, measure, self._shared.chords)
-        limits.check(sum(len(voice.notes) for voice in self.voices.values()), limits.NOTES, "notes in a file")
+            self._shared.repeated += repeats.repeat(voice, start, end, shift, measure, self._shared.chords)
+        limits.check(self._shared.repeated, limits.NOTES, "notes under repeat signs")
 
     def _place_signs(self) -> None:
         """A sign between notes, on a rest or on a barline falls on the note before."""

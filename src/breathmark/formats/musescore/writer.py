@@ -1,6 +1,7 @@
 """Phrases into a MuseScore file, as a breath mark after the last chord of each, and labels as staff text."""
 
 from fractions import Fraction
+from itertools import takewhile
 
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.musescore.reader import ScoreReader
@@ -56,7 +57,9 @@ class ScoreWriter:
         if chord.tag == "Measure":
             self._insert_in_repeat(chord, lines, self._heads[place].onset, time)
         elif time > self._heads[place].onset:
-            self._editor.insert_after(chord, lines)
+            # MuseScore keeps the last breath mark at a place, so ours follows one that is hidden.
+            signs = takewhile(lambda sign: sign.tag not in ("Chord", "Rest", "location", "tick"), chord.itersiblings())
+            self._editor.insert_after(next((sign for sign in signs if sign.tag == "Breath"), chord), lines)
         else:
             self._editor.insert_before(chord, lines)
 
