@@ -16,6 +16,7 @@ from breathmark.evaluation.scoring import count, pooled
 from timing import corpora, labelled_corpora
 
 AROUND = 16
+REPEATS = 1
 
 
 def read(path, **options):
@@ -173,7 +174,7 @@ def labelled(model, split):
 
 
 def speed(model):
-    songs = [melody.unmarked() for melody in read(sorted((corpora() / "essen").rglob("*.krn"))[::4])]
+    songs = [melody.unmarked() for melody in read(sorted((corpora() / "essen").rglob("*.krn"))[::3])]
     songs = [melody for melody in songs if all(melody.meter)]
     columns = defaultdict(list)
     start = 0
@@ -187,7 +188,7 @@ def speed(model):
 
     def cost(work, melodies):
         times = []
-        for _ in range(2):
+        for _ in range(REPEATS):
             begun = time.process_time()
             for first in range(0, len(melodies), 250):
                 work([replace(melody) for melody in melodies[first : first + 250]])

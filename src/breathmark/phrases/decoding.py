@@ -11,7 +11,7 @@ from breathmark.phrases.places import LEVEL_THRESHOLD, Places
 from breathmark.phrases.returns import with_returns
 
 _MARGIN = 2  # notes at each end of a phrase, where it is never divided
-_THEMED = 80  # notes; in a shorter melody, the model finds the returns by itself
+_THEMED = 120  # notes; in a shorter melody, the model finds the returns by itself
 _LONG = 64  # notes; a longer phrase is divided in its middle half, so that few rounds are needed
 
 
@@ -46,7 +46,7 @@ def _without_run_ons(places: Places, ends: Flags, most_missed: float) -> Flags:
 def _with_returns(places: Places, ends: Flags) -> Flags:
     """A phrase starts where the opening, or the theme of a section that a sign marks, comes back."""
     moved, fixed = ends.copy(), places.known | places.closes
-    for index in np.flatnonzero(places.lengths >= _THEMED).tolist():
+    for index in np.flatnonzero(places.longer_than(_THEMED)).tolist():
         melody, rows = places.written[index], places.rows_of(index)
         themes = [melody.note_before(sign.tick) + 1 for sign in melody.signs if sign.tick <= melody.onset_ticks[-1]]
         found = with_returns(melody, places.notes_in(ends, index), places.notes_in(fixed, index), themes)

@@ -14,7 +14,7 @@ from breathmark.phrases.sections import sections
 
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
 _HANDFUL = 8  # sections
-_LONG = 150  # notes
+_LONG = 240  # notes
 _STEP = (1.25, 4.0)  # how many times more phrases a level has than the one above it, at least and at most
 _BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
 _DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
@@ -100,7 +100,7 @@ class Ladder:
     def _landmarks(self) -> Flags:
         """The `divisions`, and in a long melody the sections that its returns and interludes show."""
         places, landmarks = self.places, self.divisions.copy()
-        for index in np.flatnonzero((self._counts(self.ends) > _HANDFUL) & (places.lengths >= _LONG)).tolist():
+        for index in np.flatnonzero((self._counts(self.ends) > _HANDFUL) & places.longer_than(_LONG)).tolist():
             landmarks[places.rows_of(index)[sections(places.written[index], places.notes_in(self.ends, index))]] = True
         return landmarks
 

@@ -82,6 +82,10 @@ class Places(NoteArrays):
         """The row of each written note."""
         return self.starts[melody] + np.flatnonzero(self.as_written[self.starts[melody] : self.lasts[melody] + 1])
 
+    def longer_than(self, notes: int) -> Flags:
+        """The melodies that repay work of their own: those of so many notes, or a third as many if accompanied."""
+        return self.lengths * [3 if "accompaniment" in melody.evidence else 1 for melody in self.written] > notes
+
     def notes_in(self, flags: Flags, melody: int) -> list[int]:
         """The written notes of one melody that are flagged."""
         notes: list[int] = np.flatnonzero(flags[self.rows_of(melody)]).tolist()
@@ -89,6 +93,8 @@ class Places(NoteArrays):
 
     def keep_words_whole(self) -> None:
         """A boundary that would break a word goes to a neighbouring place after a longer note, or else is dropped."""
+        if not self.words.sung:
+            return
         self.barred |= (broken := self.words.broken() & ~self.known)
         likely = rows = np.flatnonzero(broken & (self._table.max(axis=0) > _LIKELY))
         for step in (-1, 1):

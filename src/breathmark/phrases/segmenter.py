@@ -81,8 +81,9 @@ class Segmenter:
             known = melody.phrase_ends
         elif melody.phrase_ends and self.options.get("keep_marks"):
             known = tuple(sorted({*known, *melody.phrase_ends}))
-        shown = melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
-        return route_of(shown, as_written=model.as_published)
+        if melody.phrase_ends:
+            melody = melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
+        return route_of(melody, as_written=model.as_published)
 
     def _heard(self, melodies: Sequence[Melody], model: Model) -> tuple[Places, list[Scores], Flags]:
         """What the model makes of each place, and its phrases."""
@@ -103,10 +104,10 @@ class Segmenter:
         rungs, ends = self.length.rungs(places, ends) if self.length else (Ladder(places, ends).rungs(), ends)
         written = Runs(np.array([len(melody) for melody in melodies]))
         probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
-        levels = [_notes_of(written, level[places.as_written]) for level in (ends, *rungs)]
-        outlasting = self.breath.outlasting(places, ends) if self.breath else np.zeros(places.count)
-        too_long = _notes_of(written, outlasting[places.as_written] > 0)
-        for index, (melody, (own, *nested)) in enumerate(zip(melodies, zip(*levels))):
+        levels = [_notes_of(written, level[places.as_written]) for level in rungs]
+        chosen = _notes_of(written, ends[places.as_written])
+        too_long = written.split(self.breath.outlasting(places, ends)[places.as_written]) if self.breath else None
+        for index, (melody, own, nested) in enumerate(zip(melodies, chosen, zip(*levels))):
             kept = places.kept[index]
             result = Segmentation(
                 melody if kept else melody.with_marks(phrase_ends=own, phrases_from="model", model=model.name),
@@ -117,9 +118,8 @@ class Segmenter:
             )
             if self.sections:
                 result.section_ends = result.levels[0]
-            if too_long[index]:
-                seconds = outlasting[places.rows_of(index)]
-                result.out_of_breath = {end: float(seconds[end]) for end in too_long[index]}
+            if too_long:
+                result.out_of_breath = {end: float(too_long[index][end]) for end in own if too_long[index][end]}
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 

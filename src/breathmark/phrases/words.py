@@ -47,8 +47,6 @@ class Words:
 
     def broken(self) -> Flags:
         """Where no phrase ends. A held last syllable of a lone verse is left to the model, which sees it."""
-        if not self.sung:
-            return np.zeros(self.notes.count, bool)
         inside = self._own[0] | (self._verses > 0)
         stretches = _stretches(inside)
         return inside & stretches.spread(stretches.lengths <= _LONGEST_WORD)
