@@ -11,7 +11,7 @@ from breathmark.music.arrays import Flags, Floats, Integers, Runs
 
 _REACH = 36  # candidates that one piece may span
 _BINS = 12  # candidates that are kept for each length of a piece, where there are more than can be reached
-_BLOCK = 1024  # candidates after which a long stretch is cut at a good place, so that its parts are solved side by side
+_BLOCK = 256  # candidates after which a long stretch is cut at a good place, so that its parts are solved side by side
 
 
 def phrases_of(ends: Flags) -> Runs:

@@ -19,6 +19,7 @@ from breathmark.phrases.words import Words
 LEVEL_THRESHOLD = 0.5  # for a level of the model's own
 _LEAST = 1e-9
 _CONCEIVABLE = 0.01  # below this, the music plainly runs on through a repeat sign or an ending
+_ONE_MOVEMENT = 20_000  # notes at most; a longer melody has no one form to find
 _LIKELY = 0.25
 _PARALLEL = 10  # how much likelier an ending closes just where the one before it did
 _DIVIDING = 0.1
@@ -84,7 +85,8 @@ class Places(NoteArrays):
 
     def longer_than(self, notes: int) -> Flags:
         """The melodies that repay work of their own: those of so many notes, or a third as many if accompanied."""
-        return self.lengths * [3 if "accompaniment" in melody.evidence else 1 for melody in self.written] > notes
+        weights = [3 if "accompaniment" in melody.evidence else 1 for melody in self.written]
+        return (self.lengths * weights > notes) & (self.lengths <= _ONE_MOVEMENT)
 
     def notes_in(self, flags: Flags, melody: int) -> list[int]:
         """The written notes of one melody that are flagged."""
