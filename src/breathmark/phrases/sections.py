@@ -74,6 +74,15 @@ def reprises(melody: Melody) -> Iterator[Reprise]:
             yield Reprise(time, min(time + later, int(times[stop])), later, shift)
 
 
+def _interludes(melody: Melody, ends: Sequence[int]) -> list[tuple[int, int]]:
+    """When long rests start and stop, the longest first."""
+    onsets, durations = melody.onset_ticks, melody.duration_ticks
+    times = (*onsets, melody.end_tick)
+    rests = [(onsets[end] + durations[end], times[end + 1], bar_ticks_at(melody, end)) for end in ends]
+    long = [(start, stop) for start, stop, bar in rests if stop - start >= _INTERLUDE_BARS * bar]
+    return sorted(long, key=lambda rest: rest[0] - rest[1])[:_MOST]
+
+
 class _Cuts:
     """The phrases that have been chosen to start sections. The end of the melody counts as one."""
 
@@ -82,6 +91,7 @@ class _Cuts:
         self.chosen = {0, len(ends)}
         self.bar = bar_ticks_at(melody, 0)
         self.shortest = max(_FEWEST_BARS * self.bar, _SMALLEST_SHARE * melody.end_tick)
+        self.interludes = _interludes(melody, ends)
         self.whole: list[tuple[int, int]] = []  # music that comes back is not divided further
 
     def nearest(self, time: int) -> int:
@@ -89,12 +99,14 @@ class _Cuts:
 
     def offer(self, time: int, most: int = _HANDFUL) -> bool:
         """Start a section near this time, if there are not yet ``most``, and it cuts nothing short."""
-        phrase = self.nearest(time)
-        time = self.times[phrase]
+        time = self.times[self.nearest(time)]
+        # A few bars before an interlude still belong to the section.
+        soon = [stop for start, stop in self.interludes if start - _THEME_BARS * self.bar < time < stop]
+        time = min(soon, default=time)
         inside = any(start + self.shortest / 2 < time < stop - self.shortest / 2 for start, stop in self.whole)
         if inside or len(self.chosen) > most or np.abs(self.times[list(self.chosen)] - time).min() < self.shortest:
             return False
-        self.chosen.add(phrase)
+        self.chosen.add(self.nearest(time))
         return True
 
     def offer_reprise(self, reprise: Reprise, most: int = _HANDFUL) -> None:
@@ -113,13 +125,6 @@ def _home_returns(melody: Melody, theme: int, found: Sequence[Reprise]) -> list[
         r for r in found if not r.moved and r.start < start + 2 * bar and r.stop >= start + (_THEME_BARS - 1) * bar
     ]
     return sorted({*(melody.onset_ticks[note] for note in notes), *(start + reprise.later for reprise in varied)})
-
-
-def _interludes(melody: Melody, ends: Sequence[int]) -> list[int]:
-    """The times at which long rests end, the longest first."""
-    onsets, durations = melody.onset_ticks, melody.duration_ticks
-    rests = sorted((onsets[end] + durations[end] - onsets[end + 1], end) for end in ends[:-1])
-    return [onsets[end + 1] for rest, end in rests if -rest >= _INTERLUDE_BARS * bar_ticks_at(melody, end)]
 
 
 def sections(melody: Melody, ends: Sequence[int]) -> list[int]:
@@ -149,6 +154,6 @@ def sections(melody: Melody, ends: Sequence[int]) -> list[int]:
                 cuts.offer(time, _MOST)
         for reprise in found:
             cuts.offer_reprise(reprise)
-        for time in _interludes(melody, ends):
+        for _, time in cuts.interludes:
             cuts.offer(time)
     return [ends[phrase - 1] for phrase in sorted(cuts.chosen)[1:]]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 SAME_LETTER = 0.58  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.4  # the similarity counted for an unrelated pair
-_SHARED, _SHARED_AFTER_LIKE_OPENING = 0.6, 0.4  # of their time, for sections to have one letter
+_SHARED, _SHARED_AFTER_LIKE_OPENING = 0.7, 0.4  # of their time, for sections to have one letter
 
 Pair = tuple[int, int]
 

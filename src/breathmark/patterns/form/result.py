@@ -81,7 +81,7 @@ class Form:
     def phrase_bars(self) -> tuple[float | None, ...]:
         """Each phrase's length, up to the next one's first note, in whole or half bars; None with no metre."""
         meters = self.melody.meter
-        return tuple(span.bars if all(meters[span.first : span.last + 1]) else None for span in self._phrase_spans)
+        return tuple(s.bars + s.interlude if all(meters[s.first : s.last + 1]) else None for s in self._phrase_spans)
 
     @cached_property
     def names(self) -> list[Name]:
@@ -158,11 +158,11 @@ class Form:
             lines.append(f"  form: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
             if played.letters != self.phrase_letters:
                 lines.append(f"  as played: {' '.join(map(text.written, played.letters))}")
-            if len(played.sections) > 1:
-                lines.append(f"  sections as played: {' '.join(map(text.written, played.sections))}")
-            elif len(levels) > 1:
-                places = (f"{text.written(s.letter)} ({place(melody, s.first, s.last)})" for s in levels[0])
+            if len(sections := text.without_endings(levels[0])) > 1 and len(levels) > 1:
+                places = (f"{text.written(span.letter)} ({place(melody, span.first, span.last)})" for span in sections)
                 lines.append(f"  sections: {', '.join(places)}")
+            if len(played.sections) > 1 and len(played.letters) > len(text.without_endings(phrases)):
+                lines.append(f"  sections as played: {' '.join(map(text.written, played.sections))}")
             lines += names
         last = ["imitates" if self.note_sets is None else "set", *self._imitations()]
         return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, last)])

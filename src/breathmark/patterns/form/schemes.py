@@ -1,8 +1,10 @@
 """The plan of a whole piece: strophic, binary, ternary, rondo, bar form or sonata form. Unclear plans get no name."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from itertools import accumulate, groupby, pairwise, takewhile
 
+from breathmark.display import lyrics_of
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at, melody_passes
 from breathmark.patterns.form.relations import Relation
@@ -29,6 +31,9 @@ class Plan:
 
     def __init__(self, melody: Melody, phrases: Sequence[Span], relations: Sequence[Relation]) -> None:
         self.melody, self.phrases, self.relations = melody, phrases, relations
+        sections = (section for section, _ in melody_passes(melody) if section.repeated) if melody.signs else ()
+        times = dict.fromkeys((section.stretches[0][0], section.stretches[-1][1]) for section in sections)
+        self.repeated = [(start, stop) for start, stop in times if stop - start >= 3 * bar_ticks_at(melody, 0)]
 
     def _place(self, spans: Sequence[Span]) -> str:
         return place(self.melody, min(span.first for span in spans), max(span.last for span in spans))
@@ -44,10 +49,11 @@ class Plan:
         return inside(self.phrases, self.melody.note_before(start) + 1, self.melody.note_before(stop))
 
     def verses(self) -> Found | None:
-        running = self.melody.evidence.get("mid_word", ())
-        third = len(running) // 3
-        if third and min(max(running[:third]), max(running[-third:])) > 1:
-            return "strophic form", "several verses are sung to the same music"
+        """Two lines of words may be one verse in two languages, unless a repeat sign sends the singer back."""
+        if running := self.melody.evidence.get("mid_word"):
+            repeated = max((stop - start for start, stop in self.repeated), default=0)
+            if repeated >= (1 - _LONGEST_CODA) * self.melody.end_tick or (max(running) > 2 and not repeated):
+                return "strophic form", "several verses are sung to the same music"
         return None
 
     def da_capo(self) -> Found | None:
@@ -74,10 +80,8 @@ class Plan:
     def halves(self) -> Found | None:
         """Binary or sonata form, where repeat signs divide the piece in two."""
         melody = self.melody
-        sections = {(s.stretches[0][0], s.stretches[-1][1]): s.repeated for s, _ in melody_passes(melody)}
-        long = [times for times in sections if times[1] - times[0] >= 3 * bar_ticks_at(melody, 0)]
-        repeated = [times for times in long if sections[times]]
-        if not 0 < len(repeated) < 3 or len(long) < 2:
+        repeated = self.repeated
+        if not 0 < len(repeated) < 3:
             return None
         first, second = self._between(*repeated[0]), self._between(repeated[0][1], melody.end_tick)
         if not first or not second:
@@ -128,28 +132,50 @@ class Plan:
                 return "ternary form", evidence + (f"; {self._place(coda)} are a coda" if coda else "")
         return None
 
+    def _first_words(self, part: Span) -> list[str]:
+        return re.findall(r"\w+", lyrics_of(self.melody, part.first, part.last).casefold())[:3]
+
     def rondo(self, parts: Sequence[Span]) -> Found | None:
+        """In a song, a refrain keeps its words too."""
         theme = parts[0]
         runs = groupby(parts, lambda part: part.family == theme.family and self._at_home(theme, part))
         turns = [list(run) for _, run in runs]
-        refrains, episodes = turns[::2], turns[1 : len(turns) - 1 : 2]
-        if len({episode[0].family for episode in episodes}) > 1 and min(map(total_bars, turns[:5])) >= _SHORTEST_PART:
-            places = _listed(list(dict.fromkeys(self._place(refrain[:1]) for refrain in refrains[1:])))
-            again = "is played again" if refrains[1][0] == theme else f"comes back in {places},"
+        refrains = [part for turn in turns[::2] for part in turn]
+        places = [self._place([part]) for part in dict.fromkeys(refrains) if part != theme]
+        if len({tuple(self._first_words(part)) for part in refrains}) > 2 and theme.bars >= 2 * _SHORTEST_PART:
+            evidence = f"{self._place([theme])} come back with new words in {_listed(places)}, among other music"
+            return "modified strophic form", evidence
+        episodes = [set(_families(episode)) for episode in turns[1 : len(turns) - 1 : 2]]
+        different = any(one.isdisjoint(other) for one, other in pairwise(episodes))
+        same_words = all(self._first_words(part) == self._first_words(theme) for part in refrains)
+        if different and same_words and min(map(total_bars, turns[:5])) >= _SHORTEST_PART:
+            again = f"comes back in {_listed(places)}," if places else "is played again"
             return "rondo", f"the refrain of {self._place([theme])} {again} after different episodes"
         return None
 
+    def _halfway(self, parts: Sequence[Span]) -> int | None:
+        """The note from which some parts start again in the same way, halfway through."""
+        phrases = inside(self.phrases, parts[0].first, parts[-1].last)
+        for phrase, before in zip(phrases[1:], accumulate(phrase.bars for phrase in phrases)):
+            if phrase.family == phrases[0].family and abs(2 * before - total_bars(phrases)) <= 1:
+                return phrase.first
+        return None
+
     def bar_form(self, parts: Sequence[Span]) -> Found | None:
+        """A A B. If B is itself one strain heard twice, the form is binary, with a repeat written out."""
         for size in range(1, len(parts) // 2 + 1):
             first, again, rest = parts[:size], parts[size : 2 * size], parts[2 * size :]
             if (
                 [part.letter for part in first] == [part.letter for part in again]
                 and _SHORTEST_PART <= total_bars(first) <= total_bars(rest) <= 3 * total_bars(first)
                 and first[0].family not in _families(rest)
-                and _families(rest[: len(rest) // 2]) != _families(rest[len(rest) // 2 :])
                 and len(set(rest)) == len(rest)
             ):
-                return "bar form", f"{self._place(first)} are heard twice, and then {self._place(rest)} once"
+                twice = f"{self._place(first)} " + ("are repeated" if first == again else "are heard again at once")
+                if total_bars(rest) >= 1.75 * total_bars(first) and (middle := self._halfway(rest)):
+                    second = place(self.melody, rest[0].first, middle - 1)
+                    return "binary form", f"{twice}, and {second} are then heard twice too"
+                return "bar form", f"{twice}, and {self._place(rest)} then go on with other music"
         return None
 
 

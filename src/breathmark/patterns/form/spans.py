@@ -24,7 +24,8 @@ class Span(NamedTuple):
     first: int
     last: int
     letter: str
-    bars: float  # up to the next one's first note. With no metre, two quarter notes count as one
+    bars: float  # up to the next one's first note, less any interlude. With no metre, two quarters count as one
+    interlude: int  # whole bars of rest after it, if there are several
     completes: int | None = None  # for a later ending, the span whose first notes lead to it
 
     @property
@@ -59,7 +60,15 @@ def _bars(melody: Melody, phrase: WholePhrase) -> float:
 
 
 def spans_of(melody: Melody, phrases: Sequence[WholePhrase], letters: Sequence[str]) -> list[Span]:
-    return [Span(p.first, p.last, name, _bars(melody, p), p.completes) for p, name in zip(phrases, letters)]
+    spans = []
+    for phrase, letter in zip(phrases, letters):
+        first, last = phrase.first, phrase.last
+        rest = time_after(melody, last) - melody.onset_ticks[last] - melody.duration_ticks[last]
+        silent = rest // bar_ticks_at(melody, last)
+        bars = _bars(melody, phrase)
+        interlude = silent if 1 < silent < bars else 0
+        spans.append(Span(first, last, letter, bars - interlude, interlude, phrase.completes))
+    return spans
 
 
 def total_bars(spans: Sequence[Span]) -> float:

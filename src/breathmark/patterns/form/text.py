@@ -27,6 +27,10 @@ def letter_line(spans: Sequence[Span], shown: Mapping[str, str] | None = None) -
     return "".join(f"{' ' if span.completes is None else '/'}{name}" for span, name in names)[1:]
 
 
+def without_endings(spans: Sequence[Span]) -> list[Span]:
+    return [span for span in spans if span.completes is None]
+
+
 def is_long(phrases: Sequence[Span]) -> bool:
     """Whether a melody is better read by its sections."""
     return len(phrases) > _MANY_PHRASES or (len(phrases) > _MANY_PHRASES / 2 and total_bars(phrases) > _MANY_BARS)
@@ -34,7 +38,7 @@ def is_long(phrases: Sequence[Span]) -> bool:
 
 def section_lines(melody: Melody, sections: Sequence[Span]) -> Iterator[str]:
     """At this scale, a second ending makes no new version."""
-    whole = [section for section in sections if section.completes is None]
+    whole = without_endings(sections)
     yield f"  form: {letter_line(whole)}"
     played = [
         part if part.completes is None else sections[part.completes] for part in in_playing_order(melody, sections)
@@ -57,10 +61,10 @@ def name_lines(melody: Melody, names: Sequence[Name], phrases: Sequence[Span]) -
 def outline(melody: Melody, levels: Sequence[Sequence[Span]]) -> str:
     """A row for each section, with the letters of its phrases. ``levels`` run from the sections to the phrases."""
     phrases = levels[-1]
-    counts = Counter(span.family for span in phrases if span.completes is None)
+    counts = Counter(span.family for span in without_endings(phrases))
     once = {span.letter: _ONCE for span in phrases if counts[span.family] == 1}
     parts = {span.first for span in levels[1][1:] if span.completes is None and len(levels) > 2}
-    sections = [section for section in levels[0] if section.completes is None]
+    sections = without_endings(levels[0])
     rows = [["section", "bars", f"phrases ({_ONCE} is one whose letter is not used again)"]]
     for section, stop in zip(sections, [*(later.first for later in sections[1:]), len(melody)]):
         own = inside(phrases, section.first, stop - 1)
@@ -89,8 +93,9 @@ def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], rela
 def phrase_table(melody: Melody, phrases: Sequence[WholePhrase], spans: Sequence[Span], last: Sequence[str]) -> str:
     """A row for each phrase. ``last`` is the last column, with its title."""
     rows = [["phrase", "letter", "bars", "length", "opening"]]
-    for phrase, (first, end, letter, bars, _) in zip(phrases, spans):
-        length = f"{bars:g} bar{'s' * (bars != 1)}" if all(melody.meter[first : end + 1]) else "-"
+    for phrase, (first, end, letter, bars, interlude, _) in zip(phrases, spans):
+        length = f"{bars:g} bar{'s' * (bars != 1)}" + (f", rests {interlude}" if interlude else "")
+        length = length if all(melody.meter[first : end + 1]) else "-"
         where = bars_of(melody, first, end), length, opening_of(melody, first, end)
         rows.append([str(phrase.number), written(letter), *where])
     return table([[*row, cell] for row, cell in zip(rows, last)], "  ")
