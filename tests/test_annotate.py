@@ -151,3 +151,16 @@ def test_workers_write_the_same_copies(tmp_path):
 def test_melodies_are_not_files(tmp_path):
     with pytest.raises(breathmark.BreathmarkError, match="give it their paths"):
         breathmark.annotate(breathmark.notes(TWINKLE), tmp_path)
+
+
+@pytest.mark.parametrize("length", ["shorter", "longer", "2bars", "3s"])
+def test_every_level_can_be_marked(tmp_path, length):
+    [copy] = breathmark.annotate(TWINKLE, tmp_path, phrase_length=length, tempo=120, replace=True)
+    found = breathmark.segment(TWINKLE, phrase_length=length, tempo=120)
+    assert breathmark.notes(copy.path).phrase_ends == found.phrase_ends
+
+
+def test_a_phrase_that_outlasts_the_breath_is_named(cli, tmp_path):
+    (tmp_path / "song.abc").write_text("X:1\nM:4/4\nL:1/4\nQ:1/4=60\nK:C\nC D z2|E4-|E4|\n")
+    outcome = cli("annotate", tmp_path / "song.abc", "-o", tmp_path / "out", "--phrase-length", "3s")
+    assert "the phrase that ends in bar 2 lasts 8.0 seconds: it is a single note" in outcome.out

@@ -8,6 +8,7 @@ from breathmark.formats.labels import LABEL_KINDS, Label
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Author, Melody
 from breathmark.music.score import Score, ticks
+from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
 
@@ -41,6 +42,15 @@ def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str], wordi
             yield Label(melody.place[phrase.first][:2], wording.format(written(letter)))
 
 
+def _levels(melody: Melody, phrasing: PhraseOptions) -> Sequence[Sequence[int]]:
+    """From the sections down to the melody's phrases: the model's own levels, if it still finds those phrases."""
+    for keep in ("file", "user"), get_args(Author):
+        [result] = Segmenter(keep=keep, **phrasing)([melody])
+        if isinstance(result, Segmentation) and result.phrase_ends == melody.phrase_ends:
+            return result.levels[: result.levels.index(result.phrase_ends) + 1]
+    return [[last for _, last in melody.spans]]
+
+
 def labels_of(
     score: Score, melodies: Sequence[Melody], kinds: Collection[str], phrasing: PhraseOptions
 ) -> dict[str, list[Label]]:
@@ -52,12 +62,10 @@ def labels_of(
         from breathmark.patterns.form import analyse_forms
 
         tops = {(melody.part_number or "").partition(".")[0]: melody for melody in reversed(melodies)}
-        for result in Segmenter(keep=get_args(Author), **phrasing)(list(tops.values())):
-            if isinstance(result, BreathmarkError):
-                raise result
-            [form] = analyse_forms([result.melody], [result.levels[: result.levels.index(result.phrase_ends) + 1]])
+        for melody in tops.values():
+            [form] = analyse_forms([melody], [_levels(melody, phrasing)])
             if "letters" in kinds:
-                labels["letters"] += _lettered(form.melody, result.phrase_ends, form.phrase_letters, "{}")
+                labels["letters"] += _lettered(melody, form.levels[-1], form.phrase_letters, "{}")
             if "sections" in kinds:
-                labels["sections"] += _lettered(form.melody, form.levels[0], form.level_letters[0], "Section {}")
+                labels["sections"] += _lettered(melody, form.levels[0], form.level_letters[0], "Section {}")
     return labels

@@ -1,7 +1,7 @@
 """A worker's share: find the phrases of many files at once, mark them, and check each result by reading it back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
+from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
 _CHANGES_NOTES = "the marks would change the notes"
@@ -50,6 +51,7 @@ class _Copy:
         self.open = [slot for slot in chosen if slot not in self.corrections and slot[0] not in settled]
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
+        self.remarks: list[str] = []
 
     def _read(self, source: Source, options: ReadOptions) -> _Reading:
         reading = _Reading({}, [], {}, [])
@@ -138,7 +140,17 @@ class _Copy:
             corrected=[f"{piece}/{part}" for piece, part in self.corrections if (piece, part) in self.wanted],
             parts=list(dict.fromkeys(melody.part for melody in marked if melody.part)),
             labels=Counter(kind for own in self.labels.values() for kind in own for _ in own[kind]),
+            remarks=self.remarks,
         )
+
+
+def _breathless(result: Segmentation, *, named: bool) -> Iterator[str]:
+    """A line for each phrase that is longer than the seconds that were asked for."""
+    melody = result.melody
+    for last in result.out_of_breath:
+        where = f"in bar {melody.bar[last]}" if melody.bar[last] else f"on note {last + 1}"
+        whose = ", ".join(filter(None, [melody.id * named, melody.part and f"part {melody.part}"]))
+        yield f"{whose}: " * bool(whose) + f"the phrase that ends {where} {result.breath_warning(last)}"
 
 
 @dataclass(frozen=True)
@@ -171,6 +183,7 @@ class Marker:
                 copy.kept.append(slot)
             else:
                 copy.wanted[slot] = melody.with_phrases(result.phrase_ends, "model", result.melody.model)
+                copy.remarks += _breathless(result, named=len(copy.scores) != 1)
         return [self._finished(copy) for copy in copies]
 
     def _finished(self, copy: _Copy) -> Marked:

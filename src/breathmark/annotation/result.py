@@ -25,6 +25,7 @@ class Annotation:
     parts: list[str] = field(default_factory=list)
     labels: dict[str, int] = field(default_factory=dict)  # how many of each kind
     unlabelled: bool = False  # labels were asked for, and the format has no place for them
+    remarks: list[str] = field(default_factory=list)  # on phrases that outlast the breath that was asked for
 
     def __repr__(self) -> str:
         facts = []
@@ -47,7 +48,7 @@ class Annotation:
             facts.append("no labels, for which this format has no place")
         if self.status != "written":
             facts.append("edited by hand, so left as it is" if self.status == "edited" else self.status)
-        return printable(f"{self.path}: {'; '.join(facts)}")
+        return "\n  ".join(map(printable, [f"{self.path}: {'; '.join(facts)}", *self.remarks]))
 
 
 @dataclass
@@ -64,6 +65,7 @@ class Marked:
     parts: list[str] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
     unlabelled: bool = False
+    remarks: list[str] = field(default_factory=list)
 
     @property
     def is_a_copy(self) -> bool:
@@ -80,8 +82,9 @@ class Marked:
         self.parts = list(dict.fromkeys(self.parts + block.parts))
         self.labels += block.labels
         self.unlabelled |= block.unlabelled
+        self.remarks += block.remarks
         return block.data
 
     def annotation(self, source: str, path: Path, status: Status) -> Annotation:
         counts = self.melodies, len(self.corrected), self.kept, self.phrases
-        return Annotation(source, path, status, *counts, self.parts, dict(self.labels), self.unlabelled)
+        return Annotation(source, path, status, *counts, self.parts, dict(self.labels), self.unlabelled, self.remarks)
