@@ -88,6 +88,7 @@ class _Cuts:
 
     def __init__(self, melody: Melody, ends: Sequence[int]) -> None:
         self.times = np.array([0, *(melody.onset_ticks[end + 1] for end in ends[:-1]), melody.end_tick])
+        self.rests = np.array([0, *(melody.onset_ticks[end] + melody.duration_ticks[end] for end in ends)])
         self.chosen = {0, len(ends)}
         self.bar = bar_ticks_at(melody, 0)
         self.shortest = max(_FEWEST_BARS * self.bar, _SMALLEST_SHARE * melody.end_tick)
@@ -95,7 +96,8 @@ class _Cuts:
         self.whole: list[tuple[int, int]] = []  # music that comes back is not divided further
 
     def nearest(self, time: int) -> int:
-        return int(np.abs(self.times - time).argmin())
+        """The phrase that starts nearest a time, or after a rest that holds it."""
+        return int(np.maximum(self.rests - time, time - self.times).argmin())
 
     def offer(self, time: int, most: int = _HANDFUL) -> bool:
         """Start a section near this time, if there are not yet ``most``, and it cuts nothing short."""
