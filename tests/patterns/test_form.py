@@ -71,6 +71,24 @@ def test_a_melody_past_the_limit_is_refused_and_the_rest_go_on():
         analyse_forms([song(*[[60]] * 1001)])
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("long.abc", "X:1\nK:C\n" + "CDEG|" * 25_001, "100,000 note letters in a tune"),
+        ("long.krn", "**kern\n" + "4c\n" * 100_001, "100,000 tokens in a tune"),
+        ("long.musicxml", "<score-partwise>" + "<note/>" * 100_001, "100,000 notes in a file"),
+        ("long.jsonl", json.dumps({"pitch": [60] * 20_001}), "20,000 notes in a voice"),
+        ("just.abc", "X:1\nK:C\n" + "CDEG|" * 5_001, "20,000 notes in a voice"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_a_file_past_the_limit_is_refused_before_its_melody_is_made(cli, tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    outcome = cli("form", tmp_path / name, TWINKLE, "--json")
+    assert (outcome.status, len(outcome.records)) == (1, 1)
+    assert f"over the limit of {cause}" in outcome.err
+
+
 @given(st.lists(st.tuples(melodies(max_notes=40), st.integers(1, 9)), min_size=1, max_size=3))
 def test_forms_are_well_made_and_independent_of_the_batch(cuts):
     batch = [melody.with_phrases(range(size - 1, len(melody), size), "file") for melody, size in cuts]

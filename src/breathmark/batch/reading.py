@@ -61,7 +61,7 @@ def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
     if isinstance(item, Melody):
         return Piece(None, [with_labels(item, options.labels)])
     try:
-        melodies = melodies_of(item, options.part, options.verse)
+        melodies = melodies_of(item, options.part, options.verse, options.most_notes)
         melodies = _with_cadences(melodies, item) if options.cadences else melodies
         return Piece(item, [with_labels(melody, options.labels) for melody in melodies])
     except ReadError as error:

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Literal, Unpack, get_args
 
@@ -12,7 +13,7 @@ from breathmark.output import FilePath
 from breathmark.patterns.form import Form, analyse_forms, eventlog
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
-from breathmark.patterns.phrasing import within_limits
+from breathmark.patterns.phrasing import MOST_NOTES, within_limits
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
@@ -61,6 +62,7 @@ def form(
     ``.csv`` or ``.xes`` file to write. ``form.stream`` gives the results one at a time.
     """
     batch, phrasing = batch_and_phrasing(inputs, options)
+    batch.reading = replace(batch.reading, most_notes=MOST_NOTES)
     forms = Stream[Form](batch, partial(batch.map, FormFinder(method, support, **phrasing)))
     return forms if event_log is None else eventlog.with_event_log(forms, event_log, force)
 

@@ -70,7 +70,7 @@ def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody
     try:
         if not source.data.strip(_BLANK):
             raise ReadError("the file is empty")
-        check_tunes(source)
+        check_tunes(source, options.most_notes)
         items = list(format_module(source.format).parse(source, options))
     except ReadError as error:
         items = [error]

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from fractions import Fraction
 
+from breathmark import limits
 from breathmark.music.melody import Labels
 
 
@@ -38,4 +39,5 @@ class ReadOptions:
     labels: Labels = "phrases"
     meter: str | None = None  # overrules the file
     pickup: Fraction | None = None  # in quarter notes; overrules the file
+    most_notes: int = limits.NOTES  # in a melody, for a command that takes fewer than can be read
     cadences: bool = True  # put them on accompanied melodies as evidence, which takes longer than reading

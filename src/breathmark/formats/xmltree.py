@@ -8,6 +8,7 @@ from lxml import etree
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.formats.sizes import most_signs
 from breathmark.formats.text import decode
 
 Element: TypeAlias = etree._Element
@@ -35,12 +36,13 @@ def _syntax_fault(error: etree.XMLSyntaxError) -> ReadError:
     return ReadError(f"the XML is not well-formed ({detail[:100]})", place)
 
 
-def parse_xml(data: bytes, encoding: str | None = None) -> Element:
+def parse_xml(data: bytes, encoding: str | None = None, most_notes: int = limits.NOTES) -> Element:
     """The root element. ``encoding`` overrules the one that the file declares."""
     if encoding:
         data = decode(data, encoding).text.encode()
-    if len(data) > len(b"<note") * limits.NOTES:
-        limits.check(data.count(b"<note") - data.count(b"<note-"), limits.NOTES, "notes in a file")
+    if len(data) > len(b"<note") * most_signs(most_notes, 1):
+        voices = data.count(b"<score-part ") + data.count(b"<staffDef")
+        limits.check(data.count(b"<note") - data.count(b"<note-"), most_signs(most_notes, voices), "notes in a file")
     # XML forbids blank lines before its declaration, but pasting leaves them there.
     if blanks := _BLANKS_BEFORE_DECLARATION.match(data):
         data = blanks.expand(rb"\1\3\2") + data[blanks.end() :]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
@@ -24,7 +25,9 @@ def with_labels(melody: Melody, labels: Labels) -> Melody:
     return replace(melody, phrase_ends=None, phrases_from=None, model=None)
 
 
-def melodies_of(score: Score, part: str | None = None, verse: int | None = None) -> list[Melody]:
+def melodies_of(
+    score: Score, part: str | None = None, verse: int | None = None, most_notes: int = limits.NOTES
+) -> list[Melody]:
     """The chosen voices of a score, with the words of one verse. Music without words is the same in every verse."""
     if verse and 0 < score.verses < verse:
         raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
@@ -32,7 +35,7 @@ def melodies_of(score: Score, part: str | None = None, verse: int | None = None)
     melodies = []
     for line in choose_lines(score, part):
         notes = with_markers(line.notes, score.phrase_starts.get(line.number, ()))
-        melody = assemble(notes, line.timeline, verse or 1, **line.identity, **identity)
+        melody = assemble(notes, line.timeline, verse or 1, most_notes, **line.identity, **identity)
         melodies.append(apply_notes(melody, score.comments))
     if verse:  # the other verses then have no say
         melodies = [replace(m, evidence={k: v for k, v in m.evidence.items() if k != "mid_word"}) for m in melodies]

@@ -61,10 +61,13 @@ def _marked(marks: Sequence[int], mark: int) -> tuple[int, ...]:
     return tuple([index for index in compress(range(len(marks)), marks) if marks[index] & mark]) if mark else ()
 
 
-def assemble(notes: Sequence[Note], timeline: Timeline, verse: int = 1, **identity: Any) -> Melody:
+def assemble(
+    notes: Sequence[Note], timeline: Timeline, verse: int = 1, most_notes: int = limits.NOTES, **identity: Any
+) -> Melody:
     """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
     limits.check(len(notes), limits.NOTES, "notes in a voice")
     line, places = _merge_ties(top_line(notes), timeline)
+    limits.check(len(line), most_notes, "notes in a voice")
     if not line:
         raise ReadError("the score has no notes")
     pitch = tuple([note.pitch for note in line])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import orjson
 
+from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.jsonl.mtcfeatures import as_own_record
 from breathmark.formats.jsonl.records import from_record, to_record
@@ -22,7 +23,7 @@ def json_line(record: object) -> str:
     return orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE).decode()
 
 
-def _melody(line: str, id: str, source: str, piece: int) -> Melody:
+def _melody(line: str, id: str, source: str, piece: int, most_notes: int) -> Melody:
     try:
         # Python writes a gap of pandas as NaN, which JSON lacks.
         record = orjson.loads(_NAN.sub(lambda match: match[1] or "null", line) if "NaN" in line else line)
@@ -32,6 +33,8 @@ def _melody(line: str, id: str, source: str, piece: int) -> Melody:
         raise NotAScoreError("the record is not a melody: it needs pitch, onset and duration")
     if "pitch" not in record and "features" in record:
         record = as_own_record(record)
+    if isinstance(pitch := record.get("pitch"), list):
+        limits.check(len(pitch), most_notes, "notes in a voice")
     return from_record(record, id=id, source=source, piece=piece)
 
 
@@ -43,7 +46,7 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Melody | ReadError]:
     for piece, (number, line) in enumerate(lines, source.first_record):
         id = source.stem if alone else f"{source.stem}#{piece + 1}"
         try:
-            items.append(_melody(line, id, source.name, piece))
+            items.append(_melody(line, id, source.name, piece, options.most_notes))
         except ReadError as error:
             items.append(type(error)(error.cause, f"line {number}"))
     if all(isinstance(item, NotAScoreError) for item in items):

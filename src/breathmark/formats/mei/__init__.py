@@ -16,7 +16,7 @@ WRITES_LABELS = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
-    root = parse_xml(source.data, options.encoding)
+    root = parse_xml(source.data, options.encoding, options.most_notes)
     if name_of(root) not in ("mei", "meiCorpus", "meiHead", "music"):
         raise ReadError(f"this XML is not MEI: its root element is <{name_of(root)[:40]}>")
     check_score(root)

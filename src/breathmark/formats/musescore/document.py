@@ -4,6 +4,7 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.archive import is_zip, open_zip, unpack
 from breathmark.formats.musicxml.document import Document
+from breathmark.formats.sizes import most_signs
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import check_score, name_of, parse_xml
 
@@ -20,7 +21,7 @@ def _score_in_zip(data: bytes) -> tuple[str, bytes]:
 
 def open_document(source: Source, options: ReadOptions) -> Document:
     member, data = _score_in_zip(source.data) if is_zip(source.data) else (None, source.data)
-    limits.check(data.count(b"<Note>"), limits.NOTES, "notes in a file")
+    limits.check(data.count(b"<Note>"), most_signs(options.most_notes, data.count(b"<Staff ")), "notes in a file")
     root = parse_xml(data, options.encoding)
     if root.tag != "museScore":
         raise ReadError(f"this XML is not a MuseScore file: its root element is <{name_of(root)[:40]}>")

@@ -70,7 +70,7 @@ def notes_of(root: Element) -> list[str]:
 
 def open_document(source: Source, options: ReadOptions) -> Document:
     member, data = _score_in_zip(source.data) if is_zip(source.data) else (None, source.data)
-    document = Document(parse_xml(data, options.encoding), data, source.data, member)
+    document = Document(parse_xml(data, options.encoding, options.most_notes), data, source.data, member)
     root, name = document.root, name_of(document.root)
     if name == "opus":
         raise ReadError("this is a MusicXML opus, which only lists other files; give those instead")
