@@ -12,6 +12,7 @@ nav:
   - recipes.md
   - options.md
   - formats.md
+  - musescore.md
   - annotate.md
   - report.md
   - patterns.md
