@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from breathmark.errors import printable
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 
 _OPENING_WIDTH = 44
@@ -68,8 +69,9 @@ def describe_notes(melody: Melody) -> str:
     if melody.key and melody.key.tonic:
         facts.append(f"{melody.key.tonic} {melody.key.mode or ''}".strip())
     if melody.phrase_ends:
+        count = max(phrase.number for phrase in whole_phrases(melody))
         author = f"model {melody.model}" if melody.model else f"the {melody.phrases_from}"
-        facts.append(f"{counted(len(melody.phrase_ends), 'phrase')} from {author}")
+        facts.append(f"{counted(count, 'phrase')} from {author}")
     marks = dict.fromkeys(melody.fermatas, " (fermata)") | dict.fromkeys(melody.breaths, " (breath)")
     for end in melody.phrase_ends or ():
         marks[end] = marks.get(end, "") + " }"

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark import Segmenter
+from breathmark.music.heard import whole_phrases
 from breathmark.phrases.cutting import best_cuts, unevenness
 from phrasing import Erratic, LongNotes, Told, abc, signed_melodies
 from support import TWINKLE, melodies, tune
@@ -30,6 +31,8 @@ def test_levels_nest_and_do_not_depend_on_the_batch(batch, length):
         assert all(set(coarse) < set(fine) for coarse, fine in pairwise(result.levels))
         assert len(list(result.csv_rows())) == len(result.phrases) == len(result.phrase_ends)
         assert str(result) != result.outline()
+        for phrase in whole_phrases(result.melody):
+            assert phrase.cut_from(melody).pitch == tuple(melody.pitch[note] for note in phrase.notes)
 
 
 @given(melodies(min_notes=20))

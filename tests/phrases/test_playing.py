@@ -91,6 +91,8 @@ def test_a_second_ending_is_the_phrase_before_it_again():
     first, leading, ending, last = whole_phrases(melody, [2, 7, 9, 10])
     assert (first.number, leading.number, ending.number, last.number) == (1, 2, 2, 3)
     assert (ending.first, ending.completes, ending.ending, ending.notes) == (8, 1, 2, [3, 4, 5, 6, 9])
+    alone = ending.cut_from(melody)
+    assert (alone.note_names[-2:], alone.onset, alone.phrase_ends) == (("B4", "E5"), (0, 1, 2, 3, 4), (4,))
 
 
 def test_an_ending_that_is_a_whole_phrase_stands_alone():

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from breathmark.music.melody import Melody
-from breathmark.music.playing import bar_ticks_at, melody_passes
+from breathmark.music.playing import along, bar_ticks_at, melody_passes
 
 
 def _notes(melody: Melody, start: int, stop: int) -> range:
@@ -49,11 +49,24 @@ class WholePhrase(NamedTuple):
     runs: tuple[range, ...]  # its notes: for a later ending, those that lead to it, and then its own
     completes: int | None = None  # for a later ending or a coda, the index of the phrase that it completes
     ending: int | None = None  # and the ending's number
-    skipped: int = 0  # the ticks between its two runs that are not played
+    skip: tuple[int, int] = (0, 0)  # from when to when the written music between its two runs is not played
 
     @property
     def notes(self) -> list[int]:
         return [note for run in self.runs for note in run]
+
+    @property
+    def skipped(self) -> int:
+        return self.skip[1] - self.skip[0]
+
+    def cut_from(self, melody: Melody) -> Melody:
+        """It as a melody of its own."""
+        first = self.runs[0][0]
+        excerpt = melody.with_marks(phrase_ends=(self.last,)).excerpt(first, self.last)
+        if self.completes is None:
+            return excerpt
+        left, start = (time - melody.onset_ticks[first] for time in self.skip)
+        return along(excerpt.with_marks(signs=()), [(0, left), (start, excerpt.end_tick)]).melody
 
 
 def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[WholePhrase]:
@@ -71,7 +84,7 @@ def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[Who
             # An ending that runs far on into what follows is no mere close.
             if melody.onset_ticks[last] - fork.start < fork.start - fork.left + bar_ticks_at(melody, last):
                 phrases.append(
-                    WholePhrase(first, last, lead.number, runs, leading, fork.ending, fork.start - fork.left)
+                    WholePhrase(first, last, lead.number, runs, leading, fork.ending, (fork.left, fork.start))
                 )
                 continue
         count += 1
