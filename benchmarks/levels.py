@@ -1,6 +1,7 @@
 """Levels, likeness, endings and singers: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]"""
 
 import argparse
+import json
 import time
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -16,7 +17,7 @@ from breathmark.evaluation.scoring import count, pooled
 from timing import corpora, labelled_corpora
 
 AROUND = 16
-REPEATS = 1
+BREATH, TEMPO = 6, 90
 
 
 def read(path, **options):
@@ -112,11 +113,20 @@ def tunes(model):
     alike("Nottingham", default)
 
 
-def splits_a_word(melody, ends):
-    if not melody.syllables:
-        return False
-    sung = [note for note, text in enumerate(melody.syllables) if text]
-    return any(sung[0] <= end < sung[-1] and not melody.word_end[sung[bisect_left(sung, end + 1) - 1]] for end in ends)
+def seconds(melody, first, last):
+    return (melody.onset[last] + melody.duration[last] - melody.onset[first]) * 60 / TEMPO
+
+
+def split_words(melody, ends):
+    """The seconds that each word lasts, of those that have a boundary between two syllables."""
+    sung = [note for note, text in enumerate(melody.syllables or ()) if text]
+    first = None
+    for note, following in pairwise([*sung, len(melody)]):
+        first = note if first is None else first
+        if melody.word_end[note]:
+            if any(first <= end < note for end in ends):
+                yield seconds(melody, first, following - 1)
+            first = None
 
 
 def hymnal(model):
@@ -126,22 +136,25 @@ def hymnal(model):
             voices = read(path, part="all")
         except breathmark.BreathmarkError:
             continue
-        results = phrased(voices, model, phrase_length="6s", tempo=90)
+        results = phrased(voices, model, phrase_length=f"{BREATH}s", tempo=TEMPO)
         verses = [read(path, part="all", verse=verse) for verse in (1, 2, 3)]
         breaths = []
         for index, result in enumerate(results):
             melody, ends = result.melody, result.phrase_ends
             if melody.syllables:
                 counts["lines"] += 1
-                counts["whole"] += not any(splits_a_word(verse[index], ends) for verse in verses if verse)
-                seconds = [(melody.onset[b] + melody.duration[b] - melody.onset[a]) * 60 / 90 for a, b in melody.spans]
-                counts.update(phrases=len(seconds), long=sum(length > 6 for length in seconds))
+                split = [length for verse in verses if verse for length in split_words(verse[index], ends)]
+                counts.update(
+                    whole=int(not split), fair=int(all(length > BREATH for length in split)), phrases=len(ends)
+                )
+                counts["long"] += sum(seconds(melody, *span) > BREATH for span in melody.spans)
             breaths.append({melody.start + melody.onset[end + 1] for end in ends[:-1]})
         counts.update(hymns=1, together=all(times == breaths[0] for times in breaths))
         for times in breaths[1:]:
             counts.update(breaths=len(times | breaths[0]), shared=len(times & breaths[0]))
     print("The hymnal, with every voice, at 6s and 90 quarter notes a minute:")
     share("sung lines with whole words in verses 1 to 3", counts["whole"], counts["lines"])
+    share("or with only words divided that outlast the breath", counts["fair"], counts["lines"])
     share("their phrases that last longer", counts["long"], counts["phrases"])
     share("breaths that a lower voice and the top voice share", counts["shared"], counts["breaths"])
     share("hymns in which every voice breathes at the same times", counts["together"], counts["hymns"])
@@ -149,8 +162,6 @@ def hymnal(model):
 
 def trees(items, results):
     """Each level of the analysts' grouping trees, against our level whose count is nearest."""
-    import json
-
     path = next((corpora() / "gttm").glob("*.jsonl"))
     theirs = {record["id"]: record["levels"] for record in map(json.loads, path.read_text().splitlines())}
     counts = [
@@ -182,13 +193,13 @@ def speed(model):
         columns["pitch"] += melody.pitch
         columns["duration"] += melody.duration
         columns["onset"] += [start + onset for onset in melody.onset]
-        start = 4 * (columns["onset"][-1] + melody.duration[-1]).__ceil__() // 4 + 1
+        start = int(columns["onset"][-1] + melody.duration[-1]) + 1
     long = breathmark.from_record({name: values[:100_000] for name, values in columns.items()} | {"meter": "4/4"})
-    print(f"CPU microseconds a note: {len(songs):,} songs; one melody of {len(long):,} notes; of those, the model")
+    print(f"CPU microseconds a note: {len(songs):,} songs; one melody of {len(long):,} notes")
 
     def cost(work, melodies):
         times = []
-        for _ in range(REPEATS):
+        for _ in range(2):
             begun = time.process_time()
             for first in range(0, len(melodies), 250):
                 work([replace(melody) for melody in melodies[first : first + 250]])

@@ -90,3 +90,11 @@ def test_the_hymnal(corpora):
     times = {tuple(v.melody.start + v.melody.onset[end + 1] for end in v.phrase_ends[:-1]) for v in voices}
     assert (len(voices), len(times)) == (4, 1)
     assert not any(phrase.words.endswith("frost") for voice in voices for phrase in voice.phrases)
+
+
+def test_a_voice_that_rests_while_the_others_sing_on_ends_its_own_phrase():
+    run = "C D E F | G A G F | E D C D |"
+    upper, lower = breaths(
+        f"V:1\n{run} E F G A | {run} C4 |]\nV:2\n{run} E2 z2 | {run} C4 |]", LongNotes(), None, part="all"
+    )
+    assert (upper.phrase_ends, lower.phrase_ends) == ((28,), (12, 25))

@@ -17,7 +17,7 @@ _AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(bars?|notes?|s|seconds?|)")
 _STEPS = {"shorter": 1, "longer": -1}
 _GRAIN = 2**10 * 3**3 * 5 * 7  # of a bar; whole numbers add up alike in any batch
 _RUNG_MERIT = 0.5
-_BREAKS_A_WORD_ELSEWHERE = 5.0
+_BREAKS_A_WORD = 5.0
 _SLACK = 1e-6
 _ROUNDS = 4
 
@@ -88,7 +88,7 @@ class PhraseLength:
         starts, stops = self.seconds(places)
         breathless = places.words.breathless(starts, stops, self.amount)
         merit = places.merit(ends)
-        merit[places.like[breathless]] -= _BREAKS_A_WORD_ELSEWHERE
+        merit[places.like[breathless | places.words.between_syllables()]] -= _BREAKS_A_WORD
         ends = ends & ~(breathless & ~places.known & ~places.closes)
         for attempt in range(_ROUNDS):
             phrases = phrases_of(ends)

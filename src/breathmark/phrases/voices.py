@@ -39,44 +39,61 @@ def _scores(melodies: Sequence[Melody]) -> Iterator[list[int]]:
         yield list(voices.values())
 
 
-def _share_near(times: Floats, shared: Flags, starts: Floats, stops: Floats) -> Floats:
+def _share_near(times: Floats, shared: Integers, starts: Floats, stops: Floats) -> Floats:
+    """What share of a voice's notes from each start to its stop are among the ``shared`` ones."""
     low, high = np.searchsorted(times, starts), np.searchsorted(times, stops, "right")
-    total = np.append(0, np.cumsum(shared))
-    return (total[high] - total[low]) / np.maximum(high - low, 1)
+    return (np.searchsorted(shared, high) - np.searchsorted(shared, low)) / np.maximum(high - low, 1)
 
 
-def _together(follower: Melody, leader: Melody, times: Floats, lead: Floats) -> Flags:
-    """For each of the follower's notes, whether the two voices have much the same rhythm and words round it."""
-    _, own, other = np.intersect1d(times, lead, assume_unique=True, return_indices=True)
-    if follower.syllables and leader.syllables:
-        pairs = ((follower.syllables[a], leader.syllables[b]) for a, b in zip(own.tolist(), other.tolist()))
-        same = np.array([not (a and b) or a[0].lower() == b[0].lower() for a, b in pairs], bool)
-        own, other = own[same], other[same]
-    notes = np.arange(len(times))
-    starts, stops = times[np.maximum(notes - _AROUND, 0)], times[np.minimum(notes + _AROUND, notes[-1])]
-    mine = _share_near(times, np.isin(notes, own), starts, stops)
-    theirs = _share_near(lead, np.isin(np.arange(len(lead)), other), starts, stops)
-    return (mine + theirs >= 2 * _TOGETHER) & (np.minimum(mine, theirs) >= _TOGETHER / 2)
+class _Voice:
+    def __init__(self, melody: Melody) -> None:
+        self.times = score_times(melody)[:-1]
+        texts = melody.syllables or [None] * len(melody)
+        self.words = np.array(["".join(filter(str.isalpha, text)).lower()[:3] if text else "" for text in texts])
+        silence = np.diff(melody.onset_ticks) - melody.duration_ticks[:-1]
+        self.rests = silence >= melody.ticks_per_quarter
+
+    def sings_with(self, notes: Integers, other: "_Voice", theirs: Integers) -> Flags:
+        """Whether each pair of notes has no two different syllables."""
+        one, two = self.words[notes], other.words[theirs]
+        agree: Flags = (one == two) | (one == "") | (two == "")
+        return agree
+
+    def moves_with(self, leader: "_Voice") -> Flags:
+        """For each note, whether the two voices have much the same rhythm and words round it."""
+        _, own, other = np.intersect1d(self.times, leader.times, assume_unique=True, return_indices=True)
+        same = self.sings_with(own, leader, other)
+        notes = np.arange(len(self.times))
+        starts, stops = self.times[np.maximum(notes - _AROUND, 0)], self.times[np.minimum(notes + _AROUND, notes[-1])]
+        mine = _share_near(self.times, own[same], starts, stops)
+        theirs = _share_near(leader.times, other[same], starts, stops)
+        return (mine + theirs >= 2 * _TOGETHER) & (np.minimum(mine, theirs) >= _TOGETHER / 2)
+
+    def follows(self, leader: "_Voice", probability: Floats, free: Flags) -> tuple[Integers, Integers, Integers]:
+        """The last three fields of a `Following`, among the ``free`` places."""
+        # Of the leader's places during a note of this voice, the likeliest stands for that note's end.
+        during = np.searchsorted(self.times, leader.times[1:]) - 1
+        order = np.lexsort((probability[:-1], during))
+        leading = np.full(len(self.times) + 1, -1)
+        leading[during[order]] = order
+        places = np.flatnonzero(free & self.moves_with(leader)[1:])
+        # A voice goes its own way if it comes in with other words, or rests while the leader sings on.
+        passed = np.bincount(during + 1, minlength=len(self.times))[places + 1]
+        same_words = (passed == 0) | self.sings_with(places + 1, leader, leading[places] + 1)
+        places = places[same_words & ((passed == 1) | (passed == 2) | ~self.rests[places])]
+        return places, leading[places], np.flatnonzero(np.isin(during, places) & ~np.isin(leader.times[1:], self.times))
 
 
 def followings(melodies: Sequence[Melody], probability: Callable[[int], Floats]) -> Iterator[Following]:
     """Voices with words lead those without, and upper voices lower ones. ``probability`` gives a melody's own."""
-    for voices in _scores(melodies):
-        voices.sort(key=lambda voice: not melodies[voice].syllables)
-        onsets = {voice: score_times(melodies[voice])[:-1] for voice in voices}
-        for rank, follower in enumerate(voices):
-            times = onsets[follower]
-            free = np.ones(len(times) - 1, bool)
-            for leader in voices[: min(rank, _MOST_LEADERS)]:
-                lead = onsets[leader]
-                places = np.flatnonzero(free & _together(melodies[follower], melodies[leader], times, lead)[1:])
-                if len(lead) < 2 or not len(places):
-                    continue
-                free[places] = False
-                # Of the leader's places during a note of the follower's, the likeliest stands for that note's end.
-                during = np.searchsorted(times, lead[1:]) - 1
-                order = np.lexsort((probability(leader)[:-1], during))
-                leading = np.full(len(times) + 1, -1)
-                leading[during[order]] = order
-                held = np.flatnonzero(np.isin(during, places) & ~np.isin(lead[1:], times))
-                yield Following(follower, leader, places, leading[places], held)
+    for numbers in _scores(melodies):
+        numbers.sort(key=lambda number: not melodies[number].syllables)
+        voices = [(number, _Voice(melodies[number])) for number in numbers if len(melodies[number]) > 1]
+        for rank, (follower, voice) in enumerate(voices):
+            free = np.ones(len(voice.times) - 1, bool)
+            for leader, leading_voice in voices[: min(rank, _MOST_LEADERS)]:
+                following = Following(follower, leader, *voice.follows(leading_voice, probability(leader), free))
+                free[following.places] = False
+                yield following
+                if not free.any():
+                    break

@@ -51,6 +51,10 @@ class Words:
         stretches = _stretches(inside)
         return inside & stretches.spread(stretches.lengths <= _LONGEST_WORD)
 
+    def between_syllables(self) -> Flags:
+        """The worst places for a breath in a word that must have one: a singer would sooner break its melisma."""
+        return self._own[0] & ~self._own[1]
+
     def breathless(self, starts: Floats, stops: Floats, limit: float) -> Flags:
         """Where a singer takes no breath: inside a word of any verse, unless that word outlasts the breath."""
         if not self.sung:
