@@ -110,3 +110,19 @@ def test_marks_and_credit_survive_musescore(tmp_path):
         again = marked(saved.read_bytes(), [4], name=saved.name)
         assert credit(read(again, saved.name)) == ((3, 4, 10), "model", (OWN,)), saved.name
     assert b"<source>My own &amp; yours | breathmark " in (tmp_path / "3.mscx.musicxml").read_bytes()
+
+
+def test_the_note_follows_its_staff_when_the_staves_are_reordered():
+    data = marked(mscx("|".join(BARS), f"C3 D3 {BREATH}" + "| G3 A3" * 5), ADDED, name=NAME)
+    upper, lower = re.findall(rb'\n  <Staff id="\d">(\n.*?)</Staff>', data, re.DOTALL)
+    swapped = data.replace(upper, b"...").replace(lower, upper).replace(b"...", lower)
+    moved = ((1, 3, 6, 10), "model", (OWN,))
+    assert list(map(credit, read_all(swapped, NAME, part="all"))) == [(None, None, (1,)), moved]
+    again = marked(swapped, [5], name=NAME)
+    assert list(map(credit, read_all(again, NAME, part="all"))) == [((1, 5, 11), "model", (1,)), moved]
+
+
+def test_a_transposed_copy_keeps_its_credit():
+    data = marked(mscx("|".join(BARS)), ADDED, name=NAME)
+    higher = re.sub(rb"(?<=<pitch>)\d+", lambda pitch: b"%d" % (int(pitch[0]) + 2), data)
+    assert credit(read(with_bars(higher, lambda bars: [*bars[:2], *bars[3:]]), NAME)) == ((1, 3, 5, 9), "model", (OWN,))

@@ -5,26 +5,18 @@ from functools import partial
 
 from breathmark.formats import format_module
 from breathmark.formats.labels import Label
-from breathmark.formats.marks import PieceMarks, WrittenVoice
+from breathmark.formats.marks import PieceMarks
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.lines.assembly import assemble
-from breathmark.lines.parts import choose_lines
+from breathmark.lines.credit import written_voices
 from breathmark.music.melody import Melody
-from breathmark.music.provenance import apply_notes
+from breathmark.music.provenance import WrittenVoice
 from breathmark.music.score import Score
 
 Labels = Mapping[str, Sequence[Label]]  # by kind
 
 
 def _voices(scores: Mapping[int, Score], piece: int) -> dict[str, WrittenVoice]:
-    score = scores[piece]
-    return {
-        line.number: WrittenVoice(
-            apply_notes(assemble(line.notes, line.timeline, part_number=line.number), score.comments),
-            {note.place for note in line.notes},
-        )
-        for line in choose_lines(score, "all")
-    }
+    return written_voices(scores[piece])
 
 
 def marked_bytes(
@@ -37,6 +29,7 @@ def marked_bytes(
     """The source with the phrases of these melodies, and these labels. Scores and labels go by piece."""
     marks = {piece: PieceMarks(partial(_voices, scores, piece), labels=own) for piece, own in labels.items()}
     for melody in melodies:
-        marks.setdefault(melody.piece, PieceMarks(partial(_voices, scores, melody.piece))).melodies.append(melody)
+        piece = marks.setdefault(melody.piece, PieceMarks(partial(_voices, scores, melody.piece)))
+        piece.melodies.append(melody)
     data: bytes = format_module(source.format).mark(source, marks, options)
     return data

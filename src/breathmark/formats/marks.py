@@ -1,20 +1,12 @@
 """What a writer is given: the phrases and labels to write, and the voices as the file has them now."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
 
-from breathmark.formats.labels import Label, label_kind
+from breathmark.formats.labels import LABEL_KINDS, Label, label_kind
 from breathmark.music.melody import Melody, Place
-from breathmark.music.provenance import labels_note, subject_of, write_note
-
-
-class WrittenVoice(NamedTuple):
-    """A line that ``--part`` can choose, with the phrases and breath marks that it has in the file."""
-
-    melody: Melody
-    heads: set[Place]  # of its chords too
+from breathmark.music.provenance import WrittenVoice, labels_note, subject_of, write_note
 
 
 def _added_marks(melody: Melody) -> list[tuple[Place, Place]]:
@@ -51,30 +43,40 @@ class PieceMarks:
         upper, lower = self.voices.get(staff), self.voices.get(f"{staff}.2")
         return bool(upper and lower and upper.heads & lower.heads)
 
-    def _on_present_voices(self) -> dict[str, Melody]:
-        """The new phrases on the voices of the file, which alone know where its own breath marks are."""
-        return {
-            number: self.voices[number].melody.with_phrases(m.phrase_ends or (), m.phrases_from or "file", m.model)
-            for m in self.melodies
-            if (number := m.part_number)
-        }
+    def _as_they_will_be(self) -> dict[str, Melody]:
+        """Every voice, with its new phrases if it has any. The file alone knows where its own breath marks are."""
+        melodies = {number: voice.melody for number, voice in self.voices.items()}
+        for new in self.melodies:
+            number = new.part_number or ""
+            melodies[number] = replace(
+                melodies[number], phrase_ends=new.phrase_ends, phrases_from=new.phrases_from, model=new.model
+            )
+        return melodies
 
-    def notes(self, *, as_breaths: bool, listed: Callable[[Melody], bool] = lambda _: False) -> dict[str, str]:
-        """The notes to write, by their subjects."""
-        melodies = self._on_present_voices().values() if as_breaths else self.melodies
-        phrases = {m.part_number or "": write_note(m, as_breaths=as_breaths, listed=listed(m)) for m in melodies}
+    def notes(self, listed: Callable[[Melody], bool] = lambda _: False) -> dict[str, str]:
+        """For a format with signs for phrases: the notes to add or renew, by their subjects."""
+        phrases = {m.part_number or "": write_note(m, as_breaths=False, listed=listed(m)) for m in self.melodies}
         return phrases | {kind: labels_note(kind) for kind in self.labels}
+
+    def breath_notes(self, comments: Iterable[str]) -> dict[str, str]:
+        """For a format with breath marks: every note that the piece is to have, by its subject.
+
+        The notes of all voices are written anew, since the music may have been edited under them.
+        """
+        phrases = {
+            number: write_note(m, as_breaths=True) for number, m in self._as_they_will_be().items() if m.phrase_ends
+        }
+        kinds = {*self.labels, *map(subject_of, comments)}
+        return phrases | {kind: labels_note(kind) for kind in LABEL_KINDS if kind in kinds}
 
     def breath_heads(self) -> tuple[set[Place], set[Place]]:
         """The heads that are to have a breath mark of ours, and those where an earlier run may have left one.
 
         A voice that is not marked now keeps its marks, even on a chord that it shares with one that is.
         """
-        present = {number: voice.melody for number, voice in self.voices.items()}
-        marked = self._on_present_voices()
-        wanted = {last for melody in (present | marked).values() for _, last in _added_marks(melody)}
-        earlier = {head for number in marked for heads in _added_marks(present[number]) for head in heads}
-        return wanted, earlier
+        wanted = {last for melody in self._as_they_will_be().values() for _, last in _added_marks(melody)}
+        present = (self.voices[melody.part_number or ""].melody for melody in self.melodies)
+        return wanted, {head for melody in present for heads in _added_marks(melody) for head in heads}
 
 
 Marks = Mapping[int, PieceMarks]  # by the piece's index in its file

@@ -6,6 +6,7 @@ from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
+from breathmark.lines.credit import with_notes_placed
 from breathmark.lines.evidence import accompanied
 from breathmark.lines.markers import with_markers
 from breathmark.lines.parts import choose_lines
@@ -31,6 +32,7 @@ def melodies_of(
     """The chosen voices of a score, with the words of one verse. Music without words is the same in every verse."""
     if verse and 0 < score.verses < verse:
         raise ReadError(f"there is no verse {verse} (the score has {counted(score.verses, 'verse')})")
+    score = with_notes_placed(score) if score.comments else score
     identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
     melodies = []
     for line in choose_lines(score, part):

@@ -10,8 +10,9 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Melody, Place
 from breathmark.version import VERSION
 
 _NUMBERS = "(?: [0-9]{1,7})"
@@ -27,6 +28,13 @@ _NOTE = re.compile(
 _SEPARATOR = " | "
 _FINGERPRINT_NOTES = 4
 _MOST_ALIGNED = 2000  # marks; aligning takes time by their square
+
+
+class WrittenVoice(NamedTuple):
+    """A line that ``--part`` can choose, with the phrases and breath marks that it has in the file."""
+
+    melody: Melody  # its last note is among its phrases' ends only if it has a mark
+    heads: set[Place]  # of its chords too
 
 
 def _fingerprint(melody: Melody, last: int) -> str:
@@ -81,6 +89,20 @@ def subject_of(comment: str) -> str | None:
     return match and (match["part"] or match["labels"])
 
 
+def fingerprints_in(comment: str) -> list[str]:
+    match = _NOTE.search(comment)
+    return (match["prints"] or "").split() if match else []
+
+
+def fingerprints_of(melody: Melody) -> list[str]:
+    return [_fingerprint(melody, note) for note in melody.breaths]
+
+
+def for_part(comment: str, number: str) -> str:
+    """One of our notes, made to speak for another part."""
+    return comment.replace(f"of part {noted_part(comment)} from", f"of part {number} from", 1)
+
+
 def notes_in(text: str | None) -> list[str]:
     """Our notes in a text that may hold several, among other words."""
     return [match[0] for match in _NOTE.finditer(text or "")]
@@ -104,7 +126,9 @@ def _aligned(then: dict[int, str], now: dict[int, str]) -> dict[int, int]:
 
     pairs: dict[int, int] = {}
     gaps = [(list(then), list(now))]
-    for part in slice(4), slice(2), slice(2, 4), slice(0):
+    for part in slice(4), slice(2, 4), slice(2), slice(0):
+        if not part.stop and not pairs and len(then) != len(now):
+            break  # nothing shows that these are the same marks
         left = []
         for old, new in gaps:
             matcher = SequenceMatcher(None, [then[n][part] for n in old], [now[n][part] for n in new], autojunk=False)

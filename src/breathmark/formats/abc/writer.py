@@ -40,8 +40,9 @@ class _Marker:
         if marks.melodies:
             yield from self._breaths(tune, *marks.breath_heads())
         older = {subject_of(text): line for line, text in tune.text.comments.items()}
-        for subject, note in marks.notes(as_breaths=True).items():
-            yield self._note(tune, f"% {note}", older.get(subject))
+        for subject, note in marks.breath_notes(tune.text.comments.values()).items():
+            yield self._note(tune, f"% {note}", older.pop(subject, None))
+        yield from (self._note(tune, "%", line) for subject, line in older.items() if subject)
 
     def _delimiter(self, tune: Tune, at: int) -> str:
         """What encloses a decoration here, as the tune says, or else the file's header."""

@@ -72,7 +72,7 @@ class _Marker:
             assert melody.place is not None
             for number, column in finder.beside(melody.place[0][:2]) if finder else ():
                 braces[number][column] = ""
-            for first, last in melody.spans:
+            for first, last in melody.spans if melody.phrase_ends else ():
                 for (number, column), brace in (melody.place[first][:2], "{"), (melody.place[last][2:], "}"):
                     braces[number][column] = braces[number].get(column, "") + brace
         for number, columns in braces.items():
@@ -91,7 +91,7 @@ class _Marker:
     def note_edits(self, piece: int, marks: PieceMarks) -> Iterator[Edit]:
         """Voices that share their chords share their braces too, so their notes list the ends."""
         chords = any(" " in line for _, line in self.tunes[piece])
-        notes = marks.notes(as_breaths=False, listed=lambda melody: chords and marks.shares_chords(melody.part_number))
+        notes = marks.notes(listed=lambda melody: chords and marks.shares_chords(melody.part_number))
         for subject, note in notes.items():
             if number := self.notes[piece].get(subject):
                 yield Edit(self.starts[number - 1], self._end_of(number), f"!! {note}")

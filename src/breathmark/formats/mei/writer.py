@@ -91,7 +91,7 @@ def _mark_phrases(editor: XmlEditor, writer: _StaffWriter, number: str, marks: P
             editor.remove(phrase.element)
     for melody in changed:
         voice = _voice_number(melody)
-        for first, last in melody.spans if melody.place else ():
+        for first, last in melody.spans if melody.place and melody.phrase_ends else ():
             ends = melody.place[first][1], melody.place[last][3]  # type: ignore[index]
             writer.add_phrase(heads[ends[0] - 1], heads[ends[1] - 1], voice if shared and voice <= 2 else None)
 
@@ -107,7 +107,7 @@ def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, marks: Piec
     for label in marks.new_labels:
         writer, head = owners[label.place]
         writer.add_label(head, label)
-    editor.set_notes(movement.element, marks.notes(as_breaths=False))
+    editor.set_notes(movement.element, marks.notes())
 
 
 def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared: bool) -> set[int]:

@@ -33,7 +33,7 @@ class Chord:
 
     def __init__(self, element: Element) -> None:
         self._heads = []
-        for child in element[:]:  # a list is quicker to make than an iterator
+        for child in values.children(element):
             name = child.tag
             if name == "Note":
                 self._heads.append(child)
@@ -70,7 +70,7 @@ class Chord:
         for head in self._heads:
             pitch = tpc = None
             marks, small, silent, slash = self.marks, self.small, False, False
-            for child in head[:]:
+            for child in values.children(head):
                 name = child.tag
                 if name == "pitch":
                     pitch = child.text

@@ -68,7 +68,7 @@ class StaffReader:
         measures = measures_of(staff)[: len(self._edges) - 1]
         repeated = repeats.repeated_bars(measures) if next(staff.iter(*repeats.SIGNS), None) is not None else {}
         for self._bar, measure in enumerate(measures):
-            streams = [child for child in measure[:] if child.tag == "voice"] or [measure]
+            streams = [child for child in values.children(measure) if child.tag == "voice"] or [measure]
             for self._voice, stream in enumerate(streams):
                 self._follow(stream, measure)
             if self._bar in repeated:
@@ -81,7 +81,7 @@ class StaffReader:
     def _follow(self, stream: Element, measure: Element) -> None:
         self._now = self._edges[self._bar]
         self._scales.clear()
-        for element in stream[:]:
+        for element in values.children(stream):
             name = element.tag
             try:
                 if name == "Chord" or name == "Rest":

@@ -1,8 +1,11 @@
 """What single MuseScore elements mean. A value that makes no sense raises ValueError."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from operator import itemgetter
+from typing import Any
 
 from breathmark.formats.verses import Lyric, lyric
 from breathmark.formats.xmltree import Element, name_of
@@ -18,6 +21,9 @@ _TPC_OF_C = 14  # MuseScore spells a note by its place on the line of fifths
 # MuseScore 2 may give an ottava's place in this list instead.
 _OCTAVES = {"8va": 1, "8vb": -1, "15ma": 2, "15mb": -2, "22ma": 3, "22mb": -3}
 _OCTAVES |= {str(index): octaves for index, octaves in enumerate(_OCTAVES.values())}
+
+# lxml makes a list of an element's children sooner than an iterator over them.
+children: Callable[[Any], list[Element]] = itemgetter(slice(None))
 
 
 def whole(parent: Element, name: str, default: int = 0) -> int:

@@ -9,7 +9,7 @@ from breathmark.formats.musescore.values import words_of
 from breathmark.formats.xmledit import XmlEditor, tag
 from breathmark.formats.xmltree import Element
 from breathmark.music.melody import Place
-from breathmark.music.provenance import notes_in, subject_of, with_notes
+from breathmark.music.provenance import notes_in, with_notes
 from breathmark.music.score import QUARTER, Time
 
 # Saving to musescore.com overwrites the source, and an export to MusicXML keeps only that one.
@@ -27,7 +27,7 @@ class ScoreWriter:
     def result(self, marks: PieceMarks) -> bytes:
         self._set_breaths(*marks.breath_heads())
         self._set_labels(marks)
-        self._set_notes(marks.notes(as_breaths=True))
+        self._set_notes(list(marks.breath_notes(self._score.comments).values()))
         return self._editor.result()
 
     def _set_breaths(self, wanted: set[Place], earlier: set[Place]) -> None:
@@ -76,9 +76,8 @@ class ScoreWriter:
         step = Fraction(end - start) / (4 * QUARTER)
         return [f"<location><fractions>{step.numerator}/{step.denominator}</fractions></location>"]
 
-    def _set_notes(self, new: dict[str, str]) -> None:
+    def _set_notes(self, notes: list[str]) -> None:
         """The notes go into the score's properties. Of two with one name the later holds, so the user's stay."""
-        notes = sorted(({subject_of(note): note for note in reversed(self._score.comments)} | new).values())
         score = self._reader.score
         for name in _PROPERTIES:
             last = next(reversed(score.findall(f"metaTag[@name='{name}']")), None)

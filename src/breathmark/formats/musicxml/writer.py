@@ -8,7 +8,7 @@ from breathmark.formats.musicxml.document import note_holders, notes_of
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
 from breathmark.formats.xmltree import Element, name_of, text_of
-from breathmark.music.provenance import subject_of, with_notes
+from breathmark.music.provenance import with_notes
 
 _ARTICULATIONS = ("<articulations>", "\t<breath-mark/>", "</articulations>")
 _NOTATIONS = ("<notations>", *(f"\t{line}" for line in _ARTICULATIONS), "</notations>")
@@ -71,16 +71,15 @@ def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
     editor.insert_before(_chord_of(note)[0], [f'<direction placement="{placement}">', *lines, "</direction>"])
 
 
-def _set_notes(editor: XmlEditor, root: Element, new: dict[str, str]) -> None:
+def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
     """The notes go after what ``<source>`` says: MuseScore drops comments and other fields, but keeps that one."""
-    notes = ({subject_of(note): note for note in reversed(notes_of(root))} | new).values()
     identification, source = root.find("identification"), root.find("identification/source")
     for holder in note_holders(root):
         if holder is not source and name_of(holder):
             editor.set_text(holder, with_notes(holder.text, []))
         elif holder is not source:
             editor.remove(holder)
-    text = with_notes(None if source is None else source.text, sorted(notes))
+    text = with_notes(None if source is None else source.text, notes)
     line = tag("source", {}, text)
     if source is not None:
         editor.set_text(source, text)
@@ -103,5 +102,5 @@ def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions)
                 editor.remove(direction)
         for label in piece.new_labels:
             _add_label(editor, notes[label.place[1] - 1], label)
-        _set_notes(editor, root, piece.notes(as_breaths=True))
+        _set_notes(editor, root, list(piece.breath_notes(comments).values()))
     return editor.result()
