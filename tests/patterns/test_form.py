@@ -9,7 +9,7 @@ from breathmark import BreathmarkError, to_record
 from breathmark.patterns.compare.transformations import KINDS
 from breathmark.patterns.form import analyse_forms
 from breathmark.patterns.form.letters import families, letter
-from made_up import signed, song
+from made_up import part, signed, song
 from support import TWINKLE, melodies, tune
 
 A, B = [60, 64, 62, 67, 69, 65, 64, 62], [72, 72, 71, 60, 60, 65, 57, 60]
@@ -102,6 +102,29 @@ def test_forms_are_well_made_and_independent_of_the_batch(cuts):
             for phrase, notes in zip((relation.source, relation.target), zip(*relation.notes)):
                 first, last = melody.spans[phrase]
                 assert first <= min(notes) <= max(notes) <= last
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("AB"), st.sets(st.integers(0, 15)), st.integers(3, 16)), min_size=2, max_size=7)
+)
+def test_a_primed_letter_is_related_to_the_plain_one(versions):
+    phrases = [[p + 3 * (note in moved) for note, p in enumerate(part(name)[:size])] for name, moved, size in versions]
+    form = form_of(song(*phrases, meter="4/4"))
+    letters, related = form.phrase_letters, {(relation.source, relation.target) for relation in form.relations}
+    for phrase, name in enumerate(letters):
+        assert name[-1] != "'" or (letters.index(name.rstrip("'")), phrase) in related
+
+
+def test_relations_grow_only_with_the_number_of_phrases():
+    form = form_of(song(*[[60] * 8] * 500))
+    assert set(form.phrase_letters) == {"A"}
+    assert len(form.relations) < 24 * 500
+
+
+def test_among_many_phrases_a_distant_variant_is_still_found():
+    phrases = [part(chr(0x100 + number)) for number in range(60)]
+    form = form_of(song(*phrases, [72, 55, *phrases[3][2:]], [130 - pitch for pitch in phrases[5]], meter="4/4"))
+    assert form.phrase_letters[-2:] == ("D'", "F'")
 
 
 def test_json_is_read_back_and_its_letters_ignored(cli, tmp_path):

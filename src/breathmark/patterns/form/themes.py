@@ -16,6 +16,7 @@ from breathmark.patterns.form.spans import Name, Span, place, time_after
 _FEWEST_COUNTS = 8  # in half a period: two bars of 4/4 or 6/8, or four of 2/4
 _LONGEST_HALF = 16  # bars
 _LIKELY, _POSSIBLE = 40, 20  # a cadence, in per cent; a like opening and a strong answer vouch for a weak one
+_SHARE, _SHARE_IN_EVEN_NOTES = 0.75, 0.9  # of its notes that a figure keeps; an even rhythm is no evidence
 _DEGREES = ("tonic", *["second"] * 2, *["third"] * 2, "fourth", "", "fifth", *["sixth"] * 2, *["seventh"] * 2)
 
 
@@ -82,7 +83,9 @@ def _figure(line: Line, start: float, length: float) -> dict[float, int]:
 def _repeats(line: Line, start: float, length: float, upbeat: int = 0) -> bool:
     """Whether a stretch of time is followed by another with much the same rhythm and outline."""
     one, other = (_figure(line, time, length - upbeat) for time in (start, start + length))
-    return len(one.items() & other.items()) >= max(3, 0.75 * max(len(one), len(other)))
+    even = len({after - before for before, after in pairwise(one)}) == 1
+    share = _SHARE_IN_EVEN_NOTES if even else _SHARE
+    return len(one.items() & other.items()) >= max(3, share * max(len(one), len(other)))
 
 
 def _sentence(line: Line, span: Span) -> Name | None:
