@@ -18,6 +18,7 @@ _FEWEST_BARS, _SMALLEST_SHARE = 6, 0.04  # of a section that no sign marks
 _STROPHE_SHARE = 0.15  # music that is repeated at once makes two sections only if it is this much of the whole
 _FIRST_HALF_SHARE = 0.2
 _THEME_BARS, _MOST_THEME_NOTES = 4, 64
+_SMOOTHED_BARS = 5  # on either side, so that a reprise may stray for some bars
 _FIGURE = 6  # moves from one pitch to another
 _DISTANCES_TRIED = 24
 _INTERLUDE_BARS = 1.75
@@ -56,22 +57,22 @@ def _likely_returns(onsets: Integers, steps: Integers, bar: int) -> list[tuple[i
 
 
 def reprises(melody: Melody) -> Iterator[Reprise]:
-    """For each likely distance, the longest stretch in which the same notes mostly sound at the same times."""
+    """At each likely distance, the stretches in which the same notes mostly sound at the same times."""
     onsets, steps = np.array(melody.onset_ticks), diatonic_steps(melody)
-    times = np.append(onsets, melody.end_tick)
+    times, bar = np.append(onsets, melody.end_tick), bar_ticks_at(melody, 0)
     weights = np.minimum(np.diff(times), melody.ticks_per_quarter)
-    bar = bar_ticks_at(melody, 0)
+    before, after = (np.searchsorted(onsets, onsets + side * _SMOOTHED_BARS * bar) for side in (-1, 1))
     distances = *_likely_returns(onsets, steps, bar), *_likely_distances(onsets.tolist(), steps.tolist())
     for later, shift in dict.fromkeys(distances):
-        count = np.searchsorted(onsets, melody.end_tick - later)
-        sounding = np.searchsorted(onsets, onsets[:count] + later, "right") - 1
-        same = (steps[sounding] - steps[:count]) % 7 == shift
-        total = np.append(0, np.cumsum(np.where(same, weights[:count], -weights[:count])))
-        stop = int((total - np.minimum.accumulate(total)).argmax())
-        start = int(total[: stop + 1].argmin())
-        # Music that goes on repeating itself, as strophes do, is one reprise after another.
-        for time in range(int(times[start]) if times[start] >= 2 * bar else 0, int(times[stop]), later)[:_MOST]:
-            yield Reprise(time, min(time + later, int(times[stop])), later, shift)
+        sounding = np.searchsorted(onsets, onsets + later, "right") - 1
+        same = ((steps[sounding] - steps) % 7 == shift) & (onsets + later < melody.end_tick)
+        total = np.append(0, np.cumsum(np.where(same, weights, -weights)))
+        edges = np.flatnonzero(np.diff(total[after] > total[before], prepend=False, append=False))
+        runs = [(start, stop) for start, stop in times[edges].reshape(-1, 2).tolist() if stop - start >= 2 * bar]
+        for start, stop in runs[:_MOST]:
+            # Music that goes on repeating itself, as strophes do, is one reprise after another.
+            for time in range(start if start >= 2 * bar else 0, stop, later)[:_MOST]:
+                yield Reprise(time, min(time + later, stop), later, shift)
 
 
 def _interludes(melody: Melody, ends: Sequence[int]) -> list[tuple[int, int]]:

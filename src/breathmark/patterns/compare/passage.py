@@ -89,6 +89,11 @@ class Passage:
         return self.onsets[-1] + self.durations[-1]
 
     @property
+    def moves(self) -> bytes:
+        """Its intervals in steps, whatever the octave."""
+        return bytes([move % 7 for move in map(sub, self.steps[1:], self.steps)])
+
+    @property
     def running(self) -> float:
         """The share of its moves that go on by step in the same direction: 1 for a scale."""
         moves = [move for move in map(sub, self.steps[1:], self.steps) if move]

@@ -1,19 +1,20 @@
-"""From melodies with their levels to forms."""
+"""From phrased melodies to their forms."""
 
 from collections.abc import Iterator, Sequence
 
 from breathmark.music.melody import Melody
-from breathmark.patterns.compare.passage import Line
-from breathmark.patterns.form.relations import Level, letter_levels, relate_levels
+from breathmark.patterns.compare.imitation import Imitation, imitations
+from breathmark.patterns.form.letters import Pair
+from breathmark.patterns.form.relations import Phrases
 from breathmark.patterns.form.result import Form, Levels
 from breathmark.patterns.phrasing import past_limits
-from breathmark.phrases.returns import Themes
 
 
-def _phrases_and_finer(melody: Melody, levels: Levels) -> Iterator[Level]:
-    line, themes = Line(melody), Themes(melody)
-    own = [last for _, last in melody.spans]
-    return (Level(line, themes, ends) for ends in (own, *(ends for ends in levels if len(ends) > len(own))))
+def _compared(batch: Sequence[Phrases], pairs: Sequence[list[Pair]], related: bool) -> Iterator[dict[Pair, Imitation]]:
+    """The imitations among each melody's pairs. All are compared together, which is faster."""
+    passages = [(phrases.passages[a], phrases.passages[b]) for phrases, own in zip(batch, pairs) for a, b in own]
+    found = iter(imitations(passages, related))
+    return ({pair: imitation for pair, imitation in zip(own, found) if imitation} for own in pairs)
 
 
 def analyse_forms(melodies: Sequence[Melody], levels: Sequence[Levels] | None = None) -> list[Form]:
@@ -21,11 +22,12 @@ def analyse_forms(melodies: Sequence[Melody], levels: Sequence[Levels] | None = 
     for melody in melodies:
         if error := past_limits(melody):
             raise error
-    levels = levels or [()] * len(melodies)
-    compared = [list(_phrases_and_finer(*item)) for item in zip(melodies, levels)]
-    letter_levels([level for own in compared for level in own])
-    relate_levels([own[0] for own in compared])
+    batch = list(map(Phrases, melodies))
+    for phrases, found in zip(batch, _compared(batch, [phrases.pairs for phrases in batch], related=False)):
+        phrases.group(found)
+    for phrases, found in zip(batch, _compared(batch, [phrases.wanting for phrases in batch], related=True)):
+        phrases.found |= found
     return [
-        Form(melody, phrases.letters, phrases.relations, None, nested, tuple(level.letters for level in finer))
-        for melody, nested, (phrases, *finer) in zip(melodies, levels, compared)
+        Form(melody, phrases.letters, phrases.relations, None, nested)
+        for melody, phrases, nested in zip(melodies, batch, levels or [()] * len(batch))
     ]

@@ -48,4 +48,4 @@ def apriori_form(melody: Melody, support: int = SUPPORT, levels: Levels = ()) ->
     letters = lettered((notes or first, names[first : last + 1]) for notes, (first, last) in zip(sets, spans))
     pitch_of = dict(zip(names, melody.pitch))
     ordered = [sorted(notes, key=lambda name: (pitch_of[name], name)) for notes in sets]
-    return Form(melody, letters, [], ordered, [ends for ends in levels if len(ends) <= len(letters)])
+    return Form(melody, letters, [], ordered, levels)

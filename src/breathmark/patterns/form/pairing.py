@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from operator import sub
 
 import numpy as np
 
@@ -22,7 +21,7 @@ def _views(passage: Passage) -> tuple[bytes, bytes]:
     steps = passage.steps
     beats = range(0, passage.length, passage.quarter)[:_VIEW_LENGTH]
     return (
-        bytes([move % 7 for move in map(sub, steps[1:_VIEW_LENGTH], steps)]),
+        passage.moves[:_VIEW_LENGTH],
         bytes([steps[bisect_right(passage.onsets, beat) - 1] % 7 for beat in beats]),
     )
 

@@ -1,12 +1,13 @@
-"""The imitations between the phrases of one level, and the letters that they give."""
+"""The imitations between the phrases of a melody, and the letters that they give."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from breathmark.music.heard import WholePhrase, whole_phrases
+from breathmark.music.melody import Melody
 from breathmark.music.playing import along
-from breathmark.patterns.compare.imitation import Imitation, imitations
+from breathmark.patterns.compare.imitation import Imitation
 from breathmark.patterns.compare.opening import opening_imitation, shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.transformations import Transformation
@@ -62,16 +63,17 @@ def _kinship(imitation: Imitation) -> float:
     return imitation.similarity - _DEVICE_DOUBT * change.devices if change.varied else 1.0
 
 
-class Level:
-    """A melody's phrases at one level. Each new version of a phrase is compared once, however often it is repeated."""
+class Phrases:
+    """A melody's phrases. Each new version of a phrase is compared once, however often it is repeated."""
 
-    def __init__(self, line: Line, themes: Themes, ends: Sequence[int]) -> None:
-        self.phrases = whole_phrases(line.melody, ends)
+    def __init__(self, melody: Melody) -> None:
+        line = Line(melody)
+        self.phrases = whole_phrases(melody)
         self.passages = [heard(line, phrase) for phrase in self.phrases]
         firsts: dict[Hashable, int] = {}
         self.version = [firsts.setdefault(p.identity, phrase) for phrase, p in enumerate(self.passages)]
         self._last = {version: phrase for phrase, version in enumerate(self.version)}
-        self.returns = set(self._returns(themes))
+        self.returns = set(self._returns(Themes(melody)))
         versions = list(firsts.values())
         likely = likely_pairs([self.passages[version] for version in versions])
         self.pairs = sorted({(versions[one], versions[other]) for one, other in likely} | self.returns)
@@ -144,21 +146,3 @@ class Level:
             pairs += [(source, target) for source in list(sources)[:MOST_RELATIVES]]
             heard_at[version].append(target)
         return [self._relation(*pair) for pair in sorted(pairs)]
-
-
-def _compared(levels: Sequence[Level], pairs: Sequence[list[Pair]], related: bool) -> Iterator[dict[Pair, Imitation]]:
-    passages = [(level.passages[a], level.passages[b]) for level, own in zip(levels, pairs) for a, b in own]
-    found = iter(imitations(passages, related))
-    return ({pair: imitation for pair, imitation in zip(own, found) if imitation} for own in pairs)
-
-
-def letter_levels(levels: Sequence[Level]) -> None:
-    """Give each level its letters. The phrases of all are compared together, which is faster."""
-    for level, found in zip(levels, _compared(levels, [level.pairs for level in levels], False)):
-        level.group(found)
-
-
-def relate_levels(levels: Sequence[Level]) -> None:
-    """Complete the relations of levels that have their letters."""
-    for level, found in zip(levels, _compared(levels, [level.wanting for level in levels], True)):
-        level.found |= found

@@ -10,7 +10,9 @@ from breathmark.display import heading, lyrics_of
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, perform, whole_phrases
 from breathmark.music.melody import Melody
+from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.form import text
+from breathmark.patterns.form.ideas import idea_letters
 from breathmark.patterns.form.letters import Material, lettered, plain, section_letters
 from breathmark.patterns.form.relations import Relation
 from breathmark.patterns.form.schemes import scheme_names
@@ -39,7 +41,6 @@ class Form:
     relations: list[Relation]
     note_sets: list[list[str]] | None = None  # under Apriori, each phrase's longest frequent set
     levels: Levels = ()
-    finer_letters: tuple[tuple[str, ...], ...] = ()  # for the levels below the phrases
 
     def __post_init__(self) -> None:
         self.levels = self.levels or (tuple(last for _, last in self.melody.spans),)
@@ -72,10 +73,15 @@ class Form:
         sections = (spans_of(self.melody, level, self._letters_of([one.runs for one in level])) for level in coarser)
         return [*sections, self._phrase_spans]
 
-    @property
+    @cached_property
+    def _line(self) -> Line:
+        return Line(self.melody)
+
+    @cached_property
     def level_letters(self) -> tuple[tuple[str, ...], ...]:
         """The letters of each of `levels`. Every level starts again from A."""
-        return *(tuple(span.letter for span in spans) for spans in self._spans), *self.finer_letters
+        ideas = (idea_letters(self._line, ends) for ends in self.levels[len(self._spans) :])
+        return *(tuple(span.letter for span in spans) for spans in self._spans), *ideas
 
     @property
     def phrase_bars(self) -> tuple[float | None, ...]:
@@ -89,9 +95,10 @@ class Form:
         if self.note_sets is not None:
             return []
         melody, levels = self.melody, self._spans
-        finer = zip(self.levels[len(levels) :], self.finer_letters[:1])
-        halves = [spans_of(melody, whole_phrases(melody, ends), letters) for ends, letters in finer]
-        return scheme_names(melody, levels, self.relations) + theme_names(melody, [*levels, *halves])
+        # A long phrase may hold a whole period.
+        finer = self.levels[len(levels) :][: max(span.bars for span in levels[-1]) >= 4]
+        halves = [spans_of(melody, whole_phrases(melody, ends), [""] * len(ends)) for ends in finer]
+        return scheme_names(melody, levels, self.relations) + theme_names(self._line, [*levels, *halves])
 
     @cached_property
     def played(self) -> Played:

@@ -64,7 +64,7 @@ def _periods(line: Line, spans: Sequence[Span]) -> Iterator[Name]:
         meter = melody.meter[first.first]
         counts = first.bars * (parse_meter(meter).numerator if meter else 2)
         fitting = counts >= _FEWEST_COUNTS and 2 <= first.bars <= _LONGEST_HALF and 0.7 <= second.bars / first.bars <= 2
-        if not fitting or first.letter == second.letter or (first.completes, second.completes) != (None, None):
+        if not fitting or (first.completes, second.completes) != (None, None):
             continue
         closes = _question_and_answer(melody, first, second)
         if closes and shared_opening(*(line.passage(span.first, span.last) for span in (first, second))):
@@ -115,9 +115,8 @@ def _sentence(line: Line, span: Span) -> Name | None:
     return None
 
 
-def theme_names(melody: Melody, levels: Sequence[Sequence[Span]]) -> list[Name]:
+def theme_names(line: Line, levels: Sequence[Sequence[Span]]) -> list[Name]:
     """The periods and sentences among the spans of all levels. Of two that overlap, the earlier or shorter stays."""
-    line = Line(melody)
     periods = [name for spans in levels for name in _periods(line, spans)]
     sentences = filter(None, (_sentence(line, span) for spans in levels for span in spans))
     kept: list[Name] = []
