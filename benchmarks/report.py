@@ -1,24 +1,26 @@
-"""The report's speed and size, for one song and for 1,000 melodies from all the corpora and formats.
+"""The report's speed and size, each beside a peer: one song, a sonata movement, and 1,000 melodies of all kinds.
 
 With --check, every engraved melody is also read back and compared with its notes, which takes about as long again.
 """
 
 import argparse
+import os
 import random
 import shutil
+import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
 import breathmark
 from breathmark.formats import format_of
-from timing import BREATHMARK, corpora, python, timed
+from timing import BREATHMARK, corpora, music21_parsing, timed
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
 SONG = ROOT / "examples" / "greensleeves.krn"
+SONATA = "mozart_piano_sonatas-K333-1.mscx"
 # How many melodies to draw from each folder.
 SAMPLE = {
     **{"essen": 170, "mtc": 190, "kolberg": 120, "esac": 80, "chorales": 60, "hymns": 40, "gttm": 40},
@@ -54,33 +56,22 @@ def draw_sample(folder, seed):
                 break
 
 
-def opening(page_path, selector):
-    """Seconds until the page is loaded and drawn, and the browser's CPU time, in a browser that is already running."""
-    from playwright.sync_api import sync_playwright
+def opening(page):
+    """Seconds until the page is loaded and drawn, in a Chromium that is already running."""
+    from reporting.browser import Browser
+    from reporting.tab import Tab
 
-    from reporting.browser import launch
-
-    with sync_playwright() as playwright:
-        browser = launch(playwright)
-        page = browser.new_page()
-        page.wait_for_timeout(2000)
-        session = browser.new_browser_cdp_session()
-
-        def cpu_seconds():
-            return sum(process["cpuTime"] for process in session.send("SystemInfo.getProcessInfo")["processInfo"])
-
-        cpu_start, start = cpu_seconds(), time.perf_counter()
-        page.goto(page_path.as_uri())
-        page.wait_for_selector(selector)
-        return f"{time.perf_counter() - start:.2f} s ({cpu_seconds() - cpu_start:.2f} s of CPU)"
+    with tempfile.TemporaryDirectory() as folder, Browser("chromium", Path(folder)) as browser:
+        tab = Tab(browser).open(page)
+        return tab.open(page).run("performance.now()") / 1000
 
 
 def check(page_path):
     import verovio
 
     from breathmark.reporting.mei import to_mei
-    from breathmark.reporting.notation import notate
     from reporting.sightreading import pitches_seen, read_page, times_heard
+    from reporting.tunes import notated
 
     outcomes, toolkit = Counter(), verovio.toolkit()
     for packet in read_page(page_path)[1]:
@@ -89,40 +80,41 @@ def check(page_path):
             outcomes[f"a piano roll, as {strip['roll']}"] += 1
             continue
         right = pitches_seen(strip) == list(melody.pitch)
-        right &= times_heard(to_mei(notate(melody)), toolkit) == list(zip(melody.onset, melody.duration))
+        right &= times_heard(to_mei(notated(melody)), toolkit) == list(zip(melody.onset, melody.duration))
         outcomes["engraved with the right pitches and times" if right else f"WRONG: {melody.source} {melody.id}"] += 1
     for outcome, count in outcomes.most_common():
         print(f"{count:6} {outcome}")
 
 
-def show(name, run, page=None, selector=None):
-    size = f", {page.stat().st_size / 1e6:.2f} MB, opens in {opening(page, selector)}" if page else ""
-    print(f"{name}: {run.seconds:.2f} s ({run.cpu_seconds:.2f} s of CPU){size}", flush=True)
+def compare(name, inputs, page, peer_name, peer, repeats=1):
+    """Both run in one process. The times are CPU seconds, Verovio's own process included."""
+    ours = timed([*BREATHMARK, "report", inputs, "-o", page, "--jobs", "1"], repeats).cpu_seconds
+    theirs = timed(peer, repeats).cpu_seconds
+    size = f"{page.stat().st_size / 1e6:.2f} MB"
+    print(f"{name}: {ours:.2f} s, {size}; {peer_name}: {theirs:.2f} s; ratio {ours / theirs:.2f}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="read every melody back")
     parser.add_argument("--seed", type=int, default=0, help="for the sample")
-    parser.add_argument("--jobs", default="1", help="processes to use (default: 1)")
+    parser.add_argument("--open", action="store_true", help="also time the opening of each page in Chromium")
     parser.add_argument("--keep", type=Path, help="a new folder for the sample and the pages")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = (args.keep or Path(temporary)).absolute()
-        song, many = folder / "song.html", folder / "many.html"
-        show("one song, command line", timed([*BREATHMARK, "report", SONG, "-o", song], 3), song, ".line")
-        show(
-            "one song, Python", timed(python("import sys, breathmark; breathmark.report(*sys.argv[1:])", SONG, song), 3)
-        )
-        engraving = "import sys, verovio; t = verovio.toolkit(); t.loadFile(sys.argv[1]); t.renderToSVG(1)"
-        show("one song, Verovio alone, without phrases", timed(python(engraving, SONG), 3))
+        sample, sonata = folder / "sample", folder / "sonata.musicxml"
+        pages = song_page, sonata_page, many = [folder / f"{name}.html" for name in ("song", "sonata", "many")]
+        draw_sample(sample, args.seed)
+        # music21 does not read MuseScore's files, so both get an export.
+        export = ["mscore3", "-f", "-o", sonata, corpora() / "classical" / SONATA]
+        subprocess.run(export, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True)
 
-        draw_sample(folder / "sample", args.seed)
-        run = timed([*BREATHMARK, "report", folder / "sample", "-o", many, "--jobs", args.jobs])
-        from reporting.sightreading import read_page
-
-        rows = read_page(many)[0]
-        show(f"{len(rows):,} melodies, {sum(row['ends'][-1] + 1 for row in rows):,} notes", run, many, "#rows tr")
+        compare("one song", SONG, song_page, "music21's parse", music21_parsing(SONG), 3)
+        compare("a sonata movement", sonata, sonata_page, "music21's parse", music21_parsing(sonata), 3)
+        compare("1,000 melodies", sample, many, "segment", [*BREATHMARK, "segment", sample, "--jobs", "1"])
+        for page in pages if args.open else ():
+            print(f"{page.name} opens in {opening(page):.2f} s")
         if args.check:
             check(many)
 

@@ -1,35 +1,38 @@
 import pytest
 
-from reporting.browser import chromium, launch
+import breathmark
+from reporting.browser import Browser, missing, without_times
+from reporting.tab import Tab
+from reporting.tunes import LINES
+from support import TWINKLE
 
 
-@pytest.fixture(scope="module")
-def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs Playwright: pip install playwright")
-    if not chromium():
-        pytest.skip("needs chromium on PATH")
-    with api.sync_playwright() as playwright:
-        yield launch(playwright)
+@pytest.fixture(scope="package", params=["chromium", "firefox"])
+def first_tab(request, tmp_path_factory):
+    pytest.importorskip("websockets", reason="needs websockets to drive a browser: pip install websockets")
+    if needed := missing(request.param):
+        pytest.skip(f"needs {needed} on the PATH")
+    folder = tmp_path_factory.mktemp(request.param)
+    with Browser(request.param, folder, without_times(folder)) as browser:
+        yield Tab(browser)
 
 
 @pytest.fixture
-def visit(browser):
-    """Open a report. The test fails if the page logs an error, opens a dialog or asks for anything but itself."""
-    context = browser.new_context(viewport={"width": 1200, "height": 900})
-    context.set_default_timeout(20_000)
-    page = context.new_page()
-    faults, opened = [], set()
-    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("dialog", lambda dialog: (faults.append(dialog.type), dialog.dismiss()))
-    page.on("request", lambda request: request.url.startswith(("blob:", *opened)) or faults.append(request.url))
+def tab(first_tab):
+    """The test fails if a page logs an error, asks an unexpected question, or loads anything but itself."""
+    browser = first_tab.browser
+    browser.faults, browser.requests, browser.questions, browser.answer = [], [], [], False
+    yield first_tab
+    first_tab.run("location.protocol === 'file:' && (localStorage.clear(), sessionStorage.clear())")
+    outside = [
+        url for url in browser.requests if not url.startswith(("data:", "blob:", "about:")) and ".html" not in url
+    ]
+    assert (browser.faults, browser.questions, outside) == ([], [], [])
 
-    def open_report(path, fragment=""):
-        opened.add(path.as_uri())
-        page.goto(path.as_uri() + fragment)
-        page.wait_for_selector("main:not([hidden])")
-        return page
 
-    yield open_report
-    context.close()
-    assert faults == []
+@pytest.fixture(scope="session")
+def twinkle(tmp_path_factory):
+    """With a phrase for each line of the verse, whatever the model thinks."""
+    path = tmp_path_factory.mktemp("page") / "twinkle.html"
+    breathmark.report(breathmark.notes(TWINKLE)[0].with_phrases(LINES, "file"), path, model=["default", "always"])
+    return path

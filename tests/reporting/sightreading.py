@@ -17,14 +17,14 @@ SEMITONES = (0, 2, 4, 5, 7, 9, 11)
 
 
 def read_page(path):
-    """The table's rows, and the unpacked melodies and lanes."""
+    """The table's rows, and the unpacked melodies and pieces."""
     scripts = html.fromstring(path.read_bytes(), parser=html.HTMLParser(huge_tree=True)).findall(".//script[@id]")
 
     def unpack(kind):
         packets = (script.text for script in scripts if script.get("id").startswith(kind))
         return [json.loads(gzip.decompress(base64.b64decode(packet))) for packet in packets]
 
-    return json.loads(scripts[0].text)["rows"], unpack("melody"), unpack("lanes")
+    return json.loads(scripts[0].text)["rows"], unpack("melody"), unpack("piece")
 
 
 def glyphs(svg):

@@ -3,11 +3,12 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 
-from breathmark import from_record, notes
+from breathmark import from_record, notes, read
 from breathmark.reporting.mei import to_mei
 from breathmark.reporting.notation import notate
 from breathmark.reporting.rhythm import UnwritableError
 from reporting.sightreading import times_heard
+from reporting.tunes import notated
 from support import CASES, melodies, tune
 
 
@@ -25,7 +26,7 @@ def written(melody):
         f"R{measure.silent_bars}"
         if measure.silent_bars
         else " ".join(show(measure, i) for i in range(len(measure.symbols)))
-        for measure in notate(melody).measures
+        for measure in notated(melody).measures
     )
 
 
@@ -84,16 +85,16 @@ def test_a_beam_stops_at_the_end_of_a_phrase():
 def test_a_repeat_sign_splits_its_bar():
     melody = rhythm("1 1 1 3", "3/4", signs=[{"onset": 2, "kind": "repeat_end"}])
     assert written(melody) == "4 4 | 4 | 2."
-    assert [measure.signs for measure in notate(melody).measures] == [{"repeat_end"}, set(), set()]
+    assert [measure.signs for measure in notated(melody).measures] == [{"repeat_end"}, set(), set()]
 
 
 def test_endings_cover_their_bars():
-    endings = [measure.ending for measure in notate(notes(CASES / "mei_pickup_endings.mei")[0]).measures]
+    endings = [measure.ending for measure in notated(notes(CASES / "mei_pickup_endings.mei")[0]).measures]
     assert [ending for ending in endings if ending] == [(1,), (2,)]
 
 
 def accidentals(melody):
-    return [symbol.accidental for measure in notate(melody).measures for symbol in measure.symbols]
+    return [symbol.accidental for measure in notated(melody).measures for symbol in measure.symbols]
 
 
 C_MAJOR = [{"fifths": 0}]
@@ -116,7 +117,7 @@ def test_without_barlines_an_accidental_lasts_while_its_note_is_repeated():
 @pytest.mark.parametrize(("tonic", "fifths"), [(60, 0), (63, -3), (64, 4), (65, -1)])
 def test_a_scale_without_a_key_gets_its_signature(tonic, fifths):
     melody = tune([tonic + step for step in (0, 2, 4, 5, 7, 9, 11, 12)], meter="4/4")
-    assert notate(melody).measures[0].fifths == fifths
+    assert notated(melody).measures[0].fifths == fifths
     assert not any(accidental is not None for accidental in accidentals(melody))
 
 
@@ -125,7 +126,32 @@ def test_a_scale_without_a_key_gets_its_signature(tonic, fifths):
     [([57, 60, 62, 64, 67], "treble"), ([43, 48, 52, 55], "bass"), ([52, 57, 64, 67, 69, 50], "tenor")],
 )
 def test_the_clef_suits_the_range(pitch, clef):
-    assert notate(tune(pitch)).clef == clef
+    assert notated(tune(pitch)).clef == clef
+
+
+@pytest.mark.parametrize(
+    ("part", "pitch", "clef"),
+    [
+        ("Tenor", [60, 62, 64, 65, 67], "tenor"),
+        ("Tenore II", [50, 53, 55, 57], "tenor"),
+        ("Tenor", [69, 72, 76, 79], "treble"),  # written an octave above its sound
+        ("Alto", [55, 57, 59, 60], "treble"),
+        ("Bass", [55, 57, 60, 62], "bass"),
+    ],
+)
+def test_a_singer_gets_the_clef_of_the_voice(part, pitch, clef):
+    assert notated(tune(pitch, part=part)).clef == clef
+
+
+def test_barlines_are_the_files_own_even_where_no_note_tells_of_them(tmp_path):
+    (tmp_path / "tune.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nC4- | [M:2/4] C2 | [M:3/4] z3 | [M:4/4] D4 |]\n")
+    notation = notate(notes(tmp_path / "tune.abc")[0], read(tmp_path / "tune.abc")[0])
+    assert [(m.bar.start, m.bar.meter) for m in notation.measures] == [(0, "4/4"), (4, "2/4"), (6, "3/4"), (9, "4/4")]
+
+
+def test_a_record_keeps_the_upbeat_that_opens_a_section():
+    melody = rhythm("3 1 3", "3/4", bar_position=[0, 2, 0], signs=[{"onset": 3, "kind": "repeat_start"}])
+    assert [bar[:3] for bar in (m.bar for m in notated(melody).measures)] == [(0, 3, 0), (3, 4, 1), (4, 7, 4)]
 
 
 @pytest.mark.parametrize(
@@ -140,9 +166,9 @@ def test_the_clef_suits_the_range(pitch, clef):
 )
 def test_what_has_no_sensible_notation_is_refused(melody):
     with pytest.raises(UnwritableError):
-        notate(melody)
+        notated(melody)
 
 
 @given(melodies(max_notes=20))
 def test_verovio_hears_the_melody_in_the_notation(melody):
-    assert times_heard(to_mei(notate(melody))) == list(zip(melody.onset, melody.duration))
+    assert times_heard(to_mei(notated(melody))) == list(zip(melody.onset, melody.duration))

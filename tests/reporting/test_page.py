@@ -1,206 +1,119 @@
-"""The page in a real browser."""
+"""Reading a melody's page, in real browsers that have no Times font."""
 
-import json
-import shutil
-from dataclasses import replace
+import random
+from itertools import pairwise
 
 import pytest
 
-import breathmark
 from breathmark import report
-from reporting.tunes import FUGUE, HOSTILE, hostile_file
-from support import TWINKLE, tune
+from breathmark.reporting.figure import line_breaks
+from breathmark.reporting.strip import Head, Slice, Strip
+from reporting.sightreading import read_page
+from reporting.tab import DESKTOP, PHONE
+from reporting.tunes import HOSTILE, hostile_file, long_song
+from support import tune
 
-LINES = [6, 13, 20, 27, 34]
-
-
-@pytest.fixture(scope="module")
-def twinkle(tmp_path_factory):
-    """With a phrase for each line of the verse, whatever the model thinks."""
-    path = tmp_path_factory.mktemp("page") / "twinkle.html"
-    report(breathmark.notes(TWINKLE)[0].with_phrases(LINES, "file"), path, model=["default", "always"])
-    return path
+OVERFLOWS = "document.documentElement.scrollWidth > innerWidth"
 
 
-def numbers(page, selector, name):
-    return page.eval_on_selector_all(selector, f"nodes => [...new Set(nodes.map(node => +node.dataset.{name}))]")
+def test_a_phrase_sounds_its_own_pitches_and_lights_them(tab, twinkle):
+    tab.open(twinkle).listen()
+    tab.click("#form .chip:nth-child(2)")
+    tab.run("""new MutationObserver(() => $$(".sounding").map((node) => (node.dataset.lit = "")))
+        .observe($("#score"), { subtree: true, attributeFilter: ["class"] })""")
+    tab.click("#play-choice")
+    assert tab.heard() == [65, 65, 64, 64, 62, 62, 60]
+    assert (tab.numbers("[data-lit]", "ink"), tab.boxes(".sounding")) == (list(range(7, 14)), [])
 
 
-def boundaries(page):
-    return numbers(page, "[data-boundary]", "boundary")
+def test_a_boundary_gives_its_reasons_and_a_phrase_its_relatives(tab, twinkle):
+    tab.open(twinkle).click('[data-boundary="13"] .face')
+    assert "It is marked in the file" in tab.text("#panel")
+    assert "it ends on the tonic" in tab.text("#panel")
+    tab.click('[data-phrase="0"] text')
+    tab.click("#relative-4")
+    assert "repeated" in tab.text("#panel")
+    assert tab.numbers(".matching", "ink") == [*range(7), *range(28, 35)]
 
 
-def press(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
+def test_each_model_is_set_against_the_files_marks(tab, twinkle):
+    tab.open(twinkle)
+    assert "always: 5 agreed, 0 missed, 36 extra" in tab.text("#models")
+    assert len(tab.boxes(".line .confidence")) == 2 * 6
+    tab.click("#models p:nth-last-child(2) button")
+    assert tab.boundaries == list(range(41))
 
 
-def download(page, path):
-    with page.expect_download() as waiting:
-        page.click("#download")
-    waiting.value.save_as(path)
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def test_open_play_correct_reload_download_and_annotate(visit, cli, tmp_path):
-    song = shutil.copy(TWINKLE, tmp_path)
-    assert cli("report", song, "-o", tmp_path / "report.html").status == 0
-    page = visit(tmp_path / "report.html")
-    found = boundaries(page)
-    assert found == list(breathmark.segment(song).phrase_ends[:-1])
-
-    page.click("#play")
-    page.wait_for_selector(".sounding")
-    page.click("#play")
-    assert page.locator(".sounding").count() == 0
-
-    page.click('[data-note="1"]')
-    page.click("#toggle")
-    corrected = sorted({*found} ^ {1})
-    page.reload()
-    page.wait_for_selector(".line")
-    assert boundaries(page) == corrected
-
-    (record,) = download(page, tmp_path / "corrections.jsonl")
-    assert (record["phrases_from"], "model" in record) == ("user", False)
-    assert cli("annotate", "--corrections", tmp_path / "corrections.jsonl", song, "-o", tmp_path / "out").status == 0
-    (read,) = cli("notes", tmp_path / "out", "--json").records
-    assert (read["phrase_ends"], read["phrases_from"]) == ([*corrected, 41], "user")
-
-
-def test_a_phrase_sounds_its_own_pitches(visit, twinkle):
-    page = visit(twinkle)
-    page.evaluate("""() => {
-        const start = OscillatorNode.prototype.start;
-        window.heard = [];
-        OscillatorNode.prototype.start = function (time) { heard.push(this.frequency.value); start.call(this, time); };
-    }""")
-    page.fill("#speed", "1")
-    page.click("#form .chip >> nth=1")
-    page.click("#play-phrase")
-    page.wait_for_selector('[data-ink="13"].sounding', state="attached")
-    assert page.evaluate("heard") == pytest.approx([349.2, 349.2, 329.6, 329.6, 293.7, 293.7, 261.6], abs=0.1)
-
-
-def test_the_keyboard_adds_moves_removes_and_undoes(visit, twinkle):
-    page = visit(twinkle)
-    page.focus("#score")
-    press(page, "ArrowDown", "Shift+ArrowRight", "ArrowDown", "Delete", "ArrowLeft", "ArrowLeft", "Enter")
-    assert boundaries(page) == [7, 11, 20, 27, 34]
-    press(page, "End", "Enter", "Shift+ArrowLeft", "Control+z")
-    assert boundaries(page) == [7, 20, 27, 34]
-    press(page, "Control+z", "Control+z")
-    assert (boundaries(page), page.is_disabled("#download")) == (LINES, True)
-    press(page, "Control+y")
-    assert boundaries(page) == [7, 13, 20, 27, 34]
-
-
-def test_a_boundary_is_dragged_to_another_line(visit, twinkle):
-    page = visit(twinkle)
-    page.drag_and_drop('[data-boundary="6"] .face', '[data-note="9"]')
-    assert boundaries(page) == [9, 13, 20, 27, 34]
-    assert numbers(page, ".line:first-child [data-ink]", "ink") == list(range(10))
-    assert page.locator("#form .chip").all_inner_texts()[:2] == ["·", "·"]
-
-
-def test_a_boundary_gives_its_reasons_and_a_phrase_its_relatives(visit, twinkle):
-    page = visit(twinkle)
-    page.click('[data-boundary="13"] .face')
-    assert "It is marked in the file" in page.inner_text("#panel")
-    assert "it ends on the tonic" in page.inner_text("#panel")
-    page.click('[data-phrase="0"] text')
-    page.click("#relative-4")
-    assert "repeated" in page.inner_text("#panel")
-    assert numbers(page, ".matching", "ink") == [*range(7), *range(28, 35)]
-
-
-def test_each_model_is_set_against_the_files_marks(visit, twinkle):
-    page = visit(twinkle)
-    assert "always: 5 agreed, 0 missed, 36 extra" in page.inner_text("#models")
-    assert page.locator(".line .confidence").count() == 2 * 6
-    page.click("#models button >> nth=-1")
-    assert boundaries(page) == list(range(41))
-
-
-def test_a_saved_correction_never_lands_on_other_notes(visit, tmp_path):
-    melody = tune([60, 62, 64, 65], phrase_ends=[3])
-    report(melody, tmp_path / "r.html")
-    page = visit(tmp_path / "r.html")
-    page.dblclick('[data-note="1"]')
-    for pitch, expected in (((60, 62, 64, 67), []), (melody.pitch, [1])):
-        report(replace(melody, pitch=pitch), tmp_path / "r.html")
-        assert boundaries(visit(tmp_path / "r.html")) == expected
-
-
-def test_corrections_that_the_browser_cannot_keep_still_download(visit, twinkle, tmp_path):
-    page = visit(twinkle)
-    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
-    page.click("#confirm")
-    assert "cannot keep your corrections" in page.inner_text("#notice")
-    assert download(page, tmp_path / "c.jsonl")[0]["phrase_ends"] == [*LINES, 41]
-
-
-def test_users_text_stays_text(visit, tmp_path):
+def test_users_text_stays_text(tab, tmp_path):
     path = hostile_file(tmp_path)
     report(path, tmp_path / "one.html")
-    page = visit(tmp_path / "one.html")
-    page.click('[data-note="0"]')
-    assert (page.title(), page.inner_text("#title")) == (f"{HOSTILE} · breathmark", HOSTILE)
-    assert page.locator(".music text").all_text_contents() == [HOSTILE, "&amp;", "<i>", "]]>"]
-    assert path.name in page.inner_text("#facts")
-    assert HOSTILE in page.inner_text("#panel")
-    assert page.locator(".bar").all_text_contents()[-1] == "<b>"
-    page.click("#confirm")
-    assert download(page, tmp_path / "c.jsonl")[0]["title"] == HOSTILE
+    tab.open(tmp_path / "one.html").click('[data-note="0"]')
+    assert (tab.run("document.title"), tab.text("#title")) == (f"{HOSTILE} ({HOSTILE}) · breathmark", HOSTILE)
+    assert tab.texts(".music text") == [HOSTILE, "&amp;", "<i>", "]]>"]
+    assert path.name in tab.text("#facts")
+    assert HOSTILE in tab.text("#chosen")
+    assert tab.texts(".bar")[-1] == tab.texts(".bars span")[-1] == "<b>"
+    tab.click("#confirm")
+    assert tab.download(tmp_path / "c.jsonl")[0]["title"] == HOSTILE
     report([path, path], tmp_path / "two.html")
-    page = visit(tmp_path / "two.html")
-    assert page.inner_text("td.title") == f"{HOSTILE} ({HOSTILE})"
-    assert page.locator("img").count() == 0
+    assert tab.open(tmp_path / "two.html").text("td.title") == f"{HOSTILE} ({HOSTILE})"
+    assert tab.boxes("img") == []
 
 
-def test_a_collection_is_searched_sorted_and_plotted(visit, tmp_path):
-    figure, other = [60, 64, 67, 72], [71, 62, 62, 65]
-    tunes = [
-        tune(figure * 2, title="Zwölf", phrase_ends=[3]),
-        tune(figure, title="Abend", phrase_ends=[3]),
-        tune(other * 2, title="Morgen", phrase_ends=[3]),
-    ]
-    report(tunes, tmp_path / "r.html")
-    page = visit(tmp_path / "r.html")
-    assert page.inner_text("#forms").split("\n") == ["A A", "2", "A", "1"]
-    assert page.locator('#lengths [title="5 phrases of 4 notes"]').count() == 1
-    page.click("#sort-title")
-    assert page.locator("td.title").all_inner_texts() == ["Abend", "Morgen", "Zwölf"]
-    page.click("#sort-doubt")
-    doubts = [float(text) for text in page.locator("td.doubt").all_inner_texts()]
-    assert doubts == sorted(doubts, reverse=True)
-    page.fill("#search", "zwolf")
-    page.click("td.title a")
-    page.click("#confirm")
-    assert page.inner_text("#title") == "Zwölf"
-    page.click("text=All melodies")
-    page.wait_for_selector("#collection:not([hidden])")
-    assert page.locator("td.checked").all_inner_texts() == ["✓"]
-
-
-def test_a_fugue_has_lanes_whose_entries_sound(visit, tmp_path):
-    (tmp_path / "fugue.abc").write_text(FUGUE)
-    report(tmp_path / "fugue.abc", tmp_path / "r.html")
-    page = visit(tmp_path / "r.html")
-    assert page.inner_text("#voices-title") == "3 voices, 3 entries of the subject (S) or its answer (A)"
-    page.click(".entry rect >> nth=0")
-    assert page.wait_for_selector("#lanes .sounding", state="attached").get_attribute("data-lane-note").startswith("0-")
-
-
-def test_on_a_phone_every_note_is_shown_once_and_nothing_overflows(visit, tmp_path):
+def test_on_a_phone_every_note_is_shown_once_and_nothing_overflows(tab, tmp_path):
     tunes = [tune([67, 69] * 40, meter="4/4", phrase_ends=[79]), tune([60, 72] * 30, performed=True)]
     report(tunes, tmp_path / "r.html")
-    page = visit(tmp_path / "r.html")
-    page.set_viewport_size({"width": 360, "height": 700})
-    overflows = "document.documentElement.scrollWidth > innerWidth"
-    assert not page.evaluate(overflows)
+    assert not tab.open(tmp_path / "r.html", size=(320, 568)).run(OVERFLOWS)
     for number, melody in enumerate(tunes, 1):
-        visit(tmp_path / "r.html", f"#{number}").reload()
-        page.wait_for_selector(".line")
-        assert page.locator("[data-ink]").count() == len(numbers(page, "[data-ink]", "ink")) == len(melody)
-        assert not page.evaluate(overflows)
+        tab.open(tmp_path / "r.html", f"#{number}", (320, 568)).click("#confirm")
+        assert len(tab.boxes("[data-ink]")) == len(tab.numbers("[data-ink]", "ink")) == len(melody)
+        assert not tab.run(OVERFLOWS)
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_syllables_do_not_overlap_in_a_wide_font(tab, tmp_path, size):
+    words = ["Schmerz", "schwimmt", "stillt", "Wellen,", "schlicht", "жизнь", "lilt", "strengths"] * 6
+    report(tune([67, 69] * 24, ["1/4"] * 48, meter="4/4", syllables=words, phrase_ends=[47]), tmp_path / "r.html")
+    tab.open(tmp_path / "r.html", size=size).run("$$('.music').map((node) => (node.style.fontFamily = 'monospace'))")
+    boxes = tab.boxes(".music text")
+    gaps = [after["left"] - before["right"] for before, after in pairwise(boxes) if after["left"] > before["left"]]
+    assert len(boxes) == 48
+    assert min(gaps) > 0
+
+
+def test_primes_stay_with_their_letter(tab, tmp_path):
+    variants = [[60, 62, 64, 65, 67, 69, 67, last] for last in (65, 64, 62, 60)]
+    melody = tune([pitch for variant in variants for pitch in variant], phrase_ends=[7, 15, 23, 31])
+    report(melody, tmp_path / "r.html")
+    tab.open(tmp_path / "r.html", size=(320, 568)).click("#form .chip:last-child")
+    assert tab.texts("#form .chip") == ["A", "A′", "A′′", "A′′′"]
+    heights = [box["height"] for box in tab.boxes(".chip, .letter")]
+    assert len(heights) == 8
+    assert max(heights) < 30
+
+
+def test_the_heading_says_how_sure_a_guessed_part_is(tab, tmp_path):
+    melody = tune([60, 62], part="Flute", part_confidence=0.62, part_reason="it moves by steps")
+    report([melody, tune([60, 64], part="Oboe", id="other")], tmp_path / "r.html")
+    facts = tab.open(tmp_path / "r.html", "#1").text("#facts")
+    assert facts.startswith("Flute, taken for the melody with a chance of 62% (it moves by steps) · ")
+    assert tab.open(tmp_path / "r.html", "#2").text("#facts").startswith("Oboe · ")
+
+
+def test_the_page_and_the_figure_break_lines_alike(tab, tmp_path):
+    lengths = random.Random(0).choices(["1/4", "1/2", 1, "3/2", 2], k=200)
+    report(tune([67] * 200, lengths, meter="3/4"), tmp_path / "r.html")
+    packed = read_page(tmp_path / "r.html")[1][0]["strip"]
+    strip = Strip([Slice(*values) for values in packed["slices"]], [], [Head(*head) for head in packed["heads"]], [], 0)
+    tab.open(tmp_path / "r.html")
+    for width in (5_000, 18_700):
+        lines = tab.run(f"""(await import("page/layout.js")).layOut(
+            (await (await import("page/data.js")).loadMelody(0)).strip, [0], {width}).lines""")
+        assert [0, *(line["stop"] for line in lines)] == line_breaks(strip, 0, len(strip.slices), width)
+
+
+def test_on_paper_the_whole_melody_is_shown_without_the_controls(tab, tmp_path):
+    report(long_song(), tmp_path / "r.html")
+    tab.open(tmp_path / "r.html", size=PHONE).as_printed()
+    assert len(tab.numbers("[data-ink]", "ink")) == 160
+    assert [box["height"] for box in tab.boxes("header, #choice, .options")] == [0] * 4

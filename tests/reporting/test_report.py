@@ -6,7 +6,7 @@ from lxml import etree
 
 import breathmark
 from breathmark import BreathmarkError, report
-from breathmark.reporting.lanes import packed_lanes
+from breathmark.reporting.setting import setting_of
 from reporting.sightreading import read_page
 from reporting.tunes import FUGUE, HOSTILE, hostile_file
 from support import CASES, TWINKLE, tune
@@ -85,7 +85,10 @@ def test_corrections_are_kept_for_these_notes_of_this_file_only(tmp_path):
 
 def test_notes_sound_at_the_files_tempo_or_its_own_times(tmp_path):
     report([tune([60, 62], [1, 2], tempo=120), tune([60, 62], seconds=[5, 7], performed=True)], tmp_path / "r.html")
-    assert [packet["times"] for packet in read_page(tmp_path / "r.html")[1]] == [[[0, 0.5], [0.5, 1]], [[0, 2], [2, 2]]]
+    assert [packet["times"] for packet in read_page(tmp_path / "r.html")[1]] == [
+        [[0, 0.5], [0.5, 1.5]],
+        [[5, 7], [7, 9]],
+    ]
 
 
 def test_a_figure_has_the_words_the_letters_and_whose_phrases_they_are(tmp_path):
@@ -128,30 +131,54 @@ def test_results_show_as_music_in_a_notebook():
     assert breathmark.Results(["not a melody"])._repr_svg_() is None
 
 
-@pytest.mark.parametrize(("part", "melodies"), [(None, 1), ("all", 3)])
+@pytest.mark.parametrize(("part", "melodies"), [(None, 3), ("all", 3), (2, 1)])
 def test_a_fugue_shows_its_voices_and_entries(tmp_path, part, melodies):
     (tmp_path / "fugue.abc").write_text(FUGUE)
     report(tmp_path / "fugue.abc", tmp_path / "r.html", part=part)
-    rows, _, (lanes,) = read_page(tmp_path / "r.html")
-    assert [row["lanes"] for row in rows] == [0] * melodies
-    assert sorted((entry["start"], entry["voice"]) for entry in lanes["entries"]) == [(0, 1), (8, 0), (16, 2)]
+    rows, _, (piece,) = read_page(tmp_path / "r.html")
+    assert [row["piece"] for row in rows] == [0] * melodies
+    assert [(entry["bar"], entry["line"]) for entry in piece["lanes"]["entries"]] == [("1", 1), ("3", 0), ("5", 2)]
 
 
 def test_voices_in_different_chunks_of_work_share_their_lanes(tmp_path, monkeypatch):
     monkeypatch.setattr("breathmark.batch._CHUNK_WEIGHT", 1)
     (tmp_path / "fugue.abc").write_text(FUGUE)
     report(breathmark.notes(tmp_path / "fugue.abc", part="all"), tmp_path / "r.html", jobs=1)
-    assert [len(lanes["voices"]) for lanes in read_page(tmp_path / "r.html")[2]] == [3]
+    assert [len(piece["lanes"]["voices"]) for piece in read_page(tmp_path / "r.html")[2]] == [3]
 
 
 def test_bachs_fugues_are_told_from_his_chorales(corpora):
     def share(files):
-        return sum(bool(packed_lanes(breathmark.notes(file, part="all"), only_fugue=True)) for file in files) / len(
-            files
-        )
+        batch = breathmark.Batch(files, jobs=1)
+        return sum(bool(setting_of(piece, batch.reading).lanes) for piece in batch.map_pieces()) / len(files)
 
     assert share(sorted((corpora / "patterns" / "fugues").glob("*.krn"))[::4]) == 1
     assert share(sorted((corpora / "chorales").glob("*.krn"))[:40]) == 0
+
+
+def test_a_voice_has_one_name_in_the_table_and_on_the_map(tmp_path):
+    silent_top = "X:1\nM:4/4\nL:1/8\nK:C\nV:0\nz8 |]\n" + FUGUE.split("K:C\n")[1]
+    (tmp_path / "fugue.abc").write_text(silent_top)
+    report(tmp_path / "fugue.abc", tmp_path / "r.html")
+    rows, _, (piece,) = read_page(tmp_path / "r.html")
+    numbers = [melody.part_number for melody in breathmark.notes(tmp_path / "fugue.abc", part="all")]
+    assert [row["part"] for row in rows] == piece["lanes"]["voices"] == [f"Part {number}" for number in numbers]
+
+
+def test_no_absolute_path_is_in_the_page(tmp_path):
+    songs = tmp_path / "private" / "songs"
+    songs.mkdir(parents=True)
+    (songs / "fugue.abc").write_text(FUGUE)
+    report([songs, shutil.copy(TWINKLE, songs.parent)], tmp_path / "r.html")
+    everything = (tmp_path / "r.html").read_text(encoding="utf-8") + json.dumps(read_page(tmp_path / "r.html"))
+    assert "songs/fugue.abc" in everything
+    assert "private" not in everything
+
+
+def test_jumps_are_written_over_the_staff(tmp_path):
+    signs = [{"onset": 0, "kind": "segno"}, {"onset": 2, "kind": "fine"}, {"onset": 4, "kind": "dal_segno"}]
+    report(tune([60, 62, 64, 65], meter="2/4", signs=signs, phrase_ends=[3]), tmp_path / "figure.svg")
+    assert texts_of((tmp_path / "figure.svg").read_text(encoding="utf-8"))[:3] == ["Segno", "Fine", "D.S."]
 
 
 def test_a_packet_holds_the_whole_record(cli, tmp_path):

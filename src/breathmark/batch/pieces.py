@@ -1,7 +1,7 @@
 """A whole score together with the melodies that were chosen from it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 from breathmark.music.bars import bar_ticks
@@ -42,14 +42,32 @@ class Piece(NamedTuple):
         return same and all((melody.part, melody.part_number) != (m.part, m.part_number) for m in self.melodies)
 
 
-def _barlines(melody: Melody, onsets: Sequence[Time], end: Time) -> list[tuple[Time, str | None]]:
+def _bar_starts(melody: Melody, onsets: Sequence[Time], signs: Sequence[Time]) -> list[Time]:
+    """Where each note's bar starts. A short bar that opens a section does so at its sign, or else with its first note."""
+    starts: list[Time] = []
+    last_downbeat = None
+    for note, (onset, position) in enumerate(zip(onsets, melody.position_ticks)):
+        downbeat = onset - ticks(position or 0, melody.ticks_per_quarter)
+        if not note:
+            starts.append(max(downbeat, 0))
+        elif downbeat == last_downbeat:
+            starts.append(starts[-1])
+        else:
+            latest = signs[bisect_right(signs, onset) - 1] if signs and signs[0] <= onset else downbeat
+            start = max(latest, downbeat)
+            starts.append(start if start > onsets[note - 1] else onset)
+        last_downbeat = downbeat
+    return starts
+
+
+def _barlines(melody: Melody, bar_starts: Sequence[Time], end: Time) -> list[tuple[Time, str | None]]:
     """From the notes' places in their bars, with full bars wherever no note starts."""
     starts: dict[Time, tuple[str | None, str | None]] = {}
-    for note, (onset, position, number) in enumerate(zip(onsets, melody.position_ticks, melody.bar)):
+    for note, (start, position, number) in enumerate(zip(bar_starts, melody.position_ticks, melody.bar)):
         if position is not None:
-            starts.setdefault(max(onset - ticks(position, melody.ticks_per_quarter), 0), (number, melody.meter[note]))
+            starts.setdefault(start, (number, melody.meter[note]))
         elif number is not None and (not note or number != melody.bar[note - 1]):
-            starts[onset] = number, None
+            starts[start] = number, None
     times = sorted(starts)
     barlines: list[tuple[Time, str | None]] = []
     for start, following in zip(times, [*times[1:], end]):
@@ -65,8 +83,10 @@ def _barlines(melody: Melody, onsets: Sequence[Time], end: Time) -> list[tuple[T
 
 
 def _part(melody: Melody) -> Part:
+    start = ticks(melody.start)
+
     def time(tick: int) -> Time:
-        return ticks(Fraction(tick, melody.ticks_per_quarter) + melody.start)
+        return start + ticks(tick, melody.ticks_per_quarter)
 
     onsets = list(map(time, melody.onset_ticks))
     notes = [
@@ -87,14 +107,10 @@ def _part(melody: Melody) -> Part:
     if melody.meter[0] and (first := melody.position_ticks[0]) is not None:
         # A lone bar that is not full would be taken for an upbeat.
         end = max(end, time(-first) + bar_ticks(melody.meter[0]))
-    barlines = _barlines(melody, onsets, end)
-    bar_starts = [
-        max(onset - ticks(position or 0, melody.ticks_per_quarter), 0)
-        for onset, position in zip(onsets, melody.position_ticks)
-    ]
+    bar_starts = _bar_starts(melody, onsets, [time(sign.tick) for sign in melody.signs])
     changes = [note for note in range(len(melody)) if not note or melody.meter[note] != melody.meter[note - 1]]
     timeline = Timeline(
-        barlines=barlines,
+        barlines=_barlines(melody, bar_starts, end),
         meters=[(bar_starts[note] if note else 0, melody.meter[note]) for note in changes],
         keys=[(onsets[key.note] if key.note else 0, key) for key in melody.keys],
         signs=[(time(sign.tick), sign.kind, sign.passes) for sign in melody.signs],

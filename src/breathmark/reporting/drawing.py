@@ -7,6 +7,7 @@ from lxml import etree
 
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 from breathmark.reporting.engraver import engrave
 from breathmark.reporting.mei import to_mei
 from breathmark.reporting.notation import Notation, notate
@@ -25,15 +26,15 @@ def _engraved(notation: Notation, drawing: bytes | None) -> Strip:
         return roll_strip(notation.melody, _FAILED)
 
 
-def draw(melodies: Sequence[Melody]) -> list[Strip]:
+def draw(melodies: Sequence[Melody], scores: Sequence[Score]) -> list[Strip]:
     if find_spec("verovio") is None:
         raise BreathmarkError("engraving needs Verovio: pip install verovio")
     strips: dict[int, Strip] = {}
     notations: dict[int, Notation] = {}
     documents = []
-    for index, melody in enumerate(melodies):
+    for index, (melody, score) in enumerate(zip(melodies, scores, strict=True)):
         try:
-            notation = notate(melody)
+            notation = notate(melody, score)
             documents.append(to_mei(notation))
             notations[index] = notation
         except UnwritableError as error:

@@ -5,14 +5,16 @@ from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
+from breathmark.batch import Piece
 from breathmark.display import counted
 from breathmark.music.melody import Melody
 from breathmark.patterns.form import Form
+from breathmark.patterns.form.text import written
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.reporting import lyrics
 from breathmark.reporting.lyrics import text_width, xml_text
 from breathmark.reporting.packing import part_name
-from breathmark.reporting.sheet import DOUBTFUL, Phrasing, Sheet, sheets_of, too_long
+from breathmark.reporting.sheet import DOUBTFUL, Phrasing, Sheet, colours_of, sheets_of, too_long
 from breathmark.reporting.strip import Strip
 
 MOST_MELODIES = 100
@@ -34,13 +36,16 @@ def _width(strip: Strip, first: int, stop: int) -> int:
     return strip.heads[strip.slices[first].head].width + strip.slices[stop - 1].right - strip.slices[first].left
 
 
-def _breaks(strip: Strip, first: int, stop: int) -> list[int]:
-    """Where to cut a phrase that is too long: into few and even lines, at barlines if possible."""
+def line_breaks(strip: Strip, first: int, stop: int, width: int) -> list[int]:
+    """Where to cut a phrase that is too long: into few and even lines, at barlines if possible.
+
+    The page must do this again after each correction, so layout.js has a twin, which a test keeps in step.
+    """
     best = {first: (0.0, first)}
     for end in range(first + 1, stop + 1):
         choices: list[tuple[float, int]] = []
         for start in range(end - 1, first - 1, -1):
-            slack = 1 - _width(strip, start, end) / _WIDTH
+            slack = 1 - _width(strip, start, end) / width
             if slack < 0 and choices:
                 break
             choices.append((best[start][0] + 4 + 6 * slack**2 + (start > first) * strip.slices[start].cost, start))
@@ -55,7 +60,7 @@ def _lines(sheet: Sheet) -> Iterator[_Line]:
     strip = sheet.strip
     starts = [*(strip.notes[first].opening for first, _ in sheet.melody.spans), len(strip.slices)]
     for phrase, (first, stop) in enumerate(pairwise(starts)):
-        yield from (_Line(phrase, *cut) for cut in pairwise(_breaks(strip, first, stop)))
+        yield from (_Line(phrase, *cut) for cut in pairwise(line_breaks(strip, first, stop, _WIDTH)))
 
 
 def _bracket(phrasing: Phrasing, phrase: int, left: float, right: float, y: int, opens: bool, closes: bool) -> str:
@@ -63,11 +68,11 @@ def _bracket(phrasing: Phrasing, phrase: int, left: float, right: float, y: int,
     doubtful = phrasing.found is not None and phrasing.found.probability[last] < DOUBTFUL[1]
     start = f"M{left:.0f} {y + 180}V{y}" if opens else f"M{left:.0f} {y}"
     svg = (
-        f'<path d="{start}H{right:.0f}{"v180" * closes}" fill="none" stroke="{phrasing.colours[phrase]}"'
+        f'<path d="{start}H{right:.0f}{"v180" * closes}" fill="none" stroke="{colours_of(phrasing.letters)[phrase]}"'
         ' stroke-width="45"/>'
     )
     if opens:
-        letter = phrasing.letters[phrase].replace("'", "′")
+        letter = written(phrasing.letters[phrase]).replace("'", "′")
         svg += f'<text x="{left:.0f}" y="{y - 110}" font-weight="bold">{letter}</text>'
     if closes and doubtful:
         svg += f'<text x="{right:.0f}" y="{y - 110}" text-anchor="end">?</text>'
@@ -156,6 +161,7 @@ def notebook_figure(results: Sequence[object]) -> str | None:
         if not isinstance(melody, Melody) or too_long(melody):
             return None
         opinions.append([Phrasing(melody, result if isinstance(result, Segmentation) else None)])
+    scores = [Piece(None, [phrasing.melody]).score for (phrasing,) in opinions]
     more = len(results) - len(opinions)
     footnote = f"… and {counted(more, 'more melody', 'more melodies')}" if more else ""
-    return figure_of(sheets_of(opinions), footnote) if opinions else None
+    return figure_of(sheets_of(opinions, scores), footnote) if opinions else None

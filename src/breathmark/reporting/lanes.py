@@ -1,34 +1,31 @@
-"""The voices of a piece as lanes, with each entry of its subject."""
+"""The voices of a piece, with each entry of its subject or its main motif."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 from breathmark.patterns.motifs import MOST_NOTES, PieceMotifs, find_motifs
-from breathmark.reporting.packing import packed, part_name
 
 _NOTES_ALONE = 3
+_SHARE_IN_CHORDS = 0.1
 
 
-def piece_of(melody: Melody) -> tuple[str | None, int, str]:
-    return melody.source, melody.piece, melody.id
+class Lanes(NamedTuple):
+    found: PieceMotifs
+    fugue: bool
 
 
-def pieces_of(melodies: Iterable[Melody]) -> list[list[Melody]]:
-    """Neighbours that are different parts of one piece, together."""
-    pieces: list[list[Melody]] = []
-    for melody in melodies:
-        voices = pieces[-1] if pieces else []
-        if voices and all(piece_of(v) == piece_of(melody) and v.part_number != melody.part_number for v in voices):
-            voices.append(melody)
-        else:
-            pieces.append([melody])
-    return pieces
-
-
-def _opens_alone(voices: Sequence[Melody]) -> bool:
-    first, second, *_ = sorted(voices, key=lambda voice: voice.start)
-    return len(first) > _NOTES_ALONE and second.start > first.start + first.onset[_NOTES_ALONE - 1]
+def may_be_fugue(score: Score) -> bool:
+    """Whether one voice opens alone, and the voices have few chords: a quick test, before the search for a subject."""
+    voices = [voice.notes for voice in score.voices if voice.notes]
+    if len(voices) < 2:
+        return False
+    first, second, *_ = sorted(voices, key=lambda notes: notes[0].onset)
+    if len(first) <= _NOTES_ALONE or second[0].onset <= first[_NOTES_ALONE - 1].onset:
+        return False
+    strokes = sum(len({note.onset for note in notes}) for notes in voices)
+    return strokes >= (1 - _SHARE_IN_CHORDS) * sum(map(len, voices))
 
 
 def _is_fugue(piece: PieceMotifs) -> bool:
@@ -40,49 +37,8 @@ def _is_fugue(piece: PieceMotifs) -> bool:
     return all(abs(start - onset) <= 1 for start, onset in zip(starts, entries))
 
 
-def _barlines(voices: Sequence[Melody]) -> list[tuple[float, str]]:
-    starts: dict[str, float] = {}
-    for voice in voices:
-        for bar, onset, position in zip(voice.bar, voice.onset, voice.bar_position):
-            if bar is not None and bar not in starts:
-                starts[bar] = max(float(voice.start + onset - (position or 0)), 0)
-    return sorted((start, bar) for bar, start in starts.items())
-
-
-def _lane(lines: Sequence[Melody], number: int) -> dict[str, Any]:
-    """A voice that divides has several lines."""
-    notes = [
-        (round(float(line.start + onset), 3), round(float(duration), 3), pitch)
-        for line in lines
-        for onset, duration, pitch in zip(line.onset, line.duration, line.pitch)
-    ]
-    named = lines[0].part != lines[0].part_number
-    return {"name": part_name(lines[0]) if named else f"Voice {number + 1}", "notes": sorted(notes)}
-
-
-def packed_lanes(voices: Sequence[Melody], only_fugue: bool = False) -> bytes | None:
-    """What the page draws, if the piece has lanes. Times are quarters from the start of the score."""
-    if len(voices) < 2 or sum(map(len, voices)) > MOST_NOTES or (only_fugue and not _opens_alone(voices)):
+def lanes_of(voices: Sequence[Melody]) -> Lanes | None:
+    if len(voices) < 2 or sum(map(len, voices)) > MOST_NOTES:
         return None
-    piece = find_motifs(voices, top=1)
-    is_fugue = _is_fugue(piece)
-    if only_fugue and not is_fugue:
-        return None
-    entries = [
-        {
-            "voice": entry.voice,
-            "start": round(float(entry.onset), 3),
-            "end": round(float(entry.onset + entry.length), 3),
-            "role": entry.role if is_fugue else "motif",
-            "kinds": entry.kinds,
-            "stretto": is_fugue and entry.stretto,
-        }
-        for motif in piece.motifs
-        for entry in motif.occurrences
-    ]
-    lanes = [
-        _lane([line for line, own in zip(voices, piece.numbers) if own == number], number)
-        for number in range(max(piece.numbers) + 1)
-    ]
-    data = {"fugue": is_fugue, "tempo": voices[0].tempo, "bars": _barlines(voices), "voices": lanes, "entries": entries}
-    return packed(data)
+    found = find_motifs(voices, top=1)
+    return Lanes(found, _is_fugue(found))

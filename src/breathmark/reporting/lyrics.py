@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 
 from breathmark.errors import printable
@@ -12,7 +13,10 @@ SIZE = 378
 FONT = "'Times New Roman',Times,'Liberation Serif',serif"
 _LONGEST_SYLLABLE = 40
 _LONGEST_MELISMA = 24
-_WIDTHS = dict.fromkeys("fijlrtI.,:;!-()", 0.3) | dict.fromkeys("acesz?", 0.44) | {"m": 0.78, "w": 0.72, "W": 0.95}
+# The widths of Times, in which Verovio spaces the words, as shares of the size. Other letters have half.
+_LETTERS_BY_WIDTH = {0.28: "ijlt", 0.33: "frI", 0.39: "sJ", 0.44: "acez", 0.56: "FPS", 0.61: "ELTZ", 0.67: "BCR"}
+_LETTERS_BY_WIDTH |= {0.72: "wADGHKNOQUVXY", 0.78: "m", 0.89: "M", 0.94: "W"}
+_WIDTHS = {letter: width for width, letters in _LETTERS_BY_WIDTH.items() for letter in letters}
 
 
 def xml_text(text: str) -> str:
@@ -24,6 +28,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_SYLLABLE else text[:_LONGEST_SYLLABLE] + "…"
 
 
+@lru_cache(maxsize=4096)
 def stand_in(text: str) -> str:
     """Plain letters about as wide as the text."""
 
@@ -31,14 +36,14 @@ def stand_in(text: str) -> str:
         if unicodedata.combining(character):
             return ""
         if character.isascii():
-            return character if character.isalnum() else "i" if character in " .,:;!'-()" else "o"
+            return character if character.isalnum() else "i" if character in " .,:;!'-()’‘" else "o"
         return "W" if unicodedata.east_asian_width(character) in "WF" else "H" if character.isupper() else "o"
 
     return "".join(map(letter, unicodedata.normalize("NFD", _shortened(text))))
 
 
 def text_width(text: str, size: int = SIZE) -> int:
-    return round(size * sum(_WIDTHS.get(letter, 0.7 if letter.isupper() else 0.5) for letter in stand_in(text)))
+    return round(size * sum(_WIDTHS.get(letter, 0.5) for letter in stand_in(text)))
 
 
 def _melisma(melody: Melody, first: int, following: int) -> int:
@@ -67,7 +72,9 @@ def add_lyrics(strip: Strip, melody: Melody, lefts: Sequence[int], baseline: int
         home = strip.slices[place.first]
         words = xml_text(_shortened(text))
         anchor = home.marks[0].x
-        home.marks.append(Mark(anchor, f'<text x="{left - anchor}" y="{baseline}">{words}</text>', note))
+        # Whatever font the reader has, the syllable fills just the room that was kept for it.
+        fit = f'textLength="{right - left}" lengthAdjust="spacingAndGlyphs"'
+        home.marks.append(Mark(anchor, f'<text x="{left - anchor}" y="{baseline}" {fit}>{words}</text>', note))
         if melody.word_end and not melody.word_end[note]:
             room = min(lefts[following] - right, 4 * SIZE) if following < len(melody) else SIZE
             width = max(min(room - 40, 100), 50)

@@ -1,5 +1,6 @@
 """A melody as an engraver would write it: measures of note heads and rests, with beams and accidentals."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,10 +9,12 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Literal
 
+from breathmark.lines.voice_names import choir_voices
 from breathmark.music.key import signatures_of
 from breathmark.music.melody import Melody
 from breathmark.music.pitch import LETTERS
-from breathmark.reporting.barring import Bar, bars_of, fine_ticks
+from breathmark.music.score import Score, Timeline
+from breathmark.reporting.barring import Bar, staff_bars
 from breathmark.reporting.rhythm import UnwritableError, Value, beat_edges, note_values
 from breathmark.reporting.spelling import Accidentals, Written, written_pitches
 
@@ -21,6 +24,7 @@ _MOST_QUARTERS = 40_000
 _PLAIN_EIGHTH = (Fraction(1, 2), 0, None)
 _LONG_MEASURE = 32  # symbols
 _MIDDLE_LINES: dict[Clef, int] = {"treble": 34, "tenor": 27, "bass": 22}  # in diatonic steps above C0
+_SINGERS_CLEFS = {"Soprano": "treble", "Alto": "treble", "Tenor": "tenor", "Bass": "bass"}
 
 
 @dataclass
@@ -51,14 +55,21 @@ class Notation:
     pitches: list[Written]
     measures: list[Measure]
 
+    @property
+    def opening_signs(self) -> set[str]:
+        return {sign.kind for sign in self.melody.signs if sign.tick <= 0}
 
-def _clef(pitches: Sequence[Written]) -> Clef:
-    """The clef with the fewest ledger lines; the treble clef unless another is clearly better."""
+
+def _clef(pitches: Sequence[Written], part: str | None) -> Clef:
+    """The clef that a singer of this name reads, or else the treble clef, unless another saves many ledger lines."""
     steps = Counter(7 * octave + LETTERS.index(letter) for letter, _, octave in pitches)
+    singers = (singer for word in re.findall(r"\w\w+", part or "") for singer in choir_voices(word))
+    own = _SINGERS_CLEFS.get(next(iter(choir_voices(part) or singers), ""))
 
     def cost(clef: Clef) -> float:
         ledger_lines = sum(count * max(abs(step - _MIDDLE_LINES[clef]) // 2 - 2, 0) for step, count in steps.items())
-        return ledger_lines / len(pitches) + {"treble": 0, "bass": 0.7, "tenor": 0.8}[clef]
+        strangeness = 1.6 * (clef != own) if own else {"treble": 0, "bass": 0.7, "tenor": 0.8}[clef]
+        return ledger_lines / len(pitches) + strangeness
 
     return min(_MIDDLE_LINES, key=cost)
 
@@ -128,7 +139,7 @@ def _add_signs(measures: Sequence[Measure], melody: Melody, fine: int) -> None:
         following = bisect_right(ends, tick * fine)
         if following:
             measures[following - 1].signs.add(kind)
-        if kind != "double_bar":
+        if kind in ("ending", "ending_end", "repeat_start", "repeat_end"):
             endings[following] = passes if kind == "ending" else None
     ending = None
     for index, measure in enumerate(measures):
@@ -193,17 +204,24 @@ def _in_pieces(measure: Measure, phrase_starts: set[int]) -> Iterator[Measure]:
         yield piece if stop == len(symbols) else replace(piece, signs=set(), runs_on=True)
 
 
-def notate(melody: Melody) -> Notation:
+def _timeline(melody: Melody, score: Score) -> Timeline:
+    """That of the melody's own part, which may be in another metre than the rest."""
+    numbered = {str(number): part for number, part in enumerate(score.parts, 1)}
+    own = numbered.get((melody.part_number or "").partition(".")[0])
+    return own.timeline if own else score.timeline
+
+
+def notate(melody: Melody, score: Score) -> Notation:
     """Raises `UnwritableError` for a melody that is better shown as a piano roll."""
     if melody.performed:
         raise UnwritableError("it was played freely")
     if len(melody) > MOST_SYMBOLS or melody.onset[-1] + melody.duration[-1] > _MOST_QUARTERS:
         raise UnwritableError("it is too long to engrave")
-    fine = fine_ticks(melody)
+    bars, fine = staff_bars(melody, _timeline(melody, score))
     quarter = melody.ticks_per_quarter * fine
     onsets = [tick * fine for tick in melody.onset_ticks]
     ends = [onset + length * fine for onset, length in zip(onsets, melody.duration_ticks)]
-    measures = [Measure(bar, _symbols(bar, onsets, ends, quarter)) for bar in bars_of(melody, fine)]
+    measures = [Measure(bar, _symbols(bar, onsets, ends, quarter)) for bar in bars]
     _add_signs(measures, melody, fine)
     measures = _join_silent_bars(measures, quarter)
     if sum(len(measure.symbols) for measure in measures) > MOST_SYMBOLS:
@@ -212,7 +230,7 @@ def notate(melody: Melody) -> Notation:
         measure.beams = list(_beams(measure.symbols, measure.bar.meter, melody.phrase_ends or ()))
     signatures = signatures_of(melody)
     pitches = written_pitches(melody)
-    notation = Notation(melody, _clef(pitches), pitches, measures)
+    notation = Notation(melody, _clef(pitches, melody.part), pitches, measures)
     phrase_starts = {first for first, _ in melody.spans}
     _add_accidentals(notation, signatures, phrase_starts)
     _put_repeats_after_signatures(measures)

@@ -5,41 +5,37 @@ import gzip
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
+import numpy as np
+
 from breathmark.display import counted
 from breathmark.formats.jsonl import to_record
+from breathmark.music.heard import whole_phrases
 from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
 from breathmark.patterns.form import Relation
-from breathmark.reporting.sheet import Phrasing, Sheet
+from breathmark.reporting.clock import Clock
+from breathmark.reporting.sheet import Phrasing, Sheet, colours_of
 from breathmark.reporting.spelling import written_pitches
 
 _MOST_RELATIVES = 24
-_USUAL_TEMPO = 100
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
 
 
 @dataclass
 class Entry:
-    melody: Melody
     row: dict[str, Any]
     packet: bytes
     glyphs: dict[str, str]
     roll: bool
-    lanes: bytes | None  # its piece's voices, packed
+    piece: bytes | None  # the rest of its score, packed
 
 
-def script_json(data: object) -> bytes:
-    """JSON that can stand inside a script element, whatever text it holds."""
-    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").encode()
-
-
-def packed(data: object) -> bytes:
+def packed(data: dict[str, Any]) -> bytes:
     return base64.b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0))
 
 
@@ -50,37 +46,40 @@ def storage_key(melody: Melody) -> str:
     return hashlib.sha256(json.dumps([identity, notes]).encode()).hexdigest()[:32]
 
 
-def facts_of(melody: Melody) -> list[str]:
+def key_name(name: str) -> str:
+    """A name such as ``Bb major``, with a true flat or sharp."""
+    tonic, _, mode = name.partition(" ")
+    return f"{tonic[0]}{tonic[1:].replace('b', '♭').replace('#', '♯')} {mode}"
+
+
+def part_name(melody: Melody, among_others: bool = False) -> str:
+    """The part's name, or else the number that ``--part`` takes. A tune on its own needs neither."""
+    if melody.part != melody.part_number:
+        return melody.part or ""
+    return f"Part {melody.part}" if melody.part and (among_others or melody.part != "1") else ""
+
+
+def _facts(melody: Melody, part: str) -> list[str]:
+    if melody.part_confidence is not None:
+        reason = f" ({melody.part_reason})" if melody.part_reason else ""
+        part = f"{part or 'This part'}, taken for the melody with a chance of {melody.part_confidence:.0%}{reason}"
     key = key_of(melody)
-    tonic = key.tonic or ""
-    name = f"{tonic[0]}{tonic[1:].replace('b', '♭').replace('#', '♯')} {key.mode}"
+    name = key_name(f"{key.tonic} {key.mode}")
     meters = list(filter(None, dict.fromkeys(melody.meter)))
+    meter = ", ".join(meters[:4]) + " …" * (len(meters) > 4)
     return [
+        part,
         name if melody.key and melody.key.tonic else f"probably {name}",
-        ", ".join(meters[:4]) + " …" * (len(meters) > 4) or "no metre",
+        "probably " * melody.meter_inferred + meter if meter else "no metre",
         counted(len(melody), "note"),
     ]
 
 
-def part_name(melody: Melody) -> str:
-    """The part's name, or nothing for the unnamed top one."""
-    if melody.part == melody.part_number:
-        return "" if melody.part in (None, "1") else f"Part {melody.part}"
-    return melody.part or ""
-
-
-def _times(melody: Melody) -> list[list[float]]:
-    """Each note's start and length in seconds."""
-    tick = 60 / min(max(melody.tempo or _USUAL_TEMPO, 10), 1000) / melody.ticks_per_quarter
-    onsets, seconds = melody.onset_ticks, melody.seconds
-    if not seconds or any(after <= before for before, after in pairwise(seconds)):
-        seconds = tuple(onset * tick for onset in onsets)
-    ticks = [(seconds[n + 1] - seconds[n]) / (onsets[n + 1] - onsets[n]) for n in range(len(melody) - 1)]
-    ticks.append(ticks[-1] if ticks else tick)
-    return [
-        [round(start - seconds[0], 3), round(length * tick, 3)]
-        for start, length, tick in zip(seconds, melody.duration_ticks, ticks)
-    ]
+def times_of(melody: Melody, clock: Clock) -> list[list[float]]:
+    """The notes' starts, and their ends."""
+    onsets = np.array(melody.onset_ticks, float)
+    edges = np.array([onsets, onsets + np.array(melody.duration_ticks, float)])
+    return clock(float(melody.start) + edges / melody.ticks_per_quarter).tolist()
 
 
 def _closest(relations: list[Relation]) -> Iterator[Relation]:
@@ -92,8 +91,15 @@ def _closest(relations: list[Relation]) -> Iterator[Relation]:
             yield relation
 
 
+def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str]) -> dict[str, Any]:
+    """A later ending has a lead: the phrase that it completes, and the last note that they share."""
+    wholes = enumerate(whole_phrases(melody, ends)) if melody.signs else ()
+    leads = [(index, whole.completes, whole.runs[0][-1]) for index, whole in wholes if whole.completes is not None]
+    return {"ends": ends, "letters": letters, "colours": colours_of(letters), "leads": leads}
+
+
 def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
-    spans = phrasing.melody.spans
+    melody, spans = phrasing.melody, phrasing.melody.spans
     relations = [
         # Counted from each phrase's start, the matching notes of most pairs are alike, and pack well.
         [
@@ -105,43 +111,58 @@ def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
         ]
         for source, target, change, similarity, notes in _closest(phrasing.form.relations if phrasing.form else [])
     ]
-    return {
-        "model": phrasing.found and phrasing.melody.model,
+    return _lettered(melody, melody.phrase_ends or (), phrasing.letters) | {
+        "model": phrasing.found and melody.model,
         "credit": phrasing.credit,
-        "ends": phrasing.melody.phrase_ends,
-        "letters": phrasing.letters,
-        "colours": phrasing.colours,
         "relations": relations,
         "reasons": phrasing.reasons,
         "probability": phrasing.found and phrasing.found.probability.round(2).tolist(),
     }
 
 
-def entry_of(sheet: Sheet, lanes: bytes | None) -> Entry:
+def _levels(sheet: Sheet) -> list[dict[str, Any]]:
+    """The rows of the map: the first model's levels, and the melody's own phrases if they are none of those."""
+    own, melody = sheet.phrasings[0], sheet.melody
+    guessed = next(phrasing for phrasing in sheet.phrasings if phrasing.levels)
+    known = dict(zip(guessed.form.levels, guessed.form.level_letters)) if guessed.form else {}
+    rows = [(f"Level {n}", ends, known.get(ends, ("",) * len(ends))) for n, ends in enumerate(guessed.levels, 1)]
+    if melody.phrase_ends and melody.phrase_ends not in guessed.levels:
+        rows.append(("As marked", melody.phrase_ends, own.letters))
+    return [{"name": name} | _lettered(melody, ends, letters) for name, ends, letters in rows]
+
+
+def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None) -> Entry:
+    """``source`` is the path that the page may show."""
     melody, strip = sheet.melody, sheet.strip
     found = next(phrasing.found for phrasing in sheet.phrasings if phrasing.found)
-    marked = sheet.phrasings[0].found is None
+    marked_by = None if sheet.phrasings[0].found else melody.phrases_from
+    phrasings = list(map(_phrasing, sheet.phrasings))
+    part = part_name(melody, among_others=piece is not None)
     row = {
         "key": storage_key(melody),
         "title": melody.title or melody.id,
-        "part": part_name(melody),
+        "part": part,
+        "partNumber": melody.part_number or melody.part,
         "id": melody.id,
-        "file": PurePath(melody.source or "").name,
+        "file": PurePath(source or "").name,
         "form": " ".join(sheet.phrasings[0].letters).strip(),
         "ends": melody.phrase_ends,
-        "doubt": round(found.doubt, 2),
-        "differences": len(set(melody.phrase_ends or ()) ^ set(found.phrase_ends)) if marked else None,
+        "phrases": len(melody.spans) - len(phrasings[0]["leads"]),
+        "markedBy": marked_by,
+        "doubt": 0 if marked_by == "user" else round(found.doubt, 2),
+        "differences": len(set(melody.phrase_ends or ()) ^ set(found.phrase_ends)) if marked_by else None,
     }
     pitches = written_pitches(melody)
     packet = {
-        "record": to_record(melody),
-        "facts": facts_of(melody),
+        "record": to_record(melody) | {"source": source},
+        "facts": _facts(melody, part),
         "names": [f"{letter}{_ACCIDENTALS[alter]}{octave}" for letter, alter, octave in pitches],
-        "times": _times(melody),
-        "phrasings": list(map(_phrasing, sheet.phrasings)),
+        "times": times_of(melody, clock),
+        "phrasings": phrasings,
+        "levels": _levels(sheet),
         "strip": {
             "slices": [(s.left, s.right, s.top, s.cost, s.head, s.marks) for s in strip.slices],
             **{name: getattr(strip, name) for name in ("notes", "heads", "rules", "bottom", "spans", "roll")},
         },
     }
-    return Entry(melody, row, packed(packet), strip.glyphs, strip.roll is not None, lanes)
+    return Entry(row, packed(packet), strip.glyphs, strip.roll is not None, piece)

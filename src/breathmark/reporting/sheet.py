@@ -8,6 +8,7 @@ from typing import Any
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
+from breathmark.music.score import Score
 from breathmark.patterns.form import Form, analyse_forms
 from breathmark.patterns.phrasing import past_limit, past_limits
 from breathmark.phrases.reasons import reasons_for
@@ -24,6 +25,14 @@ COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#3
 GREY = "#666666"
 
 
+def colours_of(letters: Sequence[str]) -> list[str]:
+    """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
+    families = [letter.rstrip("'") for letter in letters]
+    commonest = dict(Counter(families).most_common(len(COLOURS)))
+    colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
+    return [colours.get(family, GREY) if family else GREY for family in families]
+
+
 @dataclass
 class Phrasing:
     """One opinion of where the phrases end: the file's, or a model's."""
@@ -32,18 +41,11 @@ class Phrasing:
     found: Segmentation | None = None  # if a model found them just now
     form: Form | None = None  # None with too many phrases to compare
     reasons: list[list[Reason]] = field(default_factory=list)  # for each boundary
+    levels: tuple[tuple[int, ...], ...] = ()  # those that the map shows
 
     @property
     def letters(self) -> tuple[str, ...]:
         return self.form.phrase_letters if self.form else ("",) * len(self.melody.spans)
-
-    @property
-    def colours(self) -> list[str]:
-        """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
-        families = [letter.rstrip("'") for letter in self.letters]
-        commonest = dict(Counter(families).most_common(len(COLOURS)))
-        colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
-        return [colours.get(family, GREY) for family in families]
 
     @property
     def credit(self) -> str:
@@ -67,19 +69,26 @@ def too_long(melody: Melody) -> BreathmarkError | None:
     return past_limit(melody, len(melody), MOST_NOTES, "notes for a melody in a report")
 
 
-def sheets_of(opinions: Sequence[list[Phrasing]]) -> list[Sheet]:
-    """Letter each phrasing, and draw each melody."""
-    comparable = [phrasing for group in opinions for phrasing in group if not past_limits(phrasing.melody)]
-    for phrasing, form in zip(comparable, analyse_forms([phrasing.melody for phrasing in comparable])):
+def sheets_of(opinions: Sequence[list[Phrasing]], scores: Sequence[Score]) -> list[Sheet]:
+    """Letter each phrasing, and draw each melody with the bars of its score."""
+    # A phrasing with levels stands for all that have the same boundaries.
+    distinct = [{p.melody.phrase_ends: p for p in sorted(group, key=lambda p: bool(p.levels))} for group in opinions]
+    comparable = [p for group in distinct for p in group.values() if not past_limits(p.melody)]
+    forms = analyse_forms([p.melody for p in comparable], [p.levels for p in comparable])
+    for phrasing, form in zip(comparable, forms):
         phrasing.form = form
-    return list(map(Sheet, opinions, draw([group[0].melody for group in opinions])))
+    for group, lettered in zip(opinions, distinct):
+        for phrasing in group:
+            phrasing.form = lettered[phrasing.melody.phrase_ends].form
+    return list(map(Sheet, opinions, draw([group[0].melody for group in opinions], scores)))
 
 
 class SheetMaker:
-    """A task for `Batch.map`: melodies in, sheets out."""
+    """Melodies and their scores in, sheets out. It can be sent to a worker."""
 
-    def __init__(self, models: Sequence[ModelSpec], explain: bool, **options: Any) -> None:
-        self.segmenters = [Segmenter(model=model, explain=explain, keep=(), **options) for model in models]
+    def __init__(self, models: Sequence[ModelSpec], for_page: bool, **options: Any) -> None:
+        self.for_page = for_page
+        self.segmenters = [Segmenter(model=model, explain=for_page, keep=(), **options) for model in models]
 
     def _opinions(
         self, melody: Melody, results: Sequence[Segmentation | BreathmarkError]
@@ -89,13 +98,16 @@ class SheetMaker:
             if isinstance(result, BreathmarkError):
                 return result
             found.append(Phrasing(result.melody, result, reasons=result.reasons or []))
+        if self.for_page and found[0].found:
+            found[0].levels = found[0].found.levels
         if (ends := melody.phrase_ends) is None:
             return found
         return [Phrasing(melody, reasons=reasons_for(melody, ends, None, ends)), *found]
 
-    def __call__(self, melodies: Sequence[Melody]) -> list[Sheet | BreathmarkError]:
+    def __call__(self, melodies: Sequence[Melody], scores: Sequence[Score]) -> list[Sheet | BreathmarkError]:
         fitting = [melody for melody in melodies if not too_long(melody)]
         results = zip(*(segmenter(fitting) if fitting else [] for segmenter in self.segmenters))
         items = [too_long(melody) or self._opinions(melody, next(results)) for melody in melodies]
-        sheets = iter(sheets_of([item for item in items if isinstance(item, list)]))
+        good = [(item, score) for item, score in zip(items, scores) if isinstance(item, list)]
+        sheets = iter(sheets_of(*zip(*good)) if good else ())
         return [next(sheets) if isinstance(item, list) else item for item in items]

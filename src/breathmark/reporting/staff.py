@@ -31,6 +31,14 @@ _BEFORE_NOTE = 130
 _CLEF_WIDTH = 645
 _NATURAL = "E261"
 _THICK_LINE = 'stroke-width="90"'
+_JUMP_WORDS = {
+    "segno": "Segno",
+    "coda": "Coda",
+    "to_coda": "To Coda",
+    "fine": "Fine",
+    "da_capo": "D.C.",
+    "dal_segno": "D.S.",
+}
 _Groups = dict[str, list[etree._Element]]
 
 
@@ -151,6 +159,20 @@ class _Cutter:
                 left, right = min(shape.left for shape in shapes), max(shape.right for shape in shapes)
                 self.add_span(shapes, self.slice_at(left - SPACE // 2), self.slice_at(right - SPACE // 4))
 
+    def add_jumps(self) -> None:
+        """In words, above the barline: a place to go to after it, and an order to go before it."""
+        signs = [self.notation.opening_signs, *(measure.signs for measure in self.notation.measures)]
+        for kinds, following in zip(signs, [*self.firsts, len(self.strip.slices)]):
+            for kind in sorted(kinds & _JUMP_WORDS.keys()):
+                opens = kind in ("segno", "coda")
+                if 0 <= following - (not opens) < len(self.strip.slices):
+                    home = self.strip.slices[following - (not opens)]
+                    y = min(home.top, -2 * SPACE)
+                    style = f'font-size="330" font-style="italic" text-anchor="{"start" if opens else "end"}"'
+                    words = f'<text y="{y}" {style}>{_JUMP_WORDS[kind]}</text>'
+                    home.marks.append(Mark(home.left if opens else home.right, words))
+                    home.top = y - 2 * SPACE
+
     def add_endings(self) -> None:
         firsts = [*self.firsts, len(self.strip.slices)]
         for passes, run in groupby(enumerate(self.notation.measures), lambda item: item[1].ending):
@@ -213,6 +235,7 @@ class _Cutter:
         for note in self.notation.melody.breaths:
             home = strip.slices[strip.notes[note].last]
             home.marks.append(Mark(strip.notes[note].right, '<text x="60" y="-130" font-size="700">,</text>'))
+        self.add_jumps()
         self.add_endings()
         add_lyrics(strip, self.notation.melody, self.syllable_lefts, self.baseline)
         return strip

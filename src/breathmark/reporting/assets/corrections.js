@@ -1,10 +1,16 @@
 // Corrections are kept in the browser, each under a digest of its melody's source and notes.
+//
+// One holds the boundaries (`ends`), their `form` and the number of `phrases`; whether the whole melody is `checked`,
+// or else which notes are `settled`; and the `marks` that the file had at the time.
+// Version 0.1 stored only the first two.
 
-import { loadMelody, report } from "./data.js";
-import { byId, element, warn } from "./dom.js";
+import { loadMelody, report } from "page/data.js";
+import { byId, element, warn } from "page/dom.js";
 
 const unsaved = new Map();
 const storageName = (row) => `breathmark:1:${row.key}`;
+
+export const sameEnds = (one, other) => String(one) === String(other);
 
 function fits(correction, row) {
   const ends = correction?.ends;
@@ -12,15 +18,25 @@ function fits(correction, row) {
   return Array.isArray(ends) && ends.at(-1) === row.ends.at(-1) && ends.every(rising);
 }
 
-/** The user's boundaries for a melody and the form that they give, or null. */
-export function correctionOf(row) {
+/** What the browser holds for a melody, in force or not; or null. */
+export function storedFor(row) {
   if (unsaved.has(row.key)) return unsaved.get(row.key);
   try {
-    const correction = JSON.parse(localStorage.getItem(storageName(row)));
-    return fits(correction, row) ? { ends: correction.ends, form: String(correction.form ?? "") } : null;
+    const stored = JSON.parse(localStorage.getItem(storageName(row)));
+    return fits(stored, row) ? { form: "", phrases: stored.ends.length, checked: true, settled: [], ...stored } : null;
   } catch {
     return null;
   }
+}
+
+/** Whether the file has marks that the correction was not made from, so that the user must choose. */
+export function isDisputed(row, stored) {
+  return Boolean(stored && row.markedBy) && !sameEnds(stored.ends, row.ends) && !sameEnds(stored.marks, row.ends);
+}
+
+/** The correction in force, or null. Newer marks come first; an editor's are taken as older unless we know better. */
+export function correctionOf(row, stored = storedFor(row)) {
+  return isDisputed(row, stored) && ("marks" in stored || row.markedBy !== "file") ? null : stored;
 }
 
 export function saveCorrection(row, correction) {
@@ -42,8 +58,8 @@ function correctedMelodies() {
 
 export function countCorrections() {
   const count = correctedMelodies().length;
-  const textContent = count ? `Download corrections (${count})` : "Download corrections";
-  Object.assign(byId("download"), { textContent, disabled: !count });
+  byId("corrected").textContent = count ? ` (${count})` : "";
+  byId("download").disabled = !count;
 }
 
 export async function downloadCorrections() {

@@ -1,6 +1,7 @@
 // What the file holds. Melodies stay compressed until they are wanted, so that a large report opens at once.
+// Times are in seconds from the start of the score.
 
-import { byId } from "./dom.js";
+import { byId } from "page/dom.js";
 
 export const report = JSON.parse(byId("index").textContent);
 
@@ -14,7 +15,21 @@ export async function loadMelody(number) {
   const { strip } = melody;
   strip.slices = strip.slices.map(([left, right, top, cost, head, marks]) => ({ left, right, top, cost, head, marks }));
   strip.notes = strip.notes.map(([opening, first, last, left, right]) => ({ opening, first, last, left, right }));
-  return { ...melody, row: report.rows[number], models: melody.phrasings.filter((phrasing) => phrasing.model) };
+  const [starts, ends] = melody.times;
+  const notes = melody.record.pitch.map((pitch, id) => ({ id, pitch, start: starts[id], end: ends[id] }));
+  const models = melody.phrasings.filter((phrasing) => phrasing.model);
+  return { ...melody, row: report.rows[number], notes, models };
 }
 
-export const loadLanes = (number) => unpack(`lanes-${number}`);
+const notesOf = ([starts, ends, pitches]) => pitches.map((pitch, at) => ({ pitch, start: starts[at], end: ends[at] }));
+
+/** What a melody's score holds besides. A tune on its own has none of it. */
+export async function loadPiece(number) {
+  if (number === null) return { notes: [], keys: [], cadences: [], lanes: null };
+  const piece = await unpack(`piece-${number}`);
+  for (const line of piece.lanes?.lines ?? []) {
+    line.notes = notesOf(line.notes);
+    line.row = report.rows.findIndex((row) => row.piece === number && row.partNumber === line.partNumber);
+  }
+  return { ...piece, notes: notesOf(piece.notes) };
+}

@@ -16,13 +16,16 @@ export function escaped(text) {
   return String(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-export function counted(count, noun, plural = `${noun}s`) {
-  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
+/** Give a class to the elements whose attribute has one of these values, and to no others. */
+export function markOnly(className, attribute, values) {
+  for (const node of document.querySelectorAll(`.${className}[${attribute}]`)) node.classList.remove(className);
+  const wanted = new Set(values.map(String));
+  const selector = wanted.size === 1 ? `[${attribute}="${values[0]}"]` : `[${attribute}]`;
+  const nodes = wanted.size ? [...document.querySelectorAll(selector)] : [];
+  const marked = nodes.filter((node) => wanted.has(node.getAttribute(attribute)));
+  for (const node of marked) node.classList.add(className);
+  return marked;
 }
-
-export const percent = (share) => `${Math.round(100 * share)}%`;
-
-export const primed = (letters) => letters.replace(/'{4,}/g, (primes) => `(${primes.length})`).replaceAll("'", "′");
 
 export function warn(message) {
   Object.assign(byId("notice"), { textContent: message, hidden: false });

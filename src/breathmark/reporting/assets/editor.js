@@ -1,74 +1,101 @@
 // One melody's boundaries as the user changes them, with undo.
 
-import { correctionOf, saveCorrection } from "./corrections.js";
+import { correctionOf, isDisputed, sameEnds, saveCorrection, storedFor } from "page/corrections.js";
+import { report } from "page/data.js";
+import { countOf, phrasesOf } from "page/phrases.js";
 
-const UNLETTERED = "#8a8a8a";
 const histories = new Map();
-
-const spansOf = (ends) => ends.map((last, index) => ({ first: index ? ends[index - 1] + 1 : 0, last }));
-const spanName = ({ first, last }) => `${first}-${last}`;
-
-/** Letters cannot be worked out here, so they come from whichever known phrasing has most of these phrases. */
-function letteredPhrases(melody, ends) {
-  const spans = spansOf(ends);
-  const matches = melody.phrasings.map((phrasing) => {
-    const numbers = new Map(spansOf(phrasing.ends).map((span, number) => [spanName(span), number]));
-    const known = spans.map((span) => numbers.get(spanName(span)));
-    return { phrasing, known, count: known.filter((number) => number !== undefined).length };
-  });
-  const { phrasing, known } = matches.reduce((best, match) => (match.count > best.count ? match : best));
-  const phrases = spans.map((span, number) => ({
-    ...span,
-    number,
-    letter: phrasing.letters[known[number]] ?? "",
-    colour: phrasing.colours[known[number]] ?? UNLETTERED,
-    relatives: [],
-  }));
-  const kept = new Map(known.map((old, number) => [old, phrases[number]]));
-  for (const [from, to, wording, similarity, offsets] of phrasing.relations) {
-    const [source, target] = [kept.get(from), kept.get(to)];
-    if (!source || !target) continue;
-    const notes = offsets.flatMap(([before, after]) => [source.first + before, target.first + after]);
-    source.relatives.push({ other: target, wording, similarity, notes });
-    target.relatives.push({ other: source, wording, similarity, notes });
-  }
-  for (const phrase of phrases) phrase.relatives.sort((one, other) => one.other.number - other.other.number);
-  return phrases;
-}
 
 export class Editor {
   constructor(melody, onChange) {
     this.melody = melody;
     this.onChange = onChange;
-    this.lastNote = melody.names.length - 1;
+    this.lastNote = melody.notes.length - 1;
+    this.trial = null; // the boundaries of a level that is shown, but not accepted
     if (!histories.has(melody.row.key)) histories.set(melody.row.key, { past: [], future: [] });
     this.history = histories.get(melody.row.key);
     this.read();
   }
 
   read() {
-    this.corrected = correctionOf(this.melody.row)?.ends ?? null;
-    this.ends = this.corrected ?? this.melody.phrasings[0].ends;
-    this.phrases = letteredPhrases(this.melody, this.ends);
+    const { row } = this.melody;
+    this.stored = storedFor(row);
+    // Another tab has been at work, and an undo from here would wipe what it did.
+    if (this.isBehind()) Object.assign(this.history, { past: [], future: [], present: JSON.stringify(this.stored) });
+    this.disputed = isDisputed(row, this.stored);
+    this.correction = correctionOf(row, this.stored);
+    this.standing = this.correction?.ends ?? row.ends;
+    this.ends = this.trial ?? this.standing;
+    this.phrases = phrasesOf(this.melody, this.ends);
   }
 
-  write(ends) {
-    const letters = ends && letteredPhrases(this.melody, ends).map((phrase) => phrase.letter || "?");
-    saveCorrection(this.melody.row, ends && { ends, form: letters.join(" ") });
+  isBehind() {
+    return JSON.stringify(storedFor(this.melody.row)) !== this.history.present;
+  }
+
+  /** Show what another tab has changed, and tell whether there was anything. */
+  catchUp() {
+    const behind = this.isBehind();
+    if (behind) this.show(null);
+    return behind;
+  }
+
+  /** Move the brackets, and save nothing. */
+  show(ends) {
+    this.trial = sameEnds(ends, this.standing) ? null : ends;
     this.read();
     this.onChange();
   }
 
-  /** Null goes back to the phrases that the report came with. */
-  set(ends) {
-    this.history.past.push(this.corrected);
+  write(stored) {
+    saveCorrection(this.melody.row, stored);
+    this.history.present = JSON.stringify(storedFor(this.melody.row));
+    this.show(null);
+  }
+
+  record(stored) {
+    if (this.catchUp()) return;
+    this.history.past.push(this.stored);
     this.history.future.length = 0;
-    this.write(ends && [...new Set([...ends, this.lastNote])].sort((a, b) => a - b));
+    this.write(stored);
+  }
+
+  correct(unsorted, { checked, settled }) {
+    const { row } = this.melody;
+    const ends = [...new Set([...unsorted, this.lastNote])].sort((a, b) => a - b);
+    const phrases = phrasesOf(this.melody, ends);
+    const form = phrases.map((phrase) => phrase.letter || "?").join(" ");
+    this.record({ ends, form, phrases: countOf(phrases), checked, settled, marks: row.markedBy ? row.ends : null });
+  }
+
+  mayReplaceWith(ends) {
+    return !this.stored || sameEnds(this.stored.ends, ends) || confirm("Replace your correction of this melody?");
+  }
+
+  /** Change the boundaries in view. That settles these notes, and says nothing of the rest. */
+  edit(ends, ...notes) {
+    if (!this.mayReplaceWith(this.ends)) return;
+    const { checked, settled } = (!this.trial && this.correction) || { checked: false, settled: [] };
+    this.correct(ends, { checked, settled: [...new Set([...settled, ...notes])] });
+  }
+
+  /** Take boundaries as right, from first to last. */
+  accept(ends = this.ends) {
+    if (this.mayReplaceWith(ends)) this.correct(ends, { checked: true, settled: [] });
+  }
+
+  discard() {
+    if (confirm("Discard your changes to this melody?")) this.record(null);
+  }
+
+  resolveDispute(forCorrection) {
+    if (forCorrection) this.correct(this.stored.ends, this.stored);
+    else this.record(null);
   }
 
   travel(from, to) {
-    if (!from.length) return;
-    to.push(this.corrected);
+    if (this.catchUp() || !from.length) return;
+    to.push(this.stored);
     this.write(from.pop());
   }
 
@@ -80,13 +107,41 @@ export class Editor {
     this.travel(this.history.future, this.history.past);
   }
 
+  get checked() {
+    return !this.trial && Boolean(this.correction?.checked);
+  }
+
+  /** Whether a boundary is a model's doubtful guess, which nobody has settled. */
+  isOpen(note) {
+    const { row, models } = this.melody;
+    const settled =
+      this.checked || this.correction?.settled.includes(note) || (row.markedBy && row.ends.includes(note));
+    return !settled && this.ends.includes(note) && models[0].probability[note] < report.doubtful[1];
+  }
+
+  /** The boundaries of the next finer level (1) or coarser one (-1), if there is one. */
+  levelBeside(step) {
+    const others = this.melody.levels.map((level) => level.ends).filter((ends) => !sameEnds(ends, this.standing));
+    const ladder = [this.standing, ...others].sort((one, other) => one.length - other.length);
+    return ladder[ladder.findIndex((ends) => sameEnds(ends, this.ends)) + step];
+  }
+
+  stepLevel(step) {
+    const ends = this.levelBeside(step);
+    if (ends) this.show(ends);
+  }
+
   phraseAt(note) {
     return this.phrases.find((phrase) => phrase.last >= note);
   }
 
   toggle(note) {
     if (note === this.lastNote) return;
-    this.set(this.ends.includes(note) ? this.ends.filter((end) => end !== note) : [...this.ends, note]);
+    this.edit(this.ends.includes(note) ? this.ends.filter((end) => end !== note) : [...this.ends, note], note);
+  }
+
+  keep(note) {
+    if (this.isOpen(note)) this.edit(this.ends, note);
   }
 
   canMove(from, to) {
@@ -94,6 +149,6 @@ export class Editor {
   }
 
   move(from, to) {
-    this.set(this.ends.map((end) => (end === from ? to : end)));
+    this.edit([...this.ends.filter((end) => end !== from), to], to);
   }
 }

@@ -4,7 +4,7 @@ function naturalWidth(strip, first, stop) {
   return strip.heads[strip.slices[first].head][0] + strip.slices[stop - 1].right - strip.slices[first].left;
 }
 
-/** Few and even lines, cut at barlines if possible. */
+/** Few and even lines, cut at barlines if possible. The twin of `line_breaks` in figure.py. */
 function brokenLines(strip, first, stop, width) {
   const best = [{ cost: 0 }];
   for (let end = first + 1; end <= stop; end++) {

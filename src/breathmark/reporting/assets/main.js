@@ -1,66 +1,105 @@
-// Starts the page, and shows the view that the address names: #3 is the third melody.
+// Starts the page, and shows the view that the address names: #3 is the third melody, and #all the table.
 
-import { listedRows, listenToCollection, relist } from "./collection.js";
-import { listenToControls } from "./controls.js";
-import { countCorrections, downloadCorrections, hasUnsavedCorrections } from "./corrections.js";
-import { loadLanes, loadMelody, report } from "./data.js";
-import { byId, warn } from "./dom.js";
-import { MelodyView } from "./melody.js";
-import { stopPlaying } from "./player.js";
+import { drawCollection, listenToCollection } from "page/collection.js";
+import { listenToControls } from "page/controls.js";
+import { countCorrections, downloadCorrections, hasUnsavedCorrections } from "page/corrections.js";
+import { loadMelody, loadPiece, report } from "page/data.js";
+import { byId, warn } from "page/dom.js";
+import { changeListing, correctedRows, listed, listing } from "page/listing.js";
+import { MelodyView } from "page/melody.js";
+import { stopPlaying } from "page/player.js";
+import { listenToPointer } from "page/pointer.js";
 
 const PAPER_PIXELS = 780;
 let view = null;
-let tableScroll = 0;
+let order = []; // of Previous and Next: the table's, as the user left it, which corrections do not reshuffle
+let awaitedEntry = null;
 
-const wantedMelody = () => (report.rows.length === 1 ? 0 : Number(location.hash.slice(1)) - 1);
-
-function linkNeighbours(number) {
-  const order = listedRows().map((row) => row.number);
-  for (const [id, step] of Object.entries({ previous: -1, next: 1 })) {
-    const neighbour = order[order.indexOf(number) + step];
-    Object.assign(byId(id), { href: `#${neighbour + 1}`, hidden: neighbour === undefined });
-  }
+function wantedMelody() {
+  const onePiece = report.rows.every(({ piece }) => piece === 0);
+  if (report.rows.length === 1 || (onePiece && !location.hash)) return 0;
+  return Number(location.hash.slice(1)) - 1;
 }
 
-async function show() {
+function linkNeighbours(number) {
+  if (!order.includes(number)) order = listed(correctedRows()).map((row) => row.number);
+  if (!order.includes(number)) order = [...report.rows.keys()];
+  const place = order.indexOf(number);
+  for (const [id, step] of Object.entries({ previous: -1, next: 1 })) {
+    if (place + step in order) byId(id).href = `#${order[place + step] + 1}`;
+    else byId(id).removeAttribute("href");
+  }
+  byId("position").textContent = `${place + 1} of ${order.length}`;
+  byId("position").style.width = `${2 * String(order.length).length + 3}ch`;
+}
+
+function showParts(ofMelody) {
+  byId("collection").hidden = ofMelody;
+  byId("melody").hidden = byId("tools").hidden = !ofMelody;
+  byId("neighbours").hidden = !ofMelody || report.rows.length === 1;
+  document.documentElement.classList.toggle("one-melody", ofMelody);
+}
+
+function openEntry(number, entry) {
+  awaitedEntry = entry;
+  location.hash = number + 1;
+}
+
+async function showMelody(number) {
+  linkNeighbours(number);
+  const [melody, piece] = await Promise.all([loadMelody(number), loadPiece(report.rows[number].piece)]);
+  if (number !== wantedMelody()) return;
+  showParts(true);
+  view = new MelodyView(melody, piece, openEntry);
+  scrollTo(0, 0);
+  if (awaitedEntry) view.followEntry(awaitedEntry);
+  awaitedEntry = null;
+}
+
+function showCollection() {
+  [view, order] = [null, []];
+  showParts(false);
+  drawCollection();
+  scrollTo(0, listing.scroll);
+}
+
+function rememberScroll() {
+  if (!byId("collection").hidden) changeListing({ scroll: scrollY });
+}
+
+function show() {
   stopPlaying();
-  if (!byId("collection").hidden) tableScroll = scrollY;
-  const number = wantedMelody();
-  const row = report.rows[number];
-  const contents = row && (await Promise.all([loadMelody(number), row.lanes === null ? null : loadLanes(row.lanes)]));
-  if (!Object.is(number, wantedMelody())) return;
-  byId("collection").hidden = Boolean(row);
-  byId("melody").hidden = !row;
-  byId("neighbours").hidden = !row || report.rows.length === 1;
-  view = row ? new MelodyView(...contents) : null;
-  if (row) linkNeighbours(number);
-  else relist();
-  scrollTo(0, row ? 0 : tableScroll);
+  rememberScroll();
+  if (wantedMelody() in report.rows) showMelody(wantedMelody());
+  else showCollection();
 }
 
 function redrawOnResize() {
   let width = innerWidth;
   addEventListener("resize", () => {
-    if (innerWidth !== width) view?.draw();
+    if (innerWidth !== width) view?.layOut();
     width = innerWidth;
   });
 }
 
+function followOtherTabs() {
+  countCorrections();
+  if (view) view.editor.catchUp();
+  else drawCollection();
+}
+
+history.scrollRestoration = "manual";
 listenToControls(() => view);
+listenToPointer(() => view);
 listenToCollection();
 redrawOnResize();
 countCorrections();
 byId("download").onclick = downloadCorrections;
 addEventListener("hashchange", show);
-addEventListener("beforeprint", () => (view ? view.draw(PAPER_PIXELS) : relist({ shown: report.rows.length })));
-addEventListener("afterprint", () => view?.draw());
+addEventListener("pagehide", rememberScroll);
+addEventListener("storage", followOtherTabs);
+addEventListener("beforeprint", () => (view ? view.layOut(PAPER_PIXELS) : drawCollection(Infinity)));
+addEventListener("afterprint", () => (view ? view.layOut() : drawCollection()));
 addEventListener("beforeunload", (event) => hasUnsavedCorrections() && event.preventDefault());
-// Another tab has changed a correction.
-addEventListener("storage", () => {
-  countCorrections();
-  view?.editor.read();
-  if (view) view.draw();
-  else relist();
-});
 if (globalThis.DecompressionStream) show();
 else warn("This browser is too old to show the music. Any browser from mid-2023 on will do.");

@@ -1,91 +1,78 @@
-// The view of one melody: what is chosen, what is drawn, and what sounds.
+// The view of one melody: what is chosen, and what is drawn.
 
-import { byId, element } from "./dom.js";
-import { Editor } from "./editor.js";
-import { describeLanes, drawLanes } from "./lanes.js";
-import { describeModels, describeNote, describeNothing, describePhrase, phraseChip } from "./panel.js";
-import { isPlaying, play, stopPlaying } from "./player.js";
-import { drawScore } from "./score.js";
+import { byId, markOnly } from "page/dom.js";
+import { Editor } from "page/editor.js";
+import { drawMap, listEntries, markLevel } from "page/map.js";
+import { describeChoice } from "page/panel.js";
+import { cadencePassage, entryPassage, phrasePassage } from "page/passages.js";
+import { Playback } from "page/playback.js";
+import { drawScore } from "page/score.js";
+import { describeMelody, describeStanding } from "page/standing.js";
 
-/** Give a class to the elements whose attribute has one of these values, and to no others. */
-function markOnly(className, attribute, values) {
-  for (const node of document.querySelectorAll(`.${className}[${attribute}]`)) node.classList.remove(className);
-  const wanted = new Set(values.map(String));
-  const selector = wanted.size === 1 ? `[${attribute}="${values[0]}"]` : `[${attribute}]`;
-  const nodes = wanted.size ? [...document.querySelectorAll(selector)] : [];
-  const marked = nodes.filter((node) => wanted.has(node.getAttribute(attribute)));
-  for (const node of marked) node.classList.add(className);
-  return marked;
-}
+const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 export class MelodyView {
-  constructor(melody, lanes) {
-    this.melody = melody;
-    this.lanes = lanes;
-    this.choice = {}; // a note, or a phrase and perhaps one of its relatives
+  /** `openEntry` shows another melody of the report, with one of its entries chosen. */
+  constructor(melody, piece, openEntry) {
+    Object.assign(this, { melody, piece, openEntry });
+    this.choice = {}; // a note; a phrase and perhaps one of its relatives; or a passage
+    this.expanded = false; // on a phone, whether the user has opened the panel
     this.editor = new Editor(melody, () => this.draw());
-    const { row, record, facts, strip } = melody;
-    byId("title").textContent = row.title;
-    const roll = strip.roll && `a piano roll, as ${strip.roll}`;
-    const source = row.id === row.title || row.file.includes(row.id) ? row.file : `${row.file} ${record.id}`;
-    byId("facts").textContent = [row.part, ...facts, roll, source].filter(Boolean).join(" · ");
-    byId("voices").hidden = !lanes;
-    if (lanes) describeLanes(lanes, (notes) => this.sound(notes, "data-lane-note"));
-    this.draw();
+    this.playback = new Playback(melody, piece);
+    describeMelody(melody);
+    listEntries(this);
+    this.layOut();
   }
 
-  /** `pixels` is for paper, whose width cannot be measured. */
-  draw(pixels) {
-    const { editor, melody } = this;
-    byId("score").innerHTML = drawScore(editor, pixels ?? byId("score").clientWidth, byId("by-phrase").checked);
-    if (this.lanes) drawLanes(this.lanes, Math.max(pixels ?? byId("lanes").clientWidth, 200));
-    const credit = editor.corrected ? "Phrases checked by you" : melody.phrasings[0].credit;
-    const chips = editor.phrases.map((phrase) => phraseChip(phrase, () => this.choose({ phrase: phrase.number })));
-    byId("form").replaceChildren(...chips, element("span", { className: "quiet" }, credit));
-    byId("models").replaceChildren(...describeModels(editor));
-    byId("undo").disabled = !editor.history.past.length;
-    byId("redo").disabled = !editor.history.future.length;
-    byId("confirm").textContent = editor.corrected ? "Discard my changes" : "These are right";
-    this.choose(this.choice.phrase >= editor.phrases.length ? {} : this.choice, false);
+  /** `paper` is a width in pixels, since that of paper cannot be measured. */
+  layOut(paper) {
+    drawMap(this, paper ?? byId("map").clientWidth, !paper);
+    this.draw(paper);
   }
 
-  choose(choice, reveal = true) {
+  draw(paper) {
+    const { editor, choice } = this;
+    const pixels = paper ?? byId("score").clientWidth;
+    byId("score").innerHTML = drawScore(editor, this.piece.cadences, pixels, byId("by-phrase").checked);
+    markLevel(editor);
+    describeStanding(this);
+    // A phrase's number means another phrase once the boundaries have changed.
+    this.choose("phrase" in choice && String(editor.ends) !== this.drawnEnds ? {} : choice);
+    this.drawnEnds = String(editor.ends);
+  }
+
+  /** Mark and describe a choice, moving nothing. Returns the line that shows it. */
+  choose(choice) {
     this.choice = choice;
-    const { editor } = this;
-    const phrase = editor.phrases[choice.phrase];
+    const { passage } = choice;
+    const phrase = this.editor.phrases[choice.phrase];
     const notes = choice.note === undefined ? [] : [choice.note];
     const relatives = (phrase?.relatives ?? []).filter(
       ({ other }) => (choice.relative ?? other.number) === other.number,
     );
+    const inPassage = passage?.first === undefined || passage.resting ? [] : range(passage.first, passage.last);
+    const coloured = [...inPassage, ...relatives.flatMap((relative) => relative.notes)];
+    markOnly("matching", "data-ink", coloured);
     markOnly("chosen", "data-boundary", notes);
-    markOnly(
-      "matching",
-      "data-ink",
-      relatives.flatMap((relative) => relative.notes),
-    );
-    const related = markOnly(
-      "related",
-      "data-phrase",
-      relatives.map(({ other }) => other.number),
-    );
-    const shown = [
-      ...markOnly("chosen", "data-note", notes),
-      ...markOnly("chosen", "data-phrase", phrase ? [phrase.number] : []),
-    ];
-    byId("score").classList.toggle("comparing", relatives.length > 0);
-    byId("melody").classList.toggle("choosing", shown.length > 0);
+    const others = relatives.map(({ other }) => other.number);
+    const [relative] = markOnly("related", "data-phrase", others);
+    const [note] = markOnly("chosen", "data-note", notes);
+    const [bracket] = markOnly("chosen", "data-phrase", phrase ? [phrase.number] : []);
+    byId("score").classList.toggle("comparing", coloured.length > 0);
+    byId("score").classList.toggle("relating", relatives.length > 0);
+    describeChoice(this);
+    const start = passage && document.querySelector(`[data-note="${passage.first}"]`);
+    return (Number.isInteger(choice.relative) ? relative : (note ?? bracket ?? start))?.closest(".line");
+  }
 
-    const focused = byId("panel").contains(document.activeElement) && document.activeElement.id;
-    const words = phrase
-      ? describePhrase(editor, choice, this)
-      : notes.length
-        ? describeNote(editor, choice.note, this)
-        : describeNothing();
-    byId("panel").replaceChildren(...words);
-    if (focused !== false)
-      (byId(focused)?.disabled === false ? byId(focused) : byId("score")).focus({ preventScroll: true });
-    const wanted = Number.isInteger(choice.relative) ? related : shown;
-    if (reveal) wanted[0]?.closest("svg").scrollIntoView({ block: "nearest" });
+  /** Choose, and bring the place into view. */
+  goTo(choice) {
+    this.choose(choice)?.scrollIntoView({ block: choice.passage ? "start" : "nearest" });
+  }
+
+  expand() {
+    this.expanded = !this.expanded;
+    this.goTo(this.choice);
   }
 
   move(from, to) {
@@ -94,31 +81,30 @@ export class MelodyView {
     this.editor.move(from, to);
   }
 
-  sound(notes, attribute) {
-    if (!notes.length) return;
-    let line = null;
-    play(notes, 2 ** byId("speed").valueAsNumber, (sounding) => {
-      const lit = markOnly("sounding", attribute, sounding).at(-1)?.closest("svg");
-      if (lit && lit !== line) lit.scrollIntoView({ block: "nearest", behavior: "smooth" });
-      line = lit ?? line;
-      byId("play").textContent = isPlaying() ? "Stop" : "Play";
-      byId("play").classList.toggle("playing", isPlaying());
-    });
+  /** Move a boundary by one note, and keep it in view. */
+  nudge(note, step) {
+    this.move(note, note + step);
+    this.goTo(this.choice);
   }
 
-  play({ first, last } = { first: 0, last: this.editor.lastNote }) {
-    const { times, record } = this.melody;
-    const notes = times.map(([start, length], id) => ({ id, start, length, pitch: record.pitch[id] }));
-    this.sound(notes.slice(first, last + 1), "data-ink");
+  chooseCadence(number) {
+    this.choose({ passage: cadencePassage(this.melody, this.piece.cadences[number]) });
   }
 
-  playOrStop(phrase) {
-    if (isPlaying()) stopPlaying();
-    else this.play(phrase);
+  followEntry(entry) {
+    const line = this.piece.lanes.lines[entry.line];
+    if (line.partNumber !== this.melody.row.partNumber && line.row >= 0) return this.openEntry(line.row, entry);
+    const passage = entryPassage(this.melody, this.piece.lanes, entry);
+    this.goTo({ passage });
+    this.playback.play(passage);
   }
 
   get chosenPhrase() {
     const { note, phrase } = this.choice;
     return note === undefined ? this.editor.phrases[phrase] : this.editor.phraseAt(note);
+  }
+
+  get chosenPassage() {
+    return this.chosenPhrase ? phrasePassage(this.melody, this.chosenPhrase) : this.choice.passage;
   }
 }

@@ -1,8 +1,9 @@
 // Drawing the lines: the music, brackets above it, and each model's confidence below.
 
-import { report } from "./data.js";
-import { escaped, percent, primed } from "./dom.js";
-import { layOut } from "./layout.js";
+import { report } from "page/data.js";
+import { escaped } from "page/dom.js";
+import { layOut } from "page/layout.js";
+import { percent, primed, shortKey } from "page/words.js";
 
 const EDGE = 260;
 const ROW_HEIGHT = 480;
@@ -32,8 +33,7 @@ function music(strip, line) {
 }
 
 function knob(editor, note, x, y) {
-  const model = editor.melody.phrasings[0];
-  const doubtful = !editor.corrected && model.model && model.probability[note] < report.doubtful[1];
+  const doubtful = editor.isOpen(note);
   return `<g class="knob${doubtful ? " doubtful" : ""}" data-boundary="${note}" transform="translate(${x} ${y})">
     <title>${doubtful ? "A doubtful boundary" : "A boundary"}: choose it for its reasons, or drag it to another note</title>
     <circle class="reach" r="420"/><circle class="face" r="${doubtful ? 200 : 115}"/>
@@ -47,13 +47,14 @@ function bracket(editor, line, phrase, y) {
   const name = primed(phrase.letter) || "·";
   const width = 200 + 210 * name.replaceAll("′", "").length + 90 * (name.split("′").length - 1);
   const tagLeft = Math.min(left, right - width - 150);
-  const tag = `<rect class="backing" x="${tagLeft}" y="${y - 215}" width="${width}" height="430" rx="90"/>
+  const tag = `<rect class="reach" x="${tagLeft - 100}" y="${y - 350}" width="${width + 400}" height="750"/>
+    <rect class="backing" x="${tagLeft}" y="${y - 215}" width="${width}" height="430" rx="90"/>
     <rect class="tag" x="${tagLeft}" y="${y - 215}" width="${width}" height="430" rx="90"/>
     <text x="${tagLeft + width / 2}" y="${y + 110}">${name}</text>`;
   return `<g style="color:${phrase.colour}"><g class="phrase" data-phrase="${phrase.number}">
-    <title>Phrase ${phrase.number + 1}: choose it for its relatives</title>
+    <title>${phrase.name}: choose it for its relatives</title>
     <path class="reach" d="M${left} ${y}H${right}"/>
-    <path class="bracket" d="M${left} ${y}H${right}${closes ? "v260" : ""}"/>${opens ? tag : ""}</g>
+    <path class="bracket${phrase.lead ? " completing" : ""}" d="M${left} ${y}H${right}${closes ? "v260" : ""}"/>${opens ? tag : ""}</g>
     ${closes && phrase.last < editor.lastNote ? knob(editor, phrase.last, right, y) : ""}</g>`;
 }
 
@@ -81,7 +82,7 @@ function barLabels(bars, from, to, y) {
 
 function confidenceRow(editor, line, model, y, width) {
   const { melody } = editor;
-  const name = melody.models.length > 1 || line.first === 0 ? model.model.slice(0, 12) : "";
+  const name = melody.models.length > 1 || line.first === 0 ? model.model : "";
   const bars = line.notes
     .filter((note) => melody.strip.notes[note].last < line.stop && note < editor.lastNote)
     .map((note) => ({
@@ -101,6 +102,33 @@ function confidenceRow(editor, line, model, y, width) {
     <text y="${y - 70}">${escaped(name)}</text>${barLabels(notable, 140 * name.length, width, y).join("")}</g>`;
 }
 
+/** Where each cadence stands: under the note that sounds at its time, or else under the rest after the last note. */
+function cadencePlaces({ notes, strip }, cadences) {
+  const places = new Map();
+  for (const [number, { time, type, key }] of cadences.entries()) {
+    const note = notes.findLast(({ start }) => start <= time + 0.01);
+    if (!note) continue;
+    const { first, last } = strip.notes[note.id];
+    const slice = time < note.end - 0.01 ? first : last + 1;
+    if (!places.has(slice)) places.set(slice, { number, type, key });
+  }
+  return places;
+}
+
+function cadenceLabels(places, line, y, room) {
+  let free = 0;
+  return line.slices.flatMap((slice, index) => {
+    const place = places.get(line.first + index);
+    if (!place) return [];
+    const text = `${shortKey(place.key)}: ${place.type}`;
+    const width = 190 * text.length + 60;
+    const left = Math.max(Math.min(line.x(slice.marks[0][0]) - width / 2, room - width), free);
+    free = left + width + 50;
+    return `<g class="cadence-label" data-cadence="${place.number}" transform="translate(${left} ${y})">
+      <rect width="${width}" height="380" rx="40"/><text x="${width / 2}" y="285">${text}</text></g>`;
+  });
+}
+
 function targets(strip, line, top, bottom) {
   const edges = line.notes.map((note) => line.x(Math.max(strip.notes[note].left - 110, line.left)));
   edges.push(line.x(line.right));
@@ -112,24 +140,27 @@ function targets(strip, line, top, bottom) {
     .join("");
 }
 
-function drawLine(editor, line, width) {
+function drawLine(editor, cadences, line, width) {
   const { strip, models, record } = editor.melody;
   const top = Math.min(-300, ...line.slices.map((slice) => slice.top));
-  const bottom = strip.bottom + ROW_HEIGHT * models.length;
+  const labels = cadenceLabels(cadences, line, strip.bottom + 40, width);
+  const floor = strip.bottom + (labels.length ? ROW_HEIGHT : 0);
+  const bottom = floor + ROW_HEIGHT * models.length;
   const phrases = editor.phrases.filter(({ first, last }) => first <= line.notes.at(-1) && last >= line.notes[0]);
-  const bar = record.bar[line.notes[0]] === record.bar[0] ? null : record.bar[line.notes[0]];
+  const bar = ["0", "1"].includes(record.bar[line.notes[0]]) ? null : record.bar[line.notes[0]];
   const box = [-EDGE / 4, top - 620, width + EDGE, bottom - top + 800];
   return `<svg class="line${strip.roll ? " roll" : ""}" viewBox="${box.join(" ")}" aria-hidden="true">
-    ${targets(strip, line, top, bottom + 60)}${music(strip, line)}
+    ${targets(strip, line, top, bottom + 60)}${music(strip, line)}${labels.join("")}
     ${bar ? `<text class="bar" y="${top - 180}">${escaped(bar.slice(0, 6))}</text>` : ""}
-    ${models.map((model, row) => confidenceRow(editor, line, model, strip.bottom + ROW_HEIGHT * (row + 1), width)).join("")}
+    ${models.map((model, row) => confidenceRow(editor, line, model, floor + ROW_HEIGHT * (row + 1), width)).join("")}
     ${phrases.map((phrase) => bracket(editor, line, phrase, top - 270)).join("")}</svg>`;
 }
 
 /** The score for a page so many pixels wide. */
-export function drawScore(editor, pixels, byPhrase) {
+export function drawScore(editor, cadences, pixels, byPhrase) {
   const unitsAPixel = pixels < 500 ? 28 : 22;
   const openers = byPhrase ? editor.phrases.map((phrase) => phrase.first) : [0];
   const { lines, width } = layOut(editor.melody.strip, openers, Math.max(pixels, 200) * unitsAPixel - EDGE);
-  return lines.map((line) => drawLine(editor, line, width)).join("");
+  const places = cadencePlaces(editor.melody, cadences);
+  return lines.map((line) => drawLine(editor, places, line, width)).join("");
 }

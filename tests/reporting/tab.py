@@ -1,0 +1,156 @@
+"""A browser's tab with a report in it, worked as a person would: with a mouse, a finger and the keyboard."""
+
+import base64
+import json
+
+from reporting.browser import eventually
+
+DESKTOP, PHONE = (1200, 900), (390, 700)
+_KEYS = {"Enter": "\ue007", "Shift": "\ue008", "Control": "\ue009", "End": "\ue010", "Delete": "\ue017"}
+_KEYS |= {"Left": "\ue012", "Up": "\ue013", "Right": "\ue014", "Down": "\ue015"}
+_DOWN, _UP = {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}
+
+
+def _to(point):
+    return {"type": "pointerMove", "x": round(point[0]), "y": round(point[1])}
+
+
+class Tab:
+    def __init__(self, browser):
+        self.browser = browser
+        self.context = browser.send("browsingContext.create", type="tab")["context"]
+        self.size = None
+
+    def send(self, method, **params):
+        return self.browser.send(method, context=self.context, **params)
+
+    def run(self, expression):
+        """The value of some JavaScript, in which ``$`` and ``$$`` find the first element and all of them."""
+        finders = "const $ = (s) => document.querySelector(s), $$ = (s) => [...document.querySelectorAll(s)];"
+        script = f"(async () => {{ {finders} return JSON.stringify((await ({expression})) ?? null); }})()"
+        answer = self.browser.send(
+            "script.evaluate", expression=script, target={"context": self.context}, awaitPromise=True
+        )
+        if answer["type"] == "exception":
+            raise RuntimeError(f"{expression}: {answer['exceptionDetails']['text']}")
+        return json.loads(answer["result"]["value"])
+
+    def wait(self, expression):
+        return eventually(lambda: self.run(expression), expression)
+
+    def wait_for_title(self, start):
+        self.wait(f"document.title.startsWith({json.dumps(start)})")
+
+    def resize(self, width, height, scale=1):
+        if self.size != (width, height):
+            self.send(
+                "browsingContext.setViewport", viewport={"width": width, "height": height}, devicePixelRatio=scale
+            )
+        self.size = width, height
+
+    def open(self, path, fragment="", size=DESKTOP):
+        self.send("browsingContext.navigate", url="about:blank", wait="complete")
+        self.resize(*size)
+        self.send("browsingContext.navigate", url=path.as_uri() + fragment, wait="complete")
+        self.wait("!!$('main:not([hidden])')")
+        return self
+
+    def reload(self):
+        self.send("browsingContext.reload", wait="complete")
+        self.wait("!!$('main:not([hidden])')")
+
+    def each(self, selector, expression):
+        """An expression's value for each ``node`` that a selector finds."""
+        return self.run(f"$$({json.dumps(selector)}).map((node) => {expression})")
+
+    def texts(self, selector):
+        return self.each(selector, "node.textContent")
+
+    def text(self, selector):
+        return self.each(selector, "node.innerText")[0]
+
+    def numbers(self, selector, name):
+        return list(dict.fromkeys(self.each(selector, f"Number(node.dataset.{name})")))
+
+    def boxes(self, selector):
+        return self.each(selector, "node.getBoundingClientRect()")
+
+    def centre(self, selector):
+        box = self.boxes(selector)[0]
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def in_sight(self, selector):
+        """Whether the middle of an element is on the screen, with nothing over it."""
+        x, y = self.centre(selector)
+        return self.each(selector, f"node.contains(document.elementFromPoint({x}, {y}))")[0]
+
+    def scroll(self, selector, y):
+        """Bring an element's middle to a height on the screen, and return that point."""
+        self.run(f"scrollBy(0, {self.centre(selector)[1] - y})")
+        self.run("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
+        return self.centre(selector)
+
+    def _act(self, pointer, actions):
+        source = {"type": "pointer", "id": pointer, "parameters": {"pointerType": pointer}, "actions": actions}
+        self.send("input.performActions", actions=[source])
+
+    def tap(self, point, pointer="mouse", times=1):
+        self._act(pointer, [_to(point), _DOWN, _UP] * times)
+
+    def drag(self, start, end, pointer="mouse"):
+        path = [[a + (b - a) * step / 4 for a, b in zip(start, end)] for step in range(1, 5)]
+        self._act(pointer, [_to(start), _DOWN, *map(_to, path), _UP])
+
+    def click(self, selector, times=1):
+        if not self.in_sight(selector):
+            self.run(f"$({json.dumps(selector)}).scrollIntoView({{block: 'center', inline: 'center'}})")
+        self.tap(self.centre(selector), times=times)
+
+    def press(self, *chords):
+        """Such as ``Shift+Right``."""
+        actions = []
+        for chord in chords:
+            keys = [_KEYS.get(key, key) for key in (chord.split("+") if len(chord) > 1 else chord)]
+            actions += [{"type": "keyDown", "value": key} for key in keys]
+            actions += [{"type": "keyUp", "value": key} for key in reversed(keys)]
+        self.send("input.performActions", actions=[{"type": "key", "id": "keyboard", "actions": actions}])
+
+    def fill(self, selector, value):
+        self.each(selector, f"(node.value = {json.dumps(value)}, node.dispatchEvent(new Event('input')))")
+
+    def download(self, path):
+        """The records of the corrections, whose file is moved to a path."""
+        self.click("#download")
+        file = self.browser.downloads / "corrections.jsonl"
+        eventually(lambda: list(self.browser.downloads.iterdir()) == [file] and file.stat().st_size, "the download")
+        return [json.loads(line) for line in file.replace(path).read_text(encoding="utf-8").splitlines()]
+
+    def listen(self):
+        """Note the pitch of each sound that the page starts. Its clock runs fast, and needs no sound card."""
+        self.run("""(() => {
+            window.pitches = [];
+            OscillatorNode.prototype.start = function () {
+                pitches.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440)));
+            };
+            OscillatorNode.prototype.stop = () => {};
+            let now = 0;
+            Object.defineProperty(BaseAudioContext.prototype, "currentTime", { get: () => (now += 0.15) });
+        })()""")
+
+    def heard(self):
+        """The pitches that were played since the last call, once the playing is over."""
+        return self.wait("pitches.length && $('#play').textContent === 'Play' && pitches.splice(0)")
+
+    def as_printed(self):
+        """Show the page as it is laid out for paper."""
+        self.run("""[...document.styleSheets[0].cssRules].filter((rule) => rule.media).map(({ media }) => {
+            media.mediaText = media.mediaText === "print" ? "all" : "not all";
+        })""")
+        self.run("dispatchEvent(new Event('beforeprint'))")
+
+    def screenshot(self, path, **params):
+        path.write_bytes(base64.b64decode(self.send("browsingContext.captureScreenshot", **params)["data"]))
+
+    @property
+    def boundaries(self):
+        return self.numbers("[data-boundary]", "boundary")
