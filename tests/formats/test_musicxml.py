@@ -170,6 +170,7 @@ def test_an_xml_file_may_hold_mei():
         (TUNE.replace(b"<duration>2", b"<duration>two"), "line 10: <duration> holds 'two'"),
         (TUNE.replace(b"<divisions>1", b"<divisions>0"), "line 6: <divisions> must be above 0"),
         (TUNE.replace(b"<part-list>", b"<a>" * 300 + b"</a>" * 300 + b"<part-list>"), "256 levels of nesting"),
+        (TUNE.replace(b"</note>", b"<backup/></note>", 1), "<backup> is out of place"),
         (b"<score-partwise>" + b"<a>" * 9000, "256 levels of nesting"),
         (b"<opus/>", "only lists other files"),
         (musicxml("<note><unpitched/><duration>1</duration></note>"), "only unpitched percussion"),

@@ -117,7 +117,7 @@ def test_mei_notes_agree_with_verovio(sample, tmp_path):
         path.write_bytes(etree.tostring(root))
     times, pitches = [], []
     for root, theirs in zip(roots.values(), verovio_notes(list(roots))):
-        readers = {reader for movement in movements_of(root, 1) for reader, _ in movement.staves}
+        readers = {reader for movement in movements_of(root) for reader, _ in movement.staves}
         for score in (reader.score for reader in readers):
             for head in score.heads:
                 if head.element is None or head.element.get(XML_ID) not in (theirs or ()):

@@ -64,4 +64,5 @@ def test_damage_gives_a_melody_or_one_line(path):
             continue
         back = read_all(output, path.name, part="all")
         assert list(map(notes_of, back)) == list(map(notes_of, items))
-        assert [m.phrase_ends for m in back] == [tuple(sorted({*own, len(m) - 1})) for m, own in zip(items, ends)]
+        wanted = [tuple(sorted({*own, *m.breaths, len(m) - 1})) for m, own in zip(items, ends)]
+        assert [m.phrase_ends for m in back] == wanted

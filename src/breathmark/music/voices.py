@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import zip_longest
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from breathmark.music.score import HIDDEN, TIE, Lyrics, Note, Time, Timeline, Voice
 
@@ -85,7 +85,8 @@ def top_down(voices: Mapping[str, Voice]) -> list[Voice]:
 def mark_barline(notes: Sequence[Note], timeline: Timeline, time: Time, marks: int) -> None:
     """A fermata or breath mark on a barline falls on the voice's last note before it, if that is in the bar."""
     last = next((note for note in reversed(notes) if note.onset < time), None)
-    if last and last.onset >= next((start for start, _ in reversed(timeline.barlines) if start < time), 0):
+    bar = bisect_left(timeline.barlines, time, key=itemgetter(0))
+    if last and (not bar or last.onset >= timeline.barlines[bar - 1][0]):
         last.marks |= marks
 
 

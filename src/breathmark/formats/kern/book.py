@@ -8,7 +8,7 @@ from breathmark.formats.kern.tokens import jump_in, plain_text
 
 Line = tuple[int, str]  # its number, and its text
 _BREAK_SIGN = re.compile(r"!!!RDF\*\*kern\s*:\s*(\S)\s*=.*(?:c[ae]{1,2}sura|breath)", re.IGNORECASE)
-_NOTE_LAYOUT = re.compile(r"!LO:(?:T(?::[^\t]*)?:lv|N(?::[^\t]*)?:head=slash)\b")
+_NOTE_LAYOUT = re.compile(r"(?<![^\t])!LO:(?:T(?::[^\t]*)?:lv|N(?::[^\t]*)?:head=slash)\b")
 
 
 class TuneText(NamedTuple):

@@ -157,7 +157,7 @@ class Tune:
         spines = [spine for spine in self._spines if spine.staff]
         for spine, token in zip(self._spines, tokens):
             if token.startswith(("!LO:T:", "!LO:N:")):
-                spine.layout += token
+                spine.layout = token
                 self._plain = False
             elif spines and (kind := jump_in(token)):
                 layout = "LO:" in token

@@ -5,7 +5,7 @@ Touching an element from Python is most of the cost of reading, so lxml passes o
 
 from typing import Any
 
-from breathmark.formats.xmltree import Element
+from breathmark.formats.xmltree import Element, fault
 
 SIGNS = "signs"
 # The text of each of an item's `_VALUES`, and under `SIGNS` a list of its other elements.
@@ -15,7 +15,8 @@ Item = tuple[str, Element, Fields, int]  # its tag, itself, what it holds, and h
 _KINDS_OF_NOTE = ("chord", "rest", "grace", "cue", "notehead", "actual-notes")
 _VALUES = frozenset(("step", "alter", "octave", "duration", "voice", "staff", *_KINDS_OF_NOTE))
 _SIGNS = frozenset(("lyric", "slur", "tie", "tied", "fermata", "breath-mark", "caesura", "trill-mark"))
-_ITEMS = frozenset(("backup", "forward", "attributes", "barline", "words", "segno", "coda", "sound"))
+_ITEMS = frozenset(("note", "backup", "forward", "attributes", "barline"))
+_JUMPS = frozenset(("words", "segno", "coda", "sound"))
 _HOLDERS = frozenset(("measure", "part"))
 _OTHER_OWNERS = ("direction", "harmony", "figured-bass")  # of a <staff>, <voice> or <duration>
 
@@ -25,20 +26,25 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
     measures: dict[Element, list[Item]] = {}
     items: list[Item] = []
     fields: Fields = {}
-    notes = 0
-    for element in root.iter("note", *_VALUES, *_SIGNS, *_ITEMS, *_HOLDERS, *_OTHER_OWNERS):
+    holder, notes = None, 0
+    for element in root.iter(*_VALUES, *_SIGNS, *_ITEMS, *_JUMPS, *_HOLDERS, *_OTHER_OWNERS):
         tag = element.tag
         if tag in _VALUES:
             fields[tag] = element.text
         elif tag in _SIGNS:
             fields.setdefault(SIGNS, []).append(element)
+        elif tag in _JUMPS:
+            items.append((tag, element, {}, notes))
+        elif tag in _HOLDERS:
+            holder, items, fields = element, [], {}
+            measures[holder] = items
+            if sum(1 for _ in holder.iterancestors()) > 2:
+                raise fault(holder, f"<{tag}> is out of place")
+        elif element.getparent() is not holder:
+            raise fault(element, f"<{tag}> is out of place: it must stand directly in a measure")
         else:
             fields = {}
-            if tag == "note":
-                notes += 1
+            notes += tag == "note"
+            if tag in _ITEMS:
                 items.append((tag, element, fields, notes))
-            elif tag in _ITEMS:
-                items.append((tag, element, fields, notes))
-            elif tag in _HOLDERS:
-                items = measures[element] = []
     return measures
