@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from random import Random
 
 import pytest
@@ -11,7 +12,8 @@ from breathmark.networks.storage import pack, unpack
 from breathmark.patterns.search.collection import Collection
 from breathmark.patterns.search.index import Index
 from breathmark.patterns.search.ranking import Searcher
-from support import ROOT, tune
+from made_up import part, signed, song
+from support import ROOT, TWINKLE, tune
 
 QUERY = "CC GG AA G2"
 TWINKLE_PITCH, TWINKLE_VALUES = [62, 62, 69, 69, 71, 71, 69], [1, 1, 1, 1, 1, 1, 2]
@@ -167,6 +169,33 @@ def test_an_index_that_cannot_be_used_is_left_alone(cli, songs, damage, message)
     outcome = cli("search", QUERY, "songs", "--index", path)
     assert (outcome.status, outcome.out, path.read_bytes()) == (1, "", data)
     assert message in outcome.err
+    assert "--force" in outcome.err
+    assert cli("search", QUERY, "songs", "--index", path, "--force").status == 0
+    assert len(Index.open(path).files) == 3
+
+
+def test_a_read_only_index_is_not_renewed_and_the_search_goes_on(cli, songs):
+    path = songs.parent / "all.index"
+    cli("search", QUERY, "songs", "--index", path)
+    path.chmod(0o444)
+    before = path.read_bytes()
+    write(songs / "new.jsonl", holder())
+    outcome = cli("search", QUERY, "--index", path, "--json")
+    assert (outcome.records[0]["matches"][0]["id"], path.read_bytes()) == ("holder", before)
+    assert "read-only" in outcome.err
+
+
+def test_an_index_of_an_earlier_release_is_renewed_from_its_own_paths(cli, tmp_path):
+    shutil.copy(ROOT / "tests" / "stored" / "search-1.index", tmp_path)
+    shutil.copy(TWINKLE, tmp_path)
+    outcome = cli("search", QUERY, "--index", tmp_path / "search-1.index", "--json")
+    assert (outcome.status, [match["score"] for match in outcome.records[0]["matches"]]) == (0, [1])
+
+
+def test_phrases_of_a_query_are_counted_without_its_second_endings():
+    endings = [(14, "ending", 1), (16, "ending_end"), (16, "repeat_end"), (16, "ending", 2), (18, "ending_end")]
+    query = signed(song(part("A"), [59, 60], part("B"), meter="2/4"), *endings)
+    assert breathmark.search(query, query, phrase=2).query.pitch == tuple(part("B"))
 
 
 def test_the_stored_index_of_format_1_still_opens():

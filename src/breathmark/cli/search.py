@@ -8,7 +8,7 @@ import argparse
 from typing import get_args
 
 from breathmark.cli.console import Console
-from breathmark.cli.options import Options, add_inputs, add_output_forms, add_phrasing, operand
+from breathmark.cli.options import Options, add_force, add_inputs, add_output_forms, add_phrasing, operand
 from breathmark.commands.search import search
 from breathmark.patterns.search.ranking import Scope
 
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scope", choices=get_args(Scope), help="seek the query inside melodies, or as a whole tune")
     parser.add_argument("--ignore-rhythm", action="store_true", help="compare the pitches alone")
     parser.add_argument("--query-part", metavar="PART", help="the query's part, where it is not the one of --part")
+    add_force(parser)
     add_phrasing(parser, keep_marks=False)
     add_inputs(parser, "*")
 

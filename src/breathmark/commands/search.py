@@ -8,6 +8,7 @@ from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.patterns.query import is_typed, typed_melody
 from breathmark.patterns.search.collection import read_collection
@@ -20,11 +21,17 @@ class Search:
     """A collection that is read once and searched many times. It takes the options of `search`."""
 
     def __init__(
-        self, inputs: Inputs = (), *, index: str | os.PathLike[str] | None = None, **options: Unpack[SegmentOptions]
+        self,
+        inputs: Inputs = (),
+        *,
+        index: str | os.PathLike[str] | None = None,
+        force: bool = False,
+        **options: Unpack[SegmentOptions],
     ) -> None:
         self.batch, phrasing = batch_and_phrasing(inputs, options)
         self.segmenter = Segmenter(**phrasing)
         self.index = None if index is None else os.path.expanduser(index)
+        self.force = force
         self.files_read = self.files_removed = 0  # what the index needed
         self._searcher: Searcher | None = None
         if index is None and not self.batch.inputs:
@@ -38,7 +45,7 @@ class Search:
                 collection = read_collection(self.batch, self.segmenter)
             else:
                 collection, self.files_read, self.files_removed = indexed_collection(
-                    self.index, self.batch, self.segmenter
+                    self.index, self.batch, self.segmenter, self.force
                 )
             if self.files_read or self.files_removed:
                 self.batch.remark(f"index: read {counted(self.files_read, 'file')}, removed {self.files_removed:,}")
@@ -70,11 +77,10 @@ class Search:
             raise phrased
         if phrase is None:
             return phrased
-        if not 1 <= phrase <= len(phrased.spans):
-            raise BreathmarkError(
-                f"there is no phrase {phrase}; they are 1 to {len(phrased.spans)}", query.id, query.source
-            )
-        excerpt = phrased.excerpt(*phrased.spans[phrase - 1])
+        phrases = [whole for whole in whole_phrases(phrased) if whole.completes is None]
+        if not 1 <= phrase <= len(phrases):
+            raise BreathmarkError(f"there is no phrase {phrase}; they are 1 to {len(phrases)}", query.id, query.source)
+        excerpt = phrases[phrase - 1].cut_from(phrased)
         if error := unsearchable(excerpt):
             raise error
         return excerpt
@@ -116,6 +122,7 @@ def search(
     query_part: str | int | None = None,
     ignore_rhythm: bool = False,
     index: str | os.PathLike[str] | None = None,
+    force: bool = False,
     **options: Unpack[SegmentOptions],
 ) -> Stream[Ranking]:
     """Rank the melodies of ``inputs`` by their likeness to a phrase or tune, in any key and note value.
@@ -123,7 +130,7 @@ def search(
     ``query`` is a file, a melody, or notes in ABC such as ``"G2 AB c2 B2"``; the result has a `Ranking` for each of
     its melodies. ``index`` names a file that keeps the collection between calls, and is renewed when files change.
     """
-    prepared = Search(inputs, index=index, **options)
+    prepared = Search(inputs, index=index, force=force, **options)
     rankings = prepared.rankings(
         query, top=top, scope=scope, phrase=phrase, query_part=query_part, ignore_rhythm=ignore_rhythm
     )

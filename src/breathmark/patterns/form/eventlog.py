@@ -28,14 +28,16 @@ class Case(NamedTuple):
 
 
 def _case_of(shareable: Shareable, form: Form) -> Case:
-    """A phrase's activity is its letter without primes, or under Apriori its frequent set."""
+    """A phrase's activity is its letter without primes, or under Apriori its frequent set. Later endings are none."""
     melody = form.melody
     events: list[tuple[str, ...]] = []
-    for phrase, ((first, _), letter) in enumerate(zip(melody.spans, form.phrase_letters)):
-        quarters = float(melody.start) + melody.onset_ticks[first] / melody.ticks_per_quarter
+    for index, (phrase, letter) in enumerate(zip(form.phrases, form.phrase_letters)):
+        if phrase.completes is not None:
+            continue
+        quarters = float(melody.start) + melody.onset_ticks[phrase.first] / melody.ticks_per_quarter
         time = (_EPOCH + timedelta(seconds=_SECONDS_A_QUARTER * quarters)).isoformat(timespec="milliseconds")
-        activity = plain(letter) if form.note_sets is None else " ".join(form.note_sets[phrase]) or "no set"
-        events.append((activity, time, printable(melody.part or "melody"), letter, str(phrase + 1)))
+        activity = plain(letter) if form.note_sets is None else " ".join(form.note_sets[index]) or "no set"
+        events.append((activity, time, printable(melody.part or "melody"), letter, str(phrase.number)))
     return Case(printable(melody.id), printable(shareable(melody.source) or ""), events)
 
 

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.melody import Melody
-from breathmark.music.playing import along
 from breathmark.patterns.compare.imitation import Imitation
 from breathmark.patterns.compare.opening import opening_imitation, shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
@@ -52,8 +51,7 @@ def heard(line: Line, phrase: WholePhrase) -> Passage:
     """A phrase's passage. That of a later ending has the notes that lead to it."""
     if phrase.completes is None:
         return line.passage(phrase.first, phrase.last)
-    times = (*line.melody.onset_ticks, line.melody.end_tick)
-    joined = along(line.melody, [(times[run.start], times[run.stop]) for run in phrase.runs]).melody
+    joined = phrase.cut_from(line.melody)
     return Line(joined).passage(0, len(joined) - 1)
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from breathmark.display import bars_of, counted, opening_of, table
 from breathmark.errors import printable
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.compare.passage import Line, Passage, proportions
@@ -60,7 +61,7 @@ class Cluster:
         for index, (melody, phrase, passage, imitation) in enumerate(self.members[:_MEMBERS_SHOWN]):
             span = passage.notes[0], passage.notes[-1]
             how = [f"{imitation.similarity:.2f}", imitation.change.wording if index else "the model"]
-            place = [printable(melody.id), str(phrase + 1), bars_of(melody, *span)]
+            place = [printable(melody.id), str(whole_phrases(melody)[phrase].number), bars_of(melody, *span)]
             rows.append([*place, *how, opening_of(melody, *span), printable(melody.source or "-")])
         size = f"{counted(len(self.members), 'phrase')} in {counted(self.melodies, 'melody', 'melodies')}"
         more = len(self.members) - _MEMBERS_SHOWN

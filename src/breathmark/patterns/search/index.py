@@ -1,6 +1,7 @@
 """A saved index: a catalogue, and the state of each file when it was read. It holds no code."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 from breathmark import limits
 from breathmark.errors import BreathmarkError
 from breathmark.networks.storage import pack, unpack
-from breathmark.output import whole_file
+from breathmark.output import FilePath, Kind, Output
 from breathmark.patterns.compare.table import NoteTable
 from breathmark.patterns.search.catalogue import EMPTY, Catalogue
 
@@ -39,7 +40,8 @@ class Index:
     problems: dict[str, list[Problem]] = field(default_factory=dict)
     catalogue: Catalogue = EMPTY
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath, force: bool = False, inputs: Iterable[FilePath] = ()) -> None:
+        """Any file that is there has been opened as an index, or is to be replaced by ``force``."""
         header = {"index_format": FORMAT, "made_with": self.made_with, "roots": self.roots, "problems": self.problems}
         arrays = {
             **self.catalogue.table._asdict(),
@@ -50,8 +52,7 @@ class Index:
             "stamps": np.array(self.stamps, np.int64).reshape(-1, 3),
             "counts": np.array(self.counts, np.int32),
         }
-        with whole_file(path) as file:
-            file.write(pack(KIND, header, arrays))
+        Output(path, Kind(f"a {KIND}", lambda _: True), force=force, inputs=inputs).write(pack(KIND, header, arrays))
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Index":
@@ -66,9 +67,7 @@ class Index:
         except BreathmarkError as error:
             raise BreathmarkError(error.cause, "index", os.fspath(path)) from None
         except (LookupError, TypeError, ValueError, AttributeError):
-            raise BreathmarkError(
-                "the index is damaged; delete it to have it made again", source=os.fspath(path)
-            ) from None
+            raise BreathmarkError("the index is damaged", source=os.fspath(path)) from None
         except OSError as error:
             raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
 

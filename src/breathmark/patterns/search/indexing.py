@@ -136,14 +136,24 @@ def _extended(
     )
 
 
-def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Segmenter) -> Update:
+def _opened(path: str, force: bool) -> Index:
+    """The index that is there, or else an empty one that may take the place."""
+    try:
+        return Index.open(path) if os.path.exists(path) else Index()
+    except BreathmarkError as error:
+        if force:
+            return Index()
+        raise BreathmarkError(f"{error.cause}; give --force to replace it", error.place, path) from None
+
+
+def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Segmenter, force: bool = False) -> Update:
     """The batch's melodies by way of an index, which is made or renewed as needed.
 
     A batch without inputs is given the paths that the index was made of. Indexed files outside the batch are kept.
     """
     path = os.fspath(path)
     folder = os.path.dirname(os.path.realpath(path))
-    index = Index.open(path) if os.path.exists(path) or not batch.inputs else Index()
+    index = _opened(path, force) if batch.inputs else Index.open(path)
     if not batch.inputs:
         batch.inputs = [_shortest_path(os.path.join(folder, root)) for root in index.roots]
     if len(batch.paths) < len(batch.inputs) or STANDARD_INPUT in batch.paths:
@@ -164,7 +174,7 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
         every = dict.fromkeys([*index.roots, *roots])
         index.roots = [root for root in every if not any(_within(root, other) for other in every)]
         try:
-            index.save(path)
+            index.save(path, force, batch.files)
         except BreathmarkError as error:
             batch.report(error)
     index = _subset(index, list(files))
