@@ -9,14 +9,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 import breathmark
 from breathmark import Batch, BreathmarkError, Score
 from breathmark.cli import COMMANDS
+from breathmark.music.arrays import distinct
 from scores import musicxml
-from support import CASES, EXPECTED, TWINKLE, melodies
+from support import CASES, EXPECTED, TWINKLE, melodies, tune
 
 BOOK = "".join(
     f"X:{number}\nT:Tune {number}\nL:1/4\nK:C\n{notes}\n\n" for number, notes in enumerate(["CD", "EF", "GA"], 1)
@@ -139,6 +142,17 @@ def test_the_voices_of_a_piece_in_json_lines_make_one_score(cli, monkeypatch):
     monkeypatch.setattr(breathmark.batch, "_CHUNK_WEIGHT", 1)
     assert [len(score.parts) for score in breathmark.read("two.jsonl", jobs=1)] == [5, 5]
     assert [len(piece.melodies) for piece in Batch("two.jsonl", jobs=1).map_pieces()] == [5, 5]
+
+
+def test_labels_are_taken_once_from_json_lines():
+    Path("a.jsonl").write_text(json.dumps(breathmark.to_record(tune([60] * 4, fermatas=[1]))))
+    [piece] = Batch("a.jsonl", labels="fermatas").map_pieces()
+    assert piece.melodies[0].phrase_ends == (1, 3)
+
+
+@given(st.lists(st.integers(-3, 3)))
+def test_distinct_is_numpys_unique(values):
+    assert distinct(np.array(values)).tolist() == np.unique(values).tolist()
 
 
 @given(melodies())

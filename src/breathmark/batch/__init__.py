@@ -8,9 +8,18 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
 from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources, split_tune
+from breathmark.batch.inputs import Inputs, listed
 from breathmark.batch.options import BatchOptions, reading_options
 from breathmark.batch.pieces import Piece
-from breathmark.batch.reading import Corrected, Correction, Unit, read_pieces, read_units, read_whole_scores
+from breathmark.batch.reading import (
+    Corrected,
+    Correction,
+    Unit,
+    pieces_apart,
+    read_pieces,
+    read_units,
+    read_whole_scores,
+)
 from breathmark.batch.results import Results
 from breathmark.batch.workers import ordered_map
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
@@ -23,8 +32,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Batch", "BatchOptions", "Inputs", "Piece", "Results", "Unit", "read_units"]
 
-# A path, a score, a melody, a JSON record, a music21 or partitura object, a list of notes, or many of them.
-Inputs: TypeAlias = Any
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Task: TypeAlias = Callable[[list[Item]], Sequence[Result | BreathmarkError]]
@@ -56,13 +63,16 @@ def _weight(unit: Unit) -> int:
     if isinstance(unit, Source):
         # Records spend several times the bytes of a score on each note.
         return _UNIT_WEIGHT + len(unit.data) // (2 if unit.in_blocks else 1)
-    notes = len(unit) if isinstance(unit, Melody) else len(unit.notes) if isinstance(unit, Score) else 0
+    notes = len(unit.notes) if isinstance(unit, Score) else sum(map(len, _loose(unit)))
     return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
 
 
+def _loose(unit: Unit) -> list[Melody]:
+    return unit.melodies if isinstance(unit, Piece) else [unit] if isinstance(unit, Melody) else []
+
+
 def _one_piece(unit: Unit, following: Unit) -> bool:
-    loose = isinstance(unit, Melody) and Piece(None, [unit])
-    return bool(loose and isinstance(following, Melody) and loose.goes_on_with(following))
+    return bool(_loose(unit)) and any(map(Piece(None, _loose(unit)).goes_on_with, _loose(following)))
 
 
 def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
@@ -76,24 +86,6 @@ def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
         weight += _weight(unit)
     if chunk:
         yield chunk
-
-
-def _is_path(item: object) -> bool:
-    return isinstance(item, str | os.PathLike)
-
-
-def _as_list(inputs: Inputs) -> list[Any]:
-    """Tell several inputs from a single one, which may itself be a list of notes or an iterable stream."""
-    if isinstance(inputs, Iterator) and not hasattr(inputs, "srcStream"):  # music21's part.notes is one input
-        inputs = list(inputs)
-    if not isinstance(inputs, list | tuple):
-        return [] if inputs is None else [inputs]
-    # A file may be called C4.
-    if not inputs or isinstance(inputs[0], Melody | Score) or (_is_path(inputs[0]) and os.path.exists(inputs[0])):
-        return list(inputs)
-    from breathmark.formats.objects import is_note_list
-
-    return [inputs] if is_note_list(inputs) else list(inputs)
 
 
 def _warn(text: str) -> None:
@@ -112,7 +104,7 @@ class Batch:
 
     def __init__(self, inputs: Inputs, **options: Unpack[BatchOptions]) -> None:
         self.reading = reading_options(options)
-        self.inputs = [os.path.expanduser(item) if _is_path(item) else item for item in _as_list(inputs)]
+        self.inputs = listed(inputs)
         self.options = options
         self.problems: list[BreathmarkError] = []
         self.passed_over = 0
@@ -167,7 +159,7 @@ class Batch:
     def _whole_units(self) -> Iterator[Unit]:
         """The voices of a piece may lie in two blocks of records, so those are read before they are shared out."""
         for unit in self.units():
-            yield from read_units([unit], self.reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
+            yield from pieces_apart([unit], self.reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
 
     def map_units(self, work: Work, units: Iterable[Unit] | None = None) -> Iterator[Any]:
         """Like `map`, for work that needs the files themselves."""

@@ -14,7 +14,7 @@ from breathmark.batch.reading import Correction, Slot, read_slots, read_source
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import format_of
-from breathmark.formats.source import ReadOptions
+from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions
 from breathmark.music.melody import Melody
 
 Report = Callable[[BreathmarkError], None]
@@ -135,7 +135,7 @@ class Corrections:
         for found in inputs:
             for index in by_name.get(_composed(os.path.basename(found.path)), ()):
                 namesakes[index].append((_nearness(self.records[index], found.path), found))
-            if (format_of(found.path) or format) == "jsonl":
+            if (format_of(found.path) or format) in LISTS_OF_RECORDS:
                 collections.append(found)
         files = defaultdict(list)
         for index in range(len(self.records)):

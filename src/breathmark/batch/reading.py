@@ -12,7 +12,7 @@ from breathmark.lines import melodies_of, with_labels
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
-Unit: TypeAlias = Source | Score | Melody | BreathmarkError  # what a worker is sent
+Unit: TypeAlias = Source | Score | Melody | Piece | BreathmarkError  # what a worker is sent
 # Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
 Slot = tuple[int, str | None]
 _MOST_PARTS = 4  # of a MIDI file that is not a band
@@ -115,20 +115,21 @@ def _refusal(error: ReadError, source: Source) -> ReadError:
     return ReadError(*error.args) if source.named and isinstance(error, NotAScoreError) else error
 
 
-def _read(units: Iterable[Unit], options: ReadOptions) -> Iterator[Piece | BreathmarkError]:
+def pieces_apart(units: Iterable[Unit], options: ReadOptions) -> Iterator[Piece | BreathmarkError]:
+    """Each score, and each melody that comes without one, as a piece."""
     for unit in units:
         if isinstance(unit, Source):
             yield from (
                 item if isinstance(item, Piece) else _refusal(item, unit) for _, item in indexed_pieces(unit, options)
             )
         else:
-            yield unit if isinstance(unit, BreathmarkError) else _piece(unit, options)
+            yield unit if isinstance(unit, Piece | BreathmarkError) else _piece(unit, options)
 
 
 def read_units(units: Iterable[Unit], options: ReadOptions) -> list[Melody | BreathmarkError]:
     """The melodies of these units, with errors in their places."""
     items: list[Melody | BreathmarkError] = []
-    for piece in _read(units, options):
+    for piece in pieces_apart(units, options):
         items += piece.melodies if isinstance(piece, Piece) else [piece]
     return items
 
@@ -136,7 +137,7 @@ def read_units(units: Iterable[Unit], options: ReadOptions) -> list[Melody | Bre
 def read_pieces(units: Iterable[Unit], options: ReadOptions) -> list[Piece | BreathmarkError]:
     """Each score with its chosen melodies. Melodies that come without a score are grouped by their piece."""
     items: list[Piece | BreathmarkError] = []
-    for item in _read(units, options):
+    for item in pieces_apart(units, options):
         last = items[-1] if items else None
         loose = item.melodies[0] if isinstance(item, Piece) and not item.written else None
         if loose and isinstance(last, Piece) and last.goes_on_with(loose):

@@ -13,42 +13,19 @@ from breathmark.descriptors import export
 from breathmark.descriptors.export import Block
 from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
+from breathmark.descriptors.table_files import KINDS, TEXT_FORMATS, write_parquet
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.extras import require
 from breathmark.models import ModelSpec, load_model
 from breathmark.models.idyom import Idyom
 from breathmark.music.melody import Melody
-from breathmark.output import FilePath, Kind, Output, Shareable, known_by
+from breathmark.output import FilePath, Output, Shareable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TABLE_FORMATS = ("csv", "parquet", "arff")
-_TEXT_FORMATS = {"csv": (export.csv_header, export.csv_rows), "arff": (export.arff_header, export.arff_rows)}
-_PARQUET_GROUP_ROWS = 30_000
-
-
-def _is_own_parquet(file: BinaryIO) -> bool:
-    import pyarrow
-    from pyarrow.parquet import read_schema
-
-    try:
-        return export.is_own_header(read_schema(file).names)
-    except pyarrow.ArrowException:
-        return False
-
-
-def _is_own_csv(file: BinaryIO) -> bool:
-    header = file.readline(len(export.csv_header(list(FEATURES))))
-    return export.is_own_header(header.decode("latin-1").rstrip().split(","))
-
-
-_KINDS = {
-    "csv": Kind("a table of features", _is_own_csv),
-    "parquet": Kind("a table of features", _is_own_parquet),
-    "arff": known_by("a table of features", rb"@relation phrases\n(@attribute [^\n]*\n)+@data\n"),
-}
+TABLE_FORMATS = tuple(KINDS)
 
 
 @dataclass(repr=False)
@@ -144,14 +121,14 @@ class Tabulator:
 
     def texts(self, batch: Batch, format: str) -> Iterator[str]:
         """The pieces of a CSV or ARFF file; none if no melody could be read."""
-        header, self.render = _TEXT_FORMATS[format]
+        header, self.render = TEXT_FORMATS[format]
         for count, text in enumerate(self.blocks(batch)):
             yield text if count else header(self.names) + text
 
     def write(self, batch: Batch, output: FilePath | BinaryIO, format: str | None, force: bool) -> None:
         """Writes nothing if no melody could be read."""
         if not isinstance(output, str | os.PathLike):
-            if (format := (format or "csv").lower()) not in _TEXT_FORMATS:
+            if (format := (format or "csv").lower()) not in TEXT_FORMATS:
                 raise BreathmarkError("only CSV and ARFF can be printed: name a file with -o")
             output.writelines(text.encode(errors="replace") for text in self.texts(batch, format))
             return
@@ -162,35 +139,14 @@ class Tabulator:
         if format == "parquet":
             require("research", "writing Parquet", "pandas", "pyarrow")
         inputs = [*batch.files, *([self.idyom] if isinstance(self.idyom, str | Path) else [])]
-        target = Output(output, _KINDS[format], force=force, inputs=inputs)
+        target = Output(output, KINDS[format], force=force, inputs=inputs)
         pieces: Iterator[Any] = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
         if (first := next(pieces, None)) is not None:
             with target.open() as file:
                 if format == "parquet":
-                    _write_parquet(file, chain([first], pieces))
+                    write_parquet(file, chain([first], pieces))
                 else:
                     file.writelines(text.encode(errors="replace") for text in chain([first], pieces))
-
-
-def _row_groups(blocks: Iterable[Block]) -> Iterator[list[Block]]:
-    group: list[Block] = []
-    for block in blocks:
-        if sum(len(earlier.note) for earlier in group) >= _PARQUET_GROUP_ROWS:
-            yield group
-            group = []
-        group.append(block)
-    yield group
-
-
-def _write_parquet(file: BinaryIO, blocks: Iterable[Block]) -> None:
-    import pyarrow
-    from pyarrow.parquet import ParquetWriter
-
-    tables = (pyarrow.Table.from_pandas(export.data_frame(group), nthreads=1) for group in _row_groups(blocks))
-    first = next(tables)
-    with ParquetWriter(file, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
 
 
 class FeatureOptions(BatchOptions, total=False):

@@ -5,6 +5,7 @@ from typing import Unpack
 from breathmark.batch import Batch, BatchOptions, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 
 CSV_COLUMNS = (
@@ -20,14 +21,14 @@ def csv_rows(melody: Melody) -> Iterator[tuple[object, ...]]:
         return None if ticks is None else round(ticks / melody.ticks_per_quarter, 6)
 
     names, marked = melody.note_names, melody.phrase_ends is not None
-    for phrase, (first, last) in enumerate(melody.spans, 1):
-        for note in range(first, last + 1):
+    for phrase in whole_phrases(melody):
+        for note in range(phrase.first, phrase.last + 1):
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, note, melody.bar[note]),
                 *(quarters(melody.position_ticks[note]), melody.meter[note], quarters(melody.onset_ticks[note])),
                 *(quarters(melody.duration_ticks[note]), melody.pitch[note], names[note]),
                 melody.syllables[note] if melody.syllables else None,
-                *((phrase, note == last) if marked else (None, None)),
+                *((phrase.number, note == phrase.last) if marked else (None, None)),
                 *(melody.phrases_from, melody.model),
             )
 

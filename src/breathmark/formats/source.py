@@ -7,6 +7,8 @@ from fractions import Fraction
 from breathmark import limits
 from breathmark.music.melody import Labels
 
+LISTS_OF_RECORDS = ("jsonl",)  # the formats that hold melodies rather than scores
+
 
 @dataclass(frozen=True)
 class Source:
@@ -24,7 +26,7 @@ class Source:
     @property
     def in_blocks(self) -> bool:
         """Whether the file is a list of records, which comes a block at a time."""
-        return self.format == "jsonl"
+        return self.format in LISTS_OF_RECORDS
 
     @property
     def stem(self) -> str:

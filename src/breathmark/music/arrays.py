@@ -43,6 +43,12 @@ def _metre_at(signature: str | None, position: int | None, quarter: int) -> tupl
     return (*meter, float(place), beat_strength(signature, place), float(place % beat == 0))
 
 
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Like ``np.unique``, whose first call spends longer on imports than a song takes to phrase."""
+    ordered = np.sort(values)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
+
+
 def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody]]:
     """Runs of melodies with about so many notes each."""
     start = count = 0
@@ -218,7 +224,7 @@ class NoteArrays(Runs):
         """Beats since the melody's first note. Where there is no metre, quarter notes are counted."""
         beat = np.nan_to_num(self.metre.beat, nan=1)
         clock = self.onset_ticks / (self.quarter * beat)
-        for melody in np.unique(self.melody[beat != self.spread(beat[self.starts])]):
+        for melody in distinct(self.melody[beat != self.spread(beat[self.starts])]):
             first, last = self.starts[melody], self.lasts[melody]
             steps = self.gap_ticks[first:last] / (self.quarter[first] * beat[first:last])
             clock[first + 1 : last + 1] = np.cumsum(steps)
