@@ -15,6 +15,9 @@ nav:
   - musescore.md
   - annotate.md
   - report.md
+  - form.md
+  - motifs.md
+  - search.md
   - patterns.md
   - default-model.md
   - models.md

@@ -1,21 +1,34 @@
-"""The speed of form, motifs and search, as whole processes: python benchmarks/patterns_speed.py [INDEX]
+"""The speed of form, motifs and search, as whole processes: python benchmarks/patterns_speed.py [--scaling] [INDEX]
 
-The index is made in a temporary folder, unless one is named.
+The index is made in a temporary folder, unless one is named. --scaling runs only form on made-up long melodies.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
+from breathmark.patterns.phrasing import MOST_NOTES
 from timing import BREATHMARK, corpora, music21_parsing, python, timed
 
 COLLECTIONS = ("essen", "mtc", "kolberg", "chorales", "makam", "pop909", "gttm", "wjazzd", "hymns")
 
 
-def show(name, command, repeats=1):
-    run = timed(command, repeats)
+def show(name, command, repeats=1, check=True):
+    run = timed(command, repeats, check)
     print(f"{name:58}{run.seconds:6.2f} s {run.cpu_seconds:6.2f} s CPU {run.megabytes:5.0f} MB", flush=True)
     return run
+
+
+def scaling(folder):
+    for notes in (2_000, 7_000, 400_000):
+        path = folder / "equal.abc"
+        path.write_text("X:1\nM:4/4\nL:1/4\nK:C\n" + "CCCC|\n" * (notes // 4))
+        refused = notes > MOST_NOTES
+        show(
+            f"form --json, {notes:,} equal notes{', refused' * refused}",
+            [*BREATHMARK, "form", "--json", path],
+            check=not refused,
+        )
 
 
 def main(index):
@@ -44,4 +57,6 @@ def main(index):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(sys.argv[1] if len(sys.argv) > 1 else Path(folder) / "all.index")
+        scaling(Path(folder))
+        if "--scaling" not in sys.argv:
+            main(sys.argv[1] if len(sys.argv) > 1 else Path(folder) / "all.index")
