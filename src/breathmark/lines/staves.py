@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from operator import attrgetter
 
 from breathmark.lines.assembly import assemble
 from breathmark.music.provenance import apply_notes, noted_part
 from breathmark.music.score import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
-from breathmark.music.voices import bar_finder
+from breathmark.music.voices import bar_finder, copied
 
 # A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
 _ACCOMPANIED_SHARE = 0.5
@@ -31,8 +32,8 @@ def _lower_heads(top: Voice, second: Voice, timeline: Timeline) -> list[Note]:
     chords: dict[Time, list[Note]] = defaultdict(list)
     for note in top.notes:
         chords[note.onset].append(note)
-    sounds = _overlap_test((note.onset, note.onset + note.duration) for note in second.notes)
-    alone = {onset: heads for onset, heads in chords.items() if not sounds(onset)}
+    sounds = _overlap_test([(note.onset, note.onset + note.duration) for note in second.notes])
+    alone = {onset: heads for onset, heads in chords.items() if not sounds(onset)} if second.notes else chords
     sizes = [len(heads) for heads in alone.values() if len(heads) > 1]
     accompanied = len(chords) - len(alone) + len(sizes)
     if not sizes or accompanied < _ACCOMPANIED_SHARE * len(chords) or sizes.count(2) < _PAIR_SHARE * len(sizes):
@@ -45,11 +46,11 @@ def _lower_heads(top: Voice, second: Voice, timeline: Timeline) -> list[Note]:
     lower = []
     for onset, heads in alone.items():
         if len(heads) > 1 or not (rests(onset) or bar_of(onset) in written_out):
-            head = min(reversed(heads), key=lambda note: note.pitch)
-            marks = head.marks
+            head = copied(min(reversed(heads), key=attrgetter("pitch")))
+            head.lyrics = ()
             for other in heads:
-                marks |= other.marks & ~TIE
-            lower.append(replace(head, marks=marks, lyrics=()))
+                head.marks |= other.marks & ~TIE
+            lower.append(head)
     return lower
 
 
@@ -99,7 +100,7 @@ def voices_of(part: Part, number: int, comments: Sequence[str]) -> list[Voice]:
     top, second = voices[0], voices[1] if len(voices) > 1 else Voice()
     drawn = _lower_heads(top, second, part.timeline)
     if drawn:
-        upper, lower = top.notes, sorted([*second.notes, *drawn], key=lambda note: note.onset)
+        upper, lower = top.notes, sorted([*second.notes, *drawn], key=attrgetter("onset"))
         if comments and not part.phrase_ends:
             upper, lower = _with_own_marks(upper, lower, {note.onset for note in drawn}, part, number, comments)
         voices[:2] = replace(top, notes=upper), replace(second, notes=lower)
