@@ -1,7 +1,7 @@
 """Melodies with phrases from the corpora of whole scores, to train and score the default model with.
 
 `python benchmarks/whole_scores.py FOLDER` writes those of train and dev there, with a table of splits that also lists
-the other corpora.
+the other corpora. It first trains two cadence models there, in about ten minutes.
 """
 
 import csv
@@ -9,15 +9,19 @@ import json
 import sys
 from fractions import Fraction
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 import breathmark
 import midi_band
 import song_lines
-from breathmark.evaluation.corpus import Labelled, Row
+from breathmark.evaluation.corpus import Labelled, Row, load_labelled
 from breathmark.evaluation.scoring import Counts
 from breathmark.formats.jsonl import json_line
+from breathmark.harmony import analyse
+from breathmark.harmony.evidence import with_cadences
+from breathmark.harmony.model import load
 from breathmark.training.sampling import ANY_LEVEL
 from timing import corpora
 
@@ -42,11 +46,14 @@ def _cuts(melody, phrase):
     return range(max(min(arrived, before_next), 0), max(arrived, before_next) + 1)
 
 
+def _analyses(*splits):
+    with (corpora() / "classical-labels.jsonl").open() as file:
+        return [row for row in map(json.loads, file) if row["split"] in splits]
+
+
 def classical(*splits):
     """Each movement's melody, with its analysts' labels. Its phrases end as late as those allow."""
-    with (corpora() / "classical-labels.jsonl").open() as file:
-        rows = [row for row in map(json.loads, file) if row["split"] in splits and row["phrases"]]
-    for row in rows:
+    for row in (row for row in _analyses(*splits) if row["phrases"]):
         [melody] = breathmark.notes(corpora() / "classical" / f"{row['id']}.mscx", jobs=1)
         ends = [cuts[-1] for phrase in row["phrases"][:-1] if (cuts := _cuts(melody, phrase))]
         table_row = Row("analysed", row["id"], "analyst", row["work"], row["split"])
@@ -98,24 +105,52 @@ def trees():
                     yield Labelled(melody, Row("trees", melody.id, ANY_LEVEL, groups[record["id"]], "train"))
 
 
-def write(folder):
+def unseen_cadences(folder):
+    """A function that gives a score's cadences by a model that did not learn from it.
+
+    The shipped model knows the train split too well, so a phrase model would learn to trust it too far.
+    """
+    from breathmark.training.harmony.__main__ import main as train
+
+    for half in 0, 1:
+        labels, model = folder / f"half{half}.labels", folder / f"half{half}.npz"
+        rows = [row for row in _analyses("train", "dev") if row["split"] == "dev" or _half(row["work"]) == half]
+        labels.write_text("".join(map(json_line, rows)), encoding="utf-8")
+        if not model.exists():
+            train([str(corpora() / "classical"), str(labels), "--epochs", "8", "-o", str(model)])
+    models = [load(folder / f"half{half}.npz") for half in (1, 0)]
+    return lambda melody, row: analyse(breathmark.read(melody.source)[0], model=models[_half(row.group)]).curves
+
+
+def _half(work):
+    return crc32(work.encode()) % 2
+
+
+def write(folder, curves_of):
+    def unseen(items):
+        for melody, row in items:
+            learned = row.split == "train" and "cadence" in melody.evidence
+            yield Labelled(with_cadences(melody, curves_of(melody, row)) if learned else melody, row)
+
     splits = "train", "dev"
-    analysed = [item for item, _ in classical(*splits) if not item.row.id.startswith(MISTIMED)]
+    chorales = load_labelled(breathmark.Batch(corpora() / "chorales", jobs=1), corpora() / "splits.csv", splits)
     collections = {
-        "analysed": analysed,
-        "lieder": list(lieder(*splits)),
-        "band": list(band(*splits)),
-        "trees": list(trees()),
+        "chorales": unseen(chorales),
+        "analysed": unseen(item for item, _ in classical(*splits) if not item.row.id.startswith(MISTIMED)),
+        "lieder": lieder(*splits),
+        "band": band(*splits),
+        "trees": trees(),
     }
-    folder.mkdir(parents=True, exist_ok=True)
     with (corpora() / "splits.csv").open() as given, (folder / "splits.csv").open("w", newline="") as file:
         table = csv.writer(file)
         table.writerows([Row._fields, *([row[name] for name in Row._fields] for row in csv.DictReader(given))])
-        for name, items in collections.items():
+        for name, items in zip(collections, map(list, collections.values())):
             table.writerows(item.row for item in items)
             lines = (json_line(breathmark.to_record(item.melody)) for item in items)
             (folder / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
-    write(Path(sys.argv[1]))
+    target = Path(sys.argv[1])
+    target.mkdir(parents=True, exist_ok=True)
+    write(target, unseen_cadences(target))
