@@ -1,7 +1,7 @@
 """The MuseScore reader and writer against independent answers, and beside ms3.
 
 exports    each .mscz and older .mscx of `musescore` against MuseScore 4's own export
-classical  every head of `classical` against DCML's reading
+classical  every head of `classical` against DCML's reading, with MuseScore 3 as the judge where the times drift
 copies     marked copies, read back and opened in MuseScore 3, which must be on PATH as mscore3
 speed      reading `classical`; --ms3 names a Python that has ms3
 """
@@ -28,6 +28,13 @@ from timing import BREATHMARK, corpora, python, timed
 COMPARED = attrgetter("part_number", "pitch", "onset", "duration", "bar_position", "syllables")
 # DCML gives the notes under an 8va line as they are written.
 OTTAVA = re.compile(rb'<Spanner type="Ottava">.*?</Spanner>', re.DOTALL)
+# In these, DCML's times drift from the score: it does not stretch a staff that has a time signature of its own,
+STRETCHED = [f"corelli-{name}" for name in ("op03n10d", "op04n06g", "op04n07e")]
+# or it gives a bar the length of the courtesy signature at its end.
+COURTESY = ["cpe_bach_keyboard-wq56n01"] + [
+    f"liszt_pelerinage-{name}"
+    for name in ("160_02_Au_Lac_de_Wallenstadt", "160_08_Le_Mal_du_Pays__Heimweh_", "161_01_Sposalizio")
+]
 MS3 = """
 import logging, sys, ms3
 logging.disable()
@@ -48,7 +55,7 @@ def heads(path):
 
 def exports(args):
     same = {"the melody": 0, "every voice": 0}
-    found = expected = hits = 0
+    counts = {}
     paths = sorted(corpora().glob("musescore/*.mxl"))[:: args.step]
     for export in paths:
         for name, part in ("the melody", None), ("every voice", "all"):
@@ -58,11 +65,14 @@ def exports(args):
             if theirs != ours:
                 print(f"{export.stem}, {name}: parts {sorted({line[0] for line in set(theirs) ^ set(ours)})} differ")
         theirs, older = heads(export), heads(export.with_suffix(".mscx"))
-        found, expected, hits = found + older.total(), expected + theirs.total(), hits + (theirs & older).total()
+        counts[export.stem] = 2 * (theirs & older).total(), older.total() + theirs.total()
         if (theirs & older).total() < 0.99 * theirs.total():
             print(f"{export.stem}.mscx: {(theirs - older).total()} of {theirs.total()} heads differ")
     print(f".mscz the same as its export, of {len(paths)}: {same}")
-    print(f".mscx, F1 on heads (onset, duration, pitch): {2 * hits / (found + expected):.4f}")
+    worst = min(counts, key=lambda name: counts[name][0] / counts[name][1])
+    for title, names in ("all", counts), (f"without {worst}", counts.keys() - {worst}):
+        hits, count = map(sum, zip(*(counts[name] for name in names)))
+        print(f".mscx, F1 on heads (onset, duration, pitch), {title}: {hits / count:.4f}")
 
 
 def classical(args):
@@ -80,13 +90,18 @@ def classical(args):
             )
             theirs = Counter((time(note[0]), time(note[1]), note[2], note[3]) for note in record["notes"])
             results[record["id"]] = (ours & theirs).total(), max(theirs.total(), ours.total())
-    drifting = {name for name, (hits, count) in results.items() if hits < 0.95 * count}
     for name, (hits, count) in results.items():
         if hits < count:
             print(f"{name}: {count - hits} of {count} differ")
-    for title, names in ("all", results), (f"without the {len(drifting)} whose times drift", results.keys() - drifting):
+    for title, names in ("all", results), ("without those whose times drift", results.keys() - {*STRETCHED, *COURTESY}):
         hits, count = map(sum, zip(*(results[name] for name in names)))
         print(f"{title}: {len(names)} files, {hits:,} of {count:,} heads agree ({hits / count:.3%})")
+    with tempfile.TemporaryDirectory() as folder:
+        saves = [(corpora() / "classical" / f"{name}.mscx", Path(folder, f"{name}.musicxml")) for name in COURTESY]
+        saved_by_musescore(saves)
+        for path, export in saves:
+            ours, theirs = heads(path), heads(export)
+            print(f"{path.stem}: {(ours & theirs).total()} of {ours.total()} agree with MuseScore 3's export")
 
 
 def saved_by_musescore(pairs):

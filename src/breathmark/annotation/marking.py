@@ -14,6 +14,7 @@ from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import writes_labels
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.phrases.segmentation import Segmentation
@@ -135,7 +136,7 @@ class _Copy:
             data,
             self.problems,
             melodies=len(marked),
-            phrases=sum(len(melody.spans) for melody in marked),
+            phrases=sum(phrase.completes is None for melody in marked for phrase in whole_phrases(melody)),
             kept=len(self.kept),
             corrected=[f"{piece}/{part}" for piece, part in self.corrections if (piece, part) in self.wanted],
             parts=list(dict.fromkeys(melody.part for melody in marked if melody.part)),
