@@ -9,6 +9,7 @@ validation:
   omitted_files: warn
 nav:
   - index.md
+  - levels.md
   - recipes.md
   - options.md
   - formats.md

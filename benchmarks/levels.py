@@ -113,6 +113,11 @@ def tunes(model):
     alike("Nottingham", default)
 
 
+def songs(model):
+    print("Alike, whatever the words and the accompaniment:")
+    alike("every tenth of the Lieder", phrased(read(sorted((corpora() / "lieder").rglob("*.mxl"))[::10]), model))
+
+
 def seconds(melody, first, last):
     return (melody.onset[last] + melody.duration[last] - melody.onset[first]) * 60 / TEMPO
 
@@ -180,22 +185,22 @@ def labelled(model, split):
     best_level(items, results)
     trees(items, results)
     print("Alike:")
-    songs = ("german", "chinese", "polish", "dutch-vocal", "dutch-instrumental", "hymn")
-    alike("songs and dance tunes", [result for item, result in zip(items, results) if item.row.style in songs])
+    styles = ("german", "chinese", "polish", "dutch-vocal", "dutch-instrumental", "hymn")
+    alike("songs and dance tunes", [result for item, result in zip(items, results) if item.row.style in styles])
 
 
 def speed(model):
-    songs = [melody.unmarked() for melody in read(sorted((corpora() / "essen").rglob("*.krn"))[::3])]
-    songs = [melody for melody in songs if all(melody.meter)]
+    folder = [melody.unmarked() for melody in read(sorted((corpora() / "essen").rglob("*.krn"))[::3])]
+    folder = [melody for melody in folder if all(melody.meter)]
     columns = defaultdict(list)
     start = 0
-    for melody in songs:
+    for melody in folder:
         columns["pitch"] += melody.pitch
         columns["duration"] += melody.duration
         columns["onset"] += [start + onset for onset in melody.onset]
         start = int(columns["onset"][-1] + melody.duration[-1]) + 1
     long = breathmark.from_record({name: values[:100_000] for name, values in columns.items()} | {"meter": "4/4"})
-    print(f"CPU microseconds a note: {len(songs):,} songs; one melody of {len(long):,} notes")
+    print(f"CPU microseconds a note: {len(folder):,} songs; one melody of {len(long):,} notes")
 
     def cost(work, melodies):
         times = []
@@ -207,14 +212,14 @@ def speed(model):
         return 1e6 * min(times) / sum(map(len, melodies))
 
     def show(name, work):
-        print(f"  {name}: {cost(work, songs):.2f}; {cost(work, [long]):.2f}")
+        print(f"  {name}: {cost(work, folder):.2f}; {cost(work, [long]):.2f}")
 
     show("the model alone", breathmark.load_model(model).score)
     for length in (None, "shorter", "longer", "4bars", "12notes", "500bars", "3s", "600s"):
         show(length or "by default", Segmenter(model=model, phrase_length=length, tempo=90))
 
 
-MEASURES = ("labelled", "tunes", "hymnal", "speed")
+MEASURES = ("labelled", "tunes", "songs", "hymnal", "speed")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -222,6 +227,12 @@ if __name__ == "__main__":
     parser.add_argument("--split", default="test")
     parser.add_argument("--model", default="default")
     args = parser.parse_args()
-    work = {"labelled": lambda model: labelled(model, args.split), "tunes": tunes, "hymnal": hymnal, "speed": speed}
+    work = {
+        "labelled": lambda model: labelled(model, args.split),
+        "tunes": tunes,
+        "songs": songs,
+        "hymnal": hymnal,
+        "speed": speed,
+    }
     for measure in args.measures or MEASURES:
         work[measure](args.model)

@@ -129,6 +129,8 @@ def test_other_words_or_another_setting_may_be_phrased_otherwise():
     assert breathmark.segment(with_a_return(), model=model).phrase_ends == (30, 79, 110, 143)
     assert breathmark.segment(with_a_return(syllables=words), model=model).phrase_ends == (30, 79, 143)
     assert breathmark.segment(with_a_return(evidence=slurs), model=model).phrase_ends == (30, 79, 143)
+    hedging = Told({30: 0.6, 110: 0.45})
+    assert 110 in breathmark.segment(with_a_return(syllables=words), model=hedging).phrase_ends
 
 
 def test_a_published_model_keeps_its_own_answer():

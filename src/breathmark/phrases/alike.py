@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from breathmark.models.default.repetition import equal_neighbours
-from breathmark.music.arrays import Integers, NoteArrays
+from breathmark.music.arrays import Floats, Integers, NoteArrays
 
 AROUND = 12  # notes on each side. With fewer, editors often differ; more would change nothing on `dev`
 _SHORTEST_PERIOD = 8  # notes; in a shorter figure that goes round and round, some place must differ from the rest
+_DISPUTED = 0.6  # between two probabilities
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _PAUSE = re.compile(r"[.,;:!?—–]\W*$")
 _SETTING = ("slur", "line_end", "cadence_type", "accompaniment")
@@ -32,7 +32,7 @@ def _words_and_setting(notes: NoteArrays, rows: Integers) -> Integers:
             continue
         places = rows[low:high] - start
         columns = [np.array(melody.evidence[name])[places] for name in _SETTING if name in melody.evidence]
-        columns.append(np.isin(places, melody.fermatas))
+        columns.append(np.bincount(np.array(melody.fermatas, int), minlength=len(melody))[places])
         if texts := melody.syllables:
             cues = [
                 bool(_PAUSE.search(texts[n] or "")) + 2 * (texts[n + 1] or "")[:1].isupper() for n in places.tolist()
@@ -49,23 +49,35 @@ def first_of_chain(like: Integers) -> Integers:
     return like
 
 
-def alike_places(notes: NoteArrays, marks: Integers) -> Integers:
-    """For the place after each note, the first in its melody that is like it and has the same ``marks``."""
+def _linked(notes: NoteArrays, hashes: Integers, rows: Integers) -> Integers:
+    """For each row of the batch, the first of these ``rows`` in its melody that has its hash."""
+    from breathmark.models.default.repetition import equal_neighbours  # other models start sooner without it
+
+    earlier, later = equal_neighbours(hashes[rows].view(np.uint64), rows, notes.melody)
+    apart = later - earlier >= _SHORTEST_PERIOD
     like = np.arange(notes.count)
+    like[later[apart]] = earlier[apart]
+    return first_of_chain(like)
+
+
+def alike_places(notes: NoteArrays, marks: Integers, probability: Floats) -> Integers:
+    """For the place after each note, the first in its melody that is like it and has the same ``marks``.
+
+    Other words or another setting part two places only if the model hears them quite differently.
+    """
     rows = np.flatnonzero((notes.index >= AROUND - 1) & (notes.remaining >= AROUND))
     if not len(rows):
-        return like
+        return np.arange(notes.count)
     runs = _mixed(notes.pitch, notes.gap_ticks, notes.duration_ticks, np.nan_to_num(notes.position).view(np.int64))
     runs = _mixed(runs[:-2], runs[1:-1], runs[2:])
     for length in (3, 6, 12):
         runs = _mixed(runs[:-length], runs[length:])
     hashes = np.zeros(notes.count, np.int64)
-    hashes[rows] = runs[rows - (AROUND - 1)]
-    rows = np.union1d(*equal_neighbours(hashes[rows].view(np.uint64), rows, notes.melody))
-    if not len(rows):
+    hashes[rows] = runs[rows - (AROUND - 1)] + marks[rows]
+    like = _linked(notes, hashes, rows)
+    disputed = np.zeros(notes.count, bool)
+    disputed[like[np.abs(probability - probability[like]) > _DISPUTED]] = True
+    if not len(parted := np.flatnonzero(disputed[like])):
         return like
-    whole = _mixed(hashes[rows], marks[rows], _words_and_setting(notes, rows))
-    earlier, later = equal_neighbours(whole.view(np.uint64), rows, notes.melody)
-    apart = later - earlier >= _SHORTEST_PERIOD
-    like[later[apart]] = earlier[apart]
-    return first_of_chain(like)
+    hashes[parted] += _words_and_setting(notes, parted)
+    return _linked(notes, hashes, rows)

@@ -109,7 +109,7 @@ class Places(NoteArrays):
         self._table[:, likely] = 0
 
     def pool_alike(self) -> None:
-        like = alike_places(self, self.known + 2 * self.barred)
+        like = alike_places(self, self.known + 2 * self.barred, self.probability)
         self.like = first_of_chain(np.where(self.as_written, like, self.first_time))
         later = np.flatnonzero(self.like != np.arange(self.count))
         firsts, kind, others = np.unique(self.like[later], return_inverse=True, return_counts=True)
