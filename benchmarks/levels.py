@@ -55,10 +55,22 @@ def alike_pairs(melody):
     return [pair for same in places.values() for pair in combinations(same, 2)]
 
 
-def alike(name, results):
+def inside_words(melody):
+    """The notes after which a word runs on, in any verse."""
+    inside, running = set(), False
+    for note, text in enumerate(melody.syllables or ()):
+        running = not melody.word_end[note] if text and melody.word_end else running
+        if running or ("mid_word" in melody.evidence and melody.evidence["mid_word"][note]):
+            inside.add(note)
+    return inside
+
+
+def alike(name, results, free=False):
+    """With ``free``, only the pairs of which neither place is inside a word."""
     counts = Counter()
     for result in results:
-        pairs = alike_pairs(result.melody)
+        inside = inside_words(result.melody) if free else set()
+        pairs = [pair for pair in alike_pairs(result.melody) if inside.isdisjoint(pair)]
         for what, levels in (("phrases", [result.phrase_ends]), ("every level", result.levels)):
             for ends in map(set, levels if pairs else ()):
                 counts.update((what, (a in ends) + (b in ends)) for a, b in pairs)
@@ -114,8 +126,10 @@ def tunes(model):
 
 
 def songs(model):
-    print("Alike, whatever the words and the accompaniment:")
-    alike("every tenth of the Lieder", phrased(read(sorted((corpora() / "lieder").rglob("*.mxl"))[::10]), model))
+    results = phrased(read(sorted((corpora() / "lieder").rglob("*.mxl"))[::10]), model)
+    print("Alike, in every tenth of the Lieder:")
+    alike("whatever the words", results)
+    alike("but for places inside a word", results, free=True)
 
 
 def seconds(melody, first, last):

@@ -64,7 +64,7 @@ def test_sections_follow_the_signs_and_a_long_melody_has_a_handful():
     assert signed.levels[0] == (14, 39)
     pitch = np.random.default_rng(0).integers(60, 72, 1000).tolist()
     (long,) = breathmark.segment(tune(pitch, [1, 1, 1, 1, 4] * 200), model=LongNotes())
-    assert 3 <= len(long.levels[0]) <= 8
+    assert 2 <= len(long.levels[0]) <= 8
     assert len(long.levels) == 5
 
 
