@@ -142,6 +142,14 @@ def test_training_removes_only_its_own_checkpoints(cli):
     assert sorted(os.listdir()) == ["m.npz", "m.npz.checkpoint2023", "m.npz.checkpoint2024", "songs"]
 
 
+def test_a_file_at_the_checkpoints_name_stays(cli):
+    pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
+    Path("m.npz.checkpoint").write_text("mine")
+    outcome = cli("train", "--from", "default", "songs", "-o", "m.npz", "--force")
+    assert (outcome.status, Path("m.npz.checkpoint").read_text()) == (1, "mine")
+    assert outcome.err.endswith("move it away\n")
+
+
 def test_an_edited_phrase_file_stays_and_the_other_melodies_go_on(cli):
     command = "segment", "songs", "--phrases-to", "phrases"
     cli(*command, "--model", "always")

@@ -8,8 +8,7 @@ import torch
 
 from breathmark.errors import BreathmarkError
 from breathmark.networks.storage import pack, unpack
-from breathmark.output import Output
-from breathmark.training.files import CHECKPOINT
+from breathmark.training.files import checkpoint_at
 
 
 def save(
@@ -24,14 +23,12 @@ def save(
     for number, optimiser in enumerate(optimisers):
         for parameter, state in optimiser.state_dict()["state"].items():
             arrays |= {f"{number}/{parameter}/{name}": torch.as_tensor(v).numpy() for name, v in state.items()}
-    Output(path, CHECKPOINT).write(
-        pack("checkpoint", {"identity": identity, "epochs": epochs, "name": path.name}, arrays)
-    )
+    checkpoint_at(path).write(pack("checkpoint", {"identity": identity, "epochs": epochs, "name": path.name}, arrays))
 
 
 def restore(path: Path, identity: str, network: torch.nn.Module, optimisers: Sequence[torch.optim.Optimizer]) -> int:
     """Load the checkpoint if it is this run's. Returns how many epochs are done."""
-    Output(path, CHECKPOINT)  # refuses someone else's file before any training
+    checkpoint_at(path)  # refuses someone else's file before any training
     try:
         stored = unpack(path.read_bytes())
     except (OSError, BreathmarkError):

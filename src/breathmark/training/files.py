@@ -12,7 +12,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.formats.text import decode
 from breathmark.models import MODELS
 from breathmark.networks.storage import Stored, pack, unpack
-from breathmark.output import Kind, sealed
+from breathmark.output import Kind, Output, sealed
 
 _CARD_BYTES = 64 * 1024
 
@@ -31,7 +31,13 @@ def holds(kinds: Collection[str], file: BinaryIO) -> bool:
 
 MODEL = Kind("a model", partial(holds, MODELS))
 RULES = sealed("a rule set", b"\n# breathmark wrote this file, and can tell by this line if it is edited: %b\n")
-CHECKPOINT = Kind("a checkpoint", partial(holds, ["checkpoint"]))
+
+
+def checkpoint_at(path: Path) -> Output:
+    try:
+        return Output(path, Kind("a checkpoint", partial(holds, ["checkpoint"])))
+    except BreathmarkError:  # the user did not name this file, so --force does not reach it
+        raise BreathmarkError("training needs this name for its checkpoint; move it away", source=str(path)) from None
 
 
 def read_card(path: str | os.PathLike[str]) -> str:
