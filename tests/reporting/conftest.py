@@ -23,7 +23,9 @@ def tab(first_tab):
     browser = first_tab.browser
     browser.faults, browser.requests, browser.questions, browser.answer = [], [], [], False
     yield first_tab
-    first_tab.run("location.protocol === 'file:' && (localStorage.clear(), sessionStorage.clear())")
+    # A page stores its table's state as it is left, which must not reach the next test.
+    forget = "Storage.prototype.setItem = () => {}, localStorage.clear(), sessionStorage.clear()"
+    first_tab.run(f"location.protocol === 'file:' && ({forget})")
     outside = [
         url for url in browser.requests if not url.startswith(("data:", "blob:", "about:")) and ".html" not in url
     ]

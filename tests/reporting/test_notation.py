@@ -18,7 +18,7 @@ def written(melody):
     def show(measure, index):
         symbol = measure.symbols[index]
         value = symbol.value
-        text = "~" * symbol.continued + str(4 / value.base) + "." * value.dots + "r" * (symbol.note is None)
+        text = "~" * symbol.continued + f"{4 / value.base:g}" + "." * value.dots + "r" * (symbol.note is None)
         text += f"/{value.tuplet.notes}" if value.tuplet else ""
         return "[" * any(b[0] == index for b in measure.beams) + text + "]" * any(b[-1] == index for b in measure.beams)
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Melody
@@ -20,10 +20,14 @@ from breathmark.music.score import (
     ticks,
 )
 
+if TYPE_CHECKING:
+    from breathmark.harmony import Analysis
+
 
 class Piece(NamedTuple):
     written: Score | None  # None where the input is melodies, as in JSON Lines
     melodies: list[Melody]
+    harmony: "Analysis | None" = None  # where the melodies have its cadences as evidence
 
     @property
     def score(self) -> Score:

@@ -45,16 +45,17 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
     )
 
 
-def _with_cadences(melodies: list[Melody], score: Score) -> list[Melody]:
+def _with_cadences(melodies: list[Melody], score: Score) -> Piece:
     """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
     wanted = ["accompaniment" in m.evidence and not (m.seconds and len(score.parts) > _MOST_PARTS) for m in melodies]
     if not any(wanted):
-        return melodies
+        return Piece(score, melodies)
     from breathmark.harmony import analyse
     from breathmark.harmony.evidence import with_cadences
 
-    curves = analyse(score).curves
-    return [with_cadences(melody, curves) if heard else melody for melody, heard in zip(melodies, wanted)]
+    harmony = analyse(score)
+    melodies = [with_cadences(melody, harmony.curves) if heard else melody for melody, heard in zip(melodies, wanted)]
+    return Piece(score, melodies, harmony)
 
 
 def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
@@ -62,8 +63,8 @@ def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
         return Piece(None, [with_labels(item, options.labels)])
     try:
         melodies = melodies_of(item, options.part, options.verse, options.most_notes)
-        melodies = _with_cadences(melodies, item) if options.cadences else melodies
-        return Piece(item, [with_labels(melody, options.labels) for melody in melodies])
+        melodies = [with_labels(melody, options.labels) for melody in melodies]
+        return _with_cadences(melodies, item) if options.cadences else Piece(item, melodies)
     except ReadError as error:
         return ReadError(error.cause, error.place or item.place, item.source)
 

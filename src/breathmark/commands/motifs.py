@@ -37,7 +37,7 @@ def _subject(subject: Inputs) -> Melody:
 
 def _within(subject: Melody | None, top: int, pieces: list[Piece]) -> list[PieceMotifs | BreathmarkError]:
     results: list[PieceMotifs | BreathmarkError] = []
-    for written, voices in pieces:
+    for written, voices, _ in pieces:
         try:
             hidden = hidden_share(written) if written else 0
             results.append(find_motifs(voices, subject=subject, top=top, hidden=hidden))

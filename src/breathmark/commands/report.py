@@ -1,6 +1,6 @@
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -18,8 +18,8 @@ from breathmark.reporting.clock import Clock
 from breathmark.reporting.figure import MOST_MELODIES, figure_of
 from breathmark.reporting.packing import Entry, entry_of
 from breathmark.reporting.page import write_page
-from breathmark.reporting.setting import setting_of
-from breathmark.reporting.sheet import Sheet, SheetMaker
+from breathmark.reporting.setting import Setting, setting_of
+from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker
 
 _PAGE = known_by("a page", rb'<!doctype html>.{,1000}<meta name="generator" content="breathmark ')
 _FIGURE = sealed("a figure", b"<!-- breathmark %b -->\n")
@@ -39,17 +39,19 @@ class Report:
         return printable(f"wrote {counted(self.melodies, 'melody', 'melodies')}{rolls} to {self.path}")
 
 
-def _sheets(make: SheetMaker, pieces: Sequence[Piece]) -> list[Sheet | BreathmarkError]:
-    scores = [piece.score for piece in pieces]
-    melodies = [(melody, score) for piece, score in zip(pieces, scores) for melody in piece.melodies]
-    return make(*zip(*melodies))
+def _sheets(make: SheetMaker, settings: Sequence[Setting]) -> list[Sheet | BreathmarkError]:
+    return make(*zip(*((melody, setting.score) for setting in settings for melody in setting.melodies)))
+
+
+def _figure_sheets(make: SheetMaker, pieces: Sequence[Piece]) -> list[Sheet | BreathmarkError]:
+    return _sheets(make, [Setting(piece.score, piece.melodies) for piece in pieces])
 
 
 def _entries(
     make: SheetMaker, shareable: Shareable, options: ReadOptions, pieces: Sequence[Piece]
 ) -> list[Entry | BreathmarkError]:
     settings = [setting_of(piece, options) for piece in pieces]
-    sheets = iter(_sheets(make, [Piece(setting.score, setting.melodies) for setting in settings]))
+    sheets = iter(_sheets(make, settings))
     entries: list[Entry | BreathmarkError] = []
     for setting in settings:
         own = list(islice(sheets, len(setting.melodies)))
@@ -83,10 +85,11 @@ def report(
     if not models or (is_figure and len(models) > 1):
         raise BreathmarkError("a figure shows one model, and a page one or more")
     batch, phrasing = batch_and_phrasing(inputs, options)
+    batch.reading = replace(batch.reading, most_notes=MOST_NOTES)
     target = Output(output, _FIGURE if is_figure else _PAGE, force=force, inputs=batch.files)
     make = SheetMaker(models, not is_figure, **phrasing)
     if is_figure:
-        sheets = batch.collect(islice(batch.map_pieces(partial(_sheets, make)), MOST_MELODIES + 1))
+        sheets = batch.collect(islice(batch.map_pieces(partial(_figure_sheets, make)), MOST_MELODIES + 1))
         if len(sheets) > MOST_MELODIES:
             raise BreathmarkError(f"over the limit of {MOST_MELODIES} melodies in a figure; write an .html page")
         rolls = [sheet.strip.roll is not None for sheet in sheets]

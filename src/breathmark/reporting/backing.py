@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from breathmark.errors import ReadError
 from breathmark.music.bars import bars_of
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Score
@@ -25,25 +24,26 @@ def _notes(score: Score, clock: Clock) -> list[list[float]]:
     return [clock(heads.onset / QUARTER).tolist(), clock(heads.end / QUARTER).tolist(), heads.pitch.tolist()]
 
 
-def _harmony(score: Score, clock: Clock) -> dict[str, Any]:
+def _harmony(setting: Setting, clock: Clock) -> dict[str, Any]:
     """A cadence is heard from the bar before its own, until a quarter note has passed."""
-    from breathmark.harmony import TYPE_NAMES, analyse_each
-
-    (analysis,) = analyse_each([score])
-    if isinstance(analysis, ReadError) or analysis.single_line:
+    score, analysis = setting.score, setting.harmony
+    if analysis is None:
         return {"keys": [], "cadences": []}
-    struck = np.append(analysis.curves.ticks, max(score.timeline.end, analysis.curves.ticks[-1] + QUARTER)) / QUARTER
-    bars = bars_of(score.timeline, score.timeline.end or QUARTER)
+    from breathmark.harmony import TYPE_NAMES
+
+    end = max(int(score.timeline.end), int(analysis.curves.ticks[-1]) + 1)
+    struck = np.append(analysis.curves.ticks, end) / QUARTER
+    bars = bars_of(score.timeline, end)
     bar_starts = np.array([bar[0] for bar in bars], float) / QUARTER
     key_edges = [*(float(key.onset) for key in analysis.keys), struck[-1]]
     keys = [
         {
             "name": key_name(key.key),
             "start": clock(start),
-            "end": clock(end),
-            "bars": [key.bar, bars[bar_starts.searchsorted(end) - 1][2]],
+            "end": clock(stop),
+            "bars": [key.bar, bars[bar_starts.searchsorted(stop) - 1][2]],
         }
-        for key, (start, end) in zip(analysis.keys, pairwise(key_edges))
+        for key, (start, stop) in zip(analysis.keys, pairwise(key_edges))
     ]
     cadences = []
     for cadence in analysis.cadences:
@@ -90,11 +90,10 @@ def packed_backing(setting: Setting, clock: Clock) -> bytes | None:
     """None for a tune on its own."""
     if not setting.accompanied:
         return None
-    score = setting.score
     return packed(
         {
-            "notes": _notes(score, clock),
-            **_harmony(score, clock),
+            "notes": _notes(setting.score, clock),
+            **_harmony(setting, clock),
             "lanes": setting.lanes and _lanes(setting.lanes, clock),
         }
     )

@@ -53,7 +53,7 @@ def staff_bars(melody: Melody, timeline: Timeline) -> tuple[list[Bar], int]:
     signs = sorted({sign.tick * fine for sign in melody.signs})
     bars = []
     for *times, meter in written:
-        start, end, origin = ((time - first) // unit for time in times)  # type: ignore[operator]
+        start, end, origin = ((time - first) // unit for time in times)
         # A sign at the first note stands for all those before it, so it splits no opening rest.
         inside = signs[bisect_right(signs, max(start, 0)) : bisect_right(signs, end - 1)]
         bars += [Bar(*edges, origin, meter) for edges in pairwise([start, *inside, end])]

@@ -42,7 +42,7 @@ def _verse(notation: Notation, note: int) -> str:
 
 def _symbol(notation: Notation, symbol: Symbol, id: str) -> str:
     base, dots = symbol.value.base, symbol.value.dots
-    length = f'xml:id="{id}" dur="{4 * base.denominator // base.numerator or "breve"}" dots="{dots}"'
+    length = f'xml:id="{id}" dur="{int(4 / base) or "breve"}" dots="{dots}"'
     if symbol.note is None:
         return f"<rest {length}/>"
     letter, _, octave = notation.pitches[symbol.note]

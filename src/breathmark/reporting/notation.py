@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from itertools import groupby, pairwise
 from typing import Literal
 
@@ -21,7 +20,7 @@ from breathmark.reporting.spelling import Accidentals, Written, written_pitches
 Clef = Literal["treble", "tenor", "bass"]  # the tenor's is the treble clef with an 8 below
 MOST_SYMBOLS = 6_000
 _MOST_QUARTERS = 40_000
-_PLAIN_EIGHTH = (Fraction(1, 2), 0, None)
+_PLAIN_EIGHTH = (0.5, 0, None)
 _LONG_MEASURE = 32  # symbols
 _MIDDLE_LINES: dict[Clef, int] = {"treble": 34, "tenor": 27, "bass": 22}  # in diatonic steps above C0
 _SINGERS_CLEFS = {"Soprano": "treble", "Alto": "treble", "Tenor": "tenor", "Bass": "bass"}
@@ -87,7 +86,7 @@ def _symbols(bar: Bar, onsets: Sequence[int], ends: Sequence[int], quarter: int)
         edges.append(bar.end)
         notes.append(None)
     ticks, rests = tuple(edge - bar.origin for edge in edges), tuple(note is None for note in notes)
-    return [Symbol(value, notes[value.event]) for value in note_values(ticks, rests, quarter, bar.meter)]
+    return [Symbol(value, notes[event]) for event, value in note_values(ticks, rests, quarter, bar.meter)]
 
 
 def _beats(symbols: Sequence[Symbol], meter: str | None) -> list[int]:
@@ -96,11 +95,11 @@ def _beats(symbols: Sequence[Symbol], meter: str | None) -> list[int]:
         numbers, first = [], 0
         for index, symbol in enumerate(symbols):
             opener = symbols[first]
-            if opener.value.base >= 1 or opener.note is None or symbol.value.position - opener.value.position >= 1:
+            if opener.value.base >= 1 or opener.note is None or symbol.value.position - opener.value.position > 0.999:
                 first = index
             numbers.append(first)
         return numbers
-    edges = beat_edges(meter)
+    edges = list(map(float, beat_edges(meter)))
     plain_eighths = all(s.value.base >= 1 or (s.value.base == 0.5 and not s.value.tuplet) for s in symbols)
     if edges[1] == 2 and not plain_eighths:
         return [int(symbol.value.position) for symbol in symbols]
@@ -109,7 +108,7 @@ def _beats(symbols: Sequence[Symbol], meter: str | None) -> list[int]:
         for half in (0, 2):
             inside = [index for index, beat in enumerate(numbers) if beat in (half, half + 1)]
             if len(inside) == 4 and all(
-                symbols[index].value[2:] == _PLAIN_EIGHTH and symbols[index].note is not None for index in inside
+                symbols[index].value[1:] == _PLAIN_EIGHTH and symbols[index].note is not None for index in inside
             ):
                 numbers[inside[0] : inside[-1] + 1] = [half] * 4
     return numbers
@@ -117,6 +116,8 @@ def _beats(symbols: Sequence[Symbol], meter: str | None) -> list[int]:
 
 def _beams(symbols: Sequence[Symbol], meter: str | None, phrase_ends: Sequence[int]) -> Iterator[range]:
     """Beams follow the beat, and stop at rests and at the ends of phrases."""
+    if sum(symbol.value.base < 1 for symbol in symbols) < 2:
+        return
     groups = [
         (beat, bisect_right(phrase_ends, symbol.note - 1))
         if symbol.note is not None and symbol.value.base < 1
@@ -189,6 +190,9 @@ def _put_repeats_after_signatures(measures: Sequence[Measure]) -> None:
 def _in_pieces(measure: Measure, phrase_starts: set[int]) -> Iterator[Measure]:
     """Verovio's time grows with the square of a measure's length, so a long one gets unseen barlines."""
     symbols, cuts = measure.symbols, [0]
+    if len(symbols) <= _LONG_MEASURE:
+        yield measure
+        return
     beamed = {index for beam in measure.beams for index in beam[1:]}
     for index, symbol in enumerate(symbols):
         length = index - cuts[-1]
@@ -215,7 +219,10 @@ def notate(melody: Melody, score: Score) -> Notation:
     """Raises `UnwritableError` for a melody that is better shown as a piano roll."""
     if melody.performed:
         raise UnwritableError("it was played freely")
-    if len(melody) > MOST_SYMBOLS or melody.onset[-1] + melody.duration[-1] > _MOST_QUARTERS:
+    if (
+        len(melody) > MOST_SYMBOLS
+        or melody.end_tick - melody.final_rest_ticks > _MOST_QUARTERS * melody.ticks_per_quarter
+    ):
         raise UnwritableError("it is too long to engrave")
     bars, fine = staff_bars(melody, _timeline(melody, score))
     quarter = melody.ticks_per_quarter * fine

@@ -41,7 +41,7 @@ def write_page(entries: Sequence[Entry], file: BinaryIO) -> None:
     pieces = {packet: number for number, packet in enumerate(dict.fromkeys(e.piece for e in entries if e.piece))}
     rows = [entry.row | {"piece": pieces[entry.piece] if entry.piece else None} for entry in entries]
     glyphs = {id: outline for entry in entries for id, outline in entry.glyphs.items()}
-    title = rows[0]["title"] if len(rows) == 1 else counted(len(rows), "melody", "melodies")
+    title = entries[0].row["title"] if len(rows) == 1 else counted(len(rows), "melody", "melodies")
     index = _script_json({"rows": rows, "doubtful": DOUBTFUL, "lyrics": {"font": lyrics.FONT, "size": lyrics.SIZE}})
     # Only scripts that carry this may run, and no text in the page can know its own digest.
     nonce = hashlib.sha256(b"".join([index.encode(), *(entry.packet for entry in entries), *pieces])).hexdigest()[:32]

@@ -20,7 +20,7 @@ class UnwritableError(Exception):
 
 
 class Tuplet(NamedTuple):
-    start: Fraction  # tells neighbouring tuplets apart
+    start: float  # tells neighbouring tuplets apart
     notes: int
     in_time_of: int
 
@@ -28,9 +28,8 @@ class Tuplet(NamedTuple):
 class Value(NamedTuple):
     """One note head or rest. Times are in quarters."""
 
-    event: int  # which of the bar's notes and rests it belongs to
-    position: Fraction
-    base: Fraction
+    position: float
+    base: float
     dots: int
     tuplet: Tuplet | None
 
@@ -121,7 +120,7 @@ def _tuplet_over(points: Sequence[Fraction]) -> Tuplet | None:
     notes = _odd_part(lcm(*((point - points[0]).denominator for point in points)))
     if notes > _LARGEST_TUPLET:
         raise UnwritableError("its lengths are not note values")
-    return Tuplet(points[0], notes, 1 << notes.bit_length() - 1) if notes > 1 else None
+    return Tuplet(float(points[0]), notes, 1 << notes.bit_length() - 1) if notes > 1 else None
 
 
 def _closed_groups(points: Sequence[Fraction], beats: Sequence[Fraction]) -> Iterator[Sequence[Fraction]]:
@@ -166,8 +165,9 @@ def _groups(edges: Sequence[Fraction], beats: Sequence[Fraction]) -> Iterator[Se
 
 
 @lru_cache(maxsize=16384)
-def note_values(ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, meter: str | None) -> tuple[Value, ...]:
-    """The symbols of one bar. ``ticks`` are the edges of its notes and rests, from the notional barline."""
+def _values(
+    ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, meter: str | None
+) -> list[tuple[int, Value]]:
     edges = [Fraction(tick, quarter) for tick in ticks]
     beats = beat_edges(meter) if meter else ()
     values = []
@@ -181,6 +181,22 @@ def note_values(ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, m
             )
             position = start
             for length in lengths:
-                values.append(Value(event, position, *_VALUES[length], tuplet))
+                base, dots = _VALUES[length]
+                values.append((event, Value(float(position), float(base), dots, tuplet)))
                 position += length / scale
-    return tuple(values)
+    return values
+
+
+def note_values(
+    ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, meter: str | None
+) -> Iterator[tuple[int, Value]]:
+    """The symbols of one bar, each with the number of the note or rest that it belongs to.
+
+    ``ticks`` are the edges of those, from the notional barline.
+    """
+    # No tuplet reaches across a plain time, and the stretches between those recur far more often than whole bars.
+    plain = _odd_part(quarter)
+    cuts = [0, *(edge for edge in range(1, len(rests)) if ticks[edge] % plain == 0), len(rests)]
+    for first, stop in pairwise(cuts):
+        for event, value in _values(ticks[first : stop + 1], rests[first:stop], quarter, meter):
+            yield first + event, value

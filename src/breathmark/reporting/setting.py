@@ -1,6 +1,7 @@
 """What the rest of a score adds to the melodies that a page shows from it."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from breathmark.batch import Piece
 from breathmark.batch.reading import read_pieces
@@ -9,11 +10,15 @@ from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.reporting.lanes import Lanes, lanes_of, may_be_fugue
 
+if TYPE_CHECKING:
+    from breathmark.harmony import Analysis
+
 
 @dataclass
 class Setting:
     score: Score
     melodies: list[Melody]  # those that are engraved
+    harmony: "Analysis | None" = None
     lanes: Lanes | None = None
 
     @property
@@ -37,5 +42,5 @@ def setting_of(piece: Piece, options: ReadOptions) -> Setting:
         voices = _all_voices(piece.written, piece.melodies, options) if piece.written else piece.melodies
         lanes = lanes_of(voices)
         if lanes and lanes.fugue:
-            return Setting(score, piece.melodies if options.part else voices, lanes)
-    return Setting(score, piece.melodies, lanes_of(piece.melodies))
+            return Setting(score, piece.melodies if options.part else voices, piece.harmony, lanes)
+    return Setting(score, piece.melodies, piece.harmony, lanes_of(piece.melodies))

@@ -1,60 +1,58 @@
 """The shapes in Verovio's SVG, as numbers that can be measured and moved."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lxml import etree
 
 SVG = "{http://www.w3.org/2000/svg}"
 GLYPH_PREFIX = "smufl-"
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_NUMBER = re.compile(r"-?[0-9]+")
+_POINT = re.compile(r"(-?[0-9]+)[ ,]+(-?[0-9]+)")
 _GLYPH_SCALE = 0.72
-_TAGS = [SVG + name for name in ("use", "path", "polygon", "polyline", "ellipse", "rect")]
+_TAGS = _USE, _PATH, _POLYGON, _POLYLINE, _ELLIPSE, _RECT = [
+    SVG + name for name in ("use", "path", "polygon", "polyline", "ellipse", "rect")
+]
 
 
 class Shape(NamedTuple):
-    template: str  # SVG with a gap for each coordinate
-    points: list[tuple[int, int]]
+    template: str  # SVG with a gap for each x
+    xs: Sequence[int]
+    ys: Sequence[int]
+    left: int
+    right: int
     glyph: str = ""  # its code in SMuFL
 
-    @property
-    def left(self) -> int:
-        return min(x for x, _ in self.points)
-
-    @property
-    def right(self) -> int:
-        return max(x for x, _ in self.points)
-
     def svg(self, origin: int) -> str:
-        return self.template.format(*(number for x, y in self.points for number in (x - origin, y)))
+        return self.template % tuple([x - origin for x in self.xs])
 
 
-def points_in(text: str, top: int) -> list[tuple[int, int]]:
-    numbers = [round(float(number)) for number in _NUMBER.findall(text)]
-    return [(x, y - top) for x, y in zip(numbers[::2], numbers[1::2])]
+def _outline(before: str, points: str, after: str, top: int) -> Shape:
+    parts = _POINT.split(points)
+    xs, ys = list(map(int, parts[1::3])), [int(y) - top for y in parts[2::3]]
+    steps = "".join([f"{step}%d {y}" for step, y in zip(parts[::3], ys)])
+    return Shape(before + steps + after, xs, ys, min(xs), max(xs))
 
 
 def _shape(element: etree._Element, top: int) -> Shape:
-    name = element.tag.removeprefix(SVG)
-    values = {str(key): str(value) for key, value in element.items()}
-    stroke = f'stroke-width="{values.get("stroke-width", 0)}"'
-    if name == "use":
-        glyph = values["href"][1:5]
-        template = f'<use href="#{GLYPH_PREFIX}{glyph}" x="{{}}" y="{{}}"/>'
-        return Shape(template, points_in(values["transform"], top)[:1], glyph)
-    if name == "path":
-        return Shape(f'<path d="{_NUMBER.sub("{}", values["d"])}" {stroke}/>', points_in(values["d"], top))
-    if name == "ellipse":
-        template = f'<circle cx="{{}}" cy="{{}}" r="{values["rx"]}"/>'
-        return Shape(template, points_in(f"{values['cx']} {values['cy']}", top))
-    if name == "rect":
-        x, y, width, height = (int(values[key]) for key in ("x", "y", "width", "height"))
-        middle = y + height // 2 - top
-        return Shape(f'<path d="M{{}} {{}}L{{}} {{}}" stroke-width="{height}"/>', [(x, middle), (x + width, middle)])
-    fill = ' fill="none"' if name == "polyline" else ""
-    points = _NUMBER.sub("{}", values["points"].strip())
-    return Shape(f'<{name} points="{points}" {stroke}{fill}/>', points_in(values["points"], top))
+    tag, get = element.tag, element.get
+    if tag == _USE:
+        glyph, (x, y) = get("href", "")[1:5], map(int, _NUMBER.findall(get("transform", ""))[:2])
+        return Shape(f'<use href="#{GLYPH_PREFIX}{glyph}" x="%d" y="{y - top}"/>', [x], [y - top], x, x, glyph)
+    stroke = f'" stroke-width="{get("stroke-width", 0)}"'
+    if tag == _PATH:
+        return _outline('<path d="', get("d", ""), stroke + "/>", top)
+    if tag == _POLYGON:
+        return _outline('<polygon points="', get("points", ""), stroke + "/>", top)
+    if tag == _POLYLINE:
+        return _outline('<polyline points="', get("points", ""), stroke + ' fill="none"/>', top)
+    if tag == _ELLIPSE:
+        x, y = int(get("cx", "")), int(get("cy", "")) - top
+        return Shape(f'<circle cx="%d" cy="{y}" r="{get("rx")}"/>', [x], [y], x, x)
+    x, y, width, height = (int(get(key, "")) for key in ("x", "y", "width", "height"))
+    middle = y + height // 2
+    return _outline('<path d="', f"M{x} {middle}L{x + width} {middle}", f'" stroke-width="{height}"/>', top)
 
 
 def shapes_in(elements: Iterable[etree._Element], top: int) -> list[Shape]:
@@ -63,7 +61,7 @@ def shapes_in(elements: Iterable[etree._Element], top: int) -> list[Shape]:
 
 
 def drawn(shapes: Iterable[Shape], origin: int = 0) -> str:
-    return "".join(shape.svg(origin) for shape in shapes)
+    return "".join([shape.svg(origin) for shape in shapes])
 
 
 def glyph_definitions(root: etree._Element) -> dict[str, str]:

@@ -10,7 +10,7 @@ from lxml import etree
 from breathmark.reporting.lyrics import add_lyrics
 from breathmark.reporting.mei import symbol_id
 from breathmark.reporting.notation import Measure, Notation
-from breathmark.reporting.shapes import SVG, Shape, drawn, glyph_definitions, points_in, shapes_in
+from breathmark.reporting.shapes import SVG, Shape, drawn, glyph_definitions, shapes_in
 from breathmark.reporting.strip import (
     AT_BARLINE,
     SPACE,
@@ -53,8 +53,7 @@ class _Cutter:
     def __init__(self, notation: Notation, root: etree._Element) -> None:
         self.notation = notation
         self.measures = root.findall(f".//{SVG}g[@class='measure']")
-        staff_line = next(self.measures[0].iter(SVG + "path"))
-        self.top = points_in(staff_line.get("d", ""), 0)[0][1]
+        self.top = shapes_in([next(self.measures[0].iter(SVG + "path"))], 0)[0].ys[0]
         self.strip = Strip([], [], [], [SPACE * line for line in range(5)], 6 * SPACE, glyphs=glyph_definitions(root))
         self.clef = self.key = ""
         self.key_width = 0
@@ -65,12 +64,13 @@ class _Cutter:
         self.baseline = 0
 
     def shapes(self, elements: Sequence[etree._Element]) -> list[Shape]:
-        return shapes_in(elements, self.top)
+        return shapes_in(elements, self.top) if elements else []
 
     def make_room(self, slices: Sequence[Slice], shapes: Sequence[Shape], above: int = SPACE) -> None:
-        heights = [y for shape in shapes for _, y in shape.points]
+        heights = [y for shape in shapes for y in shape.ys]
+        top = min(heights) - above
         for piece in slices:
-            piece.top = min(piece.top, min(heights) - above)
+            piece.top = min(piece.top, top)
         self.strip.bottom = max(self.strip.bottom, max(heights) + SPACE)
 
     def slice_at(self, x: int) -> int:
@@ -98,13 +98,14 @@ class _Cutter:
     def add_symbols(self, number: int, measure: Measure, groups: _Groups) -> None:
         elements = {g.get("id"): g for kind in ("note", "rest", "mRest", "multiRest") for g in groups[kind]}
         beamed = {index for beam in measure.beams for index in beam[1:]}
+        head = self.head(with_key=True)
         for index, symbol in enumerate(measure.symbols):
             element = elements[symbol_id(number, index)]
             shapes = self.shapes([element])
             x = shapes[0].left
             # Anchored at its stem, a note still meets its beam when the line is stretched.
             anchor = next((shape.left for shape in shapes if not shape.glyph and "<path" in shape.template), x)
-            piece = Slice(min(shape.left for shape in shapes) - _BEFORE_NOTE, x + 2 * SPACE, head=self.head(True))
+            piece = Slice(min([shape.left for shape in shapes]) - _BEFORE_NOTE, x + 2 * SPACE, head=head)
             piece.marks.append(Mark(anchor, drawn(shapes, anchor), -1 if symbol.note is None else symbol.note))
             before = measure.symbols[index - 1] if index else None
             grouped = before and before.value.tuplet and before.value.tuplet == symbol.value.tuplet
