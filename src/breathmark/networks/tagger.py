@@ -19,6 +19,7 @@ class Steps(NamedTuple):
 
     firsts: Array  # the first row of each step
     lengths: Array  # the steps in each sequence
+    order: Array | None = None  # the rows as `firsts` counts them, if those of a step do not lie together
 
 
 def softmax(scores: Array) -> Array:
@@ -49,15 +50,16 @@ class Network:
     def __call__(self, features: Array, plan: list[Steps]) -> Array:
         stream = self._linear("embedding", features)
         stream += self._perceptron(0, stream)
-        for recurrence, (firsts, lengths) in zip(self._recurrences, plan, strict=True):
+        for recurrence, (firsts, lengths, order) in zip(self._recurrences, plan, strict=True):
             packing = Packing(lengths, _WINDOW, _RUN_UP)
-            if len(firsts) == len(stream):
+            if len(firsts) == len(stream) and order is None:
                 recurrence.add_to(stream, packing)
                 continue
             sizes = np.diff(firsts, append=len(stream))
-            means = np.add.reduceat(stream, firsts) / sizes[:, None].astype(np.float32)
+            rows = slice(None) if order is None else order
+            means = np.add.reduceat(stream[rows], firsts) / sizes[:, None].astype(np.float32)
             after = means.copy()
             recurrence.add_to(after, packing)
-            stream += np.repeat(after - means, sizes, axis=0)
+            stream[rows] += np.repeat(after - means, sizes, axis=0)
         stream += self._perceptron(1, stream)
         return self._linear("head", normalised(stream))

@@ -34,7 +34,9 @@ class Layout(NamedTuple):
         grid = Grid.of((np.repeat(steps.lengths, pieces) + nth) // np.repeat(pieces, pieces))
         sizes = np.diff(steps.firsts, append=rows)
         share = np.repeat(1 / sizes, sizes).astype(np.float32)[:, None]
-        return cls(grid, torch.from_numpy(np.repeat(grid.slots.numpy(), sizes)), torch.from_numpy(share))
+        cell = np.repeat(grid.slots.numpy(), sizes)
+        back = slice(None) if steps.order is None else steps.order.argsort()
+        return cls(grid, torch.from_numpy(cell[back]), torch.from_numpy(share[back]))
 
 
 class Network(nn.Module):

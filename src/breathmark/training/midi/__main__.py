@@ -14,5 +14,5 @@ arguments = parser.parse_args()
 if arguments.output.exists():
     parser.error(f"{arguments.output} exists")
 module = import_module(f"breathmark.training.midi.{arguments.model}")
-card = {**module.CARD, "command": f"{parser.prog} {arguments.model} CORPORA {arguments.model}.npz"}
-arguments.output.write_bytes(pack(arguments.model, card, module.fit(list(module.examples(arguments.corpora)))))
+header = {"card": [*module.CARD, f"Made by: {parser.prog} {arguments.model} CORPORA {arguments.model}.npz"]}
+arguments.output.write_bytes(pack(arguments.model, header, module.fit(list(module.examples(arguments.corpora)))))

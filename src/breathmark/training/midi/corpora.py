@@ -3,13 +3,14 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from breathmark.evaluation.lines import Tune
-from breathmark.formats import format_of, read_scores
+from breathmark.formats import format_of, midi, read_scores
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
@@ -38,13 +39,21 @@ TERMS = {
 }
 
 
-def card(purpose: str, *corpora: str) -> dict[str, Any]:
+def card(purpose: str, *corpora: str) -> list[str]:
     """What a model's file says of itself."""
-    return {"purpose": purpose, "split": "train", "learned_from": {corpus: TERMS[corpus] for corpus in corpora}}
+    return [
+        f"{purpose}. It learned from the train split of:",
+        *(f"- {TERMS[corpus]}" for corpus in corpora),
+        "Terms: non-commercial use only, like the music that it learned from.",
+    ]
 
 
 def score_of(name: str, data: bytes) -> Score | None:
-    score = next(read_scores(Source(name, format_of(name) or "", data), ReadOptions()))
+    """A MIDI file keeps the bars that it states."""
+    source = Source(name, format_of(name) or "", data)
+    if source.format == "midi":
+        return replace(next(midi.parse(source, ReadOptions(), doubt=False)), id=source.stem)
+    score = next(read_scores(source, ReadOptions()))
     return score if isinstance(score, Score) else None
 
 
