@@ -3,8 +3,10 @@
 import json
 import os
 
+import mido
+
 import breathmark
-from support import TWINKLE, tune
+from support import ROOT, TWINKLE, tune
 
 
 def test_each_phrase_reads_back_as_a_melody(cli, tmp_path):
@@ -39,3 +41,24 @@ def test_the_folder_may_not_lie_among_the_inputs(cli, tmp_path):
     outcome = cli("segment", tmp_path, "--phrases-to", tmp_path / "phrases")
     assert outcome.status == 1
     assert "would be read as inputs" in outcome.err
+
+
+def test_a_clip_holds_its_phrase_at_its_place_in_the_bar(cli, tmp_path):
+    song = ROOT / "examples" / "greensleeves.krn"
+    [result] = breathmark.segment(song, phrases_to=tmp_path, phrases_as="midi")
+    whole, clips = result.melody, breathmark.notes(tmp_path)
+    assert len(clips) == len(whole.spans) > 1
+    for clip, (first, last) in zip(clips, whole.spans):
+        phrase = whole.excerpt(first, last)
+        assert (clip.pitch, clip.onset, clip.bar_position) == (phrase.pitch, phrase.onset, phrase.bar_position)
+        assert tuple(m.note for m in mido.MidiFile(clip.source) if m.type == "note_on") == phrase.pitch
+
+
+def test_a_clip_is_replaced_unless_it_was_edited(cli, tmp_path):
+    command = "segment", TWINKLE, "--phrases-to", tmp_path, "--phrases-as", "midi"
+    assert cli(*command).status == cli(*command).status == 0
+    first = tmp_path / "twinkle-01.mid"
+    assert len(os.listdir(tmp_path)) == len(breathmark.segment(TWINKLE)[0].phrase_ends)
+    mido.MidiFile(first).save(first)
+    saved = first.read_bytes()
+    assert ("--force" in cli(*command).err, first.read_bytes()) == (True, saved)

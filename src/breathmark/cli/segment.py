@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--levels", action="store_true", help="print every level, from sections to short ideas")
     parser.add_argument("--sort", choices=["doubt"], help="list first the melodies most worth checking")
     parser.add_argument("--phrases-to", metavar="DIR", help="also write each phrase there as a melody of its own")
+    parser.add_argument("--phrases-as", choices=["jsonl", "midi"], help="the format of those files (default: jsonl)")
     add_force(parser)
     add_phrasing(parser)
     add_inputs(parser)

@@ -29,6 +29,7 @@ def segment(
     explain: bool = False,
     sort: Literal["doubt"] | None = None,
     phrases_to: FilePath | None = None,
+    phrases_as: Literal["jsonl", "midi"] | None = None,
     force: bool = False,
     **options: Unpack[SegmentOptions],
 ) -> Stream[Segmentation]:
@@ -36,10 +37,13 @@ def segment(
 
     The result is a list with a `Segmentation` for each melody; ``segment.stream`` gives them one at a time.
     Phrases that the user corrected are given unchanged, unless ``replace`` is set; with ``keep_phrases``, so are
-    anyone's. With ``phrases_to``, each phrase is also written into that folder as a melody of its own.
+    anyone's. With ``phrases_to``, each phrase is also written into that folder as a melody of its own,
+    in JSON Lines or, with ``phrases_as="midi"``, as a MIDI clip.
     """
     if sort not in (None, "doubt"):
         raise BreathmarkError("results can be sorted only by doubt")
+    if phrases_as and phrases_to is None:
+        raise BreathmarkError("--phrases-as needs --phrases-to")
     if keep_phrases and (replace or options.get("keep_marks")):
         raise BreathmarkError("--keep-phrases goes with neither --replace nor --keep-marks")
     keep = get_args(Author) if keep_phrases else () if replace or options.get("keep_marks") else ("user",)
@@ -49,5 +53,5 @@ def segment(
     if phrases_to is not None:
         from breathmark.phrase_files import with_phrase_files
 
-        results = with_phrase_files(results, phrases_to, force)
+        results = with_phrase_files(results, phrases_to, phrases_as or "jsonl", force)
     return results.through(attrgetter("doubt"), _most_doubtful_first) if sort else results
