@@ -4,6 +4,8 @@ import io
 
 import mido
 
+from marking import read
+
 QUARTER = 480
 
 
@@ -49,3 +51,30 @@ def events_of(data):
         now = 0
         tracks.append([(now := now + message.time, message.copy(time=0)) for message in track])
     return tracks
+
+
+def control(tick, number, value, channel=0):
+    return tick, mido.Message("control_change", control=number, value=value, channel=channel)
+
+
+def program(number, channel=0):
+    return 0, mido.Message("program_change", program=number, channel=channel)
+
+
+def name(text):
+    return [meta(0, "track_name", name=text)]
+
+
+def notes_at(notes, start=0, channel=0):
+    """From each note's onset and duration, in quarters, and its pitch."""
+    times = ((round(QUARTER * (start + on)), round(QUARTER * (start + on + length)), p) for on, length, p in notes)
+    return [event for on, off, pitch in times for event in note(on, off, pitch, channel)]
+
+
+def notes_of(melody):
+    return list(zip(melody.onset, melody.duration, melody.pitch))
+
+
+def one(data, **options):
+    [melody] = read(data, "midi", **options)
+    return melody

@@ -16,7 +16,7 @@ CAUSES = {
 }
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.xfail] * ("unpadded" in n)) for n in GOOD])
+@pytest.mark.parametrize("name", GOOD)
 def test_case_is_read_as_expected(cli, name):
     outcome = cli("notes", CASES / name, "--json")
     expected = EXPECTED[name]["melodies"]

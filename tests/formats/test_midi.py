@@ -3,31 +3,23 @@
 import random
 from fractions import Fraction
 
+import mido
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import breathmark
 from breathmark.display import lyrics_of
 from breathmark.errors import ReadError
-from marking import read
-from midi_files import line, meta, midi, note, signature, texts
-from support import melodies
+from breathmark.formats.midi.chunks import read_layout
+from breathmark.formats.midi.events import read_events
+from breathmark.music.score import QUARTER
+from marking import marked, read
+from midi_files import control, events_of, line, meta, midi, name, note, one, program, signature, texts
+from support import CASES, melodies
 
 TUNE = [60, 60, 67, 67, 69, 69, 67, 65, 65, 64, 64, 62, 62, 60]
 RHYTHM = [1, 0.5, 0.5, 1, 1, 1.5, 0.5, 2] * 4
-
-
-def one(data, **options):
-    [melody] = read(data, "midi", **options)
-    return melody
-
-
-def name(text):
-    return [meta(0, "track_name", name=text)]
-
-
-def chords(count, lowest=72):
-    return [event for step in (0, 4, 7) for event in line([lowest + step] * count, 960)]
 
 
 def played(stretch, jitter, lag=0):
@@ -80,6 +72,7 @@ def test_seconds_follow_the_tempo_and_places_hold_ticks():
     tempos = [meta(0, "set_tempo", tempo=1_000_000), meta(960, "set_tempo", tempo=250_000)]
     melody = one(midi(tempos, line([60, 62, 64, 65])))
     assert (melody.seconds, melody.tempo) == ((0, 1, 2, 2.25), 60)
+    assert melody.end_seconds == (1, 2, 2.25, 2.5)
     assert melody.place[1] == (2, 480, 960) * 2
 
 
@@ -118,7 +111,7 @@ def test_channels_are_parts_and_drums_are_not():
 
 def test_the_line_is_the_top_of_chords_and_skips_what_starts_beneath_a_held_note():
     right_hand = [*note(0, 960, 72), *note(0, 960, 67), *note(960, 1500, 71), *note(1440, 1920, 69)]
-    assert one(midi([*right_hand, *line([48, 55, 52, 55] * 2, 240)])).pitch == (72, 71, 69)
+    assert one(midi([*right_hand, *line([48, 55, 52, 55] * 2, 240)]), part="1").pitch == (72, 71, 69)
 
 
 def test_a_missing_release_does_not_swallow_later_notes():
@@ -126,13 +119,6 @@ def test_a_missing_release_does_not_swallow_later_notes():
     del events[1]
     melody = one(midi(events))
     assert (melody.pitch, set(melody.duration)) == ((72, 60, 62, 72, 64, 65), {1})
-
-
-def test_melody_by_lyrics_then_name_then_rule():
-    drone = line([55] * 14)
-    assert one(midi(chords(7), line(TUNE), drone)).part_number == "2"
-    assert one(midi(chords(7), line(TUNE) + name("Backing vocals"), drone + name("MELODY"))).part_number == "3"
-    assert one(midi(line(TUNE) + name("Melody"), drone + texts(["la "] * 14))).part_number == "2"
 
 
 def test_words_in_a_track_of_their_own_go_to_the_part_that_sings_them():
@@ -188,3 +174,127 @@ def test_refusals(data, cause):
 
 def test_bytes_after_the_last_track_are_passed_over():
     assert one(midi(line(TUNE)) + b"\x1a" * 37).pitch == tuple(TUNE)
+
+
+def score_of(data, tmp_path):
+    (tmp_path / "song.mid").write_bytes(data)
+    return breathmark.read(tmp_path / "song.mid")[0]
+
+
+MESSAGES = st.sampled_from(
+    [
+        mido.Message("note_on", note=60),
+        mido.Message("note_on", note=127, velocity=0),
+        mido.Message("note_off", note=0, channel=3),
+        mido.Message("program_change", program=5),
+        mido.Message("aftertouch", value=9),
+        mido.Message("pitchwheel", pitch=-300),
+        mido.Message("sysex", data=[1, 2, 3]),
+        mido.MetaMessage("text", text="\x90" * 200),
+    ]
+)
+
+
+@given(st.lists(st.lists(st.tuples(st.sampled_from([0, 5, 200, 20_000, 3_000_000]), MESSAGES)), min_size=1, max_size=3))
+def test_events_are_those_that_mido_reads(tracks):
+    data = midi(*tracks)
+    events = read_events(data, read_layout(data).tracks)
+    theirs = [(n, tick, *m.bytes()[:2]) for n, track in enumerate(events_of(data)) for tick, m in track]
+    assert list(zip(events.track, events.tick, events.status, events.first)) == theirs
+
+
+def test_the_score_has_every_note_and_each_chord_starts_together(tmp_path):
+    chance = random.Random(2)
+    written = [(beat, pitch) for beat in range(4, 36) for pitch in (48, 64, 67, 72)]
+    played = [(pitch, note(on := beat * 480 + chance.randint(-12, 12), on + 440, pitch)) for beat, pitch in written]
+    hands = ([e for pitch, events in played if (pitch > 60) == right for e in events] for right in (True, False))
+    score = score_of(midi(*hands), tmp_path)
+    assert sorted((note.onset / QUARTER, note.pitch) for note in score.notes) == written
+    assert {note.duration for note in score.notes} == {QUARTER}
+
+
+def test_overlapping_notes_of_one_key_end_in_their_order(tmp_path):
+    stray = note(0, 0, 60)[1:]
+    score = score_of(midi([*stray, *note(480, 1440, 60), *note(960, 1920, 60)]), tmp_path)
+    assert [note.place[1:] for note in score.notes] == [(480, 1440), (960, 1920)]
+
+
+def test_a_part_has_the_sound_that_any_track_gave_its_channel(tmp_path):
+    setup = [program(73, 2), control(0, 7, 90, 2), control(0, 10, 20, 2), control(0, 7, 5, 1)]
+    assert score_of(midi(setup, line(TUNE, channel=2)), tmp_path).parts[0].sound == (73, 64, 90, 20)
+
+
+@pytest.mark.parametrize("offset", [70, 170, 310])
+def test_music_that_lies_beside_the_beats_keeps_its_rhythm(offset):
+    events = [(tick + offset, message) for tick, message in events_of(played(1, 4))[0] if not message.is_meta]
+    melody = one(midi(events))
+    assert (list(melody.duration), melody.performed) == (RHYTHM, False)
+
+
+def system(*data):
+    return 0, mido.Message("sysex", data=data)
+
+
+@pytest.mark.parametrize(
+    ("setup", "channel", "is_part"),
+    [
+        (name("Snare Drum"), 1, False),
+        (name("Drumkit"), 1, False),
+        (name("Little Drummer Boy"), 1, True),
+        (name("The Fife and Drum"), 1, True),
+        ([*name("Drums"), program(73, 1)], 1, True),
+        ([control(0, 0, 120, 1)], 1, False),
+        ([control(0, 0, 121, 9)], 9, True),
+        ([control(0, 0, 0, 9), program(16, 9)], 9, False),
+        ([system(0x43, 0x10, 0x4C, 0, 0, 0x7E, 0), control(0, 0, 127, 1)], 1, False),
+        ([control(0, 0, 127, 1)], 1, True),
+        ([system(0x41, 0x10, 0x42, 0x12, 0x40, 0x1A, 0x15, 2, 0x0F)], 10, False),
+        ([system(0x41, 0x10, 0x42, 0x12, 0x40, 0x10, 0x15, 0, 0x1B)], 9, True),
+    ],
+)
+def test_what_is_drums(setup, channel, is_part):
+    parts = read(midi(line([48] * 14), setup + line(TUNE, channel=channel)), "midi", part="all")
+    assert [part.pitch[-3] for part in parts] == [48, 62][: 1 + is_part]
+
+
+@pytest.mark.parametrize(
+    ("kind", "words"),
+    [
+        ("lyrics", ["One ", "two ", "three\r", "four ", "fi", "ve\n"]),
+        ("lyrics", ["One ", "two ", "three\\r", "four ", "fi", "ve\\n"]),
+        ("lyrics", ["{@LATIN}One[wun] ", "two ", "three \\r", "four\\t", "fi", "ve"]),
+        ("lyrics", ["<One^", "two^", "three/", ">four^", "fi", "ve/"]),
+        ("lyrics", ["One^", "two%", "three", "<four^", "fi", "ve"]),
+        ("text", ["\\One", " two", " three", "/four", " fi", "ve"]),
+    ],
+)
+def test_a_break_between_lines_of_words_is_evidence(kind, words):
+    melody = one(midi([meta(0, "text", text="@KMIDI"), *texts(words, kind)], line(TUNE[:6])))
+    assert (lyrics_of(melody, 0, 5), melody.evidence["line_end"][:5]) == ("One two three four five", (0, 0, 1, 0, 0))
+    assert melody.phrase_ends is None
+
+
+def test_a_return_after_every_word_ends_no_line():
+    assert "line_end" not in one(midi(texts(["la\r"] * 14) + line(TUNE))).evidence
+
+
+def test_words_that_say_they_are_japanese():
+    data = midi([meta(0, "lyrics", text="{@JP}"), *texts("さくら"), *line(TUNE[:3])], charset="shift_jis")
+    assert one(data).syllables == tuple("さくら")
+
+
+@pytest.mark.parametrize("error", [-4, -1, 1, 3, 500])
+@pytest.mark.parametrize("track", [0, 1])
+def test_a_miscounted_track_is_read_to_its_end(track, error):
+    data = midi(line([48] * 14), line(TUNE))
+    start, end = read_layout(data).tracks[track]
+    wrong = data[: start - 4] + (end - start + error).to_bytes(4) + data[start:]
+    assert read(wrong, "midi", part="all") == read(data, "midi", part="all")
+
+
+@pytest.mark.parametrize("case", ["riff_wrapper", "lyrics_xf_chunk", "track_length_too_long"])
+def test_odd_containers_can_be_marked(case):
+    data = (CASES / f"midi_{case}.mid").read_bytes()
+    copy = marked(data, "midi", [2])
+    assert (one(copy).phrase_ends[0], one(copy).syllables, copy[-12:]) == (2, one(data).syllables, data[-12:])
+    assert not copy.startswith(b"RIFF") or int.from_bytes(copy[4:8], "little") == len(copy) - 8

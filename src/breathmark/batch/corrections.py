@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions
 from breathmark.music.melody import Melody
 
 Report = Callable[[BreathmarkError], None]
+_GRACES = 0.05  # the share of a MIDI line's notes that may come or go with its quantising
 
 
 class _Candidate(NamedTuple):
@@ -59,10 +61,23 @@ def _difference(record: Melody, melody: Melody) -> str | None:
     return None
 
 
+def _ends_by_place(record: Melody, melody: Melody) -> tuple[int, ...] | None:
+    """A MIDI file's notes are known by their ticks, whatever values they were given, and with or without graces."""
+    if not (record.seconds and melody.seconds and record.place and melody.place):
+        return None
+    then, now = (set(zip(each.pitch, each.place or ())) for each in (record, melody))
+    if len(then ^ now) > _GRACES * len(then) or len({place for _, place in then ^ now}) < len(then ^ now):
+        return None
+    ticks = [place[1] for place in melody.place]
+    starts = (bisect_left(ticks, record.place[end + 1][1]) for end in (record.phrase_ends or ())[:-1])
+    return tuple(sorted({*(start - 1 for start in starts if start), len(melody) - 1}))
+
+
 def _candidate(record: Melody, melody: Melody, path: str, first_line: int, slot: Slot) -> _Candidate:
     same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
     difference = _difference(record, melody)
-    correction = Correction(first_line, slot, None if difference else record.phrase_ends)
+    ends = _ends_by_place(record, melody) if difference else record.phrase_ends
+    correction, difference = Correction(first_line, slot, ends), None if ends else difference
     return _Candidate(path, correction, (record.piece == melody.piece, same_name), difference)
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from breathmark.batch.pieces import Piece
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of, with_labels
+from breathmark.music.barring import overruled_melody, overruled_score
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
@@ -16,6 +17,7 @@ Unit: TypeAlias = Source | Score | Melody | Piece | BreathmarkError  # what a wo
 # Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
 Slot = tuple[int, str | None]
 _MOST_PARTS = 4  # of a MIDI file that is not a band
+_Item = TypeVar("_Item")
 
 
 class Correction(NamedTuple):
@@ -31,9 +33,21 @@ class Corrected(Source):
     corrections: Sequence[Correction] = ()
 
 
+def _barred(item: _Item, options: ReadOptions) -> _Item | Score | Melody | ReadError:
+    """With the metre and the pickup that the user gave."""
+    if (options.meter is None and options.pickup is None) or not isinstance(item, Score | Melody):
+        return item
+    try:
+        if isinstance(item, Score):
+            return overruled_score(item, options.meter, options.pickup)
+        return overruled_melody(item, options.meter, options.pickup)
+    except ReadError as error:
+        return ReadError(error.cause, item.id, item.source)
+
+
 def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | Melody | ReadError]]:
     """The pieces of a source with their indices; after ``FILE#3``, only that tune."""
-    items = list(enumerate(read_scores(source, options), source.first_record))
+    items = list(enumerate((_barred(item, options) for item in read_scores(source, options)), source.first_record))
     if source.tune is None or (len(items) == 1 and isinstance(items[0][1], ReadError)):
         return items
     ids = source.tune, f"{source.stem}#{source.tune}"
@@ -118,7 +132,7 @@ def _refusal(error: ReadError, source: Source) -> ReadError:
 
 def pieces_apart(units: Iterable[Unit], options: ReadOptions) -> Iterator[Piece | BreathmarkError]:
     """Each score, and each melody that comes without one, as a piece."""
-    for unit in units:
+    for unit in (_barred(each, options) for each in units):
         if isinstance(unit, Source):
             yield from (
                 item if isinstance(item, Piece) else _refusal(item, unit) for _, item in indexed_pieces(unit, options)
@@ -158,7 +172,7 @@ def read_whole_scores(units: Iterable[Unit], options: ReadOptions) -> list[Score
         loose.clear()
 
     for unit in units:
-        for _, item in _contents(unit, options) if isinstance(unit, Source) else [(0, unit)]:
+        for _, item in _contents(unit, options) if isinstance(unit, Source) else [(0, _barred(unit, options))]:
             if isinstance(item, Score):
                 group_loose()
                 items.append(item)

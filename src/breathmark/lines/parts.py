@@ -2,40 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.lines.guess import notated_tune, played_melody
+from breathmark.lines.line import MELODY, Line
 from breathmark.lines.staves import voices_of
 from breathmark.lines.voice_names import CHOIR, choir_voices
-from breathmark.music.score import Note, Score, Syllable, Time, Timeline
+from breathmark.music.score import Score, Syllable, Time
 from breathmark.music.voices import bar_finder, joined_lyrics
-
-
-class Line(NamedTuple):
-    """A voice that ``--part`` can choose."""
-
-    number: str  # "2" for the top voice of part 2, "2.2" for the next
-    name: str
-    notes: list[Note]
-    timeline: Timeline
-    wordless: bool = False  # as in `Voice`
-    confidence: float | None = None  # where it was guessed to be the melody
-    reason: str | None = None
-
-    @property
-    def staff(self) -> str:
-        return self.number.partition(".")[0]
-
-    @property
-    def identity(self) -> dict[str, Any]:
-        """The fields of `Melody` that say which line it is."""
-        guess = {"part_confidence": self.confidence, "part_reason": self.reason}
-        return {"part": self.name, "part_number": self.number, **guess}
-
-    @property
-    def sung(self) -> bool:
-        return not self.wordless and any(note.lyrics for note in self.notes)
 
 
 def _lines_of(score: Score, part_number: int) -> list[Line]:
@@ -121,13 +96,14 @@ def _singers(lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.staff in staves or (in_choir and line.number in choir)]
 
 
-def _named(lines: list[Line], wanted: str) -> list[Line]:
+def _named(score: Score, lines: list[Line], wanted: str) -> list[Line]:
     """The lines of a list such as ``1,3``, each once. A name may hold commas, so the longest that fits is taken."""
     chosen: dict[str, Line] = {}
     words = wanted.split(",")
     while words:
         for count in range(len(words), 0, -1):
-            if found := _matching(lines, ",".join(words[:count])):
+            name = ",".join(words[:count])
+            if found := [_tune(score, lines)] if name.strip().casefold() == MELODY else _matching(lines, name):
                 break
         else:
             known = "; ".join(" ".join(dict.fromkeys([line.number, line.name])) for line in lines)
@@ -148,26 +124,30 @@ def _melody_line(lines: list[Line]) -> Line:
     )
 
 
-def _guessed_line(score: Score, lines: list[Line]) -> Line:
-    """MIDI's parts are in no order, and seldom say what they are."""
-    from breathmark.lines.band import guess_part
-
-    marked = [index for index, line in enumerate(lines) if line.number in score.phrase_starts]
-    index, confidence, reason = guess_part([part for part in score.parts if part.voices], marked)
-    return lines[index]._replace(confidence=max(round(confidence, 2), 0.01), reason=reason)
+def _tune(score: Score, lines: list[Line]) -> Line:
+    """The melody wherever it lies. A part with that name is taken at its word."""
+    named = next((line for line in lines if line.name.casefold() == MELODY), None)
+    if score.parts[0].sound:
+        return played_melody(score, lines, named, heed_marks=False)
+    named = named or next((line for line in lines if MELODY in line.name.casefold().split()), None)
+    line = named or _melody_line(lines)
+    alone = len(lines) == 1 and len({note.onset for note in line.notes}) == len(line.notes)
+    return line if named or line.sung or alone else notated_tune(score, line)
 
 
 def choose_lines(score: Score, wanted: str | None) -> list[Line]:
-    """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one."""
+    """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one. MIDI's is guessed."""
     lines = [line for number in range(1, len(score.parts) + 1) for line in _lines_of(score, number)]
     if not lines:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")
     if wanted is not None:
-        chosen = _named(lines, wanted)
+        chosen = _named(score, lines, wanted)
+    elif score.parts[0].sound:
+        chosen = [played_melody(score, lines)]
     elif len(lines) == 1:
         return lines
     else:
-        chosen = [_guessed_line(score, lines) if score.parts[0].sound else _melody_line(lines)]
+        chosen = [_melody_line(lines)]
     verses = score.verses
     return [_with_borrowed_words(line, lines, verses) for line in chosen] if verses else chosen

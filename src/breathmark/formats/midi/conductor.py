@@ -8,7 +8,7 @@ from breathmark.formats.midi.chunks import Layout
 from breathmark.formats.midi.events import KEY_SIGNATURE, TEMPO, TIME_SIGNATURE
 from breathmark.formats.midi.tracks import Meta
 from breathmark.music.arrays import Floats, Integers
-from breathmark.music.barring import Stretch, barlines_of
+from breathmark.music.barring import Stretch, with_bars
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Key
 from breathmark.music.meter import is_meter
@@ -64,7 +64,7 @@ class Conductor:
             meter = f"{data[0]}/{2 ** min(data[1], 16)}"
             if tick < last_tick:
                 signatures[self._on_beat(tick)] = meter if is_meter(meter) else None
-        self._stretches = _stretches(list(signatures.items()), self._on_beat(last_tick))
+        self.stretches = _stretches(list(signatures.items()), self._on_beat(last_tick))
         self._keys: list[tuple[Time, Key]] = []
         for tick, data in _changes(tracks, KEY_SIGNATURE, 2):
             fifths, mode = int.from_bytes(data[:1], signed=True), "minor" if data[1] else "major"
@@ -85,10 +85,5 @@ class Conductor:
         microseconds = float(self._microseconds[self._tempo_ticks.searchsorted(tick, "right") - 1])
         return round(6e7 / microseconds, 2) if self._has_tempo or self.performed else None
 
-    def timeline(self, onsets: Sequence[Time]) -> Timeline:
-        return Timeline(
-            barlines=barlines_of(self._stretches, onsets),
-            meters=[(stretch.start, stretch.meter) for stretch in self._stretches],
-            keys=self._keys,
-            performed=self.performed,
-        )
+    def timeline(self, stretches: Sequence[Stretch], onsets: Sequence[Time]) -> Timeline:
+        return with_bars(Timeline(keys=self._keys, performed=self.performed), stretches, onsets)

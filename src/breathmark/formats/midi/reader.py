@@ -15,12 +15,14 @@ from breathmark.formats.midi.conductor import Conductor
 from breathmark.formats.midi.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME, read_events
 from breathmark.formats.midi.instruments import DRUM_CHANNEL, DRUM_NAME, Instruments
 from breathmark.formats.midi.markers import marked_part
+from breathmark.formats.midi.metre import Listener, states_bars
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.arrays import Integers
+from breathmark.music.barring import regular_bars
 from breathmark.music.heads import Played, played_voice
-from breathmark.music.score import LINE_END, QUARTER, Part, Score, Sound, Syllable, Voice
+from breathmark.music.score import LINE_END, QUARTER, Part, Score, Sound, Syllable, Timeline, Voice
 
 _CHORD_SPREAD = 0.1  # quarter notes
 _TITLE_TAG = b"{#title="
@@ -86,6 +88,21 @@ def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], cond
     return voice
 
 
+def _timeline(played: Played, click: Click | None, conductor: Conductor, options: ReadOptions, doubt: bool) -> Timeline:
+    """The file's own bars, or those that the notes show. A metre or a pickup that the user gives is not doubted."""
+    if click is None:
+        return conductor.timeline([], [])
+    stated, meter = conductor.stretches, options.meter
+    adrift = click.off_the_beat
+    if meter and {stretch.meter for stretch in stated} != {meter}:
+        upbeat = stated[1].start if stated and stated[0].number == 0 else 0
+        stated, adrift = regular_bars([(upbeat, meter)]), True
+    settled = not doubt or (options.pickup is not None and states_bars(stated, played.onset))
+    inferred = None if settled else Listener(played, adrift).bars(stated, may_change=not meter)
+    timeline = conductor.timeline(inferred or stated, np.unique(played.onset).tolist())
+    return replace(timeline, meter_inferred=bool(inferred))
+
+
 def _title(tracks: Sequence[Meta], name: str, encoding: str | None) -> str | None:
     """A karaoke file's own; else this name."""
     tags = [(tick, data[2:]) for track in tracks for tick, data in track[TEXT] if data.startswith(b"@T")]
@@ -102,7 +119,8 @@ def _phrase_starts(tracks: Sequence[Meta], conductor: Conductor) -> dict[str, li
     return {number: conductor.seconds(np.array(marked)).tolist() for number, marked in starts.items()}
 
 
-def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
+def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[Score]:
+    """Without ``doubt`` the file's bars are believed, as they must be to learn from them."""
     data, layout = source.data, read_layout(source.data)
     quarter = layout.ticks_per_quarter
     events = read_events(data, layout.tracks)
@@ -132,7 +150,7 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
     singers = {index: (channels[index].track, struck.on[line]) for index, line in enumerate(lines) if len(line)}
     sung = words.give_words(syllables, singers, quarter)
 
-    timeline = conductor.timeline(np.unique(played.onset).tolist())
+    timeline = _timeline(played, click, conductor, options, doubt)
     parts = [Part(channel.name, sound=channel.sound, timeline=timeline) for channel in channels]
     for index in singers:
         line, beneath = lines[index], lower[index]

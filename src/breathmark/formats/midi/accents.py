@@ -1,0 +1,127 @@
+"""How strong a beat each onset sounds like, by a network that sees the notes and no bars."""
+
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from breathmark.music.arrays import Floats, Integers
+from breathmark.music.meter import metric_levels
+from breathmark.music.score import QUARTER
+from breathmark.networks.recurrence import Array
+from breathmark.networks.shipped import shipped
+from breathmark.networks.tagger import Network, Steps, softmax
+
+CELL = QUARTER // 12
+STRENGTHS = 5  # a downbeat; the middle of a long bar; a beat; an eighth; anything less
+_VALUES = np.array([3, 4, 6, 8, 9, 12, 18, 24, 30, 36, 48])  # common note values, in cells
+_PERIODS = (12, 18, 24, 36, 48, 54, 72)
+_REACHES = (12, 18, 24, 36, 48)
+_NEIGHBOURS = np.array([3, 6, 12, 18, 24, 36, 48])
+_COMMON_BAR = 432  # cells that every one of the periods divides
+_TEETH = 6  # bars either way over which an accent is compared
+_AT_ONCE = 4000  # onsets
+
+
+@lru_cache(maxsize=64)
+def strengths_of(meter: str) -> Integers:
+    """For each cell of a bar."""
+    bar, *levels = (float(12 * level) for level in metric_levels(meter))
+    cells = np.arange(max(round(bar), 1))
+    coarsest = np.max([level * (cells % level == 0) for level in levels], axis=0)
+    return np.where(cells == 0, 0, 4 - np.searchsorted([6, 12, 24], coarsest, "right"))
+
+
+def _values(cells: Floats) -> list[Array]:
+    return [np.log2(cells.clip(1, 96) / 8) / 2, *(np.abs(cells / _VALUES[:, None] - 1) < 0.06)]
+
+
+def _harmony(time: Integers, moment: Integers, pitch: Integers, weight: Floats) -> list[Floats]:
+    """How much the pitch classes after each onset differ from those before it, and how common its own are."""
+    chroma = np.bincount(moment * 12 + pitch % 12, weight, 12 * len(time)).reshape(-1, 12)
+    sums = np.vstack([np.zeros(12), chroma.cumsum(axis=0)])
+    changes = []
+    for reach in _REACHES:
+        before, after = (
+            sums[:-1] - sums[time.searchsorted(time - reach)],
+            sums[time.searchsorted(time + reach)] - sums[:-1],
+        )
+        sizes = np.einsum("ij,ij->i", before, before) * np.einsum("ij,ij->i", after, after)
+        changes.append(1 - np.einsum("ij,ij->i", before, after) / np.sqrt(sizes + 1e-6))
+    return [*changes, chroma @ sums[-1] / (chroma.sum(axis=1) * sums[-1].max())]
+
+
+def _recurrence(time: Integers, accents: Floats) -> list[Floats]:
+    """Each kind of accent around an onset, and at its place in the neighbouring bars of several lengths."""
+    grid = np.zeros((len(accents), (time[-1] // _COMMON_BAR + 2) * _COMMON_BAR), np.float32)
+    grid[:, time] = accents
+    columns = list(grid[1].take(time + np.concatenate([_NEIGHBOURS, -_NEIGHBOURS])[:, None], mode="wrap"))
+    for period in _PERIODS:
+        sums = grid.reshape(len(grid), -1, period).cumsum(axis=1)
+        bar = np.arange(sums.shape[1])
+        earlier = sums[:, np.maximum(bar - _TEETH - 1, 0)] * (bar > _TEETH)[:, None]
+        near = sums[:, np.minimum(bar + _TEETH, bar[-1])] - earlier
+        near /= near.max(axis=2, keepdims=True) + 1e-3
+        columns += list(near.reshape(len(grid), -1)[:, time])
+    return columns
+
+
+class Onsets:
+    """The different onsets of some notes, in cells, and what starts on each."""
+
+    def __init__(self, onset: Integers, duration: Integers, pitch: Integers) -> None:
+        cell = (onset + CELL // 2) // CELL
+        order = np.argsort(cell * 128 + pitch, kind="stable")
+        self._lows = np.flatnonzero(np.diff(cell[order], prepend=-1))
+        self.cells = cell[order][self._lows]
+        self._length, self._pitch = duration[order] / CELL, pitch[order]
+
+    def plan(self) -> list[Steps]:
+        onsets = np.arange(len(self.cells))
+        return [Steps(firsts, np.array([len(firsts)])) for firsts in (onsets, onsets[::8], onsets)]
+
+    def features(self) -> Array:
+        lows, pitch, length = self._lows, self._pitch, self._length
+        sizes = np.diff(lows, append=len(pitch))
+        highs = lows + sizes - 1
+        gaps = np.diff(self.cells)
+        # A long silence is shortened by whole bars.
+        time = np.append(0, np.where(gaps > _COMMON_BAR, _COMMON_BAR + gaps % _COMMON_BAR, gaps).cumsum())
+        longest = np.maximum.reduceat(length, lows)
+        after = np.append(gaps, longest[-1])
+        top, bass = pitch[highs], pitch[lows]
+        depth = np.tanh((bass.mean() - bass) / 8)
+        harmony = _harmony(time, np.repeat(np.arange(len(lows)), sizes), pitch, np.sqrt(length.clip(1, 48)))
+        weight = np.sqrt(np.add.reduceat(length.clip(1, 36), lows))
+        weight /= weight.mean()
+        accents = np.array([np.ones(len(time)), weight, weight**2, np.maximum(depth, 0) ** 2, harmony[2] ** 2])
+        rise, fall = np.diff(top, prepend=top[0]), np.diff(top, append=top[-1])
+        columns = [
+            *_values(after),
+            *_values(longest),
+            *(np.log2(values.clip(1, 96) / 8) / 2 for values in (np.roll(after, 1), length[highs], length[lows])),
+            *(np.tanh(moves / 5) for moves in (rise, fall, np.diff(bass, prepend=bass[0]))),
+            *(test for moves in (rise, fall) for test in (moves == 0, np.abs(moves) > 2)),
+            *(np.log(sizes), np.log(weight), depth, np.tanh((top - top.mean()) / 8), time == time[-1]),
+            *harmony,
+            *_recurrence(time, accents),
+        ]
+        return np.array(columns, np.float32).T
+
+
+@cache
+def _network() -> Network:
+    return Network(shipped("metre"))
+
+
+def heard(onset: Integers, duration: Integers, pitch: Integers) -> tuple[Integers, Floats]:
+    """The different onsets, in cells, and for each the log chance of each strength."""
+    cell = (onset + CELL // 2) // CELL
+    cells = np.unique(cell)
+    chances = []
+    for start, stop in pairwise([*(part[0] for part in np.array_split(cells, -(-len(cells) // _AT_ONCE))), np.inf]):
+        inside = (cell >= start) & (cell < stop)
+        onsets = Onsets(onset[inside], duration[inside], pitch[inside])
+        chances.append(softmax(_network()(onsets.features(), onsets.plan())))
+    # No one onset may count for too much.
+    return cells, np.log(np.vstack(chances) + 0.02)

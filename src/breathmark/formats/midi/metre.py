@@ -1,0 +1,138 @@
+"""The bars that the notes show, where they contradict those that a file states."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from breathmark.formats.midi.accents import CELL, heard, strengths_of
+from breathmark.music.arrays import Floats, Integers
+from breathmark.music.barring import Stretch, regular_bars
+from breathmark.music.bars import bar_ticks
+from breathmark.music.heads import Played
+from breathmark.music.meter import parse_meter
+from breathmark.music.score import QUARTER, Time
+
+_SIXTEENTH = 3  # cells
+# The metres that are inferred, each with what it must gain over 4/4 at each onset.
+_METERS = {"4/4": 0.0, "3/4": 0.0, "6/8": 0.0, "2/4": 0.1, "9/8": 0.05}
+_FEWEST_ONSETS = 12
+_LONGEST_BAR = 12 * QUARTER
+_GROUP = 4  # onsets between which the bars may not shift
+_SHIFT = 25.0  # what an irregular bar costs
+# To overrule a file, a reading must gain so much in all, and so much more at each onset.
+_OVER_A_START, _OVER_A_CHOICE = (4.0, 0.15), (30.0, 0.7)
+# The middle of a bar often sounds like its start, so a pickup of over five sixteenths has a cost at each onset.
+_LONGEST_PICKUP, _LONG_PICKUP = 5, 0.6
+_NEVER = 2**60
+
+
+class _Reading(NamedTuple):
+    score: float
+    meter: str
+    downbeats: list[tuple[int, int]]  # from each cell on, the cell of one downbeat
+
+
+def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
+    """For each group of onsets, the log chance of what it holds if a bar starts on each sixteenth."""
+    strengths = strengths_of(meter)
+    classes = strengths[(cells[:, None] - np.arange(0, len(strengths), _SIXTEENTH)) % len(strengths)]
+    return np.add.reduceat(np.take_along_axis(chances, classes, axis=1), np.arange(0, len(cells), _GROUP))
+
+
+def _best_reading(cells: Integers, chances: Floats, meter: str, long_pickup: float = 0) -> _Reading:
+    """Viterbi's path through the places of the downbeat."""
+    totals = _fits(cells, chances, meter)
+    totals[:, _LONGEST_PICKUP + 1 :] -= long_pickup * _GROUP
+    for before, now in pairwise(totals):
+        now += np.maximum(before, before.max() - _SHIFT)
+    score, downbeats = float(totals[-1].max()), []
+    while len(totals):
+        phase = int(totals[-1].argmax())
+        shifts = np.flatnonzero(totals[:-1, phase] < totals[:-1].max(axis=1) - _SHIFT)
+        group = shifts[-1] + 1 if len(shifts) else 0
+        downbeats.append((int(cells[group * _GROUP]), phase * _SIXTEENTH))
+        totals = totals[:group]
+    return _Reading(score, meter, downbeats[::-1])
+
+
+def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> bool:
+    """Whether far more is struck on the downbeats than anywhere else, which spares most files the network."""
+    bar = int(stretch.bar) // CELL
+    weights = np.bincount((onset - int(stretch.start)) // CELL % bar, np.minimum(duration, 2 * QUARTER), bar)
+    weights[bar // 2] *= 0.8
+    return bool(weights[0] > 1.5 * weights[1:].max())
+
+
+def _is_usable(meter: str | None) -> bool:
+    return meter is not None and bar_ticks(meter) % (_SIXTEENTH * CELL) == 0 and CELL < bar_ticks(meter) <= _LONGEST_BAR
+
+
+def states_bars(stretches: Sequence[Stretch], onset: Integers) -> bool:
+    """Bars of one beat, through most of a piece, are what a program writes when it knows only the beats."""
+    counts = np.diff(np.sort(onset).searchsorted([float(each.start) for each in stretches]), append=len(onset))
+    barred = [count for each, count in zip(stretches, counts) if each.meter and parse_meter(each.meter).numerator > 1]
+    return bool(2 * sum(barred) > len(onset))
+
+
+class Listener:
+    def __init__(self, notes: Played, adrift: bool) -> None:
+        """Notes that are ``adrift`` lie beside the file's beats, so that its barlines mean nothing."""
+        self._notes, self._adrift = notes, adrift
+        # Whoever puts silence before the first note does so to put it in its place.
+        self._margin = _OVER_A_START if notes.onset.min() == 0 else _OVER_A_CHOICE
+
+    @cached_property
+    def _heard(self) -> tuple[Integers, Floats]:
+        return heard(self._notes.onset, self._notes.duration, self._notes.pitch)
+
+    def _best(self, cells: Integers, chances: Floats, meters: Sequence[str]) -> _Reading:
+        readings = [_best_reading(cells, chances, meter) for meter in meters]
+        return max(readings, key=lambda reading: reading.score - _METERS.get(reading.meter, 0) * len(cells))
+
+    def _better(self, stretch: Stretch, stop: float, may_change: bool) -> _Reading | None:
+        inside = (self._notes.onset >= stretch.start) & (self._notes.onset < stop)
+        onset, duration = self._notes.onset[inside], self._notes.duration[inside]
+        if not stretch.meter or not _is_usable(stretch.meter) or stretch.bar != bar_ticks(stretch.meter):
+            return None
+        if len(onset) < _FEWEST_ONSETS or (_plainly_agree(onset, duration, stretch) and not self._adrift):
+            return None
+        cells, chances = self._heard
+        inside = (cells >= stretch.start // CELL) & (cells < stop // CELL)
+        cells, chances = cells[inside], chances[inside]
+        if len(cells) < _FEWEST_ONSETS:
+            return None
+        own = _fits(cells - stretch.start // CELL, chances, stretch.meter)[:, 0].sum()
+        best = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP * (stretch.start == 0 and not self._adrift))
+        # 4/4 is what a sequencer says when it was told nothing.
+        if may_change and (stretch.meter == "4/4" or self._adrift):
+            other = self._best(cells, chances, list(_METERS) if self._adrift else ["3/4", "6/8"])
+            fixed, each = _OVER_A_START if self._adrift else _OVER_A_CHOICE
+            best = other if other.score - max(best.score, own) > fixed + each * len(cells) else best
+        fixed, each = _OVER_A_START if self._adrift else self._margin
+        return best if best.score - own > fixed + each * len(cells) else None
+
+    def bars(self, stated: Sequence[Stretch], may_change: bool) -> list[Stretch] | None:
+        """Other bars than the ``stated`` ones, if the notes call for them."""
+        if not any(stretch.meter for stretch in stated) or len(self._notes.onset) < _FEWEST_ONSETS:
+            return None
+        if not states_bars(stated, self._notes.onset):
+            return regular_bars(_runs(self._best(*self._heard, list(_METERS)), 0, _NEVER)) if may_change else None
+        stops = [*(stretch.start for stretch in stated[1:]), _NEVER]
+        readings = [self._better(stretch, float(stop), may_change) for stretch, stop in zip(stated, stops)]
+        if not any(readings):
+            return None
+        runs: list[tuple[Time, str | None]] = []
+        for stretch, stop, reading in zip(stated, stops, readings):
+            runs += _runs(reading, stretch.start, stop) if reading else [(stretch.start, stretch.meter)]
+        return regular_bars(runs)
+
+
+def _runs(reading: _Reading, start: Time, stop: Time) -> list[tuple[Time, str | None]]:
+    """The first downbeat of each run of equal bars."""
+    bar = bar_ticks(reading.meter)
+    firsts = [start, *(cell * CELL for cell, _ in reading.downbeats[1:])]
+    downbeats = [first + (downbeat * CELL - first) % bar for first, (_, downbeat) in zip(firsts, reading.downbeats)]
+    return [(time, reading.meter) for time, until in zip(downbeats, [*downbeats[1:], stop]) if time < min(until, stop)]

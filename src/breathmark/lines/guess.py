@@ -1,0 +1,94 @@
+"""The melody where a file does not say: the likeliest part of a band, and the tune inside a whole texture."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import exp
+
+import numpy as np
+
+from breathmark.lines.line import MELODY, Line
+from breathmark.music.heads import heads_of
+from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
+from breathmark.music.voices import copied, joined_lyrics
+
+# A part holds a whole texture if so many of its notes lie under its top line, and it spans so many semitones.
+_BENEATH, _SPAN = 0.15, 16
+_SHORTEST_REST = QUARTER // 8
+
+
+def _holds_texture(part: Part) -> bool:
+    counts = [len(voice.notes) for voice in part.voices]
+    if sum(counts[1:]) < _BENEATH * sum(counts):
+        return False
+    pitch = np.sort(heads_of(part.voices).pitch)
+    return bool(pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] >= _SPAN and pitch[len(pitch) // 20] < 57)
+
+
+def _chance_of_being_right(expected_f1: float) -> float:
+    return 1 / (1 + exp(-22 * (expected_f1 - 0.71)))
+
+
+def _with_chord(head: Note, chord: Sequence[Note]) -> Note:
+    """A mark or a syllable is written on one head of a chord, and holds for all."""
+    head = copied(head)
+    for other in chord:
+        head.marks |= other.marks & ~TIE
+        head.lyrics = joined_lyrics(head.lyrics, other.lyrics)
+    return head
+
+
+def _tune(voices: Sequence[Voice], played: bool) -> tuple[list[Note], float]:
+    """The heads of the tune, and the chance that they are the melody."""
+    from breathmark.lines.tune import find_tune
+
+    heads = heads_of(voices)
+    sounding, first = heads.sounding()
+    found = find_tune(sounding)
+    starts = np.unique(first)[found.rows]
+    # A tied note gives way to the tune's next.
+    until = np.full(len(first), -1)
+    until[starts] = [*heads.onset[starts[1:]], heads.onset.max() + 1]
+    rows = np.flatnonzero(heads.onset < until[first])
+    rows = rows[heads.onset[rows].argsort(kind="stable")]
+
+    notes = [note for voice in voices for note in voice.notes]
+    chords: dict[tuple[int, Time], list[Note]] = defaultdict(list)
+    owners = (heads.voice * (not played)).tolist()
+    for owner, note in zip(owners, notes):
+        if note.marks or note.lyrics:
+            chords[owner, note.onset].append(note)
+    tune = [_with_chord(notes[row], chords.get((owners[row], notes[row].onset), ())) for row in rows.tolist()]
+    for note, following, goes_on in zip(tune, tune[1:], (first[rows[1:]] == first[rows[:-1]]).tolist()):
+        note.marks = note.marks & ~TIE | TIE * goes_on
+        if played and following.onset - note.onset - note.duration < _SHORTEST_REST:
+            note.duration = following.onset - note.onset
+    return tune, _chance_of_being_right(found.expected_f1)
+
+
+def _rated(line: Line, confidence: float, reason: str) -> Line:
+    return line._replace(confidence=max(round(confidence, 2), 0.01), reason=reason)
+
+
+def notated_tune(score: Score, top: Line) -> Line:
+    """The tune, in whichever voice it lies."""
+    notes, confidence = _tune([voice for voice in score.voices if voice.notes], played=False)
+    return _rated(Line(MELODY, MELODY, notes, top.timeline), confidence, "found note by note")
+
+
+def played_melody(score: Score, lines: Sequence[Line], named: Line | None = None, heed_marks: bool = True) -> Line:
+    """Of a MIDI file, which has a line for each part with notes. A copy opens at the line that was marked."""
+    parts = [part for part in score.parts if part.voices]
+    heeded = score.phrase_starts if heed_marks and MELODY not in score.phrase_starts else {}
+    marked = [index for index, line in enumerate(lines) if line.number in heeded]
+    if named or len(lines) == 1:
+        index, line = next(pair for pair in enumerate(lines) if pair[1] is (named or lines[0]))
+    else:
+        from breathmark.lines.band import guess_part
+
+        index, confidence, reason = guess_part(parts, marked)
+        line = _rated(lines[index], confidence, reason)
+    if index in marked or not _holds_texture(parts[index]):
+        return line
+    notes, confidence = _tune(parts[index].voices, played=True)
+    tune = Line(MELODY, f"{MELODY} of {line.name}", notes, line.timeline)
+    return _rated(tune, confidence * (line.confidence or 1), "found note by note")

@@ -1,0 +1,33 @@
+"""A line that has been chosen, before it is made a melody."""
+
+from typing import Any, NamedTuple
+
+from breathmark.music.score import Note, Timeline
+
+MELODY = "melody"  # what --part takes for the tune, and its number where it is no one voice
+
+
+class Line(NamedTuple):
+    """A voice that ``--part`` can choose."""
+
+    number: str  # "2" for the top voice of part 2, "2.2" for the next
+    name: str
+    notes: list[Note]
+    timeline: Timeline
+    wordless: bool = False  # as in `Voice`
+    confidence: float | None = None  # where it was guessed to be the melody
+    reason: str | None = None
+
+    @property
+    def staff(self) -> str:
+        return self.number.partition(".")[0]
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The fields of `Melody` that say which line it is."""
+        guess = {"part_confidence": self.confidence, "part_reason": self.reason}
+        return {"part": self.name, "part_number": self.number, **guess}
+
+    @property
+    def sung(self) -> bool:
+        return not self.wordless and any(note.lyrics for note in self.notes)

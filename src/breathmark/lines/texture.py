@@ -1,0 +1,173 @@
+"""What `breathmark.lines.tune` knows of each note of a texture: its chord, its neighbours, and whether it returns."""
+
+from functools import cached_property
+
+import numpy as np
+
+from breathmark.music.arrays import Floats, Integers
+from breathmark.music.heads import Heads
+from breathmark.music.score import QUARTER
+from breathmark.networks.recurrence import Array
+from breathmark.networks.tagger import Steps
+
+_TOGETHER = QUARTER // 18  # notes that follow each other so closely are one chord
+_NEAR = 7  # semitones either way within which a line may go on
+_OFFSETS = np.array([*range(-_NEAR, _NEAR + 1), -12, 12])
+_LAGS = 8
+_FAR = 1e4  # quarter notes
+
+
+def _smoothed(values: Floats, reach: int) -> Floats:
+    """The mean over so many neighbours either way, along the last axis."""
+    index = np.arange(values.shape[-1])
+    start, stop = np.maximum(index - reach, 0), np.minimum(index + reach + 1, len(index))
+    sums = np.cumsum(values, axis=-1, dtype=float)
+    return (sums[..., stop - 1] - sums[..., start] + values[..., start]) / (stop - start)
+
+
+def _ratio(first: Floats, second: Floats) -> Floats:
+    return np.log2(first / second).clip(-3, 3) / 2
+
+
+class Texture:
+    """Sounding notes, chord by chord and from the top down, with one row for a unison. Times are quarter notes."""
+
+    def __init__(self, notes: Heads) -> None:
+        order = notes.onset.argsort(kind="stable")
+        moment = np.empty_like(order)
+        moment[order] = np.cumsum(np.diff(notes.onset[order], prepend=notes.onset.min()) > _TOGETHER)
+        keys = moment * 128 + 127 - notes.pitch.clip(0, 127)
+        order = keys.argsort(kind="stable")
+        unisons = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        self.rows = order[unisons]  # in the notes
+        self.moment, self.pitch = moment[self.rows], notes.pitch[self.rows].clip(0, 127)
+        self.tops = np.flatnonzero(np.diff(self.moment, prepend=-1))
+        self.times = notes.onset[self.rows[self.tops]] / QUARTER
+        self.onset = self.times[self.moment]
+        held = np.maximum(notes.held[order] / QUARTER, 1 / 32)
+        self.held, self.longest = np.minimum.reduceat(held, unisons), np.maximum.reduceat(held, unisons)
+        self.doubled = np.diff(unisons, append=len(order)) > 1
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def plan(self) -> list[Steps]:
+        """The network steps by notes, by pitches, by chords, by eight chords, and with each return folded in."""
+
+        def by(keys: Integers) -> Steps:
+            order = keys.argsort(kind="stable")
+            firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+            return Steps(firsts, np.array([len(firsts)]), order)
+
+        notes, chords, bars = (
+            Steps(rows, np.array([len(rows)])) for rows in (np.arange(len(self)), self.tops, self.tops[::8])
+        )
+        return [notes, by(self.pitch), chords, bars, by(self._first_statements()), notes]
+
+    def _in_chord(self) -> list[Array]:
+        pitch, held = self.pitch, self.held
+        sizes = np.diff(self.tops, append=len(self))
+        rank = np.arange(len(self)) - self.tops[self.moment]
+        from_below = sizes[self.moment] - 1 - rank
+        columns = [rank == 0, rank == 1, rank == 2, from_below == 0, from_below == 1, np.log(sizes)[self.moment]]
+        for shift, there in (1, rank > 0), (-1, from_below > 0):
+            interval = np.abs(np.roll(pitch, shift) - pitch) * there
+            columns += [np.minimum(interval, 24) / 12, interval == 12, (interval > 0) & (interval < 5)]
+            likeness = _ratio(held, np.roll(held, shift)) * there
+            columns += [likeness, there & (np.abs(likeness) < 0.08)]
+        return [*columns, self.doubled, _ratio(self.longest, held)]
+
+    def _in_time(self) -> list[Array]:
+        gaps = np.diff(self.times, prepend=self.times[0] - 4, append=self.times[-1] + 4)
+        before, after = gaps[:-1][self.moment], gaps[1:][self.moment]
+        usual = np.exp(_smoothed(np.log(gaps[1:]), 32))[self.moment]
+        lengths = [_ratio(self.held, 0.5 + 0 * usual), _ratio(self.held, after), _ratio(self.held, usual)]
+        value = np.rint(12 * np.log2(self.held)).astype(np.int64) + 60
+        lengths += [np.log(np.bincount(value)[value] / len(value)) / 2 + 1.5, np.log2(self.held).clip(-5, 3) ** 2 / 8]
+        edges = np.exp(-(self.onset - self.times[0]) / 24), np.exp(-(self.times[-1] - self.onset) / 24)
+        return [*lengths, _ratio(before, usual), _ratio(after, usual), np.log2(usual).clip(-4, 2) / 2 + 0.5, *edges]
+
+    def _in_register(self) -> list[Array]:
+        pitch, top = self.pitch, self.pitch[self.tops]
+        counts, on_top = np.bincount(pitch, minlength=128), np.bincount(top, minlength=128)
+        classes = np.bincount(pitch % 12, minlength=12)
+        return [
+            (pitch - 66) / 12,
+            3 * (counts.cumsum() - counts / 2)[pitch] / len(pitch) - 1.5,
+            on_top[pitch] / counts[pitch],
+            np.log(counts[pitch] / counts.max()) / 2,
+            classes[pitch % 12] / classes.max(),
+            *((pitch - _smoothed(top, reach)[self.moment]) / 12 for reach in (3, 24)),
+        ]
+
+    def _among_neighbours(self) -> list[Array]:
+        """From piano rolls of when each key was last struck and released, and is next struck."""
+        column = self.pitch - self.pitch.min() + 12
+        shape = len(self.times) + 2, column.max() + 13
+        onset = (self.onset - self.times[0]).astype(np.float32)
+        struck, released, coming = (np.full(shape, value, np.float32) for value in (-_FAR, -_FAR, onset[-1] + _FAR))
+        struck[self.moment + 1, column] = coming[self.moment + 1, column] = onset
+        released[self.moment + 1, column] = onset + self.longest
+        np.maximum.accumulate(struck, out=struck)
+        np.maximum.accumulate(released, out=released)
+        coming = np.minimum.accumulate(coming[::-1])[::-1].copy()
+        cells = self.moment * shape[1] + column + _OFFSETS[:, None]
+        since, until = onset - struck.take(cells), coming.take(cells + 2 * shape[1]) - onset
+        overhang = (released.take(cells) - onset)[:-2]
+        end_gap = until[:-2] - self.held.astype(np.float32)
+        sounding = released[:-2] > (self.times - self.times[0] + 0.1)[:, None].astype(np.float32)
+        under = sounding.cumsum(axis=1, dtype=np.int8)
+        above = under[self.moment, -1] - under[self.moment, column]
+        steps = slice(_NEAR - 2, _NEAR + 3)
+        return [
+            *(1 / (1 + since)),
+            *(1 / (1 + until)),
+            *(np.exp(-6 * np.abs(gaps[near]).min(axis=0)) for gaps in (overhang, end_gap) for near in (steps, ...)),
+            *(np.tanh(gaps[near].min(axis=0)) for gaps in (-overhang, end_gap) for near in (steps, ...)),
+            above > 0,
+            np.minimum(above, 4) / 2,
+            np.minimum(under[self.moment, column], 6) / 3,
+        ]
+
+    @cached_property
+    def _echoes(self) -> tuple[Integers, Floats]:
+        """At each distance at which the piece repeats itself, each note's like or -1, and the share with one nearby."""
+        step = np.rint(self.onset * 12).astype(np.int64)
+        top_step, top = step[self.tops], self.pitch[self.tops]
+        figure = np.zeros_like(top)
+        for ahead in range(3):
+            figure = figure << 14 | np.roll(top, -ahead) << 7 | (np.roll(top_step, -ahead) - top_step) & 127
+        order = figure.argsort(kind="stable")
+        distances: list[Integers] = [
+            (top_step[order][apart:] - top_step[order][:-apart])[figure[order][apart:] == figure[order][:-apart]]
+            for apart in (1, 2, 3)
+        ]
+        lags, votes = np.unique(np.concatenate(distances), return_counts=True)
+        lags = lags[lags >= 72][np.argsort(-votes[lags >= 72], kind="stable")[:_LAGS]]
+        keys = step * 128 + 127 - self.pitch
+        sought = keys + 128 * np.concatenate([lags, -lags])[:, None]
+        like = np.minimum(keys.searchsorted(sought), len(keys) - 1)
+        hits = keys[like] == sought
+        return np.where(hits, like, -1), _smoothed(hits, 24)
+
+    def _first_statements(self) -> Integers:
+        like, fit = self._echoes
+        first = np.where((like >= 0) & (fit > 0.4), like, len(self)).min(axis=0, initial=len(self))
+        first = np.minimum(first, np.arange(len(self)))
+        for _ in range(3):
+            first = first[first]
+        return first
+
+    def _returns(self) -> list[Array]:
+        """Whether a note comes again when its passage does. A tune keeps its notes while its accompaniment varies."""
+        like, fit = self._echoes
+        weight = fit**4 * (like >= 0)
+        share = weight.sum(axis=0) / ((fit**4).sum(axis=0) + 0.01)
+        as_long = (weight * np.exp(-10 * np.abs(_ratio(self.held[like], self.held)))).sum(axis=0) / (
+            weight.sum(axis=0) + 0.01
+        )
+        return [share, share - _smoothed(share, 24), as_long, fit.max(axis=0, initial=0), (fit > 0.4).sum(axis=0) / 3]
+
+    def features(self) -> Array:
+        groups = self._in_chord(), self._in_time(), self._in_register(), self._among_neighbours(), self._returns()
+        return np.array([column for group in groups for column in group], np.float32).T
