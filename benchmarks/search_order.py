@@ -11,7 +11,8 @@ import breathmark
 from breathmark.commands.search import Search
 from timing import corpora
 
-QUERIES = 60
+QUERIES = {"halves swapped": 100, "repeats written out": 30}
+CHANGED_QUERIES = 30
 CHANGED_SHARE = 0.15
 
 
@@ -47,10 +48,10 @@ def main():
     search = Search(tunes, jobs=1)
     metred = [tune for tune in tunes if all(tune.meter) and len(tune) >= 40]
     half = "tuning" if "--tuning" in sys.argv else "held out"
-    chosen = Random(0).sample(metred[half != "tuning" :: 2], QUERIES)
     orders = {"halves swapped": lambda a, b: b + a, "repeats written out": lambda a, b: a + a + b + b}
     for name, order in orders.items():
         for random, how in ((None, ""), (Random(1), f", {CHANGED_SHARE:.0%} of the notes changed")):
+            chosen = Random(0).sample(metred[half != "tuning" :: 2], CHANGED_QUERIES if random else QUERIES[name])
             queries = [rebuilt(tune, order(*strains(tune)), random) for tune in chosen]
             rankings = search.rankings(queries, top=2)
             found = sum(ranking.query.id in [match.id for match in ranking.matches] for ranking in rankings)
