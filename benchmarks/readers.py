@@ -1,6 +1,7 @@
 """Each reader beside music21 on the same files, in one process, with imports and music21's cache left out.
 
-Only files that both read are counted. music21 reads neither EsAC nor JSON Lines, so it gets the same songs in kern.
+Both sides make a whole score and analyse nothing. Only files that both read are counted.
+music21 reads neither EsAC nor JSON Lines, so it gets the same songs in kern.
 Verovio is the peer for the MEI files that music21 cannot read.
 """
 
@@ -24,7 +25,7 @@ TARGET = 5
 
 
 def ours(path):
-    return breathmark.notes(path, jobs=1, on_problem=lambda problem: None)
+    return breathmark.read(path, jobs=1, on_problem=lambda problem: None)
 
 
 def by_music21(path):
@@ -119,7 +120,7 @@ def main(count):
         compare("EsAC", esac_with_twins(count, scratch), by_music21)
         songs = collections["kern, Essen"]
         for song in songs:
-            (scratch / f"{song.stem}.jsonl").write_text(json_line(breathmark.to_record(ours(song)[0])), "utf-8")
+            (scratch / f"{song.stem}.jsonl").write_text(json_line(breathmark.to_record(breathmark.notes(song)[0])), "utf-8")
         compare("JSON Lines", [(scratch / f"{song.stem}.jsonl", song) for song in songs], by_music21)
 
 

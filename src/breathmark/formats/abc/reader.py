@@ -17,7 +17,7 @@ from breathmark.music.score import Part, Score, Voice
 
 _STRAY_MUSIC = (
     "this music is not read, because a blank line has ended the tune before it; "
-    "remove that line, or start a new tune with X:"
+    "remove the blank line, or start a new tune with X:"
 )
 
 
