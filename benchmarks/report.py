@@ -1,13 +1,11 @@
-"""The report's speed and size, each beside a peer: one song, a sonata movement, and 1,000 melodies of all kinds.
+"""The report's speed and size, beside segment's, for 1,000 melodies from all the corpora and formats.
 
 With --check, every engraved melody is also read back and compared with its notes, which takes about as long again.
 """
 
 import argparse
-import os
 import random
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -15,12 +13,10 @@ from pathlib import Path
 
 import breathmark
 from breathmark.formats import format_of
-from timing import BREATHMARK, corpora, music21_parsing, timed
+from timing import BREATHMARK, corpora, timed
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT / "tests"))
-SONG = ROOT / "examples" / "greensleeves.krn"
-SONATA = "mozart_piano_sonatas-K333-1.mscx"
 # How many melodies to draw from each folder.
 SAMPLE = {
     **{"essen": 170, "mtc": 190, "kolberg": 120, "esac": 80, "chorales": 60, "hymns": 40, "gttm": 40},
@@ -86,35 +82,23 @@ def check(page_path):
         print(f"{count:6} {outcome}")
 
 
-def compare(name, inputs, page, peer_name, peer, repeats=1):
-    """Both run in one process. The times are CPU seconds, Verovio's own process included."""
-    ours = timed([*BREATHMARK, "report", inputs, "-o", page, "--jobs", "1"], repeats).cpu_seconds
-    theirs = timed(peer, repeats).cpu_seconds
-    size = f"{page.stat().st_size / 1e6:.2f} MB"
-    print(f"{name}: {ours:.2f} s, {size}; {peer_name}: {theirs:.2f} s; ratio {ours / theirs:.2f}", flush=True)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="read every melody back")
     parser.add_argument("--seed", type=int, default=0, help="for the sample")
-    parser.add_argument("--open", action="store_true", help="also time the opening of each page in Chromium")
+    parser.add_argument("--open", action="store_true", help="also time the opening of the page in Chromium")
     parser.add_argument("--keep", type=Path, help="a new folder for the sample and the pages")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = (args.keep or Path(temporary)).absolute()
-        sample, sonata = folder / "sample", folder / "sonata.musicxml"
-        pages = song_page, sonata_page, many = [folder / f"{name}.html" for name in ("song", "sonata", "many")]
+        sample, many = folder / "sample", folder / "many.html"
         draw_sample(sample, args.seed)
-        # music21 does not read MuseScore's files, so both get an export.
-        export = ["mscore3", "-f", "-o", sonata, corpora() / "classical" / SONATA]
-        subprocess.run(export, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True)
-
-        compare("one song", SONG, song_page, "music21's parse", music21_parsing(SONG), 3)
-        compare("a sonata movement", sonata, sonata_page, "music21's parse", music21_parsing(sonata), 3)
-        compare("1,000 melodies", sample, many, "segment", [*BREATHMARK, "segment", sample, "--jobs", "1"])
-        for page in pages if args.open else ():
-            print(f"{page.name} opens in {opening(page):.2f} s")
+        page = timed([*BREATHMARK, "report", sample, "-o", many, "--jobs", "1"]).cpu_seconds
+        phrases = timed([*BREATHMARK, "segment", sample, "--json", "--jobs", "1"]).cpu_seconds
+        print(f"CPU time: report {page:.1f} s, segment {phrases:.1f} s, {page / phrases:.1f} times the time")
+        print(f"The page has {many.stat().st_size / 1e6:.1f} MB")
+        if args.open:
+            print(f"It opens in {opening(many):.2f} s")
         if args.check:
             check(many)
 

@@ -125,6 +125,15 @@ def test_marks_that_are_newer_than_a_correction_are_shown_and_asked_about(tab, t
     assert (tab.boundaries, tab.run("$('#dispute').hidden")) == (kept, True)
 
 
+def test_a_models_marks_keep_their_doubts_and_never_displace_a_correction(tab, tmp_path):
+    melody = breathmark.notes(TWINKLE)[0]
+    report(melody.with_phrases([6, 13], "model", "told"), tmp_path / "r.html", model=HESITANT)
+    assert tab.open(tmp_path / "r.html").numbers(".knob.doubtful", "boundary") == [6]
+    tab.click("#confirm")
+    report(melody.with_phrases([27], "model", "told"), tmp_path / "r.html", model=HESITANT)
+    assert (tab.open(tmp_path / "r.html").boundaries, tab.in_sight("#take-file")) == ([6, 13], True)
+
+
 def test_a_saved_correction_never_lands_on_other_notes(tab, tmp_path):
     melody = tune([60, 62, 64, 65], phrase_ends=[3])
     report(melody, tmp_path / "r.html")

@@ -34,6 +34,8 @@ def test_the_levels_are_nested_spans_that_lead_to_their_notes(tab, tmp_path, lev
     assert tab.in_sight(f'[data-note="{first}"]')
     tab.click("#play-choice")
     assert tab.heard() == list(breathmark.notes(TWINKLE).pitch[first:])
+    tab.click("#to-map")
+    assert tab.in_sight(".level.shown")
 
 
 def test_the_brackets_move_between_levels_and_one_is_accepted(tab, tmp_path, levels):

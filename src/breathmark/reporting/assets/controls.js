@@ -63,6 +63,7 @@ const BUTTONS = {
   later: (view) => view.nudge(view.choice.note, 1),
   keep: ({ editor, choice }) => editor.keep(choice.note),
   "play-choice": (view) => view.playback.play(view.chosenPassage),
+  "to-map": () => byId("map").scrollIntoView({ block: "nearest" }),
   expand: (view) => view.expand(),
   close: (view) => view.choose({}),
 };

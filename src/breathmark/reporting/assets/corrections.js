@@ -34,9 +34,10 @@ export function isDisputed(row, stored) {
   return Boolean(stored && row.markedBy) && !sameEnds(stored.ends, row.ends) && !sameEnds(stored.marks, row.ends);
 }
 
-/** The correction in force, or null. Newer marks come first; an editor's are taken as older unless we know better. */
+/** The correction in force, or null. In a dispute, it gives way only to a person's marks that are known to be newer. */
 export function correctionOf(row, stored = storedFor(row)) {
-  return isDisputed(row, stored) && ("marks" in stored || row.markedBy !== "file") ? null : stored;
+  const givesWay = () => row.markedBy === "user" || (row.markedBy === "file" && "marks" in stored);
+  return isDisputed(row, stored) && givesWay() ? null : stored;
 }
 
 export function saveCorrection(row, correction) {

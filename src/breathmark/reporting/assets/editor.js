@@ -114,8 +114,8 @@ export class Editor {
   /** Whether a boundary is a model's doubtful guess, which nobody has settled. */
   isOpen(note) {
     const { row, models } = this.melody;
-    const settled =
-      this.checked || this.correction?.settled.includes(note) || (row.markedBy && row.ends.includes(note));
+    const byPerson = ["file", "user"].includes(row.markedBy) && row.ends.includes(note);
+    const settled = byPerson || this.checked || this.correction?.settled.includes(note);
     return !settled && this.ends.includes(note) && models[0].probability[note] < report.doubtful[1];
   }
 
