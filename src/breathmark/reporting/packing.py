@@ -55,14 +55,14 @@ def key_name(name: str) -> str:
 def part_name(melody: Melody, among_others: bool = False) -> str:
     """The part's name, or else the number that ``--part`` takes. A tune on its own needs neither."""
     if melody.part != melody.part_number:
-        return melody.part or ""
+        return melody.part if melody.part and (among_others or melody.part != "Voice") else ""
     return f"Part {melody.part}" if melody.part and (among_others or melody.part != "1") else ""
 
 
 def _facts(melody: Melody, part: str) -> list[str]:
     if melody.part_confidence is not None:
         reason = f" ({melody.part_reason})" if melody.part_reason else ""
-        part = f"{part or 'This part'}, taken for the melody with a chance of {melody.part_confidence:.0%}{reason}"
+        part = f"{part or 'This part'}, taken for the melody with a chance of {min(melody.part_confidence, 0.99):.0%}{reason}"
     key = key_of(melody)
     name = key_name(f"{key.tonic} {key.mode}")
     meters = list(filter(None, dict.fromkeys(melody.meter)))

@@ -3,7 +3,7 @@
 import { sameEnds } from "page/corrections.js";
 import { button, byId, element } from "page/dom.js";
 import { cadencePassage, entryLabel, entryTitle, keyPassage, spanPassage } from "page/passages.js";
-import { phrasesOf } from "page/phrases.js";
+import { familyOf, phrasesOf } from "page/phrases.js";
 import { counted, primed, shortKey } from "page/words.js";
 
 const LETTER_PIXELS = 8.5; // enough for a wide font
@@ -14,7 +14,8 @@ let axis = null;
 
 const share = (time) => (time - axis.start) / (axis.end - axis.start);
 const pixelsAt = (time) => share(time) * axis.pixels;
-const fitting = (pixels, ...labels) => labels.find((label) => LETTER_PIXELS * label.length <= pixels) ?? "";
+const widthOf = (label) => LETTER_PIXELS * (label.length - 0.6 * (label.split("′").length - 1));
+const fitting = (pixels, ...labels) => labels.find((label) => widthOf(label) <= pixels) ?? "";
 
 function placed(node, start, end) {
   node.style.left = `${100 * share(start)}%`;
@@ -35,7 +36,7 @@ function barRow({ notes, record }) {
   const numbers = notes.map(({ id, start }) => {
     const bar = record.bar[id];
     if (bar === null || bar === "0" || bar === record.bar[id - 1] || record.bar[0] === record.bar.at(-1)) return null;
-    const width = LETTER_PIXELS * bar.length;
+    const width = widthOf(bar);
     if (pixelsAt(start) < free || pixelsAt(start) + width > axis.pixels) return null;
     free = pixelsAt(start) + width + 22;
     return placed(element("span", {}, bar), start);
@@ -49,7 +50,7 @@ function levelRow(view, level) {
     const passage = spanPassage(melody, phrase, level);
     const end = melody.notes[phrase.last + 1]?.start ?? passage.end;
     const letter = primed(phrase.letter);
-    const label = fitting(pixelsAt(end) - pixelsAt(passage.start) - 3, letter, letter.slice(0, 1));
+    const label = fitting(pixelsAt(end) - pixelsAt(passage.start) - 3, letter, familyOf(phrase));
     const choose = () => view.goTo(sameEnds(level.ends, editor.ends) ? { phrase: phrase.number } : { passage });
     const span = mapButton(label, passage.title, "span", choose);
     span.style.setProperty("--colour", phrase.colour);

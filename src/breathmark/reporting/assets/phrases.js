@@ -4,7 +4,7 @@ const UNLETTERED = "#8a8a8a";
 
 const spansOf = (ends) => ends.map((last, index) => ({ first: index ? ends[index - 1] + 1 : 0, last }));
 const spanName = ({ first, last }) => `${first}-${last}`;
-const familyOf = (phrase) => phrase.letter.replaceAll("'", "");
+export const familyOf = (phrase) => phrase.letter.replaceAll("'", "");
 
 /** Letters cannot be worked out here, so they come from whichever known phrasing has most of these phrases. */
 function closestPhrasing(melody, spans) {
