@@ -13,6 +13,7 @@ nav:
   - recipes.md
   - options.md
   - formats.md
+  - midi.md
   - musescore.md
   - annotate.md
   - report.md

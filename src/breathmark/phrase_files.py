@@ -15,6 +15,7 @@ from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
+from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.output import FilePath, Output, Shareable, sealed
 from breathmark.phrases.segmentation import Segmentation
@@ -45,10 +46,10 @@ def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
     melody = replace(result.melody, source=shareable(result.melody.source))
     whole = {"id": melody.id, "source": melody.source, "piece": melody.piece, "part_number": melody.part_number}
     files = []
-    for number, (first, last) in enumerate(melody.spans, 1):
-        # Without the list of all boundaries, a cut costs the phrase's length and not the melody's.
-        phrase = replace(melody, phrase_ends=(last,), id=f"{melody.id}-{number}").excerpt(first, last)
-        where = {"phrase_of": whole, "phrase": number, "first_note": first}
+    for heard in whole_phrases(melody):
+        name = "-".join(str(part) for part in (melody.id, heard.number, heard.ending) if part is not None)
+        phrase = replace(heard.cut_from(melody), id=name)
+        where = {"phrase_of": whole, "phrase": heard.number, "first_note": heard.runs[0][0]}
         if form == "midi":
             files.append(clip(phrase, json_line(where).encode().rstrip()))
         else:

@@ -7,6 +7,7 @@ from math import exp
 import numpy as np
 
 from breathmark.lines.line import MELODY, Line
+from breathmark.music.arrays import distinct
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
 from breathmark.music.voices import copied, joined_lyrics
@@ -44,7 +45,7 @@ def _tune(voices: Sequence[Voice], played: bool) -> tuple[list[Note], float]:
     heads = heads_of(voices)
     sounding, first = heads.sounding()
     found = find_tune(sounding)
-    starts = np.unique(first)[found.rows]
+    starts = distinct(first)[found.rows]
     # A tied note gives way to the tune's next.
     until = np.full(len(first), -1)
     until[starts] = [*heads.onset[starts[1:]], heads.onset.max() + 1]

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from breathmark.music.arrays import Floats, Integers
+from breathmark.music.arrays import Floats, Integers, distinct
 from breathmark.music.meter import metric_levels
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
@@ -117,7 +117,7 @@ def _network() -> Network:
 def heard(onset: Integers, duration: Integers, pitch: Integers) -> tuple[Integers, Floats]:
     """The different onsets, in cells, and for each the log chance of each strength."""
     cell = (onset + CELL // 2) // CELL
-    cells = np.unique(cell)
+    cells = distinct(cell)
     chances = []
     for start, stop in pairwise([*(part[0] for part in np.array_split(cells, -(-len(cells) // _AT_ONCE))), np.inf]):
         inside = (cell >= start) & (cell < stop)

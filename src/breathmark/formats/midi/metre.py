@@ -59,11 +59,11 @@ def _best_reading(cells: Integers, chances: Floats, meter: str, long_pickup: flo
 
 
 def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> bool:
-    """Whether far more is struck on the downbeats than anywhere else, which spares most files the network."""
+    """Whether clearly more is struck on the downbeats than anywhere else, which spares most files the network."""
     bar = int(stretch.bar) // CELL
     weights = np.bincount((onset - int(stretch.start)) // CELL % bar, np.minimum(duration, 2 * QUARTER), bar)
     weights[bar // 2] *= 0.8
-    return bool(weights[0] > 1.5 * weights[1:].max())
+    return bool(weights[0] > min(1 + 7 / len(onset) ** 0.5, 1.5) * weights[1:].max())
 
 
 def _is_usable(meter: str | None) -> bool:

@@ -19,7 +19,7 @@ from breathmark.formats.midi.metre import Listener, states_bars
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.music.arrays import Integers
+from breathmark.music.arrays import Integers, distinct
 from breathmark.music.barring import regular_bars
 from breathmark.music.heads import Played, played_voice
 from breathmark.music.score import LINE_END, QUARTER, Part, Score, Sound, Syllable, Timeline, Voice
@@ -99,7 +99,7 @@ def _timeline(played: Played, click: Click | None, conductor: Conductor, options
         stated, adrift = regular_bars([(upbeat, meter)]), True
     settled = not doubt or (options.pickup is not None and states_bars(stated, played.onset))
     inferred = None if settled else Listener(played, adrift).bars(stated, may_change=not meter)
-    timeline = conductor.timeline(inferred or stated, np.unique(played.onset).tolist())
+    timeline = conductor.timeline(inferred or stated, distinct(played.onset).tolist())
     return replace(timeline, meter_inferred=bool(inferred))
 
 
@@ -131,7 +131,7 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
     names = _first_texts([track[TRACK_NAME] + track[INSTRUMENT_NAME] for track in tracks], options.encoding)
     # The name of the only track, or of a first track that has no notes, is the song's.
     song_name = names[0] if len(tracks) == 1 or struck.part[0] >= CHANNELS else ""
-    click = None if layout.by_the_clock else find_click(np.unique(struck.on) / quarter)
+    click = None if layout.by_the_clock else find_click(distinct(struck.on) / quarter)
     conductor = Conductor(tracks, layout, click is None, int(struck.off.max()))
     channels = _channels(struck, names, Instruments(data, events))
     if not any(len(channel.rows) for channel in channels):

@@ -69,14 +69,28 @@ def read_notes(events: Events, quarter: int) -> Struck:
     return notes.take(order[(notes.off > notes.on)[order]])
 
 
+def _plain_and_tangled(notes: Struck) -> tuple[Integers, Integers]:
+    """The top row of each chord that has a silence or a clean change on both sides, and the rows of all others."""
+    shift = (np.diff(notes.part, prepend=-1) != 0).cumsum() * (notes.off.max() + 1)
+    on, reach = notes.on + shift, np.maximum.accumulate(notes.off + shift)
+    opens = np.diff(on, prepend=-1) != 0
+    clean = np.append(on >= np.append(0, reach[:-1]), True)[np.append(opens, True)]
+    plain = (clean[:-1] & clean[1:])[opens.cumsum() - 1]
+    # Of a doubled top note, the first counts.
+    rises = np.flatnonzero(opens | (np.diff(notes.pitch, prepend=-1) != 0))
+    tops = rises[np.append(opens[rises[1:]], True)]
+    return tops[plain[tops]], np.flatnonzero(~plain)
+
+
 def skyline(notes: Struck, spread: float) -> Integers:
     """The rows of each part's top line: the top of each chord, and nothing that starts beneath a held note.
 
     The notes of a chord may start up to ``spread`` ticks apart.
     """
+    plain, rows = _plain_and_tangled(notes)
     line: list[int] = []
     last_part = last_on = last_off = last_pitch = -1
-    for row, (part, on, off, pitch) in enumerate(zip(*(column.tolist() for column in notes[:4]))):
+    for row, part, on, off, pitch in zip(rows.tolist(), *(column[rows].tolist() for column in notes[:4])):
         gap = on - last_on
         if part == last_part and gap <= spread and 4 * gap <= last_off - last_on:
             if pitch <= last_pitch:
@@ -88,4 +102,4 @@ def skyline(notes: Struck, spread: float) -> Integers:
         else:
             continue
         last_part, last_on, last_off, last_pitch = part, on, off, pitch
-    return np.array(line, np.int64)
+    return np.sort(np.append(plain, np.array(line, np.int64)))
