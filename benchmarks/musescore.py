@@ -138,10 +138,11 @@ def copies(args):
         saves = [(path, Path(f"{path}.{ending}")) for path in marked for ending in ("mscz", "musicxml")]
         saved_by_musescore(saves)
         for path, saved in saves:
-            same = saved.exists() and marked_times(breathmark.notes(saved, jobs=1)[0]) == marked_times(marked[path])
+            back = breathmark.notes(saved, jobs=1, on_problem=print)
+            same = bool(back) and marked_times(back[0]) == marked_times(marked[path])
             tally[f"saved by MuseScore 3 as {saved.suffix}, with the same marks and credit"] += same
-            if not same:
-                print(f"{saved.name} {'differs' if saved.exists() else 'was not written'}")
+            if back and not same:
+                print(f"{saved.name} differs")
     print(f"{len(paths)} files, of which {len(marked)} are of version 2 or 3")
     for what, count in tally.items():
         print(f"{what}: {count}")
