@@ -62,7 +62,8 @@ def part_name(melody: Melody, among_others: bool = False) -> str:
 def _facts(melody: Melody, part: str) -> list[str]:
     if melody.part_confidence is not None:
         reason = f" ({melody.part_reason})" if melody.part_reason else ""
-        part = f"{part or 'This part'}, taken for the melody with a chance of {min(melody.part_confidence, 0.99):.0%}{reason}"
+        chance = min(melody.part_confidence, 0.99)
+        part = f"{part or 'This part'}, taken for the melody with a chance of {chance:.0%}{reason}"
     key = key_of(melody)
     name = key_name(f"{key.tonic} {key.mode}")
     meters = list(filter(None, dict.fromkeys(melody.meter)))
