@@ -62,6 +62,11 @@ def test_the_plan_is_named_from_the_signs(phrases, signs, wanted):
     assert names(form_of(signed(piece(phrases), *signs))) == [wanted]
 
 
+def test_variations_are_no_rondo():
+    repeats = [(onset, kind) for onset in range(32, 161, 32) for kind in ("repeat_end", "repeat_start")]
+    assert names(form_of(signed(piece("A B C D A B E F A B"), *repeats[:-1]), [2] * 5)) == []
+
+
 def test_in_a_song_the_words_tell_strophes_from_a_refrain():
     def sung(phrases, words):
         syllables = [word for word in words.split() for _ in range(32)]

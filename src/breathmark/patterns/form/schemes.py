@@ -30,7 +30,9 @@ class Plan:
     """A melody's phrases and their relations, as the evidence for a name."""
 
     def __init__(self, melody: Melody, phrases: Sequence[Span], relations: Sequence[Relation]) -> None:
-        self.melody, self.phrases, self.relations = melody, phrases, relations
+        self.melody, self.phrases = melody, phrases
+        # The first notes of each two phrases of which the later is the earlier on other steps.
+        self.moved = {(phrases[r.source].first, phrases[r.target].first) for r in relations if r.change.steps % 7}
         sections = (section for section, _ in melody_passes(melody) if section.repeated) if melody.signs else ()
         times = dict.fromkeys((section.stretches[0][0], section.stretches[-1][1]) for section in sections)
         self.repeated = [(start, stop) for start, stop in times if stop - start >= 3 * bar_ticks_at(melody, 0)]
@@ -40,9 +42,7 @@ class Plan:
 
     def _at_home(self, theme: Span, later: Span) -> bool:
         """Whether a span that has the letter of an earlier one starts in its key."""
-        starts = theme.first, later.first
-        own = (r for r in self.relations if (self.phrases[r.source].first, self.phrases[r.target].first) == starts)
-        return not any(relation.change.steps % 7 or relation.change.inverted for relation in own)
+        return (theme.first, later.first) not in self.moved
 
     def _between(self, start: int, stop: int) -> Sequence[Span]:
         """The phrases between two times."""
@@ -70,17 +70,12 @@ class Plan:
     def _recapitulated(self, exposition: Sequence[Span], back: Span) -> Sequence[Span]:
         """The phrases in the second half of an exposition that come back in another key."""
         middle = (exposition[0].first + exposition[-1].last) / 2
-        sources = {
-            self.phrases[relation.source]
-            for relation in self.relations
-            if relation.change.steps % 7 and self.phrases[relation.target].first > back.first
-        }
-        return [span for span in exposition if span in sources and span.last > middle]
+        sources = {source for source, target in self.moved if target > back.first}
+        return [span for span in exposition if span.first in sources and span.last > middle]
 
     def halves(self) -> Found | None:
         """Binary or sonata form, where repeat signs divide the piece in two."""
-        melody = self.melody
-        repeated = self.repeated
+        melody, repeated = self.melody, self.repeated
         if not 0 < len(repeated) < 3:
             return None
         first, second = self._between(*repeated[0]), self._between(repeated[0][1], melody.end_tick)
@@ -148,7 +143,11 @@ class Plan:
         episodes = [set(_families(episode)) for episode in turns[1 : len(turns) - 1 : 2]]
         different = any(one.isdisjoint(other) for one, other in pairwise(episodes))
         same_words = all(self._first_words(part) == self._first_words(theme) for part in refrains)
-        if different and same_words and min(map(total_bars, turns[:5])) >= _SHORTEST_PART:
+        # The halves of a theme and its variations alternate too.
+        varied = (
+            len(self.repeated) > 3 and len(set(refrains)) > 1 and all(len(turn) > len(set(turn)) for turn in turns[:4])
+        )
+        if different and same_words and not varied and min(map(total_bars, turns[:5])) >= _SHORTEST_PART:
             again = f"comes back in {_listed(places)}," if places else "is played again"
             return "rondo", f"the refrain of {self._place([theme])} {again} after different episodes"
         return None
