@@ -120,7 +120,9 @@ def main(count):
         compare("EsAC", esac_with_twins(count, scratch), by_music21)
         songs = collections["kern, Essen"]
         for song in songs:
-            (scratch / f"{song.stem}.jsonl").write_text(json_line(breathmark.to_record(breathmark.notes(song)[0])), "utf-8")
+            (scratch / f"{song.stem}.jsonl").write_text(
+                json_line(breathmark.to_record(breathmark.notes(song)[0])), "utf-8"
+            )
         compare("JSON Lines", [(scratch / f"{song.stem}.jsonl", song) for song in songs], by_music21)
 
 

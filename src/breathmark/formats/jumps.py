@@ -52,7 +52,9 @@ def _settled(jumps: Sequence[Jump], barlines: Sequence[Time]) -> set[tuple[Time,
         return barlines[min(index, len(barlines) - 1)]
 
     segni, codas = ([jump for jump in jumps if jump.kind == kind] for kind in ("segno", "coda"))
-    placed: set[tuple[Time, SignKind]] = {(closing(jump), jump.kind) for jump in jumps if jump.kind not in ("segno", "coda")}
+    placed: set[tuple[Time, SignKind]] = {
+        (closing(jump), jump.kind) for jump in jumps if jump.kind not in ("segno", "coda")
+    }
     # Old books write the sign twice, and mean that the second leads back to the first.
     later = {closing(jump) for jump in segni if jump.time > segni[0].time}
     if len(later) == 1 and not any(kind == "dal_segno" for _, kind in placed):
