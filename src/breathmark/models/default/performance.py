@@ -68,7 +68,7 @@ def steadied(notes: Notes) -> Notes:
     return notes
 
 
-def performed_timing(notes: Notes, random: np.random.Generator, freedom: Array | float = 1) -> tuple[Array, Array]:
+def performed_timing(notes: Notes, random: "np.random.Generator", freedom: Array | float = 1) -> tuple[Array, Array]:
     """Gaps and durations in seconds as a player without a click would give them.
 
     The tempo is anything from 60 to 160 and wanders by 3.5%, onsets are off by about 12 ms, and each note is
