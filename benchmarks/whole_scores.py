@@ -1,7 +1,7 @@
 """Melodies with phrases from the corpora of whole scores, to train and score the default model with.
 
-`python benchmarks/whole_scores.py FOLDER` writes those of train and dev there, with a table of splits that also lists
-the other corpora. It first trains two cadence models there, in about ten minutes.
+`python benchmarks/whole_scores.py FOLDER MODEL` writes those of train and dev there, with a table of splits that also lists
+the other corpora. It first trains two cadence models there, in about ten minutes. MODEL labels further lieder.
 """
 
 import csv
@@ -30,6 +30,7 @@ MISTIMED = (
     *("corelli-op03n10d", "corelli-op04n06g", "corelli-op04n07e", "cpe_bach_keyboard-wq56n01"),
     *("liszt_pelerinage-160_08", "liszt_pelerinage-161_01"),
 )
+_MOST_DOUBT = 0.5
 _FINEST = 3  # notes in a group
 
 
@@ -70,8 +71,8 @@ def classical_counts(melody, phrases, ends):
     return Counts(hits=hits, found=len(ends) - 1, marked=len(phrases) - 1)
 
 
-def lieder(*splits):
-    """The songs whose capitals show the lines of the poem."""
+def lieder(*splits, guesser=None):
+    """The songs whose capitals show the lines of the poem. A guesser reads the words of the rest of train."""
     with (corpora() / "lieder-splits.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["split"] in {"train", *splits}]
     paths = {path.stem: path for path in (corpora() / "lieder").rglob("*.mxl")}
@@ -80,9 +81,13 @@ def lieder(*splits):
     written = song_lines.spellings(melodies[row["id"]] for row in rows if row["id"] in melodies)
     for row in rows:
         melody = melodies.get(row["id"])
-        if melody and row["split"] in splits and (ends := song_lines.line_ends(melody, written)):
-            table_row = Row("lieder", row["id"], "lied", row["group"], row["split"])
+        table_row = Row("lieder", row["id"], "lied", row["group"], row["split"])
+        if not melody or not melody.syllables or row["split"] not in splits:
+            continue
+        if ends := song_lines.line_ends(melody, written):
             yield Labelled(melody.with_phrases(ends, "model", "capitals"), table_row)
+        elif guesser and row["split"] == "train" and (guess := guesser([melody.unmarked()])[0]).doubt < _MOST_DOUBT:
+            yield Labelled(guess.melody, table_row)
 
 
 def band(*splits):
@@ -126,7 +131,7 @@ def _half(work):
     return crc32(work.encode()) % 2
 
 
-def write(folder, curves_of):
+def write(folder, curves_of, guesser):
     def unseen(items):
         for melody, row in items:
             learned = row.split == "train" and "cadence" in melody.evidence
@@ -137,7 +142,7 @@ def write(folder, curves_of):
     collections = {
         "chorales": unseen(chorales),
         "analysed": unseen(item for item, _ in classical(*splits) if not item.row.id.startswith(MISTIMED)),
-        "lieder": lieder(*splits),
+        "lieder": lieder(*splits, guesser=guesser),
         "band": band(*splits),
         "trees": trees(),
     }
@@ -153,4 +158,4 @@ def write(folder, curves_of):
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     target.mkdir(parents=True, exist_ok=True)
-    write(target, unseen_cadences(target))
+    write(target, unseen_cadences(target), breathmark.Segmenter(model=sys.argv[2]))

@@ -11,7 +11,7 @@ _SHORTEST_PERIOD = 8  # notes; in a shorter figure that goes round and round, so
 _DISPUTED = 0.6  # between two probabilities
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _PAUSE = re.compile(r"[.,;:!?—–]\W*$")
-_SETTING = ("slur", "line_end", "cadence_type", "accompaniment")
+_SETTING = ("slur", "line_end", "accompaniment")
 
 
 def _mixed(*columns: Integers) -> Integers:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
+from breathmark.models.default.notes import ABSENT, ACCOMPANIMENT, CADENCES, EVIDENCE, Notes
 from breathmark.models.default.performance import performed_timing, steadied
 from breathmark.models.default.words import WORD_COLUMNS
 from breathmark.networks.recurrence import Array
@@ -42,8 +42,8 @@ _TYPOGRAPHY = [WORD_COLUMNS.index(name) for name in ("punctuation", "capital_nex
 _EVIDENCE = {
     "no_slurs": ("slur",),
     "one_verse": ("mid_word",),
-    "unaccompanied": ("accompaniment", "fill", "bass", "cadence", "cadence_type", "arrival", "opening"),
-    "no_cadences": ("cadence", "cadence_type", "arrival", "opening"),
+    "unaccompanied": (*ACCOMPANIMENT, *CADENCES),
+    "no_cadences": CADENCES,
 }
 
 

@@ -4,6 +4,7 @@ An editor marks one level and does not say which. So each level is credited with
 marks, and as far as its usual length suits theirs, which keeps the levels apart and in order.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,14 @@ from breathmark.networks.recurrence import Array
 USUAL_LENGTHS = (40, 19, 9.5, 5)  # notes in a phrase of each level
 _SPREAD = 0.45  # of an editor's mean length about the level's, in doublings
 _UNWANTED_WEIGHT = 0.1  # teachers also teach the levels that no editor would mark
+_NOTES_A_CHOICE = 3  # neighbouring boundaries speak for a level together, not each on its own
+
+
+class Lesson(NamedTuple):
+    """What some teachers hear."""
+
+    heard: Hierarchy
+    share: Array  # of each melody's target
 
 
 class Gradient(NamedTuple):
@@ -33,16 +42,11 @@ def _suitability(notes: Runs, ends: Array, levels: int) -> Array:
 
 
 def gradient(
-    lattice: Lattice,
-    outputs: tuple[Array, Array, Array],
-    notes: Runs,
-    ends: Array,
-    taught: Hierarchy | None = None,
-    taught_share: float = 0,
+    lattice: Lattice, outputs: tuple[Array, Array, Array], notes: Runs, ends: Array, lessons: Sequence[Lesson] = ()
 ) -> Gradient:
     """Of the marks' negative log likelihood, by the lengths, the offsets and the log odds of the levels.
 
-    What is ``taught`` makes up its share of the target. Marks that the sieve dropped are left out.
+    Each lesson makes up its share of the target, and the marks the rest. Marks that the sieve dropped are left out.
     """
     lengths, offsets, wanted = outputs
     candidates, scores = lattice.candidates, lattice.scores(lengths)
@@ -56,14 +60,23 @@ def gradient(
     joint = np.add.reduceat(marks, candidates.starts, axis=1) - log_total + wanted
     joint += _suitability(notes, ends, len(offsets))
     likelihood = np.logaddexp.reduce(joint)
-    credit = np.exp(joint - likelihood) * (1 - taught_share)
+    marks_share = np.ones(len(notes.lengths)) - sum(lesson.share for lesson in lessons)
+    credit, chance = np.exp(joint - likelihood) * marks_share, np.exp(wanted)
 
     weight = credit[:, candidates.melody]
     by_scores = np.einsum("lc,lck->ck", weight.astype(np.float32), phrases)
-    by_scores[lasts, columns] -= 1 - taught_share
-    by_lengths, by_offsets = lattice.outputs_gradient(by_scores), weight * (boundaries - marked)
-    if taught:
-        weight = taught_share * (taught.wanted + _UNWANTED_WEIGHT)[:, candidates.melody]
-        by_offsets += weight * (boundaries - taught.levels[:, candidates.rows])
-        credit += taught_share * taught.wanted
-    return Gradient(-float(likelihood.sum()), by_lengths, by_offsets, np.exp(wanted) - credit)
+    by_scores[lasts, columns] -= marks_share[candidates.melody[lasts]]
+    by_offsets, by_wanted = weight * (boundaries - marked), chance * marks_share - credit
+    for (levels, choice), share in lessons:
+        taught = levels[:, candidates.rows]
+        if len(levels) == len(offsets):
+            by_offsets += (share * (choice + _UNWANTED_WEIGHT))[:, candidates.melody] * (boundaries - taught)
+            by_wanted += share * (chance - choice)
+            continue
+        # A teacher of one level can only say what all levels should come to together.
+        weight = chance[:, candidates.melody]
+        overall = (weight * boundaries).sum(axis=0)
+        weight *= share[candidates.melody] * (overall - taught[0]) / (overall * (1 - overall) + 1e-4)
+        by_offsets += weight * (boundaries * (1 - boundaries) + 1e-4)
+        by_wanted += np.add.reduceat(weight * (boundaries - overall), candidates.starts, axis=1) / _NOTES_A_CHOICE
+    return Gradient(-float(likelihood.sum()), lattice.outputs_gradient(by_scores), by_offsets, by_wanted)

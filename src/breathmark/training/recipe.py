@@ -32,7 +32,7 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
     recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
     steps = notes // recipe.notes_per_batch + 1
     recipe = replace(recipe, epochs=min(max(_FEWEST_STEPS // steps, Recipe.epochs), 30))
-    if adapting:
+    if adapting and not with_settings(replace(recipe, teachers=0), settings, "training").teachers:
         epochs = max(_ADAPTING_STEPS // steps, 2)
         recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0, dance_share=0.0)
     recipe = with_settings(recipe, settings, "training")

@@ -1,6 +1,6 @@
 """One default network with its optimisers, learning a batch at a time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,12 @@ from torch.nn import functional
 from breathmark.models.default import DefaultModel, Hierarchy
 from breathmark.models.default.crf import Lattice
 from breathmark.models.default.features import Features, note_features
-from breathmark.models.default.notes import Notes
+from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
 from breathmark.training.augmentation import augment
 from breathmark.training.divisions import as_dance_tunes
 from breathmark.training.layers import PRECISION, Descent
 from breathmark.training.network import Network, Shape
-from breathmark.training.objective import USUAL_LENGTHS, gradient
+from breathmark.training.objective import USUAL_LENGTHS, Lesson, gradient
 from breathmark.training.recipe import Recipe
 from breathmark.training.sampling import Excerpts, Pool
 
@@ -23,7 +23,7 @@ DANCE = "dance"
 _STYLE_CHANCE = 0.25  # how often the network is told the style
 _SIEVE_WEIGHT = 0.4
 _STYLE_WEIGHT = 0.15
-_TEACHERS_SHARE = 0.6  # of a student's target; the labels are the rest
+_TEACHERS_SHARE = 0.7  # of a student's target; the labels are the rest
 
 
 def sample_features(pool: Pool) -> Features:
@@ -40,18 +40,26 @@ class Trainer:
         teachers: Sequence[DefaultModel],
     ) -> None:
         self.pool, self.recipe, self.header, self.teachers = pool, recipe, header, teachers
-        self.afresh = start is None
+        self.adapting = bool(start and not teachers)
         hidden = (recipe.first_hidden, *[recipe.hidden] * (recipe.layers - 1))
-        shape = Shape.of(start.weights) if start else Shape(recipe.width, hidden, recipe.message, len(USUAL_LENGTHS))
+        shape = Shape.of(start.weights) if start else Shape(recipe.width, hidden, recipe.message, 0)
+        shape = shape if self.adapting else shape._replace(levels=len(USUAL_LENGTHS))
         self.network = Network(shape, sample_features(pool), header["features"], header["sieve"], recipe.dropout)
         if start:
-            weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in start.weights.items()}
-            self.network.load_state_dict(weights, strict=False)
+            self.network.take_over(start)
         self.descent = Descent(self.network, recipe.learning_rate, recipe.weight_decay, ("recurrences", "exchanges"))
 
-    def _taught(self, notes: Notes, features: Features) -> Hierarchy | None:
-        heard = [teacher.hierarchy(notes, features) for teacher in self.teachers]
-        return Hierarchy(*(np.mean(arrays, axis=0) for arrays in zip(*heard))) if heard else None
+    def _lessons(self, notes: Notes, features: Features) -> Iterator[Lesson]:
+        """One from the teachers of each kind. Those that cannot hear an accompaniment teach only lines without one."""
+        kinds = {bool(teacher.header["sieve"]) for teacher in self.teachers}
+        alone = notes.evidence[notes.starts, EVIDENCE.index("accompaniment")] == ABSENT
+        for kind in sorted(kinds):
+            teachers = [teacher for teacher in self.teachers if bool(teacher.header["sieve"]) == kind]
+            heard = [teacher.hierarchy(notes, features) for teacher in teachers]
+            fit = alone | ("accompaniment" in teachers[0].header["features"])
+            yield Lesson(
+                Hierarchy(*(np.mean(each, axis=0) for each in zip(*heard))), fit * _TEACHERS_SHARE / len(kinds)
+            )
 
     def step(self, excerpts: Excerpts, done: float, random: np.random.Generator) -> float:
         """Learn from one batch when ``done`` of all training is over. Returns the loss for each note."""
@@ -62,21 +70,21 @@ class Trainer:
             preferred = np.ones(len(styles), bool)
         notes, ends = augment(*phrased, done, random)
         features = note_features(notes, styles * (random.random(len(styles)) < _STYLE_CHANCE))
-        heard, taught = self.network(notes, features, PRECISION), self._taught(notes, features)
+        heard, lessons = self.network(notes, features, PRECISION), list(self._lessons(notes, features))
         outputs = heard.lengths, heard.offsets, heard.wanted * torch.from_numpy(preferred)
         lengths, offsets, wanted = (output.detach().numpy() for output in outputs)
         lattice = Lattice(heard.candidates, features, self.header["reach"])
-        share = _TEACHERS_SHARE if taught else 0
-        loss, *gradients = gradient(lattice, (lengths, offsets, wanted), notes, ends, taught, share)
+        loss, *gradients = gradient(lattice, (lengths, offsets, wanted), notes, ends, lessons)
         objective = torch.stack(
             [(out * torch.from_numpy(by).float()).sum() for out, by in zip(outputs, gradients)]
         ).sum()
         if self.header["sieve"]:
-            target = torch.from_numpy(ends * (1 - share) + (share * taught.overall(notes) if taught else 0)).float()
+            taught = (notes.spread(share) * (lesson.overall(notes) - ends) for lesson, share in lessons)
+            target = torch.from_numpy(ends + sum(taught, np.zeros(len(ends)))).float()
             objective += _SIEVE_WEIGHT * functional.binary_cross_entropy_with_logits(
                 heard.sieve, target, reduction="sum"
             )
-        if self.afresh:
+        if not self.adapting:
             objective += _STYLE_WEIGHT * functional.cross_entropy(
                 heard.style, torch.from_numpy(styles), reduction="sum"
             )
