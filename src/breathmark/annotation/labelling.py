@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import get_args
 
+from breathmark.batch.pieces import Piece
 from breathmark.errors import BreathmarkError
 from breathmark.formats.labels import LABEL_KINDS, Label
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Author, Melody
-from breathmark.music.score import Score, ticks
+from breathmark.music.score import ticks
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
@@ -22,12 +23,13 @@ def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
     return tuple(kind for kind in LABEL_KINDS if kind in wanted)
 
 
-def _cadences(score: Score) -> Iterator[Label]:
+def _cadences(piece: Piece) -> Iterator[Label]:
     """Under the lowest staff that strikes a note at the cadence, as ``f#: PAC`` for F sharp minor."""
     from breathmark.harmony import analyse
 
+    score = piece.score
     heads = {note.onset: note.place for part in score.parts for voice in part.voices[::-1] for note in voice.notes}
-    for cadence in analyse(score).cadences:
+    for cadence in (piece.harmony or analyse(score)).cadences:
         tonic, _, mode = cadence.key.partition(" ")
         if place := heads.get(ticks(cadence.onset)):
             yield Label(place, f"{tonic.lower() if mode == 'minor' else tonic}: {cadence.type}", below=True)
@@ -51,17 +53,15 @@ def _levels(melody: Melody, phrasing: PhraseOptions) -> Sequence[Sequence[int]]:
     return [[last for _, last in melody.spans]]
 
 
-def labels_of(
-    score: Score, melodies: Sequence[Melody], kinds: Collection[str], phrasing: PhraseOptions
-) -> dict[str, list[Label]]:
-    """By kind. Letters go by the phrases that the ``melodies`` have, over the first of them on each staff."""
+def labels_of(piece: Piece, kinds: Collection[str], phrasing: PhraseOptions) -> dict[str, list[Label]]:
+    """By kind. Letters go by the phrases that the piece's melodies have, over the first of them on each staff."""
     labels: dict[str, list[Label]] = {kind: [] for kind in kinds}
     if "cadences" in kinds:
-        labels["cadences"] += _cadences(score)
+        labels["cadences"] += _cadences(piece)
     if labels.keys() & {"letters", "sections"}:
         from breathmark.patterns.form import analyse_forms
 
-        tops = {(melody.part_number or "").partition(".")[0]: melody for melody in reversed(melodies)}
+        tops = {(melody.part_number or "").partition(".")[0]: melody for melody in reversed(piece.melodies)}
         for melody in tops.values():
             [form] = analyse_forms([melody], [_levels(melody, phrasing)])
             if "letters" in kinds:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from breathmark.annotation.labelling import labels_of
 from breathmark.annotation.result import Marked
 from breathmark.annotation.writing import Labels, marked_bytes
+from breathmark.batch.pieces import Piece
 from breathmark.batch.reading import Correction, Slot, indexed_pieces
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import writes_labels
@@ -16,7 +17,6 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
-from breathmark.music.score import Score
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
@@ -30,7 +30,7 @@ _MUSIC = attrgetter(
 class _Reading(NamedTuple):
     melodies: dict[Slot, Melody]  # those that the options choose, and those that are corrected
     chosen: list[Slot]  # the former
-    scores: dict[int, Score]
+    pieces: dict[int, Piece]  # those that have a score
     problems: list[BreathmarkError]
 
 
@@ -41,7 +41,7 @@ class _Copy:
         self.source = source
         self.options = replace(options, labels="phrases")
         self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
-        self.melodies, chosen, self.scores, self.problems = self._read(source, self.options)
+        self.melodies, chosen, self.pieces, self.problems = self._read(source, self.options)
         self.wanted = {
             slot: self.melodies[slot].with_phrases(ends, "user")
             for slot, ends in self.corrections.items()
@@ -62,12 +62,12 @@ class _Copy:
                 continue
             reading.melodies.update({(index, m.part_number if piece.written else None): m for m in piece.melodies})
             if piece.written:
-                reading.scores[index] = piece.written
+                reading.pieces[index] = piece
         reading.chosen.extend(reading.melodies)
         for part in {part for _, part in self.corrections.keys() - reading.melodies.keys() if part}:
             for index, piece in indexed_pieces(source, replace(options, part=part)):
                 if (index, part) in self.corrections and not isinstance(piece, BreathmarkError) and piece.written:
-                    reading.melodies[index, part], reading.scores[index] = piece.melodies[0], piece.written
+                    reading.melodies[index, part], reading.pieces[index] = piece.melodies[0], piece
         return reading
 
     def label(self, kinds: Collection[str], phrasing: PhraseOptions) -> None:
@@ -77,7 +77,7 @@ class _Copy:
             phrased[slot[0]].append(melody)
         for piece, melodies in phrased.items():
             try:
-                self.labels[piece] = labels_of(self.scores[piece], melodies, kinds, phrasing)
+                self.labels[piece] = labels_of(self.pieces[piece]._replace(melodies=melodies), kinds, phrasing)
             except BreathmarkError as error:
                 self._complain(melodies[0], f"not labelled: {error.cause}")
 
@@ -100,7 +100,8 @@ class _Copy:
             return self.source.data, {}
         melodies = [self.wanted[slot] for slot in slots if slot in self.wanted]
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
-        data = marked_bytes(self.source, self.scores, melodies, labels, self.options)
+        scores = {index: piece.score for index, piece in self.pieces.items()}
+        data = marked_bytes(self.source, scores, melodies, labels, self.options)
         after = self._read(replace(self.source, data=data), replace(self.options, cadences=False)).melodies
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
@@ -184,7 +185,7 @@ class Marker:
                 copy.kept.append(slot)
             else:
                 copy.wanted[slot] = melody.with_phrases(result.phrase_ends, "model", result.melody.model)
-                copy.remarks += _breathless(result, named=len(copy.scores) != 1)
+                copy.remarks += _breathless(result, named=len(copy.pieces) != 1)
         return [self._finished(copy) for copy in copies]
 
     def _finished(self, copy: _Copy) -> Marked:

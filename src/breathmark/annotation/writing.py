@@ -8,6 +8,7 @@ from breathmark.formats.labels import Label
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines.credit import written_voices
+from breathmark.lines.wandering import shared_out, wanders
 from breathmark.music.melody import Melody
 from breathmark.music.provenance import WrittenVoice
 from breathmark.music.score import Score
@@ -30,6 +31,6 @@ def marked_bytes(
     marks = {piece: PieceMarks(partial(_voices, scores, piece), labels=own) for piece, own in labels.items()}
     for melody in melodies:
         piece = marks.setdefault(melody.piece, PieceMarks(partial(_voices, scores, melody.piece)))
-        piece.melodies.append(melody)
+        piece.melodies += shared_out(melody, piece.voices) if wanders(melody, scores.get(melody.piece)) else [melody]
     data: bytes = format_module(source.format).mark(source, marks, options)
     return data

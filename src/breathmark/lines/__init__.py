@@ -6,10 +6,11 @@ from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
-from breathmark.lines.credit import with_notes_placed
+from breathmark.lines.credit import with_notes_placed, written_voices
 from breathmark.lines.evidence import accompanied
 from breathmark.lines.markers import with_markers
 from breathmark.lines.parts import choose_lines
+from breathmark.lines.wandering import gathered, wanders
 from breathmark.music.melody import Labels, Melody
 from breathmark.music.provenance import apply_notes
 from breathmark.music.score import Score
@@ -38,7 +39,8 @@ def melodies_of(
     for line in choose_lines(score, part):
         notes = with_markers(line.notes, score.phrase_starts.get(line.number, ()))
         melody = assemble(notes, line.timeline, verse or 1, most_notes, **line.identity, **identity)
-        melodies.append(apply_notes(melody, score.comments))
+        wandering = wanders(melody, score)
+        melodies.append(gathered(melody, written_voices(score)) if wandering else apply_notes(melody, score.comments))
     if verse:  # the other verses then have no say
         melodies = [replace(m, evidence={k: v for k, v in m.evidence.items() if k != "mid_word"}) for m in melodies]
     return accompanied(melodies, score)

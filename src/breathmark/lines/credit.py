@@ -4,7 +4,8 @@ from collections import Counter
 from dataclasses import replace
 
 from breathmark.lines.assembly import assemble
-from breathmark.lines.parts import Line, choose_lines
+from breathmark.lines.line import Line
+from breathmark.lines.parts import choose_lines
 from breathmark.music.melody import Melody
 from breathmark.music.provenance import (
     WrittenVoice,
