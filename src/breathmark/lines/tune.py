@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.lines.texture import Texture
-from breathmark.music.arrays import Floats, Integers
+from breathmark.music.arrays import Floats, Integers, distinct
 from breathmark.music.heads import Heads
 from breathmark.networks.shipped import shipped
 from breathmark.networks.tagger import Network, softmax
@@ -35,9 +35,10 @@ def chosen_notes(texture: Texture, chance: Floats) -> Found:
 def find_tune(notes: Heads, network: Network | None = None) -> Found:
     """Among sounding notes."""
     onsets = np.sort(notes.onset)
-    stretch = onsets[:: -(-len(onsets) // -(-len(onsets) // _AT_ONCE))].searchsorted(notes.onset, "right")
+    cuts = [part[0] for part in np.array_split(onsets, -(-len(onsets) // _AT_ONCE))]
+    stretch = np.searchsorted(cuts, notes.onset, "right")
     found = []
-    for rows in (np.flatnonzero(stretch == each) for each in sorted(set(stretch.tolist()))):
+    for rows in (np.flatnonzero(stretch == each) for each in distinct(stretch)):
         texture = Texture(notes.take(rows))
         outputs = (network or _network())(texture.features(), texture.plan())
         chosen, expected = chosen_notes(texture, softmax(outputs)[:, 1])

@@ -48,14 +48,14 @@ def _best_reading(cells: Integers, chances: Floats, meter: str, long_pickup: flo
     totals[:, _LONGEST_PICKUP + 1 :] -= long_pickup * _GROUP
     for before, now in pairwise(totals):
         now += np.maximum(before, before.max() - _SHIFT)
-    score, downbeats = float(totals[-1].max()), []
-    while len(totals):
-        phase = int(totals[-1].argmax())
-        shifts = np.flatnonzero(totals[:-1, phase] < totals[:-1].max(axis=1) - _SHIFT)
-        group = shifts[-1] + 1 if len(shifts) else 0
+    shifted = np.roll(totals < totals.max(axis=1, keepdims=True) - _SHIFT, 1, axis=0)
+    since = np.maximum.accumulate(shifted * np.arange(len(totals))[:, None])
+    group, downbeats = len(totals), []
+    while group:
+        phase = int(totals[group - 1].argmax())
+        group = since[group - 1, phase]
         downbeats.append((int(cells[group * _GROUP]), phase * _SIXTEENTH))
-        totals = totals[:group]
-    return _Reading(score, meter, downbeats[::-1])
+    return _Reading(float(totals[-1].max()), meter, downbeats[::-1])
 
 
 def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> bool:
@@ -80,27 +80,29 @@ def states_bars(stretches: Sequence[Stretch], onset: Integers) -> bool:
 class Listener:
     def __init__(self, notes: Played, adrift: bool) -> None:
         """Notes that are ``adrift`` lie beside the file's beats, so that its barlines mean nothing."""
-        self._notes, self._adrift = notes, adrift
+        order = notes.onset.argsort(kind="stable")
+        self._onset, self._duration, self._pitch = notes.onset[order], notes.duration[order], notes.pitch[order]
+        self._adrift = adrift
         # Whoever puts silence before the first note does so to put it in its place.
         self._margin = _OVER_A_START if notes.onset.min() == 0 else _OVER_A_CHOICE
 
     @cached_property
     def _heard(self) -> tuple[Integers, Floats]:
-        return heard(self._notes.onset, self._notes.duration, self._notes.pitch)
+        return heard(self._onset, self._duration, self._pitch)
 
     def _best(self, cells: Integers, chances: Floats, meters: Sequence[str]) -> _Reading:
         readings = [_best_reading(cells, chances, meter) for meter in meters]
         return max(readings, key=lambda reading: reading.score - _METERS.get(reading.meter, 0) * len(cells))
 
-    def _better(self, stretch: Stretch, stop: float, may_change: bool) -> _Reading | None:
-        inside = (self._notes.onset >= stretch.start) & (self._notes.onset < stop)
-        onset, duration = self._notes.onset[inside], self._notes.duration[inside]
+    def _better(self, stretch: Stretch, stop: int, may_change: bool) -> _Reading | None:
+        inside = slice(*self._onset.searchsorted([int(stretch.start), stop]))
+        onset, duration = self._onset[inside], self._duration[inside]
         if not stretch.meter or not _is_usable(stretch.meter) or stretch.bar != bar_ticks(stretch.meter):
             return None
         if len(onset) < _FEWEST_ONSETS or (_plainly_agree(onset, duration, stretch) and not self._adrift):
             return None
         cells, chances = self._heard
-        inside = (cells >= stretch.start // CELL) & (cells < stop // CELL)
+        inside = slice(*cells.searchsorted([stretch.start // CELL, stop // CELL]))
         cells, chances = cells[inside], chances[inside]
         if len(cells) < _FEWEST_ONSETS:
             return None
@@ -116,12 +118,12 @@ class Listener:
 
     def bars(self, stated: Sequence[Stretch], may_change: bool) -> list[Stretch] | None:
         """Other bars than the ``stated`` ones, if the notes call for them."""
-        if not any(stretch.meter for stretch in stated) or len(self._notes.onset) < _FEWEST_ONSETS:
+        if not any(stretch.meter for stretch in stated) or len(self._onset) < _FEWEST_ONSETS:
             return None
-        if not states_bars(stated, self._notes.onset):
+        if not states_bars(stated, self._onset):
             return regular_bars(_runs(self._best(*self._heard, list(_METERS)), 0, _NEVER)) if may_change else None
         stops = [*(stretch.start for stretch in stated[1:]), _NEVER]
-        readings = [self._better(stretch, float(stop), may_change) for stretch, stop in zip(stated, stops)]
+        readings = [self._better(stretch, int(stop), may_change) for stretch, stop in zip(stated, stops)]
         if not any(readings):
             return None
         runs: list[tuple[Time, str | None]] = []
