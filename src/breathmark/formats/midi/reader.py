@@ -72,14 +72,16 @@ def _played(struck: Struck, top: Integers, click: Click | None, conductor: Condu
     on, off, quarter = struck.on, struck.off, conductor.quarter
     limits.check(off.max() // quarter, limits.QUARTERS, "quarter notes in a melody")
     times = quantise(on / quarter, off / quarter, struck.part, top, click, _CHORD_SPREAD) if click else (on, off - on)
-    return Played(*times, struck.pitch, struck.part // CHANNELS + 1, on, off, *map(conductor.seconds, (on, off)))
+    return Played(
+        *times, struck.pitch, struck.part // CHANNELS + 1, on, off, conductor.seconds(on), conductor.seconds(off)
+    )
 
 
 def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], conductor: Conductor) -> Voice:
     """These rows, less the grace notes that have no time left. ``sung`` counts among all of them."""
     kept = played.duration[rows] > 0
     unit = conductor.quarter if conductor.performed else QUARTER
-    voice = played_voice(Played(*(column[rows[kept]] for column in played)), unit, conductor.quarter)
+    voice = played_voice(Played._make(column[rows[kept]] for column in played), unit, conductor.quarter)
     if sung:
         voice.wordless = False
         for index, note in zip(np.flatnonzero(kept).tolist(), voice.notes):

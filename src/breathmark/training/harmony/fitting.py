@@ -57,7 +57,7 @@ def _cut(whole: Excerpt, first: int, stop: int, copies: int) -> Excerpt:
     """Some rows of each of the ``copies`` that lie end to end."""
     features = whole.features.reshape(copies, len(whole.targets), -1)[:, first:stop]
     plan = []
-    for firsts, _ in whole.plan:
+    for firsts, *_ in whole.plan:
         inside = np.append(0, firsts[(firsts > first) & (firsts < stop)] - first)
         plan.append(Steps((inside + (stop - first) * np.arange(copies)[:, None]).ravel(), np.full(copies, len(inside))))
     return Excerpt(features.reshape(copies * (stop - first), -1), whole.targets[first:stop], plan)

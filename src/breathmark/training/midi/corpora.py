@@ -14,8 +14,7 @@ from breathmark.formats import format_of, midi, read_scores
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
-from breathmark.lines.evidence import score_times
-from breathmark.music.heads import heads_of
+from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER, Score, Voice
 

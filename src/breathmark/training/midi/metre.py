@@ -96,8 +96,8 @@ def _strummed(notes: Heads, classes: Array, random: np.random.Generator) -> tupl
 
 
 def _sample(example: Example, random: np.random.Generator) -> Sample:
-    length = random.integers(14, 80) if random.random() < 0.15 else _LONGEST
-    start = random.integers(max(len(example.positions) - length, 0) + 1)
+    length = int(random.integers(14, 80)) if random.random() < 0.15 else _LONGEST
+    start = int(random.integers(max(len(example.positions) - length, 0) + 1))
     rows = np.arange(start, min(start + length, len(example.positions)))
     notes, meters = example.notes.take(rows), np.array(example.meters[start : start + length])
     classes = np.full(len(rows), UNKNOWN)

@@ -13,7 +13,7 @@ from torch import nn
 from breathmark.evaluation.lines import RIGHT, Tune, note_f1
 from breathmark.lines.band import scaled
 from breathmark.lines.measures import Measures, measure
-from breathmark.music.score import Note, Part, Score, Sound, Voice
+from breathmark.music.score import Note, Part, Score, Sound, Time, Voice
 from breathmark.networks.recurrence import Array
 from breathmark.networks.trees import Trees
 from breathmark.training.midi.corpora import as_midi, card, records, score_of, scores, tune_of, written_melody
@@ -40,7 +40,7 @@ def _is_melody(notes: Sequence[Note], melody: Tune) -> bool:
     return note_f1(Tune.of([(note.seconds or 0, note.pitch) for note in notes]), melody, any_octave=True) >= RIGHT
 
 
-def _excerpt(part: Part, start: float, stop: float) -> Part:
+def _excerpt(part: Part, start: Time, stop: Time) -> Part:
     voices = [Voice([note for note in voice.notes if start <= note.onset < stop]) for voice in part.voices]
     return replace(part, voices=voices)
 
@@ -51,11 +51,11 @@ def _variant(parts: list[Part], right: list[bool], random: np.random.Generator) 
     band = [(part, tune) for part, tune in zip(parts, right) if (voiced if tune else random.random() < keep)]
     onsets = [note.onset for note in parts[int(np.argmax(right))].voices[0].notes]
     if random.random() < 0.4:
-        first = random.integers(max(len(onsets) - 60, 1))
-        last = min(first + random.integers(20, 250), len(onsets) - 1)
+        first = int(random.integers(max(len(onsets) - 60, 1)))
+        last = min(first + int(random.integers(20, 250)), len(onsets) - 1)
         band = [(_excerpt(part, onsets[first], onsets[last]), tune) for part, tune in band]
     elif random.random() < 0.4:
-        first = random.integers(len(onsets))
+        first = int(random.integers(len(onsets)))
         stray = _excerpt(parts[random.integers(len(parts))], onsets[first], onsets[min(first + 20, len(onsets) - 1)])
         band.append((stray, False))
     if random.random() < 0.25:

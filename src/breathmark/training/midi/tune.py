@@ -74,8 +74,8 @@ def _touch(notes: Heads, is_pop: bool, random: np.random.Generator) -> Array:
 def _sample(example: Example, random: np.random.Generator) -> Sample:
     notes, classes = example.notes, example.classes
     is_pop = example.corpus == "pop-piano"
-    length = random.integers(30, 300) if random.random() < 0.25 else len(classes) if is_pop else _LONGEST
-    start = random.integers(max(len(classes) - length, 0) + 1)
+    length = int(random.integers(30, 300)) if random.random() < 0.25 else len(classes) if is_pop else _LONGEST
+    start = int(random.integers(max(len(classes) - length, 0) + 1))
     rows = np.arange(start, min(start + length, len(classes)))
     notes, classes = notes.take(rows), classes[rows]
     onset, held = notes.onset.astype(float), _touch(notes, is_pop, random)
