@@ -32,8 +32,8 @@ class Harvest(NamedTuple):
 def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> list[Harvest]:
     found: list[tuple[str | None, Melody | BreathmarkError]] = []
     for unit in units:
-        file = unit.name if isinstance(unit, Source) else unit.source
         for item in read_units([unit], options):
+            file = unit.name if isinstance(unit, Source) else item.source
             refusal = isinstance(item, Melody) and past_limit(item, len(item), MOST_NOTES, "notes for a search")
             found.append((file, refusal or item))
     phrased = iter(segmenter.phrased([item for _, item in found if isinstance(item, Melody)]))
