@@ -217,17 +217,16 @@ def speed(model):
     print(f"CPU microseconds a note: {len(folder):,} songs; one melody of {len(long):,} notes")
 
     def cost(work, melodies):
-        times = []
-        for _ in range(2):
-            begun = time.process_time()
-            for first in range(0, len(melodies), 250):
-                work([replace(melody) for melody in melodies[first : first + 250]])
-            times.append(time.process_time() - begun)
-        return 1e6 * min(times) / sum(map(len, melodies))
+        fresh = [replace(melody) for melody in melodies]
+        begun = time.process_time()
+        for first in range(0, len(fresh), 250):
+            work(fresh[first : first + 250])
+        return 1e6 * (time.process_time() - begun) / sum(map(len, melodies))
 
     def show(name, work):
         print(f"  {name}: {cost(work, folder):.2f}; {cost(work, [long]):.2f}")
 
+    Segmenter(model=model)(folder[:250])
     show("the model alone", breathmark.load_model(model).score)
     for length in (None, "shorter", "longer", "4bars", "12notes", "500bars", "3s", "600s"):
         show(length or "by default", Segmenter(model=model, phrase_length=length, tempo=90))
