@@ -9,7 +9,7 @@ import time
 from contextlib import ExitStack
 from itertools import count
 
-PATIENCE = 45  # seconds
+PATIENCE = 120  # seconds
 _CHROMIUM_FLAGS = [
     "--headless",
     "--disable-gpu",

@@ -81,6 +81,12 @@ def test_beams_and_ties_reach_over_their_own_notes_only():
     assert sorted((span.first, span.last) for span in strip.spans) == [(0, 2), (1, 1), (4, 5)]
 
 
+def test_a_last_ending_that_is_never_closed_is_no_longer_than_the_first():
+    signs = [(2, "ending", [1]), (4, "repeat_end", []), (4, "ending", [2])]
+    melody = tune([60] * 10, meter="2/4", signs=[{"onset": o, "kind": kind, "passes": p} for o, kind, p in signs])
+    assert [(span.first, span.last) for span in drawn([melody])[0].spans] == [(2, 3), (4, 5)]
+
+
 def test_played_midi_gets_a_piano_roll_with_higher_notes_higher():
     melody = tune([64, 60, 72, 65], ["97/96", "1/7", 2, "50/96"], performed=True)
     (strip,) = drawn([melody])

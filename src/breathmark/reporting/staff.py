@@ -176,15 +176,20 @@ class _Cutter:
 
     def add_endings(self) -> None:
         firsts = [*self.firsts, len(self.strip.slices)]
+        closed_bars = 1
         for passes, run in groupby(enumerate(self.notation.measures), lambda item: item[1].ending):
             measures = list(run)
             if passes is None:
                 continue
+            closed = "repeat_end" in measures[-1][1].signs
+            # Some files never close the last ending, so its bracket is no longer than the one before.
+            closed_bars = len(measures) if closed else closed_bars
+            measures = measures[:closed_bars]
             first, stop = firsts[measures[0][0]], firsts[measures[-1][0] + 1]
             slices = self.strip.slices[first:stop]
             left, right = slices[0].left + 70, slices[-1].right - 70
             y = min(-2 * SPACE, *(piece.top for piece in slices)) - 2 * SPACE
-            hook = f"v{2 * SPACE}" if "repeat_end" in measures[-1][1].signs else ""
+            hook = f"v{2 * SPACE}" if closed else ""
             line = f'<path d="M{left} {y + 2 * SPACE}V{y}H{right}{hook}" fill="none" stroke-width="18"/>'
             self.strip.spans.append(Span(first, stop - 1, line))
             label = ", ".join(f"{number}." for number in passes[:8])

@@ -82,6 +82,13 @@ function redrawOnResize() {
   });
 }
 
+function drawForPaper() {
+  if (view) view.layOut(PAPER_PIXELS);
+  else drawCollection(Infinity);
+  // Firefox prints no note heads from a drawing that it has not yet laid out.
+  document.body.getBoundingClientRect();
+}
+
 function followOtherTabs() {
   countCorrections();
   if (view) view.editor.catchUp();
@@ -98,7 +105,7 @@ byId("download").onclick = downloadCorrections;
 addEventListener("hashchange", show);
 addEventListener("pagehide", rememberScroll);
 addEventListener("storage", followOtherTabs);
-addEventListener("beforeprint", () => (view ? view.layOut(PAPER_PIXELS) : drawCollection(Infinity)));
+addEventListener("beforeprint", drawForPaper);
 addEventListener("afterprint", () => (view ? view.layOut() : drawCollection()));
 addEventListener("beforeunload", (event) => hasUnsavedCorrections() && event.preventDefault());
 if (globalThis.DecompressionStream) show();

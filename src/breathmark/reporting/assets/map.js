@@ -132,7 +132,7 @@ export function drawMap(view, pixels, mayEnlarge) {
     ...(piece.lanes?.voices ?? []).map((name, voice) => laneRow(view, name, voice)),
   ];
   const playhead = element("div", { className: "over" }, element("i", { id: "playhead", hidden: true }));
-  const sheet = element("div", { className: "sheet" }, rows, playhead);
+  const sheet = element("div", { className: enlarged ? "sheet enlarged" : "sheet" }, rows, playhead);
   if (enlarged) sheet.style.width = `${pixels - room + wanted}px`;
   byId("map").replaceChildren(sheet);
   sheet.querySelector("button").tabIndex = 0;

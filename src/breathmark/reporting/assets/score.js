@@ -54,7 +54,7 @@ function bracket(editor, line, phrase, y) {
   return `<g style="color:${phrase.colour}"><g class="phrase" data-phrase="${phrase.number}">
     <title>${phrase.name}: choose it for its relatives</title>
     <path class="reach" d="M${left} ${y}H${right}"/>
-    <path class="bracket${phrase.lead ? " completing" : ""}" d="M${left} ${y}H${right}${closes ? "v260" : ""}"/>${opens ? tag : ""}</g>
+    <path class="bracket${phrase.lead ? " completing" : ""}" d="M${left} ${y}H${right}${closes ? "v260" : ""}"/>${opens && !(phrase.lead && tagLeft < left) ? tag : ""}</g>
     ${closes && phrase.last < editor.lastNote ? knob(editor, phrase.last, right, y) : ""}</g>`;
 }
 
@@ -159,7 +159,8 @@ function drawLine(editor, cadences, line, width) {
 /** The score for a page so many pixels wide. */
 export function drawScore(editor, cadences, pixels, byPhrase) {
   const unitsAPixel = pixels < 500 ? 28 : 22;
-  const openers = byPhrase ? editor.phrases.map((phrase) => phrase.first) : [0];
+  // A later ending stays beside the first, as in print.
+  const openers = byPhrase ? editor.phrases.filter((phrase) => !phrase.lead).map((phrase) => phrase.first) : [0];
   const { lines, width } = layOut(editor.melody.strip, openers, Math.max(pixels, 200) * unitsAPixel - EDGE);
   const places = cadencePlaces(editor.melody, cadences);
   return lines.map((line) => drawLine(editor, places, line, width)).join("");
