@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.lines.evidence import score_times
 from breathmark.music.arrays import Flags, Floats, Integers
+from breathmark.music.heads import score_times
 from breathmark.music.melody import Melody
 
 _AROUND = 6  # notes on each side of a place
