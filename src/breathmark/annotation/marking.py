@@ -102,7 +102,7 @@ class _Copy:
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
         scores = {index: piece.score for index, piece in self.pieces.items()}
         data = marked_bytes(self.source, scores, melodies, labels, self.options)
-        after = self._read(replace(self.source, data=data), replace(self.options, cadences=False)).melodies
+        after = self._read(replace(self.source, data=data), replace(self.options, cadences="none")).melodies
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}

@@ -59,15 +59,19 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
     )
 
 
-def _with_cadences(melodies: list[Melody], score: Score) -> Piece:
+def _with_cadences(melodies: list[Melody], score: Score, which: str) -> Piece:
     """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
-    wanted = ["accompaniment" in m.evidence and not (m.seconds and len(score.parts) > _MOST_PARTS) for m in melodies]
+    band = melodies[0].seconds and len(score.parts) > _MOST_PARTS
+    asked = (which == "all" or (which == "wordless" and not melody.syllables) for melody in melodies)
+    wanted = [ask and not band and "accompaniment" in melody.evidence for ask, melody in zip(asked, melodies)]
     if not any(wanted):
         return Piece(score, melodies)
-    from breathmark.harmony import analyse
+    from breathmark.harmony import analyse_each
     from breathmark.harmony.evidence import with_cadences
 
-    harmony = analyse(score)
+    [harmony] = analyse_each([score])
+    if isinstance(harmony, ReadError):  # past its limit, which a melody alone is not
+        return Piece(score, melodies)
     melodies = [with_cadences(melody, harmony.curves) if heard else melody for melody, heard in zip(melodies, wanted)]
     return Piece(score, melodies, harmony)
 
@@ -78,7 +82,7 @@ def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
     try:
         melodies = melodies_of(item, options.part, options.verse, options.most_notes)
         melodies = [with_labels(melody, options.labels) for melody in melodies]
-        return _with_cadences(melodies, item) if options.cadences else Piece(item, melodies)
+        return _with_cadences(melodies, item, options.cadences)
     except ReadError as error:
         return ReadError(error.cause, error.place or item.place, item.source)
 

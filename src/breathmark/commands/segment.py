@@ -1,3 +1,4 @@
+import dataclasses
 from collections.abc import Iterable
 from functools import partial
 from operator import attrgetter
@@ -49,6 +50,10 @@ def segment(
     keep = get_args(Author) if keep_phrases else () if replace or options.get("keep_marks") else ("user",)
     batch, phrasing = batch_and_phrasing(inputs, options)
     segmenter = Segmenter(sections=sections, levels=levels, explain=explain, keep=keep, **phrasing)
+    if not explain:  # reasons name any cadence, but the phrases need them only for the default model, without words
+        batch.reading = dataclasses.replace(
+            batch.reading, cadences="none" if segmenter.load().as_published else "wordless"
+        )
     results = Stream[Segmentation](batch, partial(batch.map, segmenter))
     if phrases_to is not None:
         from breathmark.phrase_files import with_phrase_files

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 from breathmark import limits
 from breathmark.music.melody import Labels
@@ -42,4 +43,4 @@ class ReadOptions:
     meter: str | None = None  # overrules the file
     pickup: Fraction | None = None  # in quarter notes; overrules the file
     most_notes: int = limits.NOTES  # in a melody, for a command that takes fewer than can be read
-    cadences: bool = True  # put them on accompanied melodies as evidence, which takes longer than reading
+    cadences: Literal["all", "wordless", "none"] = "all"  # which accompanied melodies get them as evidence; it is slow
