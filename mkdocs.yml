@@ -9,25 +9,10 @@ validation:
   omitted_files: warn
 nav:
   - index.md
-  - levels.md
-  - recipes.md
-  - options.md
-  - formats.md
-  - midi.md
-  - musescore.md
-  - annotate.md
-  - report.md
-  - form.md
-  - motifs.md
-  - search.md
-  - patterns.md
-  - default-model.md
-  - models.md
-  - features.md
-  - reproduction.md
-  - json.md
-  - python.md
-  - limits.md
-  - speed.md
-  - architecture.md
-  - credits.md
+  - glossary.md
+  - Tasks: [archive.md, choir.md, class.md, tune-book.md, data-set.md]
+  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, patterns.md, report.md, annotate.md, options.md]
+  - Files: [formats.md, musescore.md, midi.md, json.md, limits.md]
+  - Models: [default-model.md, models.md, accuracy.md, speed.md]
+  - Research: [python.md, features.md, reproduction.md]
+  - The project: [contributing.md, architecture.md, credits.md]
