@@ -131,7 +131,7 @@ def adaptation(everything, base, split="test", **settings):
 
 def main():
     CACHE.mkdir(parents=True, exist_ok=True)
-    everything = labelled_corpora()
+    everything = hidden(labelled_corpora(), ["setting"])  # the papers hear one line
     scored_groups = {item.row.group for item in everything if item.row.fold}
     unrelated = [
         item

@@ -27,6 +27,11 @@ def without_metre(melody: Melody) -> Melody:
     return replace(melody, meter=nothing, position_ticks=nothing, bar=nothing)
 
 
+def without_lyrics(melody: Melody) -> Melody:
+    evidence = {name: values for name, values in melody.evidence.items() if name not in ("mid_word", "line_end")}
+    return replace(melody, syllables=None, word_end=None, evidence=evidence)
+
+
 def without_typography(melody: Melody) -> Melody:
     """Lyrics in lower case, without punctuation."""
     if not melody.syllables:
@@ -57,7 +62,7 @@ def as_played(melody: Melody) -> Melody:
 CONDITIONS: dict[str, Callable[[Melody], Melody]] = {
     "rests": without_rests,
     "metre": without_metre,
-    "lyrics": lambda melody: replace(melody, syllables=None, word_end=None),
+    "lyrics": without_lyrics,
     "typography": without_typography,
     "signs": lambda melody: replace(melody, signs=()),
     "fermatas": lambda melody: replace(melody, fermatas=()),
