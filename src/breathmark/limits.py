@@ -11,6 +11,7 @@ MODEL_BYTES = 1024 * MEGABYTE  # a model or an index, unpacked
 NESTING = 100
 XML_NESTING = 256  # where libxml2 stops
 NOTES = 500_000  # in one piece
+ONSETS = 100_000  # in one piece, for its cadences and keys
 VOICES = 500  # in one piece
 VERSES = 200
 QUARTERS = 10_000_000  # the length of a melody

@@ -4,7 +4,7 @@
 networks of `model`, and `decoding` turns their probabilities into the `Analysis`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -18,29 +18,31 @@ from breathmark.harmony.outputs import TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading, run_starts
 from breathmark.music.score import Score
+from breathmark.networks.recurrence import Array
 
 __all__ = ["TYPE_NAMES", "Analysis", "Cadence", "Curves", "LocalKey", "analyse", "analyse_each"]
 
 _TOLD_BY_A_LINE = 3  # of `TYPES`; the others differ from these only in the bass
+_TOGETHER = 4096  # onsets; more would leave the processor's cache
 
 
-def analyse(score: Score, *, explain: bool = False, model: Model | None = None) -> Analysis:
-    """The score's keys and cadences. Raises `ReadError` if it has no notes, or is over a limit."""
-    model = model or load()
-    reading = Reading(score)
-    slices = Slices(reading.texture)
-    heads = model(slices)
-    keys = steady_keys(slices, heads["key"])
-    candidates = peaks(slices, heads["cadence"][:, 1:])
+def _analysis(
+    score: Score, reading: Reading, slices: Slices, heads: dict[str, Array], model: Model, explain: bool
+) -> Analysis:
+    keys = steady_keys(heads["key"], slices.weight)
+    candidates = peaks(slices, heads["cadence"][:, 1:] * heads["type"])
     probability, types = np.zeros(len(slices)), np.zeros(len(slices), int)
     probability[candidates.at] = candidates.probability(model.header["calibration"])
-    types[candidates.at] = 1 + candidates.types[:, : _TOLD_BY_A_LINE if slices.single_line else None].argmax(axis=1)
+    if slices.single_line:
+        candidates.types[:, _TOLD_BY_A_LINE:] = 0
+        candidates.types[(slices.top - keys)[candidates.at] % 12 > 0, TYPES.index("PAC")] = 0
+    types[candidates.at] = 1 + candidates.types.argmax(axis=1)
     names = KeyNames(slices, keys)
     explainer = Explainer(slices, heads) if explain else None
 
     def cadence(index: int) -> Cadence:
         kind = TYPES[types[index] - 1]
-        key = cadence_key(kind, heads, keys, index)
+        key = int(keys[index]) if slices.single_line else cadence_key(kind, heads, keys, index)
         approach = explainer(index, key, names.signature(index, key)) if explainer else ()
         chance = round(float(probability[index]), 3)
         return Cadence(*reading.moment(slices.time[index]), kind, names.at(index, key), chance, approach)
@@ -52,16 +54,34 @@ def analyse(score: Score, *, explain: bool = False, model: Model | None = None) 
         tuple(LocalKey(*reading.moment(slices.time[i]), names.at(i, keys[i])) for i in run_starts(keys)),
         tuple(map(cadence, np.flatnonzero(probability >= model.header["threshold"]).tolist())),
         slices.single_line,
-        Curves(slices.time, probability, types, heads["arrival"][:, 1], heads["start"][:, 1], keys),
+        Curves(slices.time, probability, types, heads["arrival"][:, 1].copy(), heads["start"][:, 1].copy(), keys),
     )
 
 
-def analyse_each(scores: Iterable[Score], *, explain: bool = False) -> list[Analysis | ReadError]:
-    """With an error in the place of each score that cannot be analysed."""
-    results: list[Analysis | ReadError] = []
-    for score in scores:
+def analyse_each(
+    scores: Sequence[Score], *, explain: bool = False, model: Model | None = None
+) -> list[Analysis | ReadError]:
+    """Faster than one at a time. A score with no notes, or over a limit, has an error in its place."""
+    model = model or load()
+    results: dict[int, Analysis | ReadError] = {}
+    waiting: list[tuple[int, Reading, Slices]] = []
+    for index, score in enumerate(scores):
         try:
-            results.append(analyse(score, explain=explain))
+            reading = Reading(score)
+            waiting.append((index, reading, Slices(reading.texture)))
         except ReadError as error:
-            results.append(ReadError(error.cause, score.place, score.source))
-    return results
+            results[index] = ReadError(error.cause, score.place, score.source)
+        pieces = [slices for _, _, slices in waiting]
+        if pieces and (index == len(scores) - 1 or sum(map(len, pieces)) >= _TOGETHER):
+            for (place, reading, slices), heads in zip(waiting, model(pieces)):
+                results[place] = _analysis(scores[place], reading, slices, heads, model, explain)
+            waiting = []
+    return [results[index] for index in range(len(scores))]
+
+
+def analyse(score: Score, *, explain: bool = False, model: Model | None = None) -> Analysis:
+    """The score's keys and cadences. Raises `ReadError` if it has no notes, or is over a limit."""
+    [result] = analyse_each([score], explain=explain, model=model)
+    if isinstance(result, ReadError):
+        raise result
+    return result

@@ -47,14 +47,14 @@ def peaks(slices: Slices, types: Array) -> Peaks:
     return Peaks(np.array(at, int), np.array([found[index] for index in at]).reshape(len(at), types.shape[1]))
 
 
-def steady_keys(slices: Slices, probability: Array) -> Array:
+def steady_keys(probability: Array, weight: Array) -> Array:
     """The key at each onset, along the path that is right for longest once each change has been paid for."""
     firsts = run_starts(probability.argmax(axis=1))
-    gains = np.add.reduceat(probability * slices.weight, firsts)
+    gains = np.add.reduceat(probability * weight, firsts)
     for before, row in pairwise(gains):
         row += np.maximum(before - before.max(), -_MODULATION_COST)
     path = gains.argmax(axis=1)
     for index in range(len(path) - 2, -1, -1):
         if gains[index, path[index + 1]] >= gains[index, path[index]] - _MODULATION_COST:
             path[index] = path[index + 1]
-    return np.repeat(path, np.diff(firsts, append=len(slices)))
+    return np.repeat(path, np.diff(firsts, append=len(weight)))

@@ -1,7 +1,7 @@
 """What the two networks see. Neither sees an absolute pitch class, so a transposed score gets the same answer.
 
 A key is a number from 0 to 23: the tonic's pitch class, and 12 more if it is minor.
-Fermatas are left out: they are the labels of the chorales, and MIDI has none.
+Fermatas and phrase marks are left out, since they are labels. So is spelling, which the networks do as well without.
 """
 
 import numpy as np
@@ -61,20 +61,10 @@ def _time(slices: Slices) -> list[Array]:
     ]
 
 
-def _sharpness(slices: Slices) -> Array:
-    """For each pitch class struck, how far to the sharp side of its neighbours it is spelt."""
-    fifths = slices.notes.fifths
-    plane = np.zeros((len(slices), 12), np.float32)
-    if not np.isnan(fifths).any():
-        neighbours = np.convolve(np.pad(fifths, 32, "mean"), np.full(65, 1 / 65), "valid")
-        plane[slices.of_note, slices.notes.pitch % 12] = (fifths - neighbours).clip(-9, 9) / 4
-    return plane
-
-
 def key_features(slices: Slices) -> Array:
     """A row for each beat as heard from each of the twelve tonics: all the beats from C, then from C sharp..."""
     beats, bass = slices.beats, CLASSES[slices.bass % 12]
-    heard = np.hstack([slices.sounding, bass, CLASSES[slices.top % 12], _sharpness(slices)])
+    heard = np.hstack([slices.sounding, bass, CLASSES[slices.top % 12]])
     windows = [(beats, np.append(beats[1:], len(slices)))]
     windows += [(np.array([0]), np.array([stop])) for stop in (len(slices), slices.ahead(4 * slices.bar)[1][0])]
     in_beat, whole, opening = slices.means(heard, windows)

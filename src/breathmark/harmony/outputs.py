@@ -19,7 +19,8 @@ QUALITIES = {
 }
 # How many answers each question has. Keys and roots are counted from the tonic that the first one heard.
 HEADS = {
-    "cadence": 1 + len(TYPES),
+    "cadence": 2,
+    "type": len(TYPES),  # if there is one
     "arrival": 2,
     "start": 2,
     "key": 24,

@@ -115,6 +115,7 @@ class Reading:
         heads = _as_meant(heads.take(rows)) if timeline.performed else heads.take(rows)
 
         self._ticks, at = np.unique(heads.onset, return_inverse=True)
+        limits.check(len(self._ticks), limits.ONSETS, "onsets in a piece whose harmony is analysed")
         end = max(timeline.end, int(heads.end.max()), int(self._ticks[-1]) + 1)
         self._positions, self._meters, self._bars = place_in_bars(self._ticks.tolist(), timeline, end)
         units = [None if timeline.performed else _bar_and_beat(meter) for meter in self._meters]

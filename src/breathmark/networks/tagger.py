@@ -4,7 +4,7 @@ Features feed a residual stream. Each layer adds to it a bidirectional LSTM that
 such as beats or bars, and the first and last are wrapped in a small perceptron.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -63,3 +63,21 @@ class Network:
             stream[rows] += np.repeat(after - means, sizes, axis=0)
         stream += self._perceptron(1, stream)
         return self._linear("head", normalised(stream))
+
+    def each(self, features: Sequence[Array], plans: Sequence[list[Steps]]) -> list[Array]:
+        """The outputs of several pieces. A step costs much the same for all of them as for one."""
+        rows = [len(piece) for piece in features]
+        joined = features[0] if len(features) == 1 else np.concatenate(features)
+        return np.split(self(joined, joined_plan(plans, rows)), np.cumsum(rows)[:-1])
+
+
+def joined_plan(plans: Sequence[list[Steps]], rows: Sequence[int]) -> list[Steps]:
+    """The plan for pieces of so many rows that lie end to end."""
+    offsets = np.cumsum([0, *rows])
+    return [
+        Steps(
+            np.concatenate([steps.firsts + offset for steps, offset in zip(layer, offsets)]),
+            np.concatenate([steps.lengths for steps in layer]),
+        )
+        for layer in zip(*plans)
+    ]

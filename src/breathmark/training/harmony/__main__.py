@@ -42,7 +42,7 @@ def _arguments(words: Sequence[str]) -> argparse.Namespace:
 
 def _chorales(folder: str, splits: str) -> list[Example]:
     wanted = {row.id for row in read_splits(splits).rows if (row.style, row.split) == ("chorale", "train")}
-    scores = Batch(folder).map_scores()
+    scores = Batch(folder, jobs=1).map_scores()
     return [from_fermatas(score.id, Reading(score).texture) for score in scores if score.id in wanted]
 
 
@@ -61,7 +61,7 @@ def main(words: Sequence[str]) -> None:
     card = read_card(given.card).splitlines() if given.card else []
     labelled = {name: each for name, each in read_labels(given.labels).items() if each.corpus not in given.leave_out}
     examples, dev = [], []
-    for score in Batch(given.scores, on_problem=lambda problem: print(problem, file=sys.stderr)).map_scores():
+    for score in Batch(given.scores, jobs=1, on_problem=lambda problem: print(problem, file=sys.stderr)).map_scores():
         labels = labelled.get(score.id)
         # Where the two lengths differ, the labels' times have drifted from the score's.
         if labels and abs(labels.length - score.timeline.end) <= 1:

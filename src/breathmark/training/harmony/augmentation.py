@@ -14,10 +14,9 @@ def _hidden(texture: Texture, random: Generator) -> Texture:
     """Without some of what a format or an editor may leave out. A quarter of the time, without all of it."""
     notes, edges = texture
     unknown, nothing = np.full(len(notes.onset), np.nan), np.zeros_like(notes.onset)
-    spelling, signature, staves, slurs, trills, signs = random.random(6) < (0.9 if random.random() < 0.25 else 0.2)
+    signature, staves, slurs, trills, signs = random.random(5) < (0.9 if random.random() < 0.25 else 0.2)
     notes = replace(
         notes,
-        fifths=unknown if spelling else notes.fifths,
         # MIDI files often declare C major whatever they hold.
         signature=(unknown if random.random() < 0.7 else nothing) if signature else notes.signature,
         staff=nothing if staves else notes.staff,

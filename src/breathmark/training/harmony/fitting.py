@@ -17,15 +17,15 @@ from breathmark.harmony.outputs import HEADS
 from breathmark.harmony.slices import Slices
 from breathmark.networks import tagger
 from breathmark.networks.recurrence import Array
-from breathmark.networks.tagger import Steps
+from breathmark.networks.tagger import Steps, joined_plan
 from breathmark.training.harmony.augmentation import varied
-from breathmark.training.harmony.targets import SOME_CADENCE, UNKNOWN, Example, targets
+from breathmark.training.harmony.targets import UNKNOWN, Example, targets
 from breathmark.training.layers import PRECISION, Descent, dropped
 from breathmark.training.tagger import Network, Shape
 
 # Cadences and phrases are rare, so their losses are small beside those of the chords.
-_WEIGHTS = {"cadence": 6.0, "arrival": 3.0, "start": 3.0, "key": 0.3, "root": 0.5, "quality": 0.3, "inversion": 0.3}
-_OTHER_WEIGHT = 0.2
+_WEIGHTS = {"cadence": 5.0, "type": 4.0, "arrival": 3.0, "start": 3.0, "root": 0.5}
+_OTHER_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
@@ -35,16 +35,18 @@ class Recipe:
     width: int
     hidden: int
     dropout: float
+    feature_dropout: float
+    weight_decay: float
     rows: int  # in a batch
     excerpt: int  # rows
-    feature_dropout: float = 0.0
     learning_rate: float = 0.006
-    weight_decay: float = 0.1
     seed: int = 0
 
 
-KEYS = Recipe(epochs=6, versions=3, width=32, hidden=24, dropout=0.05, rows=12 * 512, excerpt=128)
-CADENCES = Recipe(epochs=12, versions=8, width=96, hidden=48, dropout=0.15, rows=4096, excerpt=384)
+KEYS = Recipe(6, 3, width=32, hidden=24, dropout=0.05, feature_dropout=0, weight_decay=0.2, rows=12 * 512, excerpt=128)
+CADENCES = Recipe(
+    24, 8, width=96, hidden=48, dropout=0.25, feature_dropout=0.2, weight_decay=0.4, rows=4096, excerpt=384
+)
 
 
 class Excerpt(NamedTuple):
@@ -85,17 +87,6 @@ def _batches(wholes: list[Excerpt], recipe: Recipe, random: Generator) -> Iterat
                 batch, room = [], recipe.rows
 
 
-def _plan(batch: list[Excerpt]) -> list[Steps]:
-    offsets = np.cumsum([0, *(len(excerpt.features) for excerpt in batch)])
-    return [
-        Steps(
-            np.concatenate([steps.firsts + offset for steps, offset in zip(layer, offsets)]),
-            np.concatenate([steps.lengths for steps in layer]),
-        )
-        for layer in zip(*(excerpt.plan for excerpt in batch))
-    ]
-
-
 def _fitted(
     versions: Sequence[list[Excerpt]], recipe: Recipe, outputs: int, loss_of: Callable[[Tensor, list[Excerpt]], Tensor]
 ) -> dict[str, Array]:
@@ -110,7 +101,8 @@ def _fitted(
         batches = list(_batches(versions[epoch % len(versions)], recipe, random))
         for number, batch in enumerate(batches):
             features = torch.cat([torch.from_numpy(excerpt.features) for excerpt in batch]).to(PRECISION)
-            loss = loss_of(network(dropped(features, recipe.feature_dropout), _plan(batch), PRECISION), batch)
+            plan = joined_plan([excerpt.plan for excerpt in batch], [len(excerpt.features) for excerpt in batch])
+            loss = loss_of(network(dropped(features, recipe.feature_dropout), plan, PRECISION), batch)
             descent.step(loss, (epoch + number / len(batches)) / recipe.epochs)
     return descent.weights()
 
@@ -130,8 +122,6 @@ def _cadence_loss(outputs: Tensor, batch: list[Excerpt]) -> Tensor:
     for name, scores, truth in zip(HEADS, outputs.split(list(HEADS.values()), dim=1), _truth(batch).T):
         # Classes come first, which is several times faster for so few.
         logs = scores.T.contiguous().log_softmax(dim=0)
-        if name == "cadence":
-            logs = torch.cat([logs, logs[1:SOME_CADENCE].logsumexp(dim=0, keepdim=True)])
         loss = functional.nll_loss(logs.T, truth, ignore_index=UNKNOWN, reduction="sum")
         total = total + _WEIGHTS.get(name, _OTHER_WEIGHT) * loss
     return total / len(outputs)
@@ -158,7 +148,7 @@ def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Ge
     version = []
     for texture, labels in examples:
         slices = Slices(varied(texture, random))
-        heard = heard_keys(first, slices)
+        [heard] = heard_keys(first, [slices])
         truth = targets(slices, labels, heard.argmax(axis=1))
         version.append(Excerpt(_halved(cadence_features(slices, heard)), truth, cadence_steps(slices)))
     return version

@@ -14,7 +14,6 @@ from breathmark.music.score import FERMATA, QUARTER
 from breathmark.networks.recurrence import Array
 
 UNKNOWN = -100  # which PyTorch's losses skip
-SOME_CADENCE = HEADS["cadence"]  # a cadence whose type nobody has given
 _CHORD = re.compile(rf"{NUMERAL.pattern}(\+M|[o%+M])?(7|65|43|2|64|6)?(\(.*\))?")
 _INVERSIONS = {"6": 1, "65": 1, "64": 2, "43": 2, "2": 3}
 
@@ -25,7 +24,7 @@ class Example(NamedTuple):
 
 
 def from_fermatas(name: str, texture: Texture) -> Example:
-    """A chorale, with a cadence under each fermata of its soprano."""
+    """A chorale, with a cadence of no given type under each fermata of its soprano."""
     soprano = texture.notes[texture.notes.staff == 0]
     held = np.flatnonzero(soprano.marks & FERMATA)
     ends, starts, none = soprano.onset[held], soprano.onset[held[held + 1 < len(soprano.onset)] + 1], held[:0]
@@ -51,21 +50,22 @@ def chord_of(numeral: str, minor: bool) -> tuple[int, int, int]:
     return related_key(chord, key) % 12, list(QUALITIES).index(quality), _INVERSIONS.get(figures, 0)
 
 
-def _placed(slices: Slices, times: Array, values: Array | int = 1) -> Array:
+def _placed(slices: Slices, times: Array, values: Array | int = 1, elsewhere: int = 0) -> Array:
     """Each value at the onset nearest its time, if one is within a quarter note."""
     nearest = np.searchsorted((slices.time[:-1] + slices.time[1:]) // 2, times)
     near = abs(slices.time[nearest] - times) <= QUARTER
-    target = np.zeros(len(slices), np.int64)
+    target = np.full(len(slices), elsewhere, np.int64)
     target[nearest[near]] = np.broadcast_to(values, len(times))[near]
     return target
 
 
 def targets(slices: Slices, labels: Labels, tonic: Array) -> Array:
     """A column for each of `HEADS`, with keys and roots counted from ``tonic``."""
-    types = np.array([TYPES.index(name) + 1 if name else SOME_CADENCE for name in labels.types], int)
+    types = np.array([TYPES.index(name) if name else UNKNOWN for name in labels.types], int)
     following = np.append(labels.cadences, 2**60)[np.searchsorted(labels.cadences, slices.time)]
     columns = {
-        "cadence": _placed(slices, labels.cadences, types),
+        "cadence": _placed(slices, labels.cadences),
+        "type": _placed(slices, labels.cadences, types, UNKNOWN),
         "arrival": _placed(slices, labels.arrivals),
         "start": _placed(slices, labels.starts),
         "bars_to_cadence": np.searchsorted([0.25, 0.5, 1, 2, 4], (following - slices.time) / slices.bar),
