@@ -73,6 +73,7 @@ def test_bad_labels_are_refused_with_their_line(cli, tmp_path, line, cause):
         ("IVM7", False, (5, "MM7", 0)),
         ("V7/III", True, (10, "Mm7", 0)),
         ("Ger6", True, (8, "+6", 0)),
+        ("It6", False, (8, "+6", 0)),
     ],
 )
 def test_analysts_chords_are_read(numeral, minor, chord):

@@ -16,7 +16,7 @@ from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
 
-NUMERAL = re.compile(r"([b#]*)(VII|VI|V|IV|III|II|I)", re.IGNORECASE)
+NUMERAL = re.compile(r"([b#]*)((?i:VII|VI|V|IV|III|II|I))(?!t)")
 _DEGREES = ("I", "II", "III", "IV", "V", "VI", "VII")
 _SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10))
 

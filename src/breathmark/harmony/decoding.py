@@ -9,6 +9,7 @@ import numpy as np
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.score import QUARTER
+from breathmark.networks.logistic import logistic
 from breathmark.networks.recurrence import Array
 
 _MODULATION_COST = 2.0  # in beats for which a key is certain
@@ -21,15 +22,13 @@ class Peaks(NamedTuple):
     at: Array  # the index of each one's onset
     types: Array  # a row for each: the probability of each type, summed over the onsets around it
 
-    def log_odds(self) -> Array:
-        chance = self.types.sum(axis=1).clip(1e-4, 0.998)
-        odds: Array = np.log(chance / (1 - chance))
-        return odds
-
     def probability(self, calibration: Sequence[float]) -> Array:
-        slope, shift = calibration
-        chance: Array = 1 / (1 + np.exp(-slope * self.log_odds() - shift))
-        return chance
+        return logistic(with_log_odds(self.types.sum(axis=1).clip(1e-4, 0.998)), np.array(calibration))
+
+
+def with_log_odds(chance: Array) -> Array:
+    """The inputs of the calibration, which is a slope and a shift."""
+    return np.column_stack([np.log(chance / (1 - chance)), np.ones(len(chance))])
 
 
 def peaks(slices: Slices, types: Array) -> Peaks:

@@ -43,9 +43,9 @@ class Recipe:
     seed: int = 0
 
 
-KEYS = Recipe(6, 3, width=32, hidden=24, dropout=0.05, feature_dropout=0, weight_decay=0.2, rows=12 * 512, excerpt=128)
+KEYS = Recipe(5, 3, width=32, hidden=24, dropout=0.05, feature_dropout=0, weight_decay=0.2, rows=12 * 512, excerpt=128)
 CADENCES = Recipe(
-    24, 8, width=96, hidden=48, dropout=0.25, feature_dropout=0.2, weight_decay=0.4, rows=4096, excerpt=384
+    18, 6, width=96, hidden=48, dropout=0.25, feature_dropout=0.15, weight_decay=0.4, rows=4096, excerpt=384
 )
 
 
