@@ -72,7 +72,7 @@ class Network:
 
 
 def joined_plan(plans: Sequence[list[Steps]], rows: Sequence[int]) -> list[Steps]:
-    """The plan for pieces of so many rows that lie end to end."""
+    """The plan for pieces of so many rows that lie end to end. None of their steps may have an `order`."""
     offsets = np.cumsum([0, *rows])
     return [
         Steps(
