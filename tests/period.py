@@ -4,7 +4,7 @@ from breathmark.music.pitch import parse_spelling, spell
 from midi_files import QUARTER, midi, note, signature
 from scores import musicxml
 
-_OPENING = "C3,G3,E4,C5 C3,C4,G4,E5 B2,D4,G4,D5 C3,E4,G4,C5 | F3,C4,F4,A4 D3,D4,F4,B4 C3,G3,E4,C5 A2,A3,E4,C5"
+_OPENING = "C3,G3,E4,C5 C3,C4,G4,E5 B2,D4,G4,D5 C3,E4,G4,C5 | F3,C4,A4,C5 F3,B3,G4,D5 E3,C4,G4,E5 C3,C4,G4,E5"
 _HALF = "F2,A3,F4,C5 F3,A3,F4,D5 E3,C4,G4,E5 C3,C4,G4,E5 | G2,B3,G4,D5:4"
 _CLOSE = "F2,A3,F4,C5 F2,A3,F4,D5 G2,G3,E4,C5 G2,G3,D4,B4 | C3,G3,E4,C5:4"
 PERIOD = " | ".join([_OPENING, _HALF, _OPENING, _CLOSE])

@@ -36,7 +36,7 @@ def told(analysis):
 
 def as_mei():
     toolkit = verovio.toolkit()
-    toolkit.loadData(as_musicxml().decode())
+    toolkit.loadData(as_kern().decode())
     return toolkit.getMEI().encode()
 
 
@@ -65,6 +65,11 @@ def test_notated_formats_agree_to_the_last_digit(written):
 def test_the_type_follows_the_outer_voices(written, arrival, kind):
     text = f"{PERIOD.rpartition('|')[0]} | {arrival}:4 | {PERIOD.split('|', 4)[4]}"
     assert ("8", 1, kind, "C major") in told(breathmark.cadences(written("a.krn", as_kern(text))))
+
+
+def test_a_bass_that_steps_to_the_tonic_makes_no_perfect_cadence(written):
+    text = PERIOD.replace("G2,G3,E4,C5 G2,G3,D4,B4", "F3,C4,F4,A4 D3,D4,F4,B4")
+    assert told(breathmark.cadences(written("a.krn", as_kern(text))))[-1] == ("8", 1, "IAC", "C major")
 
 
 @pytest.mark.parametrize(("semitones", "key"), [(3, "Eb major"), (4, "E major"), (-2, "Bb major"), (1, "Db major")])

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breathmark.evaluation.analyses import related_key
-from breathmark.harmony.decoding import _MODULATION_COST, peaks, steady_keys
+from breathmark.harmony.decoding import _MODULATION_COST, peaks, reported, steady_keys
 from breathmark.harmony.explanation import numeral
 from breathmark.harmony.naming import signature_near
 from breathmark.harmony.slices import Slices
@@ -87,3 +87,8 @@ def test_a_key_takes_the_signature_nearest_its_surroundings(key, near, signature
 )
 def test_analysts_numerals_name_keys(numerals, home, key):
     assert related_key(numerals, home) == key
+
+
+def test_one_cadence_is_not_told_twice():
+    slices = SimpleNamespace(time=np.array([0, 2, 4, 8, 12]), bar=np.full(5, 4))
+    assert reported(slices, np.array([0.5, 0.8, 0.6, 0.6, 0.3]), np.array([1, 1, 3, 3, 1]), 0.4) == [1, 2, 3]

@@ -10,7 +10,7 @@ import numpy as np
 
 from breathmark.errors import ReadError
 from breathmark.harmony.analysis import TYPE_NAMES, Analysis, Cadence, Curves, LocalKey
-from breathmark.harmony.decoding import peaks, steady_keys
+from breathmark.harmony.decoding import likeliest_types, peaks, reported, steady_keys
 from breathmark.harmony.explanation import Explainer
 from breathmark.harmony.model import Model, load
 from breathmark.harmony.naming import KeyNames, cadence_key
@@ -22,7 +22,6 @@ from breathmark.networks.recurrence import Array
 
 __all__ = ["TYPE_NAMES", "Analysis", "Cadence", "Curves", "LocalKey", "analyse", "analyse_each"]
 
-_TOLD_BY_A_LINE = 3  # of `TYPES`; the others differ from these only in the bass
 _TOGETHER = 4096  # onsets; more would leave the processor's cache
 
 
@@ -33,10 +32,7 @@ def _analysis(
     candidates = peaks(slices, heads["cadence"][:, 1:] * heads["type"])
     probability, types = np.zeros(len(slices)), np.zeros(len(slices), int)
     probability[candidates.at] = candidates.probability(model.header["calibration"])
-    if slices.single_line:
-        candidates.types[:, _TOLD_BY_A_LINE:] = 0
-        candidates.types[(slices.top - keys)[candidates.at] % 12 > 0, TYPES.index("PAC")] = 0
-    types[candidates.at] = 1 + candidates.types.argmax(axis=1)
+    types[candidates.at] = 1 + likeliest_types(slices, candidates, keys)
     names = KeyNames(slices, keys)
     explainer = Explainer(slices, heads) if explain else None
 
@@ -52,7 +48,7 @@ def _analysis(
         score.source,
         score.title,
         tuple(LocalKey(*reading.moment(slices.time[i]), names.at(i, keys[i])) for i in run_starts(keys)),
-        tuple(map(cadence, np.flatnonzero(probability >= model.header["threshold"]).tolist())),
+        tuple(map(cadence, reported(slices, probability, types, model.header["threshold"]))),
         slices.single_line,
         Curves(slices.time, probability, types, heads["arrival"][:, 1].copy(), heads["start"][:, 1].copy(), keys),
     )
