@@ -26,7 +26,8 @@ def _holds_texture(part: Part) -> bool:
 
 
 def _chance_of_being_right(expected_f1: float) -> float:
-    return 1 / (1 + exp(-22 * (expected_f1 - 0.71)))
+    """Fitted on the dev split. The network is surer of itself than it should be."""
+    return 1 / (1 + exp(-24 * (expected_f1 - 0.78)))
 
 
 def _with_chord(head: Note, chord: Sequence[Note]) -> Note:
