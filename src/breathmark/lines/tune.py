@@ -12,7 +12,7 @@ from breathmark.networks.shipped import shipped
 from breathmark.networks.tagger import Network, softmax
 
 _AT_ONCE = 8000  # notes, which bounds the piano rolls
-_BELIEVED = 0.45  # F1 is highest at about half of itself
+_BELIEVED = 0.4  # F1 is highest at about half of itself
 
 
 class Found(NamedTuple):
