@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import breathmark
-from midi_files import midi, notes_at, notes_of, one, signature
+from midi_files import line, midi, notes_at, notes_of, one, signature
 from support import CASES, ROOT, TWINKLE, melodies
 
 GREENSLEEVES = ROOT / "examples" / "greensleeves.krn"
@@ -35,6 +35,13 @@ def test_a_pickup_at_the_first_tick_is_found_and_said_to_be(cli, tmp_path):
     [melody] = breathmark.notes(tmp_path)
     assert (melody.bar_position, melody.bar, melody.meter_inferred) == (SONG.bar_position, SONG.bar, True)
     assert f"bars of {SONG.meter[0]} inferred" in cli("segment", tmp_path).out
+
+
+@pytest.mark.parametrize("pickup", [0, 1, 2, 3])
+def test_a_programs_accents_show_the_bars_of_even_notes(pickup):
+    events = line([60, 62, 64, 65, 67] * 8)
+    loud = [(t, m.copy(velocity=105) if m.velocity and (not t or t // 480 % 4 == pickup) else m) for t, m in events]
+    assert one(midi([signature(0, 4), *loud])).bar_position == tuple((beat - pickup) % 4 for beat in range(40))
 
 
 def test_a_metre_that_the_notes_agree_with_is_the_files():

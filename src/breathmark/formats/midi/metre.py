@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.formats.midi.accents import CELL, heard, strengths_of
-from breathmark.music.arrays import Floats, Integers
+from breathmark.music.arrays import Floats, Integers, distinct
 from breathmark.music.barring import Stretch, regular_bars
 from breathmark.music.bars import bar_ticks
 from breathmark.music.heads import Played
@@ -26,6 +26,7 @@ _SHIFT = 25.0  # what an irregular bar costs
 _OVER_A_START, _OVER_A_CHOICE = (4.0, 0.15), (30.0, 0.7)
 # The middle of a bar often sounds like its start, so a pickup of over five sixteenths has a cost at each onset.
 _LONGEST_PICKUP, _LONG_PICKUP = 5, 0.6
+_ACCENT = 5.0  # what a program's accent adds to the log odds of a downbeat
 _NEVER = 2**60
 
 
@@ -42,13 +43,15 @@ def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
     return np.add.reduceat(np.take_along_axis(chances, classes, axis=1), np.arange(0, len(cells), _GROUP))
 
 
-def _best_reading(cells: Integers, chances: Floats, meter: str, long_pickup: float = 0) -> _Reading:
+def _best_reading(
+    cells: Integers, chances: Floats, meter: str, long_pickup: float = 0, shift: float = _SHIFT
+) -> _Reading:
     """Viterbi's path through the places of the downbeat."""
     totals = _fits(cells, chances, meter)
     totals[:, _LONGEST_PICKUP + 1 :] -= long_pickup * _GROUP
     for before, now in pairwise(totals):
-        now += np.maximum(before, before.max() - _SHIFT)
-    shifted = np.roll(totals < totals.max(axis=1, keepdims=True) - _SHIFT, 1, axis=0)
+        now += np.maximum(before, before.max() - shift)
+    shifted = np.roll(totals < totals.max(axis=1, keepdims=True) - shift, 1, axis=0)
     since = np.maximum.accumulate(shifted * np.arange(len(totals))[:, None])
     group, downbeats = len(totals), []
     while group:
@@ -77,29 +80,46 @@ def states_bars(stretches: Sequence[Stretch], onset: Integers) -> bool:
     return bool(2 * sum(barred) > len(onset))
 
 
+def bar_accents(onset: Integers, velocity: Integers, stated: Sequence[Stretch]) -> Integers:
+    """The onsets of a line's loudest notes, if it has a program's two or three levels and they come a bar apart."""
+    loudest = onset[velocity == velocity.max()][1:]  # the first note is loud wherever it stands
+    a_bar_apart = np.isin(np.diff(loudest), [int(stretch.bar) for stretch in stated]).sum()
+    is_pattern = 1 < len(distinct(velocity)) <= 3 and a_bar_apart >= max(0.6 * len(loudest), 3)
+    return loudest if is_pattern else loudest[:0]
+
+
 class Listener:
-    def __init__(self, notes: Played, adrift: bool) -> None:
+    def __init__(self, notes: Played, adrift: bool, accents: Integers) -> None:
         """Notes that are ``adrift`` lie beside the file's beats, so that its barlines mean nothing."""
         order = notes.onset.argsort(kind="stable")
         self._onset, self._duration, self._pitch = notes.onset[order], notes.duration[order], notes.pitch[order]
         self._adrift = adrift
         # Whoever puts silence before the first note does so to put it in its place.
-        self._margin = _OVER_A_START if notes.onset.min() == 0 else _OVER_A_CHOICE
+        self._unpadded = bool(self._onset[0] == 0)
+        self._accents = accents if self._unpadded else accents[:0]
 
     @cached_property
     def _heard(self) -> tuple[Integers, Floats]:
-        return heard(self._onset, self._duration, self._pitch)
+        cells, chances = heard(self._onset, self._duration, self._pitch)
+        chances[:, 0] += _ACCENT * np.isin(cells, (self._accents + CELL // 2) // CELL)
+        return cells, chances
+
+    def _agrees(self, stretch: Stretch, stop: int) -> bool:
+        inside = slice(*self._onset.searchsorted([int(stretch.start), stop]))
+        if inside.stop - inside.start < _FEWEST_ONSETS:
+            return True
+        if len(accents := self._accents[slice(*self._accents.searchsorted([int(stretch.start), stop]))]):
+            return not ((accents - int(stretch.start)) % int(stretch.bar)).any()
+        return not self._adrift and _plainly_agree(self._onset[inside], self._duration[inside], stretch)
 
     def _best(self, cells: Integers, chances: Floats, meters: Sequence[str]) -> _Reading:
         readings = [_best_reading(cells, chances, meter) for meter in meters]
         return max(readings, key=lambda reading: reading.score - _METERS.get(reading.meter, 0) * len(cells))
 
     def _better(self, stretch: Stretch, stop: int, may_change: bool) -> _Reading | None:
-        inside = slice(*self._onset.searchsorted([int(stretch.start), stop]))
-        onset, duration = self._onset[inside], self._duration[inside]
         if not stretch.meter or not _is_usable(stretch.meter) or stretch.bar != bar_ticks(stretch.meter):
             return None
-        if len(onset) < _FEWEST_ONSETS or (_plainly_agree(onset, duration, stretch) and not self._adrift):
+        if self._agrees(stretch, stop):
             return None
         cells, chances = self._heard
         inside = slice(*cells.searchsorted([stretch.start // CELL, stop // CELL]))
@@ -107,14 +127,20 @@ class Listener:
         if len(cells) < _FEWEST_ONSETS:
             return None
         own = _fits(cells - stretch.start // CELL, chances, stretch.meter)[:, 0].sum()
-        best = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP * (stretch.start == 0 and not self._adrift))
+        best = _best_reading(cells, chances, stretch.meter)
+        little, much = (fixed + each * len(cells) for fixed, each in (_OVER_A_START, _OVER_A_CHOICE))
         # 4/4 is what a sequencer says when it was told nothing.
-        if may_change and (stretch.meter == "4/4" or self._adrift):
+        if may_change and (stretch.meter == "4/4" or self._adrift) and not len(self._accents):
             other = self._best(cells, chances, list(_METERS) if self._adrift else ["3/4", "6/8"])
-            fixed, each = _OVER_A_START if self._adrift else _OVER_A_CHOICE
-            best = other if other.score - max(best.score, own) > fixed + each * len(cells) else best
-        fixed, each = _OVER_A_START if self._adrift else self._margin
-        return best if best.score - own > fixed + each * len(cells) else None
+            best = other if other.score - best.score > (little if self._adrift else much) else best
+        if self._adrift or len(self._accents):
+            return best if best.score - own > (little if self._adrift else _OVER_A_START[0]) else None
+        if self._unpadded and stretch.start == 0 and best.meter == stretch.meter:
+            # A pickup moves every bar alike. Syncopation, which moves only some, must not pass for one.
+            pickup = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP, np.inf)
+            if pickup.score - own > little and best.score - pickup.score < much:
+                return pickup
+        return best if best.score - own > much else None
 
     def bars(self, stated: Sequence[Stretch], may_change: bool) -> list[Stretch] | None:
         """Other bars than the ``stated`` ones, if the notes call for them."""

@@ -15,7 +15,7 @@ from breathmark.formats.midi.conductor import Conductor
 from breathmark.formats.midi.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME, read_events
 from breathmark.formats.midi.instruments import DRUM_CHANNEL, DRUM_NAME, Instruments
 from breathmark.formats.midi.markers import marked_part
-from breathmark.formats.midi.metre import Listener, states_bars
+from breathmark.formats.midi.metre import Listener, bar_accents, states_bars
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
 from breathmark.formats.source import ReadOptions, Source
@@ -90,7 +90,9 @@ def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], cond
     return voice
 
 
-def _timeline(played: Played, click: Click | None, conductor: Conductor, options: ReadOptions, doubt: bool) -> Timeline:
+def _timeline(
+    played: Played, accents: Integers, click: Click | None, conductor: Conductor, options: ReadOptions, doubt: bool
+) -> Timeline:
     """The file's own bars, or those that the notes show. A metre or a pickup that the user gives is not doubted."""
     if click is None:
         return conductor.timeline([], [])
@@ -100,7 +102,7 @@ def _timeline(played: Played, click: Click | None, conductor: Conductor, options
         upbeat = stated[1].start if stated and stated[0].number == 0 else 0
         stated, adrift = regular_bars([(upbeat, meter)]), True
     settled = not doubt or (options.pickup is not None and states_bars(stated, played.onset))
-    inferred = None if settled else Listener(played, adrift).bars(stated, may_change=not meter)
+    inferred = None if settled else Listener(played, adrift, accents).bars(stated, may_change=not meter)
     timeline = conductor.timeline(inferred or stated, distinct(played.onset).tolist())
     return replace(timeline, meter_inferred=bool(inferred))
 
@@ -152,7 +154,9 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
     singers = {index: (channels[index].track, struck.on[line]) for index, line in enumerate(lines) if len(line)}
     sung = words.give_words(syllables, singers, quarter)
 
-    timeline = _timeline(played, click, conductor, options, doubt)
+    first = next(line for line in lines if len(line))
+    accents = bar_accents(played.onset[first], struck.velocity[first], conductor.stretches)
+    timeline = _timeline(played, accents, click, conductor, options, doubt)
     parts = [Part(channel.name, sound=channel.sound, timeline=timeline) for channel in channels]
     for index in singers:
         line, beneath = lines[index], lower[index]
