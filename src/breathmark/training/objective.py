@@ -63,20 +63,24 @@ def gradient(
     marks_share = np.ones(len(notes.lengths)) - sum(lesson.share for lesson in lessons)
     credit, chance = np.exp(joint - likelihood) * marks_share, np.exp(wanted)
 
-    weight = credit[:, candidates.melody]
-    by_scores = np.einsum("lc,lck->ck", weight.astype(np.float32), phrases)
-    by_scores[lasts, columns] -= marks_share[candidates.melody[lasts]]
-    by_offsets, by_wanted = weight * (boundaries - marked), chance * marks_share - credit
+    by_lessons, by_wanted = np.zeros(offsets.shape), chance * marks_share - credit
     for (levels, choice), share in lessons:
         taught = levels[:, candidates.rows]
         if len(levels) == len(offsets):
-            by_offsets += (share * (choice + _UNWANTED_WEIGHT))[:, candidates.melody] * (boundaries - taught)
+            by_lessons += (share * (choice + _UNWANTED_WEIGHT))[:, candidates.melody] * (boundaries - taught)
             by_wanted += share * (chance - choice)
             continue
         # A teacher of one level can only say what all levels should come to together.
         weight = chance[:, candidates.melody]
         overall = (weight * boundaries).sum(axis=0)
         weight *= share[candidates.melody] * (overall - taught[0]) / (overall * (1 - overall) + 1e-4)
-        by_offsets += weight * (boundaries * (1 - boundaries) + 1e-4)
+        by_lessons += weight * (boundaries * (1 - boundaries) + 1e-4)
         by_wanted += np.add.reduceat(weight * (boundaries - overall), candidates.starts, axis=1) / _NOTES_A_CHOICE
+
+    # Teachers say nothing of lengths, so their part is spread over a candidate's phrases as these are likely.
+    weight = credit[:, candidates.melody]
+    spread = weight + by_lessons / np.maximum(phrases.sum(axis=2), 1e-30)
+    by_scores = np.einsum("lc,lck->ck", spread.astype(np.float32), phrases)
+    by_scores[lasts, columns] -= marks_share[candidates.melody[lasts]]
+    by_offsets = weight * (boundaries - marked) + by_lessons
     return Gradient(-float(likelihood.sum()), lattice.outputs_gradient(by_scores), by_offsets, by_wanted)
