@@ -5,10 +5,9 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates, Lattice, level_marginals, marginals
+from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates, Lattice, loss_and_gradient, marginals
 from breathmark.models.default.features import note_features
 from breathmark.models.default.notes import gather_notes
-from breathmark.training.objective import gradient
 from support import tune
 
 
@@ -34,13 +33,11 @@ def enumerated(scores, candidates):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_marginals_of_a_batch_at_each_level(seed):
+def test_marginals_of_a_batch(seed):
     _, lattice, outputs = random_problem([12, 1, 16, 2], seed, reach=3, kept=0.5)
     scores, runs = lattice.scores(outputs), lattice.candidates
-    offsets = np.random.default_rng(seed).normal(size=(2, runs.count))
-    for found, offset in zip(level_marginals(scores, offsets, runs).boundaries, offsets):
-        parts = np.split(scores + offset[:, None], runs.starts[1:])
-        assert found == pytest.approx(np.concatenate([enumerated(p, range(len(p) - 1)) for p in parts]), abs=1e-5)
+    expected = [enumerated(part, range(len(part) - 1)) for part in np.split(scores, runs.starts[1:])]
+    assert marginals(scores, runs).boundaries == pytest.approx(np.concatenate(expected), abs=1e-5)
 
 
 def test_a_phrase_is_scored_by_its_length_in_notes_whatever_the_sieve_dropped():
@@ -60,14 +57,20 @@ def test_phrases_longer_than_the_reach():
 
 
 def test_the_gradient_matches_finite_differences():
-    notes, lattice, lengths = random_problem([60, 9], seed=1, reach=6, kept=0.5)
-    random, rows = np.random.default_rng(2), lattice.candidates.rows
-    ends = np.isin(np.arange(69), [*rows[[1, 4, 15]], 59, 68])
-    outputs = lengths, random.normal(size=(4, len(rows))) * 0.3, random.normal(size=(4, 2))
-    directions = [random.normal(size=output.shape) * 0.003 for output in outputs]
+    _, lattice, outputs = random_problem([60, 9], seed=1, reach=6, kept=0.5)
+    count = lattice.candidates.count
+    marked = np.isin(np.arange(count), [1, 4, 15, *lattice.candidates.lasts])
+    direction = np.random.default_rng(2).normal(size=outputs.shape) * 0.01
     before, here, after = (
-        gradient(lattice, [output + step * way for output, way in zip(outputs, directions)], notes, ends)
+        loss_and_gradient(lattice, outputs + step * direction, marked, np.zeros(count), np.tile([[1], [0]], count))
         for step in (-1, 0, 1)
     )
-    slope = sum((by * way).sum() for by, way in zip(here[1:], directions))
-    assert (after.loss - before.loss) / 2 == pytest.approx(slope, abs=1e-4)
+    assert (after[0] - before[0]) / 2 == pytest.approx((here[1] * direction).sum(), abs=1e-4)
+
+
+def test_a_teacher_pulls_each_candidate_towards_its_own_probability():
+    _, lattice, outputs = random_problem([30], seed=3, reach=6, kept=0.5)
+    count = lattice.candidates.count
+    taught, marked = np.linspace(0, 1, count), np.arange(count) == count - 1
+    _, gradient, chance = loss_and_gradient(lattice, outputs, marked, taught, np.tile([[0], [1]], count))
+    assert gradient[:, : LONGEST + 1].sum(axis=1) == pytest.approx(chance - taught, abs=1e-5)

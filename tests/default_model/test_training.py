@@ -33,14 +33,13 @@ def test_numpy_and_pytorch_compute_the_same_network():
     model = load_model()
     notes = gather_notes([breathmark.notes(TWINKLE)[0], *odd_songs(2), tune([60])])
     features = note_features(notes, np.arange(4))
-    network = Network(Shape.of(model.weights), features, model.header["features"], model.header["sieve"], 0).eval()
+    network = Network(Shape.of(model.weights), features, model.header["features"], model.network.sieve, 0).eval()
     network.load_state_dict({name: torch.tensor(array).float() for name, array in model.weights.items()}, strict=False)
     ours, theirs = model.network(notes, features), network(notes, features)
     assert ours.candidates.rows.tolist() == theirs.candidates.rows.tolist()
     assert ours.sieve == pytest.approx(theirs.sieve.sigmoid().detach().numpy(), abs=1e-4)
     assert ours.lengths == pytest.approx(theirs.lengths.detach().numpy(), abs=1e-3)
     assert ours.offsets == pytest.approx(theirs.offsets.detach().numpy(), abs=1e-3)
-    assert ours.wanted == pytest.approx(theirs.wanted.softmax(0).detach().numpy(), abs=1e-4)
 
 
 def test_an_interrupted_run_resumes_to_the_same_model(tmp_path, monkeypatch):

@@ -1,8 +1,7 @@
 """Training the default model: a few teachers, then one student that learns their average.
 
 Editors disagree about phrases, and a network that trains long on their labels learns the disagreements by heart.
-The teachers stop early, and their mean is a steadier target than the labels alone. Teachers learn afresh. A model
-to start from is a teacher too, and the student is its copy, with any levels and features that it lacked.
+The teachers stop early, and their mean is a steadier target than the labels alone.
 """
 
 import sys
@@ -87,8 +86,8 @@ def fit(
     names = list(dict.fromkeys([*(start.styles if start else ()), *own_styles]))[: STYLES - 1]
     pool = Pool(melodies, styles, names)
     header = {"styles": names, "threshold": _THRESHOLD, "calibration": [1, 0], "recipe": asdict(recipe)}
-    view = {"features": list(sample_features(pool).fields), "sieve": _SIEVE, "reach": _REACH}
-    header |= {name: start.header[name] for name in view} if start and not recipe.teachers else view
+    view = {"features": list(sample_features(pool).fields), "sieve": [recipe.sieve_after, _SIEVE], "reach": _REACH}
+    header |= {name: start.header[name] for name in view} if start and not recipe.renew else view
     header["melodies"] = len(melodies)
     identity = sha256(repr(header).encode() + (start.to_bytes() if start else b""))
     for array in (pool.ends, pool.styles, pool.notes.pitch, pool.notes.gap):
@@ -104,8 +103,8 @@ def fit(
     try:
         with bar, torch.random.fork_rng():
             run = _Run(pool, header, identity.hexdigest(), checkpoint, bar)
-            teachers = [run.stage(number, shorter, None, ()) for number in range(1, recipe.teachers + 1)]
-            if start and teachers:
+            teachers = [run.stage(number, shorter, start, ()) for number in range(1, recipe.teachers + 1)]
+            if start and recipe.renew:
                 teachers.insert(0, start)
             return run.stage(0, recipe, teachers[0] if teachers else start, teachers)
     finally:

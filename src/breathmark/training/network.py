@@ -11,7 +11,7 @@ from torch.nn import functional
 from breathmark.models.default import DefaultModel
 from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates
 from breathmark.models.default.features import STYLES, Features
-from breathmark.models.default.network import sifted
+from breathmark.models.default.network import Sieve, sifted
 from breathmark.models.default.repetition import LEVELS
 from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
     def of(cls, weights: Mapping[str, Array]) -> "Shape":
         hidden = tuple(array.shape[1] // 2 for name, array in weights.items() if name.endswith(".merge.weight"))
         message, width = weights["exchanges.0.message.weight"].shape
-        return cls(width, hidden, message, len(weights["choice.bias"]))
+        return cls(width, hidden, message, len(weights["steps.bias"]))
 
 
 class _Sifted(NamedTuple):
@@ -36,14 +36,15 @@ class _Sifted(NamedTuple):
 
     grid: Grid
     share: Tensor  # each cell's weight in its melody's mean
-    partners: Tensor  # among the cells of the notes' grid, followed by those of this one
+    partners: Tensor  # among this grid's cells, which after the sieve follow those of all notes
     gate_rows: Tensor
 
     @classmethod
-    def of(cls, candidates: Candidates, features: Features, notes: Grid) -> "_Sifted":
+    def of(cls, candidates: Candidates, features: Features, notes: Grid | None) -> "_Sifted":
         grid = Grid.of(candidates.lengths)
-        cells = notes.slots.numpy().copy()
-        cells[candidates.rows] = len(notes.mirror) + grid.slots.numpy()
+        cells = (notes or grid).slots.numpy().copy()
+        if notes:
+            cells[candidates.rows] = len(notes.mirror) + grid.slots.numpy()
         partners, gate_rows = features.links_of(candidates.rows)
         share = candidates.spread(1 / candidates.lengths.astype(np.float32))[:, None]
         return cls(grid, *map(grid.laid_out, (share, cells[partners], gate_rows)))
@@ -68,8 +69,8 @@ class _Exchange(nn.Module):
         self.mean = nn.Linear(shape.width, shape.width, bias=False)
         self.out = nn.Linear(shape.width, shape.width, bias=False)
 
-    def forward(self, state: Tensor, notes: Tensor, batch: _Sifted) -> Tensor:
-        messages = torch.cat([self.message(notes), self.message(state)]).float()
+    def forward(self, state: Tensor, seen: Tensor | None, batch: _Sifted) -> Tensor:
+        messages = self.message(state if seen is None else torch.cat([seen.to(state.dtype), state])).float()
         heard = _rows(messages, batch.partners) * _rows(self.gates, batch.gate_rows)
         heard = heard.to(state.dtype).T.reshape(len(state), -1)
         mixed = (self.heard(heard) + self.own(state)).view(batch.grid.steps, -1, state.shape[1])
@@ -78,20 +79,19 @@ class _Exchange(nn.Module):
 
 
 class Outputs(NamedTuple):
-    """As in NumPy, but ``sieve`` and ``wanted`` are log odds. Guessing the ``style`` speeds learning."""
+    """As in NumPy, but the ``sieve`` gives log odds. Guessing the ``style`` speeds learning."""
 
     sieve: Tensor
     candidates: Candidates
     lengths: Tensor
     offsets: Tensor
-    wanted: Tensor
     style: Tensor
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, sample: Features, fields: Sequence[str], sieve: float, dropout: float) -> None:
+    def __init__(self, shape: Shape, sample: Features, fields: Sequence[str], sieve: Sieve, dropout: float) -> None:
         super().__init__()
-        self.fields, self.least, self.dropout = fields, sieve, dropout
+        self.fields, self.sifting, self.dropout = fields, sieve, dropout
         self.sizes = sizes = [sample.fields[name][1] for name in fields]
         self.first_rows = np.cumsum(sizes) - sizes
         self.embedding = nn.Parameter(torch.randn(sum(sizes), shape.width) * 0.05)
@@ -100,12 +100,11 @@ class Network(nn.Module):
         self.sieve = nn.Linear(shape.width, 1)
         self.head = nn.Linear(shape.width, 1 + OUTPUTS)
         self.steps = nn.Linear(shape.width, shape.levels)
-        self.choice = nn.Linear(shape.width, shape.levels)
         self.aid_style = nn.Linear(shape.width, STYLES)
-        for layer in self.head, self.steps, self.choice:
+        for layer in self.head, self.steps:
             nn.init.zeros_(layer.weight)
         nn.init.constant_(self.steps.bias, 1)
-        nn.init.constant_(self.steps.bias[:1], -3)
+        nn.init.constant_(self.steps.bias[:1], -2)
 
     def take_over(self, model: DefaultModel) -> None:
         """Start from a model's weights. Features that it lacks start silent, and so do heads of another shape."""
@@ -128,20 +127,23 @@ class Network(nn.Module):
             present = torch.zeros(len(codes), len(self.embedding), dtype=precision).scatter_(1, codes, 1)
             stream = self._dropped(present @ self.embedding).float()
             stream = stream + self._dropped(self.recurrences[0](normalised(stream).to(precision), grid))
-        seen = normalised(stream)
-        sieve = self.sieve(seen)[:, 0].index_select(0, grid.slots)
-        candidates = sifted(notes, sieve.detach().double().sigmoid().numpy(), self.least)
-        batch = _Sifted.of(candidates, features, grid)
-        stream = stream.index_select(0, batch.grid.laid_out(grid.slots.numpy()[candidates.rows]))
-        with quick:
-            seen = seen.to(precision)
-            for exchange, recurrence in zip(self.exchanges, self.recurrences[1:]):
-                stream = stream + self._dropped(exchange(normalised(stream).to(precision), seen, batch))
-                stream = stream + self._dropped(recurrence(normalised(stream).to(precision), batch.grid))
+        batch, seen = _Sifted.of(Candidates(notes, np.ones(notes.count, bool)), features, None), None
+        for layer in range(1, len(self.recurrences) + 1):
+            if layer == self.sifting.after:
+                seen = normalised(stream)
+                sieve = self.sieve(seen)[:, 0].index_select(0, grid.slots)
+                candidates = sifted(notes, sieve.detach().double().sigmoid().numpy(), self.sifting.least)
+                batch = _Sifted.of(candidates, features, grid)
+                stream = stream.index_select(0, batch.grid.laid_out(grid.slots.numpy()[candidates.rows]))
+            if layer < len(self.recurrences):
+                with quick:
+                    exchange, recurrence = self.exchanges[layer - 1], self.recurrences[layer]
+                    stream = stream + self._dropped(exchange(normalised(stream).to(precision), seen, batch))
+                    stream = stream + self._dropped(recurrence(normalised(stream).to(precision), batch.grid))
         state = normalised(stream)
         means, state = batch.means(state)[: len(notes.lengths)], state.index_select(0, batch.grid.slots)
         head = self.head(state)
         lengths = torch.cat([head[:, 1 : LONGEST + 2] + head[:, :1], head[:, LONGEST + 2 :]], dim=1)
         steps = self.steps(state).T
         offsets = torch.cat([steps[:1], functional.softplus(steps[1:])]).cumsum(0)
-        return Outputs(sieve, candidates, lengths, offsets, self.choice(means).T, self.aid_style(means))
+        return Outputs(sieve, candidates, lengths, offsets, self.aid_style(means))

@@ -14,6 +14,7 @@ _ADAPTING_STEPS = 80
 class Recipe:
     epochs: int = 10  # of the student; each teacher has three fifths as many
     teachers: int = 3
+    renew: bool = False  # train in full from another model, which is a teacher too, and gains what it lacked
     seed: int = 0
     learning_rate: float = 0.004
     weight_decay: float = 0.05
@@ -24,6 +25,7 @@ class Recipe:
     first_hidden: int = 32  # of the layer that reads every note
     hidden: int = 48
     layers: int = 3
+    sieve_after: int = 2  # layers
     message: int = 8
 
 
@@ -32,7 +34,7 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
     recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
     steps = notes // recipe.notes_per_batch + 1
     recipe = replace(recipe, epochs=min(max(_FEWEST_STEPS // steps, Recipe.epochs), 30))
-    if adapting and not with_settings(replace(recipe, teachers=0), settings, "training").teachers:
+    if adapting and not with_settings(recipe, settings, "training").renew:
         epochs = max(_ADAPTING_STEPS // steps, 2)
         recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0, dance_share=0.0)
     recipe = with_settings(recipe, settings, "training")
@@ -44,6 +46,8 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
         recipe.hidden,
         recipe.message,
         recipe.layers - 1,
+        recipe.sieve_after,
+        recipe.layers + 1 - recipe.sieve_after,
     )
     rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout, recipe.dance_share
     if (

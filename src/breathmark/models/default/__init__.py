@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings
-from breathmark.models.default.crf import LONGEST, Lattice, level_marginals
+from breathmark.models.default.choice import choose_levels
+from breathmark.models.default.crf import LONGEST, Lattice, marginals
 from breathmark.models.default.features import Features, note_features
 from breathmark.models.default.migration import from_format_1
-from breathmark.models.default.network import Network
+from breathmark.models.default.network import Network, Sieve
 from breathmark.models.default.notes import Notes, gather_notes
 from breathmark.models.default.performance import steadied
 from breathmark.music.arrays import portions
@@ -23,17 +24,13 @@ _NOTES_AT_ONCE = 40_000
 _CERTAIN = 30.0
 
 
-class Hierarchy(NamedTuple):
-    levels: Array  # level, note: the chance that a phrase of that level ends here
-    wanted: Array  # level, melody: the chance that an editor would mark this level
-
-    def overall(self, notes: Notes) -> Array:
-        return (self.levels * notes.spread(self.wanted.T).T).sum(axis=0)
-
-
-def calibrated(probability: Array, slope: float, shift: float) -> Array:
+def log_odds(probability: Array) -> Array:
     clipped = np.clip(probability, 1e-9, 1 - 1e-9)
-    return 1 / (1 + np.exp(-slope * np.log(clipped / (1 - clipped)) - shift))
+    return np.log(clipped / (1 - clipped))
+
+
+def _chance(log_odds: Array) -> Array:
+    return 1 / (1 + np.exp(-np.maximum(log_odds, -50)))
 
 
 class DefaultModel(Model):
@@ -44,7 +41,7 @@ class DefaultModel(Model):
     def __init__(self, weights: Mapping[str, Array], header: Mapping[str, Any]) -> None:
         self.weights = dict(weights)
         self.header = dict(header)
-        self.network = Network(weights, header["features"], float(header["sieve"]))
+        self.network = Network(weights, header["features"], Sieve(*header["sieve"]))
         self.reach = min(int(header["reach"]), LONGEST)
         self.styles: list[str] = list(header["styles"])
         self.threshold = float(header["threshold"])
@@ -62,27 +59,26 @@ class DefaultModel(Model):
             model.style = self.styles.index(style) + 1
         return model
 
-    def hierarchy(self, notes: Notes, features: Features, known: Collection[int] = ()) -> Hierarchy:
-        """Chances before calibration, given the rows that are ``known`` to end phrases."""
-        sieve, candidates, lengths, offsets, wanted = self.network(notes, features, known)
-        lengths[np.searchsorted(candidates.rows, list(known)), : LONGEST + 1] += _CERTAIN
-        scores = Lattice(candidates, features, self.reach).scores(lengths)
-        levels = np.tile(sieve, (len(offsets), 1))
-        levels[:, candidates.rows] = level_marginals(scores, offsets, candidates).boundaries
-        return Hierarchy(levels, wanted)
+    def hear(self, notes: Notes, features: Features, known: Collection[int] = ()) -> tuple[Array, Array]:
+        """The chance that an editor would end a phrase on each note, uncalibrated, and the same for each level."""
+        chance, candidates, lengths, offsets = self.network(notes, features, known)
+        rows, certain = candidates.rows, np.searchsorted(candidates.rows, list(known))
+        lengths[certain, : LONGEST + 1] += _CERTAIN
+        chance[rows] = marginals(Lattice(candidates, features, self.reach).scores(lengths), candidates).boundaries
+        levels = np.tile(chance, (len(offsets), 1))
+        levels[:, rows] = _chance(log_odds(chance[rows]) + offsets)
+        return chance, levels
 
     def _scores(self, melodies: Sequence[Melody]) -> list[Scores]:
         notes = steadied(gather_notes(melodies))
         known = np.flatnonzero(notes.marked(melody.breaths for melody in melodies))
-        heard = self.hierarchy(notes, note_features(notes, np.full(len(melodies), self.style)), known)
-        probability = calibrated(heard.overall(notes), *self.calibration)
-        if len(heard.levels) == 1:
+        chance, levels = self.hear(notes, note_features(notes, np.full(len(melodies), self.style)), known)
+        slope, shift = self.calibration
+        probability = _chance(slope * log_odds(chance) + shift)
+        if len(levels) == 1:
             return list(map(Scores, notes.split(probability)))
-        levels = np.maximum.accumulate(heard.levels)
-        # The level to give is the one whose boundaries gain most, whichever level the editor would mark.
-        gains = np.add.reduceat((levels > 0.5) * (probability - self.threshold), notes.starts, axis=1)
-        chosen = (gains + 1e-3 * heard.wanted).argmax(axis=0).tolist()
-        each = zip(notes.split(probability), notes.split(levels), chosen)
+        chosen, levels = choose_levels(notes, probability, levels, self.threshold)
+        each = zip(notes.split(probability), notes.split(levels), chosen.tolist())
         return [Scores(probability, levels=levels, level=level) for probability, levels, level in each]
 
     def score(self, melodies: Sequence[Melody]) -> list[Scores]:

@@ -76,13 +76,6 @@ class Lattice:
         return gradient.reshape(-1, OUTPUTS)
 
 
-def level_marginals(scores: Array, offsets: Array, runs: Runs) -> Marginals:
-    """`marginals` with a first axis for the levels, which differ by an offset to each candidate's scores."""
-    stacked = (scores + offsets[:, :, None]).reshape(-1, scores.shape[1])
-    found = marginals(stacked, Runs(np.tile(runs.lengths, len(offsets))))
-    return Marginals(*(array.reshape(len(offsets), -1, *array.shape[1:]) for array in found))
-
-
 def marginals(scores: Array, runs: Runs) -> Marginals:
     count, reach = len(scores), scores.shape[1] - 1
     order = np.argsort(-runs.lengths, kind="stable")
@@ -127,3 +120,20 @@ def marginals(scores: Array, runs: Runs) -> Marginals:
             unclaimed[:melodies] = long - claimed
             boundaries[rows - 1] = phrases[:, :reach].sum(axis=1) + claimed
     return Marginals(boundaries, shares[:count], leaving[runs.lasts])
+
+
+def loss_and_gradient(
+    lattice: Lattice, outputs: Array, marked: Array, taught: Array, shares: tuple[Array, Array]
+) -> tuple[float, Array, Array]:
+    """The marks' negative log likelihood, the gradient by the outputs, and each candidate's probability.
+
+    The ``marked`` candidates and the ``taught`` probabilities each make up their share of a candidate's target.
+    """
+    scores = lattice.scores(outputs)
+    boundaries, phrases, log_total = marginals(scores, lattice.candidates)
+    lasts = np.flatnonzero(marked)
+    columns = np.minimum(np.diff(lasts, prepend=-1) - 1, scores.shape[1] - 1)
+    # Teachers say nothing of lengths, so their part is spread over a candidate's phrases as these are likely.
+    phrases *= (shares[0] + shares[1] * (boundaries - taught) / np.maximum(phrases.sum(axis=1), 1e-30))[:, None]
+    phrases[lasts, columns] -= shares[0][lasts]
+    return float(log_total.sum() - scores[lasts, columns].sum()), lattice.outputs_gradient(phrases), boundaries

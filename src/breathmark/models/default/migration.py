@@ -13,11 +13,11 @@ _REPEAT_FIELDS = "ending_earlier ending_later starting_earlier starting_later op
 
 
 def from_format_1(stored: Stored) -> Stored:
-    """The same model, with a sieve that keeps every note and a choice of one level."""
+    """The same model, with a sieve that keeps every note and one level."""
     repeats = [f"{aspect}_{name}" for aspect in ("pitch", "contour", "rhythm") for name in _REPEAT_FIELDS.split()]
-    header = stored.header | {"features": [*_NOTE_FIELDS.split(), *repeats], "sieve": 0, "reach": 40}
+    header = stored.header | {"features": [*_NOTE_FIELDS.split(), *repeats], "sieve": [1, 0], "reach": 40}
     arrays = dict(stored.arrays)
-    for name in "sieve", "steps", "choice":
+    for name in "sieve", "steps":
         arrays[f"{name}.weight"] = np.zeros((1, arrays["embedding"].shape[1]), np.float16)
         arrays[f"{name}.bias"] = np.zeros(1, np.float16)
     return Stored(stored.kind, header, arrays)

@@ -1,8 +1,8 @@
 """The default network's forward pass in NumPy. `breathmark.training.network` is the same network in PyTorch.
 
-Embedded features feed a residual stream, and a bidirectional LSTM reads every note. A sieve then keeps the few notes
-that may end phrases, and the later layers work on these alone. In each, a candidate reads the state of the notes linked
-to it and the melody's mean, and an LSTM reads the candidates in order.
+Embedded features feed a residual stream, to which each layer adds a bidirectional LSTM. All but the first are preceded
+by an exchange, in which each note reads the state of the notes linked to it, and the melody's mean. On the way, a sieve
+keeps the few notes that may end phrases, and all that follows works on these candidates alone.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -20,12 +20,16 @@ _JOINT_ROWS = 256
 _NEIGHBOURS = 3
 
 
+class Sieve(NamedTuple):
+    after: int  # how many layers read every note
+    least: float  # the chance of a boundary from which a note is kept; 0 keeps all
+
+
 class Outputs(NamedTuple):
     sieve: Array  # each note's chance of ending a phrase, at first sight
     candidates: Candidates
     lengths: Array  # candidate, output of the CRF
-    offsets: Array  # level, candidate: added to its scores, and growing from each level to the next finer
-    wanted: Array  # level, melody: the chance that an editor would mark this level
+    offsets: Array  # level, candidate: added to its log odds, and growing from each level to the next finer
 
 
 def sifted(notes: Runs, chance: Array, least: float, known: Collection[int] = ()) -> Candidates:
@@ -50,11 +54,14 @@ class _Exchange:
         self.bias = weights[f"{name}.own.bias"]
         self.out = weights[f"{name}.out.weight"].T
 
-    def add_to(self, stream: Array, notes: Array, candidates: Candidates, partners: Array, gate_rows: Array) -> None:
-        """``notes`` is the state of every note when the sieve saw it."""
+    def add_to(
+        self, stream: Array, seen: Array | None, candidates: Candidates, partners: Array, gate_rows: Array
+    ) -> None:
+        """``seen`` is the state of every note when the sieve saw it, if it has."""
         state = normalised(stream)
-        messages = notes @ self.message
-        messages[candidates.rows] = state @ self.message
+        messages = (state if seen is None else seen) @ self.message
+        if seen is not None:
+            messages[candidates.rows] = state @ self.message
         context = _means(state, candidates) @ self.mean + self.bias
         for start in range(0, len(stream), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -71,7 +78,7 @@ def _means(state: Array, runs: Runs) -> Array:
 
 
 class Network:
-    def __init__(self, stored: Mapping[str, Array], fields: Sequence[str], sieve: float) -> None:
+    def __init__(self, stored: Mapping[str, Array], fields: Sequence[str], sieve: Sieve) -> None:
         self.weights = weights = {name: array.astype(np.float32) for name, array in stored.items()}
         self.fields, self.sieve = fields, sieve
         layers = sum(name.endswith(".merge.weight") for name in weights)
@@ -116,23 +123,20 @@ class Network:
         return stream
 
     def __call__(self, notes: Runs, features: Features, known: Collection[int] = ()) -> Outputs:
-        stream = self._embedded(features)
-        self.recurrences[0].add_to(stream, Packing(notes.lengths))
-        seen = normalised(stream)
-        sieve = 0.5 + 0.5 * np.tanh(self._linear("sieve", seen)[:, 0].astype(np.float64) / 2)
-        candidates = sifted(notes, sieve, self.sieve, known)
-        stream, packing, links = (
-            stream[candidates.rows],
-            Packing(candidates.lengths),
-            features.links_of(candidates.rows),
-        )
-        for exchange, recurrence in zip(self.exchanges, self.recurrences[1:]):
-            exchange.add_to(stream, seen, candidates, *links)
-            recurrence.add_to(stream, packing)
+        stream, seen = self._embedded(features), None
+        candidates, packing = Candidates(notes, np.ones(notes.count, bool)), Packing(notes.lengths)
+        self.recurrences[0].add_to(stream, packing)
+        for layer in range(1, len(self.recurrences) + 1):
+            if layer == self.sieve.after:
+                seen = normalised(stream)
+                sieve = 0.5 + 0.5 * np.tanh(self._linear("sieve", seen)[:, 0].astype(np.float64) / 2)
+                candidates = sifted(notes, sieve, self.sieve.least, known)
+                stream, packing = stream[candidates.rows], Packing(candidates.lengths)
+            if layer < len(self.recurrences):
+                self.exchanges[layer - 1].add_to(stream, seen, candidates, *features.links_of(candidates.rows))
+                self.recurrences[layer].add_to(stream, packing)
         state = normalised(stream)
         offsets = self._linear("steps", state).T
         offsets[1:] = np.logaddexp(offsets[1:], 0)
         offsets = np.cumsum(offsets, axis=0)
-        wanted = self._linear("choice", _means(state, candidates)).T
-        wanted = np.exp(wanted - wanted.max(axis=0))
-        return Outputs(sieve, candidates, self._linear("lengths", state), offsets, wanted / wanted.sum(axis=0))
+        return Outputs(sieve, candidates, self._linear("lengths", state), offsets)
