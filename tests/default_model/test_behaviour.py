@@ -59,7 +59,7 @@ def test_an_unknown_style_names_the_known_ones():
 
 
 @pytest.mark.parametrize("damage", ["truncated", "array missing", "wrong shape", "not finite", "newer"])
-def test_a_damaged_model_gets_one_line(cli, tmp_path, damage, monkeypatch):
+def test_a_damaged_model_gets_one_line(cli, tmp_path, damage):
     kind, header, arrays = unpack(load_model().to_bytes())
     if damage == "array missing":
         del arrays["head.bias"]
@@ -67,9 +67,7 @@ def test_a_damaged_model_gets_one_line(cli, tmp_path, damage, monkeypatch):
         arrays["embedding"] = arrays["embedding"][:, :5]
     elif damage == "not finite":
         arrays["head.bias"] = arrays["head.bias"] * np.nan
-    with monkeypatch.context() as patch:
-        patch.setattr("breathmark.networks.storage.FORMAT", 2 if damage == "newer" else 1)
-        data = pack(kind, header, arrays)
+    data = pack(kind, header | {"format": 3} if damage == "newer" else header, arrays)
     (tmp_path / "mine.npz").write_bytes(data[:5000] if damage == "truncated" else data)
     outcome = cli("segment", TWINKLE, "--model", tmp_path / "mine.npz")
     [line] = outcome.err.splitlines()

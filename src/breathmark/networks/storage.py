@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from breathmark import limits
 from breathmark.errors import BreathmarkError
 
-FORMAT = 1
+FORMAT = 2  # the newest that can be read; 2 is for the default model, which names its features
 _HEADER = "header.json"
 
 
@@ -27,7 +27,7 @@ def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]
     """The same contents always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        text = json.dumps({**header, "format": FORMAT, "kind": kind}, indent=1)
+        text = json.dumps({"format": 1, **header, "kind": kind}, indent=1)
         archive.writestr(zipfile.ZipInfo(_HEADER), text, zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
             member = io.BytesIO()

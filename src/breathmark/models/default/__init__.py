@@ -85,13 +85,13 @@ class DefaultModel(Model):
         return [scores for group in portions(melodies, _NOTES_AT_ONCE) for scores in self._scores(group)]
 
     def to_bytes(self) -> bytes:
-        return pack("default", self.header, self.weights)
+        return pack("default", self.header | {"format": 2}, self.weights)
 
 
 def load(stored: Stored) -> DefaultModel:
     if not all(np.isfinite(array).all() for array in stored.arrays.values()):
         raise ValueError("the weights are not finite")
-    _, header, arrays = stored if "features" in stored.header else from_format_1(stored)
+    _, header, arrays = from_format_1(stored) if stored.header["format"] == 1 else stored
     model = DefaultModel(arrays, header)
     # Arrays of the wrong shape must fail now, as a damaged file, and not in the middle of a batch.
     probe = Melody((60, 62), (0, 1), (1, 1), (None, None), 1, (None, None), (None, None))
