@@ -128,7 +128,7 @@ def formats(_=None):
     verovio.enableLog(verovio.LOG_OFF)
     counts = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
-        for file in sorted((corpora() / "musescore").glob("*.mscz"))[::2]:
+        for file in sorted((corpora() / "musescore").glob("*.mscz"))[::5]:
             [score] = breathmark.read(file)
             data, lead = _as_midi(score)
             Path(folder, "song.mid").write_bytes(data)
