@@ -12,5 +12,5 @@ if __name__ == "__main__":
         for module, loader in LOADERS.items():
             code = f"import sys, {module}\nfor path in sys.argv[1:]: {module}.{loader}(path)"
             theirs = timed(python(code, *paths)).cpu_seconds
-            print(f"; {module} {theirs:.2f} s ({theirs / ours:.1f} times ours)", end="")
+            print(f"; {module} {theirs:.2f} s ({theirs / ours:.2g} times ours)", end="")
         print(flush=True)

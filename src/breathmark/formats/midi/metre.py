@@ -26,7 +26,7 @@ _SHIFT = 25.0  # what an irregular bar costs
 _OVER_A_START, _OVER_A_CHOICE = (4.0, 0.15), (30.0, 0.7)
 # The middle of a bar often sounds like its start, so a pickup of over five sixteenths has a cost at each onset.
 _LONGEST_PICKUP, _LONG_PICKUP = 5, 0.6
-_ACCENT = 5.0  # what a program's accent adds to the log odds of a downbeat
+_ACCENT = 15.0  # what a program's accent adds to the log odds of a downbeat
 _NEVER = 2**60
 
 
@@ -127,13 +127,14 @@ class Listener:
         if len(cells) < _FEWEST_ONSETS:
             return None
         own = _fits(cells - stretch.start // CELL, chances, stretch.meter)[:, 0].sum()
-        best = _best_reading(cells, chances, stretch.meter)
+        loose = self._adrift or len(self._accents) > 0
+        best = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP * (stretch.start == 0 and not loose))
         little, much = (fixed + each * len(cells) for fixed, each in (_OVER_A_START, _OVER_A_CHOICE))
         # 4/4 is what a sequencer says when it was told nothing.
         if may_change and (stretch.meter == "4/4" or self._adrift) and not len(self._accents):
             other = self._best(cells, chances, list(_METERS) if self._adrift else ["3/4", "6/8"])
-            best = other if other.score - best.score > (little if self._adrift else much) else best
-        if self._adrift or len(self._accents):
+            best = other if other.score - max(best.score, own) > (little if self._adrift else much) else best
+        if loose:
             return best if best.score - own > (little if self._adrift else _OVER_A_START[0]) else None
         if self._unpadded and stretch.start == 0 and best.meter == stretch.meter:
             # A pickup moves every bar alike. Syncopation, which moves only some, must not pass for one.
