@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.music.arrays import Floats, Integers, Runs
+from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Part, Sound
 
@@ -35,7 +35,7 @@ class _Lines(Runs):
         self.gap = np.maximum(self.following(self.onset, (self.onset + self.length)[self.lasts]) - self.onset, 1 / 48)
         self.move = self.following(self.pitch, self.pitch[self.lasts]) - self.pitch
 
-    def mean(self, values: Floats | Integers) -> Floats:
+    def mean(self, values: Floats | Integers | Flags) -> Floats:
         return np.add.reduceat(values, self.starts, dtype=float) / self.lengths
 
     def shares(self, classes: Integers, count: int) -> Floats:

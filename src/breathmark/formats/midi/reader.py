@@ -71,10 +71,11 @@ def _channels(struck: Struck, names: Sequence[str], instruments: Instruments) ->
 def _played(struck: Struck, top: Integers, click: Click | None, conductor: Conductor) -> Played:
     on, off, quarter = struck.on, struck.off, conductor.quarter
     limits.check(off.max() // quarter, limits.QUARTERS, "quarter notes in a melody")
-    times = quantise(on / quarter, off / quarter, struck.part, top, click, _CHORD_SPREAD) if click else (on, off - on)
-    return Played(
-        *times, struck.pitch, struck.part // CHANNELS + 1, on, off, conductor.seconds(on), conductor.seconds(off)
-    )
+    onset, duration = on, off - on
+    if click:
+        onset, duration = quantise(on / quarter, off / quarter, struck.part, top, click, _CHORD_SPREAD)
+    track = struck.part // CHANNELS + 1
+    return Played(onset, duration, struck.pitch, track, on, off, conductor.seconds(on), conductor.seconds(off))
 
 
 def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], conductor: Conductor) -> Voice:
