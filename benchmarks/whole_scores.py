@@ -1,7 +1,7 @@
 """Melodies with phrases from the corpora of whole scores, to train and score the default model with.
 
-`python benchmarks/whole_scores.py FOLDER MODEL` writes those of train and dev there, with a table of splits that also lists
-the other corpora. It first trains two cadence models there, in about ten minutes. MODEL labels further lieder.
+`python benchmarks/whole_scores.py FOLDER MODEL` writes those of train and dev there, with a table of splits that also
+lists the other corpora. It first trains two cadence models there. MODEL labels the lieder whose capitals do not.
 """
 
 import csv

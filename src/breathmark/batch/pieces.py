@@ -47,7 +47,7 @@ class Piece(NamedTuple):
 
 
 def _bar_starts(melody: Melody, onsets: Sequence[Time], signs: Sequence[Time]) -> list[Time]:
-    """Where each note's bar starts. A short bar that opens a section does so at its sign, or else with its first note."""
+    """Where each note's bar starts. A short bar that opens a section starts at its sign, or its first note."""
     starts: list[Time] = []
     last_downbeat = None
     for note, (onset, position) in enumerate(zip(onsets, melody.position_ticks)):

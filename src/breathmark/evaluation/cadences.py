@@ -102,7 +102,7 @@ class CadenceEvaluation:
 
     def __repr__(self) -> str:
         *cadences, key = self.scores.values()
-        rows = [("cadence", "labels", "precision", "recall", "F1", "95% interval")]
+        rows: list[tuple[str, ...]] = [("cadence", "labels", "precision", "recall", "F1", "95% interval")]
         rows += [
             (s.measure, f"{s.marked:,}", *(f"{value:.3f}" for value in s[2:5]), f"{s.f1_low:.3f}-{s.f1_high:.3f}")
             for s in cadences

@@ -93,7 +93,8 @@ class Analysis:
         lines += [f"  {_SINGLE_LINE}"] * self.single_line
         lines.append(f"  The music opens in {self.keys[0].key}.")
         # A cadence closes what came before a key that starts with it.
-        for event in sorted([*self.cadences, *self.keys[1:]], key=lambda event: event.onset):
+        events: list[Cadence | LocalKey] = [*self.cadences, *self.keys[1:]]
+        for event in sorted(events, key=lambda event: event.onset):
             lines.append(f"  {_place(event)}: {self._told(event)}")
         lines += ["  No cadence was found."] * (not self.cadences)
         return "\n".join(lines)

@@ -5,7 +5,7 @@ import numpy as np
 from breathmark.harmony.texture import Texture, run_starts
 from breathmark.networks.recurrence import Array
 
-CLASSES = np.eye(12, dtype=np.float32)
+CLASSES: Array = np.eye(12, dtype=np.float32)
 _WIDEST = 96  # onsets to either side that a window holds, which keeps its cost bounded
 
 

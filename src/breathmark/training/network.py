@@ -109,7 +109,7 @@ class Network(nn.Module):
     def take_over(self, model: DefaultModel) -> None:
         """Start from a model's weights. Features that it lacks start silent, and so do heads of another shape."""
         weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in model.weights.items()}
-        own, theirs = self.embedding.data.zero_().split(self.sizes), weights.pop("embedding")
+        own, theirs = torch.split(self.embedding.data.zero_(), self.sizes), weights.pop("embedding")
         tables = dict(zip(self.fields, own))
         for name in model.header["features"]:
             tables[name][:], theirs = theirs.tensor_split([len(tables[name])])

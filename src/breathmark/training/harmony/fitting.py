@@ -112,14 +112,14 @@ def _truth(batch: list[Excerpt]) -> Tensor:
 
 
 def _key_loss(outputs: Tensor, batch: list[Excerpt]) -> Tensor:
-    excerpts = outputs.split([len(excerpt.features) for excerpt in batch])
+    excerpts = torch.split(outputs, [len(excerpt.features) for excerpt in batch])
     scores = torch.cat([each.view(12, -1, 2).permute(1, 2, 0).flatten(1) for each in excerpts])
     return functional.cross_entropy(scores, _truth(batch))
 
 
 def _cadence_loss(outputs: Tensor, batch: list[Excerpt]) -> Tensor:
     total = outputs.new_zeros(())
-    for name, scores, truth in zip(HEADS, outputs.split(list(HEADS.values()), dim=1), _truth(batch).T):
+    for name, scores, truth in zip(HEADS, torch.split(outputs, list(HEADS.values()), dim=1), _truth(batch).T):
         # Classes come first, which is several times faster for so few.
         logs = scores.T.contiguous().log_softmax(dim=0)
         loss = functional.nll_loss(logs.T, truth, ignore_index=UNKNOWN, reduction="sum")
