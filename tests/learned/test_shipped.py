@@ -53,7 +53,7 @@ def test_they_beat_the_baselines_on_unseen_chorales(corpora):
     assert f1["attention"] > f1["always"] + 0.1
 
 
-@pytest.mark.parametrize("name", sorted(set(MODELS) - {"default"}))
+@pytest.mark.parametrize("name", MODELS)
 def test_each_file_says_what_it_learned_from_and_on_what_terms(name):
     [path] = BUNDLED.glob(f"{name}.*")
     text = path.read_text(encoding="utf-8") if name == "ripper" else str(unpack(path.read_bytes()).header)

@@ -109,7 +109,7 @@ def _staves(slices: Slices) -> tuple[Array, list[Array]]:
         following = np.append(following[1:], slices.end)
         rests = struck & (following > held)
         columns += [struck, held > slices.time, rests, struck * _size((following - slices.time) / slices.beat)]
-    return CLASSES[slices.top_of(roll) % 12] * roll.any(axis=1)[:, None], columns
+    return CLASSES[slices.top_of(roll) % 12] * roll.any(axis=1, keepdims=True), columns
 
 
 def _outer_voices(slices: Slices) -> list[Array]:

@@ -5,7 +5,7 @@ import numpy as np
 from breathmark.harmony.texture import Texture, run_starts
 from breathmark.networks.recurrence import Array
 
-CLASSES: Array = np.eye(12, dtype=np.float32)
+CLASSES = np.eye(12, dtype=np.float32)
 _WIDEST = 96  # onsets to either side that a window holds, which keeps its cost bounded
 
 
@@ -35,7 +35,7 @@ class Slices:
         self.voices = roll.sum(axis=1)
         self.single_line = bool(self.voices.max() == 1)
         self.bass, self.top = self.floor + roll.argmax(axis=1), self.top_of(roll)
-        self.sounding = roll.reshape(len(self), -1, 12).any(axis=1).astype(np.float32)
+        self.sounding: Array = roll.reshape(len(self), -1, 12).any(axis=1).astype(np.float32)
         self.struck = np.zeros_like(self.sounding)
         self.struck[self.of_note, notes.pitch % 12] = 1
         self.weight = np.minimum(self.gap / self.beat, 4).astype(np.float32)[:, None]
