@@ -2,16 +2,32 @@
 
 import numpy as np
 
-from breathmark.models.default.notes import Notes
+from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
 from breathmark.networks.recurrence import Array
 
-_FIRMNESS = 0.5  # the chosen level's say in a boundary; the rest is the chance that any editor would mark it
+_ACCOMPANIMENT = EVIDENCE.index("accompaniment")
+_FIRMNESS = 0.25  # the chosen level's say in a boundary; the rest is the chance that any editor would mark it
+_DANCE_BONUS = 0.1  # for each phrase of four bars
+_DANCE_NOTES = 4  # in a bar, at least
+
+
+def _four_bar_phrases(notes: Notes, ends: Array) -> Array:
+    """For each level and melody, how many phrases are four bars of a reel or a jig: wordless, duple and running.
+
+    Players count these in four bars, where the editors of old dance books often mark two.
+    """
+    bars = np.add.reduceat(notes.gap, notes.starts) / np.maximum(notes.bar[notes.starts], 1e-9)
+    alone = (notes.words[notes.starts, 0] == 0) & (notes.evidence[notes.starts, _ACCOMPANIMENT] == ABSENT)
+    dance = alone & notes.has_steady_bars() & np.isin(notes.beats[notes.starts], (2, 4))
+    dance &= (notes.lengths >= _DANCE_NOTES * bars) & (bars > 15) & (notes.bar[notes.starts] >= 3)
+    return dance * np.maximum(bars / 4 - np.abs(np.add.reduceat(ends, notes.starts, axis=1) - bars / 4), 0)
 
 
 def choose_levels(notes: Notes, probability: Array, levels: Array, threshold: float) -> tuple[Array, Array]:
     """For each melody, the level whose boundaries gain most in F1; and the levels, still nested round that one."""
     eased = _FIRMNESS * levels + (1 - _FIRMNESS) * np.interp(probability, [0, threshold, 1], [0, 0.5, 1])
     gains = np.add.reduceat((eased > 0.5) * (probability - threshold), notes.starts, axis=1)
+    gains += _DANCE_BONUS * _four_bar_phrases(notes, eased > 0.5)
     # Of levels that come to the same, the one that is nearest the editors' leaves room on both sides.
     chosen = (gains - 1e-3 * np.add.reduceat(np.abs(levels - probability), notes.starts, axis=1)).argmax(axis=0)
     own, level = eased[notes.spread(chosen), np.arange(notes.count)], np.arange(len(levels))[:, None]
