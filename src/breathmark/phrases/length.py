@@ -17,6 +17,7 @@ _AMOUNT = re.compile(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(bars?|notes?|s|seconds?|)")
 _STEPS = {"shorter": 1, "longer": -1}
 _GRAIN = 2**10 * 3**3 * 5 * 7  # of a bar; whole numbers add up alike in any batch
 _RUNG_MERIT = 0.5
+_SENSE = 3.0  # among places that are all unlikely ends of a phrase, the words know best where to breathe
 _BREAKS_A_WORD = 5.0
 _SLACK = 1e-6
 _ROUNDS = 4
@@ -35,6 +36,16 @@ def _bars(places: Places) -> Floats:
     bar = places.by_meter(lambda meter: float(parse_meter(meter).bar) if meter else 0.0)
     bar = np.where(bar, bar, places.spread(np.maximum.reduceat(bar, places.starts)))
     return places.gap_ticks / (places.quarter * np.where(bar, bar, 1))
+
+
+def _pauses(melody: Melody) -> Floats:
+    """1 where the words pause at punctuation, and -1 after a small word that leans on the next."""
+    from breathmark.models.default.words import LEANING_CLASSES, WORD_COLUMNS, word_codes
+
+    if not melody.syllables:
+        return np.zeros(len(melody))
+    words = dict(zip(WORD_COLUMNS, np.array(word_codes(melody)).T))
+    return np.where(words["punctuation"] > 0, 1.0, -1.0 * np.isin(words["word_class"], LEANING_CLASSES))
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,7 @@ class PhraseLength:
         """Divide the phrases that are too long. Equal places agree first, and then each takes what more it needs."""
         starts, stops = self.seconds(places)
         breathless = places.words.breathless(starts, stops, self.amount)
-        merit = places.merit(ends)
+        merit = places.merit(ends) + _SENSE * np.concatenate(list(map(_pauses, places.melodies)))
         merit[places.like[breathless | places.words.between_syllables()]] -= _BREAKS_A_WORD
         ends = ends & ~(breathless & ~places.known & ~places.closes)
         for attempt in range(_ROUNDS):

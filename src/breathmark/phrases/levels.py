@@ -15,6 +15,7 @@ from breathmark.phrases.sections import sections
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
 _HANDFUL = 8  # sections
 _LONG = 240  # notes
+_IDEA = 16  # notes; a longer phrase has parts
 _STEP = (1.25, 4.0)  # how many times more phrases a level has than the one above it, at least and at most
 _BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
 _DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
@@ -95,7 +96,11 @@ class Ladder:
     def finer(self, ends: Flags) -> Flags:
         places = self.places
         own = ((row > LEVEL_THRESHOLD) | ends for row in places.levels[::-1])
-        return self._models_own(ends, own, self._divided(ends))[places.like] & ~places.barred | ends
+        divided, phrases = self._divided(ends), phrases_of(ends)
+        finer = self._models_own(ends, own, divided)
+        # The model's finer levels know little of whole movements, and may leave a long phrase whole.
+        finer |= divided & phrases.spread((np.add.reduceat(finer, phrases.starts) == 1) & (phrases.lengths > _IDEA))
+        return finer[places.like] & ~places.barred | ends
 
     def _landmarks(self) -> Flags:
         """The `divisions`, and in a long melody the sections that its returns and interludes show."""

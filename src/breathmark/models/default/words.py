@@ -27,6 +27,7 @@ _WORD_CLASSES = (
 _CLASS_OF = {word: index for index, words in enumerate(_WORD_CLASSES, 2) for word in words.split()}
 WORD_CLASSES = len(_WORD_CLASSES) + 2
 UNRHYMED_CLASSES = range(_CLASS_OF["and"], _CLASS_OF["is"] + 1)  # conjunctions to auxiliaries, as listed above
+LEANING_CLASSES = [_CLASS_OF[word] for word in ("the", "and", "from", "my")]
 _SPELLINGS = (
     ("ij", "y"),
     ("ey", "y"),
