@@ -159,6 +159,7 @@ def test_place_is_line_and_column_of_the_first_and_last_head():
 @pytest.mark.parametrize(
     ("music", "syllables"),
     [
+        ("C D E F\nw:1.~ In the bleak", (None, "In", "the", "bleak")),
         ("C D E F\nw:1.~A-- men to~all", ("A", None, "men", "to all")),
         ("C D E F|G A\nw:one|two-fold", ("one", None, None, None, "two", "fold")),
         ("C D|E F\nw:a b|c d", ("a", "b", "c", "d")),

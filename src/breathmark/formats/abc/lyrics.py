@@ -19,7 +19,8 @@ _SPARE_SYLLABLES = 2  # so many more than a line has notes are a slip
 def split_words(text: str) -> list[tuple[str, bool]]:
     """Each syllable and whether it ends a word. A skipped note is an empty one, and ``|`` stays as it is."""
     number = _VERSE_NUMBER.match(text)
-    items: list[tuple[str, bool]] = []
+    # A number that is joined to nothing, as in "1.~ In", fills a note that this verse does not sing.
+    items: list[tuple[str, bool]] = [("", False)] if number and "~ " in number[0] else []
     last_syllable = None
     for match in _ITEM.finditer(text, number.end() if number else 0):
         if match[1]:
