@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.models.default.notes import ABSENT, EVIDENCE, SIGN_CODES, Notes
+from breathmark.models.default.notes import ABSENT, CADENCES, EVIDENCE, SIGN_CODES, Notes
 from breathmark.models.default.repetition import LEVELS, Link, equal_neighbours, find_repeats
 from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, WORD_COLUMNS
 from breathmark.networks.recurrence import Array
@@ -170,6 +170,8 @@ def _lyric_fields(notes: Notes, words: dict[str, Array], rhymes: list[Link]) -> 
 def _setting_fields(notes: Notes) -> Fields:
     """What the rest of the score says. Each is 0 where the score is silent on it."""
     said = dict(zip(EVIDENCE, np.ascontiguousarray(notes.evidence.T)))
+    # Cadences add nothing to a song's words, so a sung line is phrased the same whether or not they were looked for.
+    said |= {name: np.where(notes.words[:, 0] > 0, ABSENT, said[name]) for name in CADENCES}
     given = {name: values != ABSENT for name, values in said.items()}
     yield "slur", _only(given["slur"], _within(said["slur"], 0, 2))
     yield "other_verses", _only(given["mid_word"], _within(said["mid_word"], 0, 2))

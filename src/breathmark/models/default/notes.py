@@ -13,11 +13,9 @@ from breathmark.networks.recurrence import Array
 
 _SIGN_CODES = {"ending_end": 1, "ending": 2, "double_bar": 3, "repeat_start": 4, "repeat_end": 5}
 SIGN_CODES = len(_SIGN_CODES) + 1
-# Cadences add nothing to a song's words, so a sung line is phrased the same whether or not they were looked for.
 CADENCES = ("cadence", "cadence_type", "arrival", "opening")
 ACCOMPANIMENT = ("accompaniment", "fill", "bass")
-_FOR_SONGS = ("slur", "mid_word", *ACCOMPANIMENT)
-EVIDENCE = (*_FOR_SONGS, *CADENCES)
+EVIDENCE = ("slur", "mid_word", *ACCOMPANIMENT, *CADENCES)
 ABSENT = -1
 
 
@@ -82,7 +80,7 @@ def gather_notes(melodies: Sequence[Melody]) -> Notes:
                 sign[start + note] = max(sign[start + note], _SIGN_CODES[kind])
         if melody.syllables:
             words[start : start + len(melody)] = word_codes(melody)
-        for name in melody.evidence.keys() & (_FOR_SONGS if melody.syllables else EVIDENCE) if melody.evidence else ():
+        for name in melody.evidence.keys() & EVIDENCE if melody.evidence else ():
             evidence[start : start + len(melody), EVIDENCE.index(name)] = np.clip(melody.evidence[name], 0, 100)
     return Notes(
         lengths=arrays.lengths,
