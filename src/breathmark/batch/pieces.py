@@ -23,6 +23,8 @@ from breathmark.music.score import (
 if TYPE_CHECKING:
     from breathmark.harmony import Analysis
 
+_MOST_EMPTY = 32  # bars in a row; what is left stays one long bar, which is read as lacking its barlines
+
 
 class Piece(NamedTuple):
     written: Score | None  # None where the input is melodies, as in JSON Lines
@@ -82,7 +84,7 @@ def _barlines(melody: Melody, bar_starts: Sequence[Time], end: Time) -> list[tup
             empty = -((start - following) // bar) - 1
             # The first bar may be a pickup, so its successors are counted back from the next known barline.
             anchor = following - (empty + 1) * bar if start == 0 and following != end else start
-            barlines += [(anchor + count * bar, None) for count in range(1, empty + 1)]
+            barlines += [(anchor + count * bar, None) for count in range(1, min(empty, _MOST_EMPTY) + 1)]
     return barlines
 
 
