@@ -27,8 +27,6 @@ def _defer(package: str) -> None:
 def take_over_process() -> None:
     gc.set_threshold(100_000, 10, 10)  # reading makes many objects and few cycles
     atexit.register(gc.freeze)  # nor is there any use in searching for them at the end
-    # Each chunk needs the same large arrays again. Once glibc has freed a block of this size, it keeps their memory.
-    bytes(30 << 20)
     # Only Beautiful Soup's decoder is wanted. Its parsers and detectors take as long to import as NumPy.
     for package in ("bs4", "chardet", "charset_normalizer"):
         _defer(package)
