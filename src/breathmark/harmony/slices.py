@@ -35,7 +35,7 @@ class Slices:
         self.voices = roll.sum(axis=1)
         self.single_line = bool(self.voices.max() == 1)
         self.bass, self.top = self.floor + roll.argmax(axis=1), self.top_of(roll)
-        self.sounding: Array = roll.reshape(len(self), -1, 12).any(axis=1).astype(np.float32)
+        self.sounding = np.asarray(roll.reshape(len(self), -1, 12).any(axis=1), np.float32)
         self.struck = np.zeros_like(self.sounding)
         self.struck[self.of_note, notes.pitch % 12] = 1
         self.weight = np.minimum(self.gap / self.beat, 4).astype(np.float32)[:, None]

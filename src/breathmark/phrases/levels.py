@@ -16,7 +16,7 @@ OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
 _HANDFUL = 8  # sections
 _LONG = 240  # notes
 _IDEA = 16  # notes; a longer phrase has parts
-_STEP = (1.25, 4.0)  # how many times more phrases a level has than the one above it, at least and at most
+_STEP = (1.25, 3.5)  # how many times more phrases a level has than the one above it, at least and at most
 _BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
 _DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
 
