@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import BreathmarkError, load_model
 from breathmark.models.conditions import CONDITIONS, hiding
+from breathmark.models.default.notes import gather_notes
+from breathmark.models.default.performance import steadied
 from breathmark.networks.storage import pack, unpack
 from support import TWINKLE, melodies, tune
 
@@ -42,10 +44,11 @@ def test_phrase_marks_are_not_seen(melody, ends):
 
 
 def test_there_is_no_longest_phrase():
-    run = [60 + step for step in (0, 2, 4, 5, 7, 9, 7, 5, 4, 2, 3)] * 5
+    # No figure comes back within the run, since a return would start a phrase.
+    run = (66 + np.cumsum(np.random.default_rng(0).choice([-2, -1, 1, 2], 55))).tolist()
     onsets = [start + note / 4 for start in (0, 20, 40) for note in range(len(run))]
     solo = breathmark.from_record({"pitch": run * 3, "onset": onsets, "duration": [0.25] * 165, "meter": "4/4"})
-    assert breathmark.segment(solo, style="jazz").phrase_ends[0] > 40
+    assert (0, 54) in breathmark.segment(solo, style="jazz").melody.spans
 
 
 def test_a_fermata_is_evidence():
@@ -73,3 +76,25 @@ def test_a_damaged_model_gets_one_line(cli, tmp_path, damage):
     [line] = outcome.err.splitlines()
     assert outcome.status == 1
     assert "mine.npz: the file " in line
+
+
+@given(melodies(min_notes=2))
+def test_the_levels_are_nested_and_one_is_chosen(melody):
+    [scores] = load_model().score([melody])
+    assert (np.diff(scores.levels, axis=0) >= -1e-9).all()
+    assert scores.levels[scores.level, -1] == pytest.approx(1, abs=0.01)
+
+
+def test_cadences_move_a_wordless_line_but_not_a_sung_one():
+    sung = breathmark.notes(TWINKLE)[0]
+    cadences = dict.fromkeys(("cadence", "arrival", "opening"), tuple(99 * (note == 10) for note in range(len(sung))))
+    wordless = hiding(sung, ["lyrics"])
+    assert probability(replace(sung, evidence=cadences)).tolist() == probability(sung).tolist()
+    assert probability(replace(wordless, evidence=cadences))[10] > probability(wordless)[10]
+
+
+def test_steady_playing_is_read_as_its_note_values():
+    written = breathmark.notes(TWINKLE)[0]
+    heard = steadied(gather_notes([hiding(written, ["notation"])]))
+    assert not heard.performed.any()
+    assert (heard.gap / heard.gap[0])[:-1].tolist() == np.diff(written.onset).tolist()

@@ -8,7 +8,7 @@ from breathmark import load_model, to_record
 from breathmark.models.default.features import note_features
 from breathmark.models.default.notes import gather_notes
 from breathmark.networks.storage import unpack
-from support import TWINKLE, tune
+from support import ROOT, TWINKLE, tune
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
 
@@ -90,3 +90,12 @@ def test_training_refuses_unlabelled_files_guesses_and_overwriting(cli, tmp_path
         assert outcome.status == 1
         assert cause in line
     assert [path.name for path in tmp_path.iterdir()] == ["guess.jsonl"]
+
+
+@pytest.mark.parametrize(("renew", "levels"), [(False, 1), (True, 4)])
+def test_a_released_model_can_be_adapted_or_given_levels(renew, levels):
+    start = ROOT / "tests" / "stored" / "default-format-1.npz"
+    settings = {"epochs": 1, "teachers": 0, "renew": renew}
+    model = breathmark.train(odd_songs(1), start_from=start, settings=settings).model
+    assert len(model.weights["steps.bias"]) == levels
+    assert ("cadence" in model.header["features"]) == renew
