@@ -120,7 +120,9 @@ def test_every_command_gives_the_same_on_dask(cli, scheduler, tmp_path, monkeypa
 @pytest.mark.parametrize("ending", ["interrupt", "closed pipe"])
 def test_a_run_that_is_cut_short_ends_cleanly(archive, ending):
     command = [*COMMAND, "segment", *[archive] * 20, "--json", "--jobs", "2"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True) as process:
+    # A shell's background jobs ignore Ctrl-C, and their children would inherit that.
+    in_front = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **in_front) as process:
         first = process.stdout.readline()
         if ending == "interrupt":
             os.killpg(process.pid, signal.SIGINT)
