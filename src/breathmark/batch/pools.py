@@ -42,9 +42,9 @@ def _end_with(parent: int) -> None:
     os._exit(1)
 
 
-def _start_worker() -> None:
-    # A parent that is killed cannot end its workers.
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+def _start_worker(parent: int) -> None:
+    # A parent that is killed cannot end its workers. It may be gone already, so they are told who it was.
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     take_over_process()
 
 
@@ -53,7 +53,7 @@ def local_pool(count: int) -> Iterator[tuple[Callable[..., Any], int]]:
     # loky neither forks nor imports the user's script, so scripts need no __main__ guard.
     import loky
 
-    pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, env=_WORKER_ENVIRONMENT)
+    pool = loky.ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT)
     try:
         with _deaf_to_interrupts():
             pool.submit(int)  # starts the workers
