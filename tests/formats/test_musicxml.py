@@ -7,18 +7,11 @@ import pytest
 from breathmark import limits
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.music.melody import Key
+from musescore_files import mscz as zipped
 from scores import items_of, marked, musicxml, names, notes_of, read, read_all, rhythm
 from support import CASES
 
 TUNE = musicxml("C4:1:Grü D4:1:ne | E4:2:Au | F4 G4~ | G4 A4;")
-
-
-def zipped(members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return file.getvalue()
 
 
 def note(step, more="", length=1, first=""):
