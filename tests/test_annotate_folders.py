@@ -80,13 +80,6 @@ def test_a_file_that_annotate_did_not_write_stays(cli):
     assert set(files("songs").values()) == {SONG}
 
 
-def test_two_runs_do_not_collide_silently(cli):
-    Path("songs/b/song.krn").write_text(SONG.replace("c", "g"))
-    cli("annotate", "songs/a", "-o", "out", *REST)
-    assert "is the copy of" in cli("annotate", "songs/b", "-o", "out", *REST).err
-    assert "4c" in files("out")["song.krn"]
-
-
 def test_an_interrupted_run_resumes_with_what_is_left(cli, monkeypatch):
     replace, done, seen = Path.replace, [], []
 

@@ -89,13 +89,77 @@ def test_one_that_no_longer_fits_is_refused(cli):
     assert "no longer matches" in outcome.err
 
 
-def test_a_correction_says_which_part_is_the_melody():
+def test_a_corrected_alto_joins_the_soprano(cli):
     Path("duet.musicxml").write_bytes(musicxml("C5 D5|E5 F5", "C4 D4|E4 F4"))
     correct("duet.musicxml", [0], part=2)
-    [melody] = breathmark.notes("duet.musicxml", corrections="fixes.jsonl")
-    assert (melody.part_number, melody.phrase_ends) == ("2", (0, 3))
-    both = breathmark.notes("duet.musicxml", corrections="fixes.jsonl", part="all")
-    assert [melody.phrases_from for melody in both] == [None, "user"]
+    outcome = cli("segment", "duet.musicxml", "--keep-phrases", "--corrections", "fixes.jsonl", "--json")
+    breathmark.annotate("duet.musicxml", "out", corrections="fixes.jsonl")
+    for records in outcome.records, cli("notes", "out", "--part", "all", "--json").records:
+        assert [(r["part_number"], r["phrases_from"]) for r in records] == [("1", "model"), ("2", "user")]
+        assert records[1]["phrase_ends"] == [0, 3]
+    assert breathmark.notes("duet.musicxml", corrections="fixes.jsonl", part=1).part_number == "1"
+
+
+def test_a_correction_takes_the_place_of_a_guessed_part():
+    band = CASES / "midi_lyrics_second_track.mid"
+    guess = breathmark.notes(band)[0]
+    [other] = [m.part_number for m in breathmark.notes(band, part="all") if m.part_number != guess.part_number][:1]
+    correct(band, [0], part=other)
+    assert guess.part_confidence
+    assert [m.part_number for m in breathmark.notes(band, corrections="fixes.jsonl")] == [other]
+
+
+@pytest.mark.parametrize("inputs", [True, None])
+def test_a_correction_of_the_tune_names_its_own_part(inputs):
+    sonata = shutil.copy(ROOT / "examples" / "k331-theme.mscz", "songs")
+    mine = correct(sonata, [5], part="melody")
+    assert breathmark.segment(sonata, corrections="fixes.jsonl").phrase_ends == mine.phrase_ends
+    assert breathmark.annotate(inputs and sonata, "out", corrections="fixes.jsonl").corrected == 1
+    copy = breathmark.notes("out", part="melody")
+    assert (copy.phrase_ends, copy.phrases_from) == (mine.phrase_ends, "user")
+
+
+def test_their_file_may_lie_among_the_inputs(cli):
+    correct("songs/twinkle.krn")
+    given = "--corrections", shutil.move("fixes.jsonl", "songs")
+    assert [r["phrases_from"] for r in cli("segment", "songs", "--json", *given).records] == ["model", "user"]
+    assert cli("annotate", "songs", "-o", "out", *given).status == 0
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == ["greensleeves.krn", "twinkle.krn"]
+    assert "read 2 files" in cli("search", "CCGG", "songs", "--index", "index", *given).err
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "index"),
+    [
+        (TWINKLE, {"id": "twinkle"}, 0),
+        (TWINKLE, {"source": "twinkle.krn"}, 0),
+        (ROOT / "examples" / "tunes.abc", {"id": "tunes#2"}, 1),
+        (CASES / "esac_two_tunes_dos.sm", None, 1),
+    ],
+)
+def test_a_name_and_phrases_are_enough(file, name, index):
+    melodies = breathmark.notes(file)
+    record = (name or {"id": melodies[index].id}) | {"phrase_ends": [2], "phrases_from": "user"}
+    Path("fixes.jsonl").write_text(json.dumps(record))
+    expected = [m.with_phrases([2], "user") if place == index else m for place, m in enumerate(melodies)]
+    assert breathmark.notes([file, "songs/greensleeves.krn"], corrections="fixes.jsonl")[:-1] == expected
+    assert breathmark.annotate(file, "out", corrections="fixes.jsonl").corrected == 1
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        ({"id": "twinkle", "phrase_ends": [42]}, "index 42, and the melody has 42 notes"),
+        ({"id": "twinkle", "phrase_ends": [-1]}, "line 1: phrase_ends must hold note indices"),
+        ({"phrase_ends": [3]}, "needs an id or a source"),
+        ({"source": "tunes.abc", "phrase_ends": [3]}, "fits several melodies"),
+    ],
+)
+def test_a_short_record_that_cannot_be_meant_is_refused(cli, record, cause):
+    Path("fixes.jsonl").write_text(json.dumps(record))
+    outcome = cli("notes", "songs", ROOT / "examples" / "tunes.abc", "--corrections", "fixes.jsonl", "--json")
+    assert (outcome.status, outcome.err.count("\n"), cause in outcome.err) == (1, 1, True)
+    assert "user" not in {record["phrases_from"] for record in outcome.records}
 
 
 @pytest.mark.parametrize("forms", [("NFC", "NFD"), ("NFD", "NFC")])

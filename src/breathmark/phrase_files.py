@@ -1,104 +1,194 @@
 """Each phrase as a JSON Lines or MIDI file of its own, for people who build data sets."""
 
 import hashlib
+import json
 import os
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from itertools import count, takewhile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
+from breathmark.batch.discovery import on_disk
+from breathmark.batch.reading import read_source
 from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
+from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.heard import whole_phrases
+from breathmark.music.identity import Notes, likest, notes_of
 from breathmark.music.melody import Melody
 from breathmark.output import FilePath, Output, Shareable, sealed
 from breathmark.phrases.segmentation import Segmentation
 
 _NAME_BYTES = 120
-_MIDI_HEADER = 32  # bytes, at most, before a clip's remark
+_OPENING_BYTES = 16 * 1024
+_WHOSE = b'{"phrase_of":'
+_FILE = re.compile(r"(.+)-[0-9]{2,}\.\w+")
+_WITHIN_BOOK = re.compile(r"(_[0-9]+)*(_part\w+)?(~[0-9]+)?$")
 Form = Literal["jsonl", "midi"]
+_SUFFIXES = {"jsonl": ".jsonl", "midi": ".mid"}
 _KINDS = {
-    ".jsonl": sealed("a phrase", b',"seal":"%b"}\n'),
-    ".mid": sealed("a phrase", b"Seal\0\0\0\x10%b"),  # a chunk, which other programs pass over
+    "jsonl": sealed("a phrase", b',"seal":"%b"}\n'),
+    "midi": sealed("a phrase", b"Seal\0\0\0\x10%b"),  # a chunk, which other programs pass over
 }
 
 
+class _Whole(NamedTuple):
+    """The melody that a phrase is from, as `phrase_of` gives it."""
+
+    id: str
+    source: str | None
+    piece: int
+    part_number: str | None
+    digest: str | None = None  # of its notes
+
+    @property
+    def name(self) -> tuple[str, str | None]:
+        return unicodedata.normalize("NFC", self.id), self.part_number
+
+    @property
+    def music(self) -> tuple[str, str | None, str | None]:
+        """Which stays the same when a tune moves within its book."""
+        return self.name[0].partition("#")[0], self.part_number, self.digest
+
+
 class _Phrases(NamedTuple):
-    stem: str
-    opening: bytes  # how each file begins, which tells whose phrase it holds
+    whole: _Whole
+    origin: object  # the same however the path of its file is spelled; None without one
     files: list[bytes]  # a line lacks its closing brace, which the seal brings
 
 
-def _stem(melody: Melody) -> str:
+def _stem(whole: _Whole) -> str:
     """Letters, digits and a few signs, so that an id is never a path, a hidden file or an option."""
-    part = f"_part{melody.part_number}" if melody.part_number not in (None, "1") else ""
-    name = re.sub(r"[^\w-]+", "_", unicodedata.normalize("NFC", melody.id + part)).strip("_-")
+    part = f"_part{whole.part_number}" if whole.part_number not in (None, "1") else ""
+    name = re.sub(r"[^\w-]+", "_", whole.name[0] + part).strip("_-")
     return name.encode()[:_NAME_BYTES].decode(errors="ignore") or "melody"
 
 
+def _folded(stem: str) -> str:
+    """Some disks ignore case, or take an accent apart."""
+    return unicodedata.normalize("NFC", stem).casefold()
+
+
 def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
-    melody = replace(result.melody, source=shareable(result.melody.source))
-    whole = {"id": melody.id, "source": melody.source, "piece": melody.piece, "part_number": melody.part_number}
+    source = result.melody.source
+    melody = replace(result.melody, source=shareable(source))
+    notes = repr((melody.pitch, melody.duration_ticks, melody.syllables)).encode()
+    whole = _Whole(melody.id, melody.source, melody.piece, melody.part_number, hashlib.sha256(notes).hexdigest()[:16])
     files = []
     for heard in whole_phrases(melody):
         name = "-".join(str(part) for part in (melody.id, heard.number, heard.ending) if part is not None)
         phrase = replace(heard.cut_from(melody), id=name)
-        where = {"phrase_of": whole, "phrase": heard.number, "first_note": heard.runs[0][0]}
+        where = {"phrase_of": whole._asdict(), "phrase": heard.number, "first_note": heard.runs[0][0]}
         if form == "midi":
             files.append(clip(phrase, json_line(where).encode().rstrip()))
         else:
             files.append(json_line(where | to_record(phrase)).encode().removesuffix(b"}\n"))
-    opening = json_line({"phrase_of": whole}).encode().removesuffix(b"}\n")
-    return _Phrases(_stem(melody), opening, files)
+    return _Phrases(whole, source and (os.path.realpath(on_disk(source)), whole._replace(source=None)), files)
+
+
+def _whole_in(file: Path) -> _Whole | None:
+    """Whose phrase a file holds, if it begins as ours do."""
+    with suppress(OSError, ValueError, TypeError), file.open("rb") as opened:
+        text = opened.read(_OPENING_BYTES).partition(_WHOSE)[2].decode(errors="replace")
+        whole = _Whole(**json.JSONDecoder().raw_decode(text)[0])
+        return whole if isinstance(whole.id, str) else None
+    return None
+
+
+def _notes_in(files: Iterable[bytes], form: Form) -> Notes:
+    phrases = (item for data in files for item in read_source(Source("", form, data), ReadOptions(part="1")))
+    return tuple(note for phrase in phrases if isinstance(phrase, Melody) for note in notes_of(phrase))
+
+
+@dataclass(eq=False)
+class _Earlier:
+    """The files that an earlier run wrote for one melody."""
+
+    stem: str
+    whole: _Whole
+    files: list[Path]
+    form: Form
+
+    @cached_property
+    def notes(self) -> Notes:
+        return _notes_in(map(Path.read_bytes, self.files), self.form)
 
 
 class _Folder:
-    """A melody's files replace those that an earlier run wrote for it, unless one was edited, and no others."""
+    """A melody's files replace those that an earlier run wrote for the same music, unless one was edited."""
 
     def __init__(self, path: FilePath, inputs: list[str], form: Form, force: bool) -> None:
-        self.suffix = ".mid" if form == "midi" else ".jsonl"
-        self.path, self.force = Path(os.path.expanduser(path)), force
+        self.path, self.form, self.force = Path(os.path.expanduser(path)), form, force
         if self.path.exists() and not self.path.is_dir():
             raise BreathmarkError("--phrases-to needs a folder", source=str(path))
         self.inputs = {os.path.realpath(name) for name in inputs}
         if any(self.path.resolve().is_relative_to(name) for name in self.inputs):
             raise BreathmarkError("the phrases would be read as inputs; choose a folder outside them", source=str(path))
-        self.uses: dict[bytes, int] = {}  # by a short digest of the stem, to stay small on a whole archive
+        self._unopened: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)  # file names by book, then by stem
+        self._used: set[str] = set()
+        for name in os.listdir(self.path) if self.path.is_dir() else ():
+            if name.endswith(_SUFFIXES[form]) and (match := _FILE.fullmatch(name)):
+                stem = _folded(os.fsencode(match[1]).decode(errors="replace"))
+                self._unopened[_WITHIN_BOOK.sub("", stem)].setdefault(stem, []).append(name)
+                self._used.add(stem)
+        self._earlier: defaultdict[object, list[_Earlier]] = defaultdict(list)  # by name, and by music
+        self._done: set[object] = set()
 
-    def _file(self, stem: str, number: int) -> Path:
-        return self.path / f"{stem}-{number:02}{self.suffix}"
+    def _open_book(self, stem: str) -> None:
+        for own, names in self._unopened.pop(_WITHIN_BOOK.sub("", _folded(stem)), {}).items():
+            files = (self.path / name for name in sorted(names, key=lambda name: (len(name), name)))
+            wholes = {f: _whole_in(f) for f in files if f.is_file() and os.path.realpath(f) not in self.inputs}
+            if whole := next(filter(None, wholes.values()), None):
+                earlier = _Earlier(own, whole, [file for file in wholes if wholes[file] == whole], self.form)
+                self._earlier[whole.name].append(earlier)
+                self._earlier[whole.music].append(earlier)
 
-    def _is_earlier(self, file: Path, phrases: _Phrases) -> bool:
-        if not file.is_file() or os.path.realpath(file) in self.inputs:
-            return False
-        with file.open("rb") as opened:
-            return phrases.opening in opened.read(_MIDI_HEADER + len(phrases.opening))
+    def _earlier_files(self, phrases: _Phrases) -> _Earlier | None:
+        whole = phrases.whole
+        if same := self._earlier.get(whole.music):
+            return max(same, key=lambda earlier: (earlier.whole == whole, earlier.whole.name == whole.name))
+        if not (namesakes := self._earlier.get(whole.name)):
+            return None
+        notes = _notes_in((data + b"}" * (self.form == "jsonl") for data in phrases.files), self.form)
+        found = likest(notes, [earlier.notes for earlier in namesakes])
+        return None if found is None else namesakes[found]
 
-    def _free_stem(self, phrases: _Phrases) -> str:
-        key = hashlib.blake2b(phrases.stem.casefold().encode(), digest_size=8).digest()
-        while True:
-            use = self.uses[key] = self.uses.get(key, 0) + 1
-            stem = phrases.stem if use == 1 else f"{phrases.stem}~{use}"
-            files = (self._file(stem, number) for number in range(1, len(phrases.files) + 1))
-            if all(not os.path.lexists(file) or self._is_earlier(file, phrases) for file in files):
-                return stem
+    def _files(self, stem: str, phrases: _Phrases, earlier: _Earlier | None) -> tuple[str, list[Path]]:
+        """The first names that are free, or the melody's own."""
+        for name in (f"{stem}~{use}" if use > 1 else stem for use in count(1)):
+            if _folded(name) not in self._used or (earlier and earlier.stem == _folded(name)):
+                numbers = range(1, len(phrases.files) + 1)
+                files = [self.path / on_disk(f"{name}-{number:02}{_SUFFIXES[self.form]}") for number in numbers]
+                if not any(os.path.lexists(file) and _whole_in(file) != (earlier and earlier.whole) for file in files):
+                    break
+        return _folded(name), files
 
     def add(self, phrases: _Phrases) -> None:
-        stem = self._free_stem(phrases)
-        files = (self._file(stem, number) for number in count(1))
-        outputs = [Output(next(files), _KINDS[self.suffix], force=self.force) for _ in phrases.files]
-        earlier = takewhile(lambda file: self._is_earlier(file, phrases), files)
-        spare = [Output(file, _KINDS[self.suffix], force=self.force) for file in earlier]
-        for output, data in zip(outputs, phrases.files):
-            output.write(data)
-        for output in spare:
-            output.path.unlink()
+        if phrases.origin and phrases.origin in self._done:
+            return
+        self._done.add(phrases.origin)
+        self._open_book(stem := _stem(phrases.whole))
+        if earlier := self._earlier_files(phrases):
+            self._earlier[earlier.whole.name].remove(earlier)
+            self._earlier[earlier.whole.music].remove(earlier)
+        stem, files = self._files(stem, phrases, earlier)
+        old = earlier.files if earlier else []
+        outputs = {file: Output(file, _KINDS[self.form], force=self.force) for file in [*files, *old]}
+        for file, data in zip(files, phrases.files):
+            outputs[file].write(data)
+        for file in {*old} - {*files}:
+            if not any(map(file.samefile, files)):
+                file.unlink()
+        self._used -= {earlier and earlier.stem}
+        self._used.add(stem)
 
 
 def with_phrase_files(results: Stream[Segmentation], path: FilePath, form: Form, force: bool) -> Stream[Segmentation]:

@@ -1,7 +1,8 @@
 """The output folder, and its ledger of what annotate wrote there.
 
-Nothing is ever removed, and without ``force`` only a file whose bytes the ledger knows is replaced. The ledger also
-holds a digest of what each copy was made from, so that a second run passes over those that are up to date.
+Nothing is ever removed, and without ``force`` only a file whose bytes the ledger knows is replaced, and only by the
+same music. The ledger also holds a digest of what each copy was made from, so that a second run passes over those
+that are up to date.
 """
 
 import errno
@@ -11,15 +12,19 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from breathmark.annotation.recipe import digest_of
 from breathmark.annotation.result import Status
-from breathmark.batch.discovery import STANDARD_INPUT, Found
-from breathmark.errors import BreathmarkError
+from breathmark.batch.discovery import STANDARD_INPUT, Found, file_identity
+from breathmark.errors import BreathmarkError, ReadError
+from breathmark.formats import read_scores
+from breathmark.formats.loading import filled
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.identity import Notes, mostly_kept, notes_of
 from breathmark.output import is_read_only, whole_file
 
 LEDGER = ".breathmark-ledger"
@@ -29,11 +34,11 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS copies (
 
 
 class Entry(NamedTuple):
-    origin: bytes  # the input's path from the output folder
+    origin: str  # a digest of the input, and never its path, since the folder may be passed on
     recipe: str  # a digest of the input and the options; empty if the copy must always be made again
     corrected: str  # which melodies hold a user's corrections, between spaces
     digest: str
-    replaced: str  # the digest of the copy before, which is still there if the run was killed in between
+    replaced: str = ""  # the digest of the copy before, which is still there if the run was killed in between
 
 
 class Draft(tempfile.SpooledTemporaryFile[bytes]):
@@ -57,18 +62,20 @@ def ends_the_run(error: BreathmarkError) -> bool:
     return not error.source or getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-def _identity(path: str | int | Path) -> str | None:
-    """The same for all links to one file."""
+def _pieces(file: IO[bytes], format: str, encoding: str | None) -> list[Notes]:
     try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return f"{status.st_dev}:{status.st_ino}"
+        sources = filled(Source("", format, b""), file)
+        items = (item for source in sources for item in read_scores(source, ReadOptions(encoding=encoding)))
+        return [notes_of(item) for item in items if not isinstance(item, ReadError)]
+    except ReadError:
+        return []
 
 
 class OutputFolder:
-    def __init__(self, path: str, inputs: Callable[[], Iterable[str | int]], *, force: bool) -> None:
-        self.path, self._force = Path(path), force
+    def __init__(
+        self, path: str, inputs: Callable[[], Iterable[str | int]], encoding: str | None, *, force: bool
+    ) -> None:
+        self.path, self._encoding, self._force = Path(path), encoding, force
         self._real = os.path.realpath(path)
         self._inputs: Callable[[], Iterable[str | int]] | None = inputs
         self._started = time.time()
@@ -86,6 +93,10 @@ class OutputFolder:
             )
             self._ledger.execute("PRAGMA synchronous = OFF")
             self._ledger.execute(_SCHEMA)
+            # Earlier ledgers hold the inputs' paths, as bytes, which the second step clears from the file.
+            with suppress(sqlite3.OperationalError):  # a read-only ledger can still be consulted
+                if self._ledger.execute("UPDATE copies SET origin = '' WHERE typeof(origin) = 'blob'").rowcount:
+                    self._ledger.execute("VACUUM")
         return self._ledger
 
     def _entry(self, name: str) -> Entry | None:
@@ -94,18 +105,12 @@ class OutputFolder:
         row = self._open_ledger().execute("SELECT * FROM copies WHERE name = ?", [os.fsencode(name)]).fetchone()
         return row and Entry(*row[1:])
 
-    def _origin(self, path: str) -> bytes:
-        try:
-            return os.fsencode(os.path.relpath(path, self._real))
-        except ValueError:  # on another drive
-            return os.fsencode(os.path.abspath(path))
-
     def _is_input(self, target: Path) -> bool:
         if self._inputs:
             inputs, self._inputs = self._inputs, None
-            identities = ([identity] for path in inputs() if (identity := _identity(path)))
+            identities = ([identity] for path in inputs() if (identity := file_identity(path)))
             self._run.executemany("INSERT OR IGNORE INTO inputs VALUES (?)", identities)
-        return bool(self._run.execute("SELECT 1 FROM inputs WHERE identity = ?", [_identity(target)]).fetchone())
+        return bool(self._run.execute("SELECT 1 FROM inputs WHERE identity = ?", [file_identity(target)]).fetchone())
 
     def holds_copy(self, path: str) -> bool:
         """Whether a file that was met in an input folder is a copy in this one."""
@@ -118,14 +123,14 @@ class OutputFolder:
     def claim(self, name: str, found: Found) -> bool:
         """Reserve a name for an input's copy. False if this input has it already."""
         target, path = self.path / name, found.path
-        if path != STANDARD_INPUT and _identity(target) == _identity(path):
+        if path != STANDARD_INPUT and file_identity(target) == file_identity(path):
             raise BreathmarkError("the copy would overwrite the input; choose another folder", source=path)
         row = [os.fsencode(name), os.fsencode(path), os.fsencode(found.tune or "")]
         if self._run.execute("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", row).rowcount:
             self._folders.add(target.parent)
             return True
         other, tune = self._run.execute("SELECT origin, tune FROM claims WHERE name = ?", row[:1]).fetchone()
-        if _identity(os.fsdecode(other)) != _identity(path):
+        if file_identity(os.fsdecode(other)) != file_identity(path):
             raise BreathmarkError(f"not written: the copy of {os.fsdecode(other)} is also called {target}", source=path)
         if tune and tune != row[2]:
             raise BreathmarkError("a book has one copy: name one of its tunes, or the whole book", source=path)
@@ -141,40 +146,42 @@ class OutputFolder:
             return "up to date"
         return None if self._force or digest in (None, entry.replaced) else "edited"
 
-    def _obstacle(self, name: str, path: str, digest: str | None, corrected: Collection[str]) -> str | None:
-        """Why the file that has this name and digest stays, unless it is replaced by force."""
+    def _holds_other_music(self, name: str, draft: Draft, format: str) -> bool:
+        with open(self.path / name, "rb") as present, tempfile.TemporaryFile() as new:
+            shutil.copyfileobj(draft, new)
+            draft.seek(0)
+            new.seek(0)
+            return not mostly_kept(*(_pieces(file, format, self._encoding) for file in (present, new)))
+
+    def _obstacle(self, name: str, draft: Draft, new: Entry, format: str) -> str | None:
+        """Why the file that has this name stays, unless it is replaced by force."""
         entry = self._entry(name)
         if entry is None:
             return "is already there, and annotate did not write it"
-        if digest not in (entry.digest, entry.replaced):
+        if new.replaced not in (entry.digest, entry.replaced) or not new.replaced:
             return "has been edited since annotate wrote it"
         if is_read_only(self.path / name):
             return "is read-only"
-        if not set(entry.corrected.split()) <= set(corrected):
+        same_input = new.origin and (entry.origin, entry.digest) == (new.origin, new.replaced)
+        if not same_input and self._holds_other_music(name, draft, format):
+            return "is the copy of other music"
+        if not set(entry.corrected.split()) <= set(new.corrected.split()):
             return "holds corrections that this run lacks"
-        if path == STANDARD_INPUT:
-            return "is the copy of an earlier input"
-        origin = os.path.normpath(os.path.join(self._real, os.fsdecode(entry.origin)))
-        return f"is the copy of {origin}" if os.path.isfile(origin) and _identity(origin) != _identity(path) else None
+        return None
 
-    def _check_replacing(self, name: str, path: str, digest: str | None, corrected: Collection[str]) -> None:
-        target = self.path / name
-        if self._is_input(target):
-            raise BreathmarkError(f"not written: {target} is an input", source=path)
-        if not self._force and (obstacle := self._obstacle(name, path, digest, corrected)):
-            raise BreathmarkError(f"not written: {target} {obstacle}; give --force to replace it", source=path)
-
-    def write(self, name: str, path: str, draft: Draft, recipe: str, corrected: Collection[str]) -> bool:
+    def write(self, name: str, path: str, draft: Draft, entry: Entry, format: str) -> bool:
         """Write the copy of the input at ``path``, and say if anything changed."""
-        target = self.path / name
-        present, earlier = digest_of(target), self._entry(name)
-        entry = Entry(self._origin(path), recipe, " ".join(corrected), draft.digest, present or "")
-        if present == draft.digest:
+        target, earlier = self.path / name, self._entry(name)
+        entry = entry._replace(replaced=digest_of(target) or "")
+        if entry.replaced == draft.digest:
             if earlier[:4] != entry[:4] if earlier else not self._is_input(target):
                 self._record(name, entry)
             return False
         if os.path.lexists(target):
-            self._check_replacing(name, path, present, corrected)
+            if self._is_input(target):
+                raise BreathmarkError(f"not written: {target} is an input", source=path)
+            if not self._force and (obstacle := self._obstacle(name, draft, entry, format)):
+                raise BreathmarkError(f"not written: {target} {obstacle}; give --force to replace it", source=path)
         with whole_file(target) as file:
             shutil.copyfileobj(draft, file)
             self._record(name, entry)

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
+from breathmark.batch import Batch
 from breathmark.batch.corrections import shared_steps
-from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, split_tune
+from breathmark.batch.discovery import STANDARD_INPUT, Found, split_tune
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import ending_of
 from breathmark.formats.source import Source
@@ -21,13 +22,14 @@ def _own_names(paths: Sequence[str], keep_folders: bool) -> list[str]:
     return ["/".join(part.strip(":\\/") for part in path.parts[shared:]) for path in absolute]
 
 
-def find_inputs(paths: Sequence[str], keep_folders: bool = False) -> Iterator[Found | ReadError]:
+def find_inputs(batch: Batch, keep_folders: bool = False) -> Iterator[Found | ReadError]:
     """Every file, with its copy's path below the output folder as ``relative``.
 
     One folder's contents go straight into the output folder; several keep their names.
     """
+    paths = batch.paths
     for path, name in zip(paths, _own_names(paths, keep_folders) if paths else ()):
-        for found in find_files(path):
+        for found in batch.find(path):
             if isinstance(found, ReadError) or len(paths) == 1:
                 yield found
             else:

@@ -10,7 +10,7 @@ from breathmark.annotation.labelling import labels_of
 from breathmark.annotation.result import Marked
 from breathmark.annotation.writing import Labels, marked_bytes
 from breathmark.batch.pieces import Piece
-from breathmark.batch.reading import Correction, Slot, indexed_pieces
+from breathmark.batch.reading import Correction, Slot, gives_way, indexed_pieces
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import writes_labels
 from breathmark.formats.source import ReadOptions, Source
@@ -47,9 +47,7 @@ class _Copy:
             for slot, ends in self.corrections.items()
             if ends and slot in self.melodies
         }
-        # Where no part was asked for, a correction says which is the melody.
-        settled = {piece for piece, _ in self.corrections if options.part is None}
-        self.open = [slot for slot in chosen if slot not in self.corrections and slot[0] not in settled]
+        self.open = [slot for slot in chosen if slot not in self.corrections]
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
         self.remarks: list[str] = []
@@ -60,7 +58,9 @@ class _Copy:
             if isinstance(piece, BreathmarkError):
                 reading.problems.append(piece)
                 continue
-            reading.melodies.update({(index, m.part_number if piece.written else None): m for m in piece.melodies})
+            corrected = [part for own, part in self.corrections if own == index and part and not options.part]
+            melodies = [melody for melody in piece.melodies if not gives_way(melody, corrected)]
+            reading.melodies.update({(index, m.part_number if piece.written else None): m for m in melodies})
             if piece.written:
                 reading.pieces[index] = piece
         reading.chosen.extend(reading.melodies)

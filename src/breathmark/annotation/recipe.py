@@ -22,6 +22,13 @@ def digest_of(path: str | Path) -> str | None:
         return None
 
 
+def content_of(found: Found, first: Source) -> str:
+    """The digest of a file that starts with this source; empty if it cannot be known before all is read."""
+    if not first.in_blocks:
+        return hashlib.sha256(first.data).hexdigest()
+    return "" if found.path == STANDARD_INPUT else digest_of(found.path) or ""
+
+
 def _weights(model: Any) -> list[str]:
     if isinstance(model, Model):
         return [hashlib.sha256(model.to_bytes()).hexdigest()]
@@ -35,11 +42,7 @@ class Recipes:
         weights = _weights(given.pop("model", "default"))
         self._settings = repr((VERSION, segmenter.load().name, weights, sorted(given.items())))
 
-    def of(self, found: Found, first: Source, corrections: object) -> str:
-        """The recipe of a file that starts with this source; empty if it cannot be known before all is read."""
-        if first.in_blocks:
-            content = None if found.path == STANDARD_INPUT else digest_of(found.path)
-        else:
-            content = hashlib.sha256(first.data).hexdigest()
-        ingredients = repr((self._settings, content, corrections, found.tune))
-        return hashlib.sha256(ingredients.encode()).hexdigest() if content else ""
+    def of(self, content: str, tune: str | None, corrections: object) -> str:
+        """Empty if the file's content is not known."""
+        ingredients = repr((self._settings, content, corrections, tune))
+        return content and hashlib.sha256(ingredients.encode()).hexdigest()

@@ -4,16 +4,16 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from breathmark.annotation.folder import Draft, OutputFolder, ends_the_run
+from breathmark.annotation.folder import Draft, Entry, OutputFolder, ends_the_run
 from breathmark.annotation.layout import check_paths, copy_name, find_inputs
 from breathmark.annotation.marking import Marker
-from breathmark.annotation.recipe import Recipes
+from breathmark.annotation.recipe import Recipes, content_of
 from breathmark.annotation.result import Annotation, Marked, Status
 from breathmark.batch import Batch, BatchOptions, Inputs, Unit
 from breathmark.batch.discovery import STANDARD_INPUT, Found, load_sources
@@ -31,6 +31,8 @@ class _Plan(NamedTuple):
     name: str
     recipe: str
     packing: Packing
+    format: str
+    content: str  # a digest of the input; empty if it cannot be known before all is read
     settled: Status | None  # what an earlier run left, if that needs no work
 
 
@@ -65,7 +67,7 @@ class Annotator(Batch):
         self._keep_folders = not inputs
         choices = {"replace": marker.replace, "with": marker.kinds, "format": options.get("format")}
         self._recipes = Recipes(marker.segmenter, vars(self.reading) | choices)
-        self._folder = OutputFolder(self.output, self._protected, force=force)
+        self._folder = OutputFolder(self.output, self._protected, self.reading.encoding, force=force)
 
     def run(self) -> Iterator[Annotation]:
         """Write the copies, and yield what became of each."""
@@ -83,24 +85,18 @@ class Annotator(Batch):
         """The inputs, without the copies in an output folder that lies inside an input folder."""
         output = Path(os.path.realpath(self.output))
         named_inside = any(Path(os.path.realpath(p)).is_relative_to(output) for p in self.paths if os.path.isdir(p))
-        for found in find_inputs(self.paths, self._keep_folders):
+        for found in find_inputs(self, self._keep_folders):
             if isinstance(found, ReadError) or found.named or named_inside or not self._folder.holds_copy(found.path):
                 yield found
 
-    def _files(self) -> Iterator[Found]:
+    def found_files(self) -> Iterator[Found]:
         return (found for found in self._found() if isinstance(found, Found))
 
     def _protected(self) -> Iterator[str | int]:
         if self.corrections:
             yield from self.corrections.paths
-        for found in self._files():
+        for found in self.found_files():
             yield sys.stdin.fileno() if found.path == STANDARD_INPUT else found.path
-
-    @cached_property
-    def traced(self) -> dict[str, list[Correction]]:
-        if not self.corrections:
-            return {}
-        return self.corrections.trace(self._files(), self.reading, self.options.get("format"))
 
     def units(self) -> Iterator[Unit]:
         _ = self.traced  # corrections that fit nothing are told of, whatever the inputs
@@ -118,9 +114,10 @@ class Annotator(Batch):
         name, corrections = copy_name(found, first), self.traced.get(found.path, [])
         if not self._folder.claim(name, found):
             return
-        recipe = self._recipes.of(found, first, corrections)
+        content = content_of(found, first)
+        recipe = self._recipes.of(content, found.tune, corrections)
         packing = packing_of(first, None if found.path == STANDARD_INPUT else found.path)
-        plan = _Plan(found, name, recipe, packing, self._folder.settled(name, recipe))
+        plan = _Plan(found, name, recipe, packing, first.format, content, self._folder.settled(name, recipe))
         empty = partial(_Job, first.name, first.format, b"", plan=plan)
         if plan.settled:
             yield empty(done=Marked())
@@ -141,7 +138,8 @@ class Annotator(Batch):
                 if total.is_a_copy:
                     # A file with problems is read again by every run, which then reports them again.
                     recipe = "" if total.problems else plan.recipe
-                    changed = self._folder.write(plan.name, plan.found.path, draft, recipe, total.corrected)
+                    entry = Entry(plan.content, recipe, " ".join(total.corrected), draft.digest)
+                    changed = self._folder.write(plan.name, plan.found.path, draft, entry, plan.format)
         except BreathmarkError as error:
             if ends_the_run(error):
                 raise

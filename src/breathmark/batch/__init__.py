@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
-from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files, load_sources, split_tune
+from breathmark.batch.discovery import STANDARD_INPUT, Found, file_identity, find_files, load_sources, split_tune
 from breathmark.batch.inputs import Inputs, listed
 from breathmark.batch.options import BatchOptions, reading_options
 from breathmark.batch.pieces import Piece
@@ -125,13 +125,22 @@ class Batch:
         """The files and folders that are read, and that no output may replace."""
         return [*(split_tune(path)[0] for path in self.paths), *(self.corrections.paths if self.corrections else [])]
 
+    def find(self, path: str) -> Iterator[Found | ReadError]:
+        """The files of one input. Corrections that lie in its folder are no music to be read."""
+        given = set(map(file_identity, self.corrections.paths)) if self.corrections else None
+        for found in find_files(path):
+            if not given or isinstance(found, ReadError) or found.named or file_identity(found.path) not in given:
+                yield found
+
+    def found_files(self) -> Iterator[Found]:
+        return (found for path in self.paths for found in self.find(path) if isinstance(found, Found))
+
     @cached_property
     def traced(self) -> dict[str, list[Correction]]:
         """Each file's corrections."""
         if not self.corrections:
             return {}
-        found = (each for path in self.paths if path != STANDARD_INPUT for each in find_files(path))
-        files = (each for each in found if isinstance(each, Found))
+        files = (found for found in self.found_files() if found.path != STANDARD_INPUT)
         return self.corrections.trace(files, self.reading, self.options.get("format"), self.warn)
 
     def sources(self, found: Found) -> Iterator[Unit]:
@@ -147,7 +156,7 @@ class Batch:
             if isinstance(item, Melody | Score):
                 yield item
             elif isinstance(item, str):
-                for found in find_files(item):
+                for found in self.find(item):
                     yield from [found] if isinstance(found, ReadError) else self.sources(found)
             elif isinstance(getattr(item, "melody", None), Melody):
                 yield item.melody

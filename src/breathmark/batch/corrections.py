@@ -1,4 +1,4 @@
-"""Phrases that a user corrected in the report, traced back to the melodies that they belong to."""
+"""A user's corrections, traced to the melodies that they belong to: by name first, and then by the music."""
 
 import os
 import re
@@ -7,26 +7,39 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
-from breathmark.batch.discovery import Found, load_sources
-from breathmark.batch.reading import Correction, Slot, read_slots, read_source
+from breathmark.batch.correction_records import Record, records_in
+from breathmark.batch.discovery import Found, load_sources, on_disk, shown
+from breathmark.batch.reading import Correction, Slot, read_slots
 from breathmark.display import counted
-from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import format_of
-from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions
+from breathmark.errors import BreathmarkError, ReadError, printable
+from breathmark.formats import NAME_THEIR_PIECES, format_of
+from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions, Source, stem_of
+from breathmark.music.identity import same_piece
 from breathmark.music.melody import Melody
 
-Report = Callable[[BreathmarkError], None]
 _GRACES = 0.05  # the share of a MIDI line's notes that may come or go with its quantising
+_NAMED = 3  # corrections in a warning
+
+
+class _Fit(NamedTuple):
+    """How well a melody fits a record. The greatest wins."""
+
+    same_file: bool
+    same_notes: bool
+    shared_steps: int  # of their paths
+    agreements: int  # of the next two
+    same_place: bool  # in the file
+    same_name: bool
 
 
 class _Candidate(NamedTuple):
+    fit: _Fit
     path: str
     correction: Correction
-    same_tune: tuple[bool, bool]  # by its place in the file, and by its name
-    difference: str | None
+    objection: str | None
 
 
 def shared_steps(*paths: Sequence[str]) -> int:
@@ -34,20 +47,20 @@ def shared_steps(*paths: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*paths)))
 
 
-def _composed(name: str) -> str:
+def _composed(name: str | None) -> str:
     """macOS stores ö as two characters, and other systems as one."""
-    return unicodedata.normalize("NFC", name)
+    return unicodedata.normalize("NFC", name or "")
 
 
-def _steps(path: str) -> list[str]:
+def _steps(path: str | None) -> list[str]:
     """A path's names from the file upwards. The report may have been made on another system."""
     return [name for name in reversed(re.split(r"[\\/]", _composed(path))) if name not in ("", ".")]
 
 
-def _nearness(record: Melody, path: str) -> tuple[bool, int]:
-    """Whether a file is a record's source; else how much of its path it shares, since the folder may have moved."""
-    source = record.source or ""
-    shared = shared_steps(_steps(source), _steps(os.path.abspath(path)))
+def _nearness(record: Record, path: str) -> tuple[bool, int]:
+    """Whether a file is a record's source, and how much of its path it shares, since the folder may have moved."""
+    source = on_disk(record.source or "")
+    shared = shared_steps(_steps(record.source), _steps(shown(os.path.abspath(path))))
     return os.path.exists(source) and os.path.exists(path) and os.path.samefile(source, path), shared
 
 
@@ -73,131 +86,159 @@ def _ends_by_place(record: Melody, melody: Melody) -> tuple[int, ...] | None:
     return tuple(sorted({*(start - 1 for start in starts if start), len(melody) - 1}))
 
 
-def _candidate(record: Melody, melody: Melody, path: str, first_line: int, slot: Slot) -> _Candidate:
+def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str | None]:
+    """The record's ends in this melody, or why it no longer has any. Neither, if the melody is other music."""
+    if record.melody is None:
+        if (last := max(record.ends, default=0)) >= len(melody):
+            return None, f"it ends a phrase at index {last}, and the melody has {counted(len(melody), 'note')}"
+        return (*record.ends, len(melody) - 1), None
+    if not (difference := _difference(record.melody, melody)):
+        return record.ends, None
+    ends = _ends_by_place(record.melody, melody)
+    return ends, difference if not ends and same_piece(record.melody, melody) else None
+
+
+def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: Slot, lost: bool) -> _Candidate | None:
+    """``lost`` says that the record's part is gone, and that this is another."""
+    same_file, steps = _nearness(record, path)
+    if source.in_blocks:  # each of its melodies has a part of its own, and may give another file as its origin
+        steps = max(steps, shared_steps(_steps(record.source), _steps(melody.source)))
+        if record.part not in (None, melody.part_number, melody.part) or (record.source and not steps):
+            return None
+    ends, difference = _fitted(record, melody)
+    if not (ends or difference):
+        return None
+    objection = difference and f"the correction no longer matches the notes of {path}: {difference}"
+    if lost:
+        ends, objection = None, f"{path} no longer has this melody in part {record.part}"
     same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
-    difference = _difference(record, melody)
-    ends = _ends_by_place(record, melody) if difference else record.phrase_ends
-    correction, difference = Correction(first_line, slot, ends), None if ends else difference
-    return _Candidate(path, correction, (record.piece == melody.piece, same_name), difference)
+    tune = record.piece == melody.piece, same_name
+    fit = _Fit(same_file, bool(ends) or not record.melody, steps, sum(tune), *tune)
+    return _Candidate(fit, path, Correction(source.first_line, slot, ends), objection)
+
+
+def _keys(record: Record) -> list[object]:
+    """By what a record is sought in a file. One with notes may have moved in its book, or have got another title."""
+    if record.melody:
+        return [record.piece, _composed(record.title or record.id), record.melody.pitch]
+    return [_composed(record.id) if record.id else record.piece]
+
+
+def _lines(source: Source, options: ReadOptions, part: str | None) -> Iterator[tuple[Slot, Melody, bool]]:
+    """That part of each piece; or, from a piece that lacks it, every line, with a flag that says so."""
+    melodies, problems = read_slots(source, replace(options, part=part or options.part))
+    yield from ((slot, melody, False) for slot, melody in melodies.items())
+    if problems and part:
+        pieces, everything = {piece for piece, _ in melodies}, read_slots(source, replace(options, part="all"))[0]
+        yield from ((slot, melody, True) for slot, melody in everything.items() if slot[0] not in pieces)
 
 
 class Corrections:
     """Of two records for one melody, the later holds, in one file or in several."""
 
-    def __init__(self, paths: Sequence[str], report: Report) -> None:
+    def __init__(self, paths: Sequence[str], report: Callable[[BreathmarkError], None]) -> None:
         self.paths, self.report = paths, report
-        self.records: list[Melody] = []
-        self._homes: list[str] = []  # the file of each record
-        for path in paths:
-            for record in self._read(path):
-                self.records.append(record)
-                self._homes.append(path)
-
-    def _read(self, path: str) -> Iterator[Melody]:
-        for source in load_sources(Found(path, "", named=True), "jsonl"):
-            if isinstance(source, ReadError):
-                raise source
-            for item in read_source(source, ReadOptions()):
-                if isinstance(item, ReadError):
-                    self.report(ReadError(*item.args))
-                elif item.phrase_ends is None or item.phrases_from == "model":
-                    self.report(BreathmarkError("the record holds no phrases from the user", item.id, path))
-                elif item.source == source.name:
-                    self.report(BreathmarkError("the record does not name its source", item.id, path))
-                else:
-                    yield item
-
-    def _refuse(self, index: int, cause: str) -> None:
-        self.report(BreathmarkError(cause, self.records[index].id, self._homes[index]))
+        self.records: list[Record] = []
+        for item in (item for path in paths for item in records_in(path)):
+            if isinstance(item, Record):
+                self.records.append(item)
+            else:
+                report(item)
 
     def own_sources(self) -> list[str]:
-        """The files that the records name, where they still are."""
-        sources = dict.fromkeys(record.source or "" for record in self.records)
-        spellings = ((source, _composed(source), unicodedata.normalize("NFD", source)) for source in sources)
-        return [found for each in spellings if (found := next(filter(os.path.isfile, each), None))]
+        """The files that the records name. A record whose file is not there is reported, and dropped."""
+
+        def file_of(source: str | None) -> str | None:
+            spellings = source or "", _composed(source), unicodedata.normalize("NFD", source or "")
+            return next(filter(os.path.isfile, map(on_disk, spellings)), None)
+
+        files = {record.source: file_of(record.source) for record in self.records}
+        for record in (record for record in self.records if not files[record.source]):
+            cause = f"{record.source} is not there" if record.source else "it has no source"
+            self._refuse(record, f"the correction matches no file: {cause}; name the files or folders to annotate")
+        self.records = [record for record in self.records if files[record.source]]
+        return list(filter(None, files.values()))
+
+    def _refuse(self, record: Record, cause: str) -> None:
+        self.report(BreathmarkError(cause, record.name, record.home))
 
     def _in_file(
         self, found: Found, indices: list[int], options: ReadOptions, format: str | None
     ) -> Iterator[tuple[int, _Candidate]]:
         """The melodies of a file that these records may have been made from."""
-        # By part, by origin, and by place or name. A record of JSON Lines may give another file as its origin.
-        sought: defaultdict[tuple[str | None, str | None, object], set[int]] = defaultdict(set)
+        sought: defaultdict[object, set[int]] = defaultdict(set)
         for index in indices:
-            record = self.records[index]
-            origins = [record.source, None] if _nearness(record, found.path)[1] else [record.source]
-            for origin, key in product(origins, (record.piece, _composed(record.title or record.id))):
-                sought[record.part_number, origin, key].add(index)
-        parts = {part for part, _, _ in sought}
-        for source in load_sources(found, format):
+            for key in _keys(self.records[index]):
+                sought[key].add(index)
+        for source in load_sources(found._replace(tune=None), format):
             if isinstance(source, ReadError):
                 continue  # the run itself reports it
-            for part in [None] if source.in_blocks else parts:
-                reading = replace(options, part=part or options.part, labels="phrases")
-                for slot, melody in read_slots(source, reading)[0].items():
-                    number = melody.part_number if source.in_blocks else part
-                    origin = None if melody.source == source.name else melody.source
-                    keys = melody.piece, _composed(melody.title or ""), _composed(melody.id)
-                    for index in {index for key in keys for index in sought.get((number, origin, key), ())}:
-                        yield index, _candidate(self.records[index], melody, found.path, source.first_line, slot)
+            for part in [None] if source.in_blocks else {self.records[index].part for index in indices}:
+                for slot, melody, lost in _lines(source, options, part):
+                    keys = None, melody.piece, _composed(melody.title), _composed(melody.id), melody.pitch
+                    for index in {index for key in keys for index in sought.get(key, ())}:
+                        record = self.records[index]
+                        if record.part != part and not source.in_blocks:
+                            continue
+                        if candidate := _candidate(record, melody, found.path, source, slot, lost):
+                            yield index, candidate
 
-    def _files(self, inputs: Iterable[Found], format: str | None) -> dict[Found, list[int]]:
-        """Which records to look for in which file."""
-        by_name = defaultdict(list)
-        for index, record in enumerate(self.records):
-            by_name["".join(_steps(record.source or "")[:1])].append(index)
-        namesakes = defaultdict(list)
-        collections = []
+    def _rounds(self, inputs: Iterable[Found], format: str | None) -> list[list[list[Found]]]:
+        """For each record, the files in which to look first, and those in which to look if its notes are not there."""
+        namesakes, collections, books = defaultdict(list), [], []
         for found in inputs:
-            for index in by_name.get(_composed(os.path.basename(found.path)), ()):
-                namesakes[index].append((_nearness(self.records[index], found.path), found))
-            if (format_of(found.path) or format) in LISTS_OF_RECORDS:
-                collections.append(found)
-        files = defaultdict(list)
-        for index in range(len(self.records)):
-            nearest = max((nearness for nearness, _ in namesakes[index]), default=None)
-            for found in [found for nearness, found in namesakes[index] if nearness == nearest] or collections:
-                files[found].append(index)
-        return files
+            name, kind = _composed(shown(os.path.basename(found.path))), format_of(found.path) or format
+            for key in ("name", name), ("stem", stem_of(name)):
+                namesakes[key].append(found)
+            collections += [found] * (kind in LISTS_OF_RECORDS)
+            books += [found] * (kind in NAME_THEIR_PIECES)
+        rounds = []
+        for record in self.records:
+            if not record.source:
+                id = _composed(record.id)
+                stems = namesakes["stem", id] + namesakes["stem", id.rpartition("#")[0]]
+                rounds.append([list(dict.fromkeys(stems + books)), []])
+                continue
+            near = {
+                found: _nearness(record, found.path) for found in namesakes["name", "".join(_steps(record.source)[:1])]
+            }
+            nearest = max(near.values(), default=None)
+            first = [found for found in near if near[found] == nearest]
+            rounds.append([first, [found for found in [*near, *collections] if found not in first]])
+        return rounds
 
     def trace(
-        self,
-        inputs: Iterable[Found],
-        options: ReadOptions,
-        format: str | None,
-        warn: Callable[[str], None] | None = None,
+        self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]
     ) -> dict[str, list[Correction]]:
-        """Each file's corrections. One that no longer fits is reported, and has no ``ends``.
-
-        Those for other files are reported too; or, given ``warn``, only counted.
-        """
-        candidates = defaultdict(list)
-        named: dict[int, str] = {}
-        for found, indices in self._files(inputs, format).items():
-            named |= {index: found.path for index in indices if _nearness(self.records[index], found.path)[1]}
-            for index, candidate in self._in_file(found._replace(tune=None), indices, options, format):
-                candidates[index].append(candidate)
-        traced, elsewhere = defaultdict(list), 0
-        for index, record in enumerate(self.records):
-            ranked = sorted(candidates[index], key=lambda c: (not c.difference, sum(c.same_tune), c.same_tune))
-            if not ranked and warn and index not in named:
-                elsewhere += 1
-                continue
-            if not ranked:
-                part = f" in part {record.part_number}" if record.part_number else ""
-                missing = f"{named[index]} no longer has this melody{part}" if index in named else None
-                self._refuse(
-                    index, missing or f"the correction matches no file: {record.source} is not among the inputs"
-                )
-                continue
-            best = ranked[-1]
-            if twin := next(
-                (c for c in ranked if c[2:] == best[2:] and c.path != best.path and not c.difference), None
-            ):
-                self._refuse(index, f"the correction fits both {twin.path} and {best.path}; name only one")
-                continue
-            if best.difference:
-                self._refuse(index, f"the correction no longer matches the notes of {best.path}: {best.difference}")
-            traced[best.path].append(best.correction)
-        if elsewhere and warn:
-            warn(f"not used, since their files are not among the inputs: {counted(elsewhere, 'correction')}")
+        """Each file's corrections. One whose piece has been edited is reported, and has no ``ends``."""
+        options = replace(options, labels="phrases", cadences="none")
+        candidates: list[list[_Candidate]] = [[] for _ in self.records]
+        for files in zip(*self._rounds(inputs, format)):
+            due = defaultdict(list)
+            for index, own in enumerate(files):
+                for found in () if any(c.fit.same_file or c.fit.same_notes for c in candidates[index]) else own:
+                    due[found].append(index)
+            for found, indices in due.items():
+                for index, candidate in self._in_file(found, indices, options, format):
+                    candidates[index].append(candidate)
+        traced = defaultdict(list)
+        for record, fitting in zip(self.records, candidates):
+            if fitting and (best := self._best(record, fitting)):
+                traced[best.path].append(best.correction)
+        if unused := [record.name for record, fitting in zip(self.records, candidates) if not fitting]:
+            names = printable(", ".join(unused[:_NAMED] + ["..."] * (len(unused) > _NAMED)))
+            warn(f"{names}: not used, since the music is not among the inputs: {counted(len(unused), 'correction')}")
         return traced
+
+    def _best(self, record: Record, candidates: list[_Candidate]) -> _Candidate | None:
+        best = max(candidates, key=lambda candidate: candidate.fit)
+        for twin in (other for other in candidates if other.fit == best.fit and best.fit.same_notes):
+            if not os.path.samefile(twin.path, best.path):
+                self._refuse(record, f"the correction fits both {best.path} and {twin.path}; name only one")
+                return None
+            if twin.correction[:2] != best.correction[:2] and not record.melody:
+                self._refuse(record, f"the correction fits several melodies of {best.path}; give its id and part")
+                return None
+        if best.objection:
+            self._refuse(record, best.objection)
+        return best

@@ -20,6 +20,25 @@ class Found(NamedTuple):
     tune: str | None = None
 
 
+def shown(path: str) -> str:
+    """A path as text. In a locale without its letters, Python holds those as bytes."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="replace")
+
+
+def on_disk(name: str) -> str:
+    """The way back from `shown`."""
+    return os.fsdecode(name.encode(errors="replace"))
+
+
+def file_identity(path: str | int | os.PathLike[str]) -> str | None:
+    """The same for all links to one file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return f"{status.st_dev}:{status.st_ino}"
+
+
 def _walk(folder: str, relative: str, above: frozenset[str]) -> Iterator[Found | ReadError]:
     real = os.path.realpath(folder)
     if real in above:  # a link back into the tree
@@ -75,7 +94,7 @@ def _format_for(found: Found, stated: str | None) -> str:
 def load_sources(found: Found, format: str | None) -> Iterator[Source | ReadError]:
     """Read a file's bytes. ``format`` overrules a named file's ending, and stands in for unknown endings."""
     piped = found.path == STANDARD_INPUT
-    name = "stdin" if piped else os.fsencode(found.path).decode(errors="replace")
+    name = "stdin" if piped else shown(found.path)
     try:
         format = _format_for(found, format)
         if not found.named and not os.path.isfile(found.path) and os.path.exists(found.path):

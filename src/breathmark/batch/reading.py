@@ -1,6 +1,6 @@
 """The whole way from a file's bytes to the melodies that the user asked for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -9,6 +9,7 @@ from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of, with_labels
+from breathmark.lines.line import MELODY
 from breathmark.music.barring import overruled_melody, overruled_score
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
@@ -55,6 +56,7 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
     return (
         [(index, item) for index, item in items if not isinstance(item, ReadError) and item.id in ids]
         or [(index, item) for index, item in items if str(index + 1) == source.tune]
+        or [(index, item) for index, item in items if isinstance(item, Score) and item.number == source.tune]
         or [(0, missing)]
     )
 
@@ -87,12 +89,22 @@ def _piece(item: Score | Melody, options: ReadOptions) -> Piece | ReadError:
         return ReadError(error.cause, error.place or item.place, item.source)
 
 
+def gives_way(melody: Melody, corrected: Collection[str | None]) -> bool:
+    """Whether a line that nobody asked for yields to corrected parts: a guess to any, and a voice to the tune."""
+    if not corrected or melody.part_number in corrected:
+        return False
+    return melody.part_confidence is not None or MELODY in corrected
+
+
 def _corrected(
     item: Score | Melody, ends: dict[str | None, tuple[int, ...]], options: ReadOptions
 ) -> Piece | ReadError:
-    """Where no part was asked for, a correction says which is the melody."""
-    parts = ",".join(filter(None, ends))
-    piece = _piece(item, replace(options, part=options.part or parts or None))
+    piece = _piece(item, options)
+    chosen = piece.melodies if isinstance(piece, Piece) else []
+    if not options.part and ends.keys() - {None, *(melody.part_number for melody in chosen)}:
+        standing = [melody.part_number for melody in chosen if not gives_way(melody, ends)]
+        parts = sorted(filter(None, {*standing, *ends}), key=lambda part: [step.zfill(3) for step in part.split(".")])
+        piece = _piece(item, replace(options, part=",".join(parts)))
     if isinstance(piece, Piece):
         for place, melody in enumerate(piece.melodies):
             if found := ends.get(melody.part_number if piece.written else None):

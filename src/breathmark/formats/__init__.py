@@ -32,6 +32,7 @@ FORMATS = {
     "musescore": (".mscz", ".mscx"),
     "jsonl": (".jsonl", ".jsonl.gz", ".ndjson"),
 }
+NAME_THEIR_PIECES = ("esac", "jsonl")  # in the others, a piece's id comes from the file's name
 # Scores that only their own program can open, and how to get MusicXML out of it.
 CLOSED_FORMATS = {
     ".sib": "a Sibelius file; in Sibelius choose File > Export > MusicXML",

@@ -11,6 +11,10 @@ from breathmark.music.melody import Labels
 LISTS_OF_RECORDS = ("jsonl",)  # the formats that hold melodies rather than scores
 
 
+def stem_of(path: str) -> str:
+    return os.path.splitext(os.path.basename(path).removesuffix(".gz").removesuffix(".GZ"))[0]
+
+
 @dataclass(frozen=True)
 class Source:
     """The bytes of a score file, or a block of whole lines from a JSON Lines file."""
@@ -31,7 +35,7 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return os.path.splitext(os.path.basename(self.name).removesuffix(".gz").removesuffix(".GZ"))[0]
+        return stem_of(self.name)
 
 
 @dataclass(frozen=True)

@@ -137,6 +137,7 @@ class Score:
     phrase_starts: dict[str, list[float]] = field(default_factory=dict)
     source: str | None = None
     piece: int = 0  # which tune or movement of the source
+    number: str | None = None  # the one that its book gives it, such as ABC's X:
 
     def __repr__(self) -> str:
         return f"<Score {self.id!r}: {len(self.parts)} parts, {len(self.notes)} note heads>"

@@ -57,7 +57,8 @@ class Tune:
         parts = self._parts()
         if parts:
             add_jumps([part.timeline for part in parts], self.music.jumps)
-        return Score(parts, self.title, place=place, comments=list(self.text.comments.values()))
+        printed = next((line.text.strip().lstrip("0") for line in self.text.lines if line.name == "X"), None)
+        return Score(parts, self.title, place=place, comments=list(self.text.comments.values()), number=printed)
 
     def _set_field(self, name: str, text: str) -> None:
         settings = self.voice.settings if self.voice else self.settings

@@ -42,6 +42,12 @@ def single(record: Mapping[str, Any], name: str, *kinds: type) -> Any:
     return value
 
 
+def text(record: Mapping[str, Any], name: str) -> str | None:
+    """An optional name, which may have been written as a number."""
+    value = single(record, name, str, int)
+    return None if value is None else str(value)
+
+
 def column(record: Mapping[str, Any], name: str, count: int | None, *kinds: type) -> Any:
     """An optional list, as a tuple, of ``count`` values of these types."""
     values = single(record, name, list, tuple)

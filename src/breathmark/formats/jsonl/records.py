@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, times
+from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, text, times
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Author, Key, Melody, Sign, SignKind, sign_order
 from breathmark.music.meter import is_meter
@@ -177,11 +177,6 @@ def _lyrics(record: Mapping[str, Any], count: int) -> dict[str, Any]:
     }
 
 
-def _text(record: Mapping[str, Any], name: str) -> str | None:
-    value = single(record, name, str, int)
-    return None if value is None else str(value)
-
-
 def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | None = None, piece: int = 0) -> Melody:
     """Check a record and make its melody. Only pitch, onset and duration are required."""
     if (single(record, "format", int) or FORMAT) > FORMAT:
@@ -220,14 +215,14 @@ def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | 
         evidence={name: required(evidence, name, count, int) for name in evidence},
         fermatas=_marked_notes(record, "fermatas", count) or (),
         breaths=_marked_notes(record, "breaths", count) or (),
-        id=_text(record, "id") or id,
+        id=text(record, "id") or id,
         source=own_source or source,
         piece=single(record, "piece", int) or (0 if own_source else piece),
-        title=_text(record, "title"),
-        part=_text(record, "part"),
-        part_number=_text(record, "part_number"),
+        title=text(record, "title"),
+        part=text(record, "part"),
+        part_number=text(record, "part_number"),
         part_confidence=single(record, "part_confidence", float, int),
-        part_reason=_text(record, "part_reason"),
+        part_reason=text(record, "part_reason"),
         start=Fraction(start + origin, QUARTER),
         place=places and tuple(map(tuple, places)),
         **_lyrics(record, count),

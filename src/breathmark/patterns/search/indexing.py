@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 
 from breathmark.batch import Batch, Unit
-from breathmark.batch.discovery import STANDARD_INPUT, Found, find_files
+from breathmark.batch.discovery import STANDARD_INPUT, Found, shown
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.patterns.search.catalogue import joined, runs
 from breathmark.patterns.search.collection import Collection, harvests, report
@@ -41,11 +41,6 @@ def _stamp(path: str) -> Stamp:
     # Copying tools can restore the time of the contents, but not that of the status.
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-def _name(file: Found) -> str:
-    """As in the messages and melodies that come from the file."""
-    return file.path if file.path.isascii() else os.fsencode(file.path).decode(errors="replace")
 
 
 def _made_with(batch: Batch, segmenter: Segmenter) -> dict[str, Any]:
@@ -80,14 +75,14 @@ def _survey(batch: Batch, index_path: str, folder: str) -> tuple[dict[str, Found
     for path in batch.paths:
         root = _key(path, folder)
         prefix = "" if root == "." else root + "/"
-        for found in find_files(path):
+        for found in batch.find(path):
             if isinstance(found, ReadError):
                 batch.report(found)
             elif (key := root if found.named else prefix + found.relative) != own_key:
                 try:
                     stamps[key], files[key] = _stamp(found.path), found
                 except OSError as error:
-                    batch.report(ReadError(f"cannot open: {error.strerror}", source=_name(found)))
+                    batch.report(ReadError(f"cannot open: {error.strerror}", source=shown(found.path)))
     return files, stamps
 
 
@@ -117,7 +112,7 @@ def _extended(
     index: Index, files: dict[str, Found], stamps: dict[str, Stamp], batch: Batch, segmenter: Segmenter
 ) -> Index:
     """The index with these files read and added."""
-    key_of = {_name(found): key for key, found in files.items()}
+    key_of = {shown(found.path): key for key, found in files.items()}
     catalogues, counts = [index.catalogue], Counter[str]()
     problems = defaultdict(list, index.problems)
     for collection, errors in harvests(_Files(list(files.values()), batch), segmenter):
@@ -180,10 +175,10 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
     index = _subset(index, list(files))
     for key, problems in index.problems.items():
         for cause, place, passed_over in problems:
-            report(batch, (NotAScoreError if passed_over else ReadError)(cause, place, _name(files[key])))
+            report(batch, (NotAScoreError if passed_over else ReadError)(cause, place, shown(files[key].path)))
     names: list[str | None] = []
     for found, count in zip(files.values(), index.counts):
-        names += [_name(found)] * count
+        names += [shown(found.path)] * count
     return Update(Collection(index.catalogue, names), len(fresh), len(gone))
 
 
