@@ -59,7 +59,17 @@ def test_only_our_own_file_is_replaced_unless_forced(cli, name):
 
 @pytest.mark.parametrize(
     ("name", "old", "new"),
-    [("m.rules", b"Rule 0", b"Rule A"), ("r.svg", b"black", b"green"), ("t.csv", b",boundary", b",boundary,mine")],
+    [
+        ("m.rules", b"Rule 0", b"Rule A"),
+        ("r.svg", b"black", b"green"),
+        ("r.html", b"</body>", b"<p>For Tuesday</p></body>"),
+        ("t.csv", b",boundary", b",boundary,mine"),
+        ("t.csv", b",False", b",True"),
+        ("t.arff", b",noboundary\n", b",boundary\n"),
+        ("t.parquet", b"songs/", b"tunes/"),
+        ("log.csv", b",A,", b",refrain,"),
+        ("log.xes", b'"A"', b'"refrain"'),
+    ],
 )
 def test_an_edited_file_stays(cli, name, old, new):
     command = *WRITERS[name], name, "songs"
@@ -67,6 +77,7 @@ def test_an_edited_file_stays(cli, name, old, new):
     edited = Path(name).read_bytes().replace(old, new)
     Path(name).write_bytes(edited)
     assert (cli(*command).status, Path(name).read_bytes()) == (1, edited)
+    assert cli(*command, "--force").status == cli(*command, "--verse", "1").status == 0
 
 
 def test_sealed_files_are_still_good(cli):

@@ -53,20 +53,11 @@ def is_read_only(path: FilePath) -> bool:
 
 
 class Kind(NamedTuple):
-    """A kind of file that breathmark writes. `known_by` and `sealed` make the usual ones."""
+    """A kind of file that breathmark writes. One that people may edit has a seal: a digest of all its bytes."""
 
     name: str  # such as "a model"
-    is_own: Callable[[BinaryIO], bool]
+    is_own: Callable[[BinaryIO], bool] | None = None  # None if it has no place for a seal, which then lies beside it
     seal: bytes = b""
-
-
-def _opens_with(pattern: bytes, file: BinaryIO) -> bool:
-    return re.match(pattern, file.read(_OPENING_BYTES), re.DOTALL) is not None
-
-
-def known_by(name: str, opening: bytes) -> Kind:
-    """Files that nobody edits, and whose start matches a regular expression."""
-    return Kind(name, partial(_opens_with, opening))
 
 
 def _seal_of(seal: bytes, file: BinaryIO, size: int) -> bytes:
@@ -108,6 +99,17 @@ class Output:
             for name in filter(os.path.exists, self._inputs)
         )
 
+    @property
+    def _seal_file(self) -> Path:
+        real = self.path.resolve()
+        return real.with_name(f".{real.name}.breathmark")
+
+    def _seal_beside(self, file: BinaryIO) -> bytes:
+        return _seal_of(self.kind.name.encode() + b" %b\n", file, file.seek(0, os.SEEK_END))
+
+    def _is_as_sealed(self, file: BinaryIO) -> bool:
+        return self._seal_file.is_file() and self._seal_file.read_bytes() == self._seal_beside(file)
+
     def _objection(self) -> str | None:
         if self.path.is_dir():
             return "the output is a folder; name a file"
@@ -120,9 +122,9 @@ class Output:
         if is_read_only(self.path):
             return "this file is read-only; give --force to replace it"
         with self.path.open("rb") as file:
-            if not self.path.stat().st_size or self.kind.is_own(file):
+            if not self.path.stat().st_size or (self.kind.is_own or self._is_as_sealed)(file):
                 return None
-        edited = ", or it has been edited" if self.kind.seal else ""
+        edited = ", or it has been edited" if self.kind.seal or not self.kind.is_own else ""
         return f"this is not {self.kind.name} that breathmark wrote{edited}; give --force to replace it"
 
     def _check(self) -> None:
@@ -140,7 +142,11 @@ class Output:
             yield file
             if self.kind.seal:
                 file.write(_seal_of(self.kind.seal, file, file.tell()))
+            beside = None if self.kind.is_own else self._seal_beside(file)
             self._check()  # the work may have taken hours
+        if beside and self.path.is_file():
+            with whole_file(self._seal_file) as file:
+                file.write(beside)
 
     def write(self, data: bytes) -> None:
         with self.open() as file:

@@ -8,8 +8,9 @@ import sys
 
 from breathmark.cli.console import Console
 from breathmark.cli.options import Options, add_force, add_inputs
-from breathmark.commands.features import TABLE_FORMATS, features
+from breathmark.commands.features import features
 from breathmark.descriptors.table import FEATURES, SUBSETS, choose_features
+from breathmark.descriptors.table_files import TABLE_FORMATS
 from breathmark.display import table
 from breathmark.errors import BreathmarkError
 

@@ -13,19 +13,17 @@ from breathmark.descriptors import export
 from breathmark.descriptors.export import Block
 from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
-from breathmark.descriptors.table_files import KINDS, TEXT_FORMATS, write_parquet
+from breathmark.descriptors.table_files import TABLE_FORMATS, TEXT_FORMATS, write_parquet
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.extras import require
 from breathmark.models import ModelSpec, load_model
 from breathmark.models.idyom import Idyom
 from breathmark.music.melody import Melody
-from breathmark.output import FilePath, Output, Shareable
+from breathmark.output import FilePath, Kind, Output, Shareable
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-TABLE_FORMATS = tuple(KINDS)
 
 
 @dataclass(repr=False)
@@ -139,7 +137,7 @@ class Tabulator:
         if format == "parquet":
             require("research", "writing Parquet", "pandas", "pyarrow")
         inputs = [*batch.files, *([self.idyom] if isinstance(self.idyom, str | Path) else [])]
-        target = Output(output, KINDS[format], force=force, inputs=inputs)
+        target = Output(output, Kind("a table of features"), force=force, inputs=inputs)
         pieces: Iterator[Any] = self.blocks(batch) if format == "parquet" else self.texts(batch, format)
         if (first := next(pieces, None)) is not None:
             with target.open() as file:

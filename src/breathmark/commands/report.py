@@ -12,7 +12,7 @@ from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 from breathmark.formats.source import ReadOptions
 from breathmark.models import ModelSpec
-from breathmark.output import Output, Shareable, known_by, sealed
+from breathmark.output import Output, Shareable, sealed
 from breathmark.reporting.backing import packed_backing
 from breathmark.reporting.clock import Clock
 from breathmark.reporting.figure import MOST_MELODIES, figure_of
@@ -21,7 +21,7 @@ from breathmark.reporting.page import write_page
 from breathmark.reporting.setting import Setting, setting_of
 from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker
 
-_PAGE = known_by("a page", rb'<!doctype html>.{,1000}<meta name="generator" content="breathmark ')
+_PAGE = sealed("a page", b"<!-- breathmark %b -->\n")
 _FIGURE = sealed("a figure", b"<!-- breathmark %b -->\n")
 
 

@@ -50,11 +50,6 @@ def csv_header(names: Sequence[str]) -> str:
     return csv_text([(*ABOUT_MELODY, "note", "bar", *names, "boundary")])
 
 
-def is_own_header(columns: Sequence[str]) -> bool:
-    """Whether a table has just the columns that are written here."""
-    return list(columns) == [*ABOUT_MELODY, "note", "bar", *(name for name in columns if name in FEATURES), "boundary"]
-
-
 def csv_rows(block: Block) -> str:
     def cells(*texts: str | None) -> str:
         """The user's texts, made safe, each with a comma after it."""

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError, printable
-from breathmark.output import FilePath, Output, Shareable, csv_text, known_by, sealed
+from breathmark.output import FilePath, Kind, Output, Shareable, csv_text, sealed
 from breathmark.patterns.form.letters import plain
 from breathmark.patterns.form.result import Form
 
@@ -71,7 +71,7 @@ def _xes(file: BinaryIO) -> Iterator[Callable[[Case], object]]:
 
 
 _WRITERS = {
-    ".csv": (_csv, known_by("an event log", csv_text([_CASE_COLUMNS + _EVENT_COLUMNS]).encode())),
+    ".csv": (_csv, Kind("an event log")),
     ".xes": (_xes, sealed("an event log", b"\n<!-- breathmark %b -->\n")),
 }
 
