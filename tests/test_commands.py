@@ -19,7 +19,7 @@ from breathmark import Batch, BreathmarkError, Score
 from breathmark.cli import COMMANDS
 from breathmark.music.arrays import distinct
 from scores import musicxml
-from support import CASES, EXPECTED, TWINKLE, melodies, tune
+from support import CASES, EXPECTED, ROOT, TWINKLE, melodies, tune
 
 BOOK = "".join(
     f"X:{number}\nT:Tune {number}\nL:1/4\nK:C\n{notes}\n\n" for number, notes in enumerate(["CD", "EF", "GA"], 1)
@@ -200,3 +200,54 @@ except breathmark.BreathmarkError as error:
 """
     lines = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.splitlines()
     assert [line.partition(" needs an extra: ")[2] for line in lines] == ['pip install "breathmark[research]"'] * 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("words", "status", "error"),
+    [
+        (f"'{TWINKLE}' >&-", 1, "breathmark: cannot write: Bad file descriptor\n"),
+        (f"'{TWINKLE}' --csv >&-", 1, "breathmark: cannot write: Bad file descriptor\n"),
+        ("- --format kern <&-", 1, "breathmark: stdin: cannot open: Bad file descriptor\n"),
+        (f"'{TWINKLE}' 2>&-", 0, ""),
+    ],
+)
+def test_a_closed_stream_gives_no_traceback(words, status, error):
+    done = subprocess.run(
+        f"'{sys.executable}' -m breathmark segment {words}", shell=True, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (status, error)
+
+
+def test_a_tune_is_named_by_its_place_or_else_by_its_printed_number(cli, tmp_path):
+    book = tmp_path / "book.abc"
+    book.write_text("X:2\nK:C\nCDEFG|\n\nX:1178\nK:C\nDEFGA|\n")
+    assert [breathmark.notes(f"{book}#{tune}").pitch[0] for tune in (1, 2, 1178)] == [60, 62, 62]
+    assert "there is no tune '3'" in cli("notes", f"{book}#3").err
+    assert cli("search", f"{book}#1178", book, "--json").records[0]["id"] == "book#2"
+
+
+def test_every_table_counts_from_the_start_of_the_score(cli, tmp_path):
+    song = tmp_path / "song.abc"
+    song.write_text(
+        (ROOT / "examples" / "k331-theme.abc")
+        .read_text()
+        .replace('hand"\n', 'hand"\nz6|z6|')
+        .replace("bass\n", "bass\nz6|z6|")
+    )
+
+    def column(command, name="onset"):
+        return [row[name] for row in csv.DictReader(cli(command, song, "--csv").out.splitlines())]
+
+    notes = dict(zip(column("notes"), column("notes", "bar")))
+    assert column("segment")[0] == column("notes")[0] == "6.0"
+    assert [notes[onset] for onset in column("cadences")] == column("cadences", "bar") != []
+    assert {*column("segment", "meter_inferred"), *column("cadences", "meter_inferred")} == {"False"}
+
+
+@pytest.mark.parametrize("command", ["segment", "notes", "form"])
+def test_a_table_says_when_bars_were_inferred(cli, tmp_path, command):
+    record = breathmark.to_record(breathmark.notes(TWINKLE)[0]) | {"meter_inferred": True}
+    (tmp_path / "song.jsonl").write_text(json.dumps(record))
+    rows = csv.DictReader(cli(command, tmp_path / "song.jsonl", "--csv").out.splitlines())
+    assert {row["meter_inferred"] for row in rows} == {"True"}

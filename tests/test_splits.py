@@ -85,3 +85,9 @@ def test_each_item_is_held_out_once_and_never_learned_then(folds, kind):
     rounds = list(cross_validated(kind(range(len(folds))), folds, set))
     assert sorted(item for _, held in rounds for item in held) == list(range(len(folds)))
     assert all(learned == set(range(len(folds))) - set(held) for learned, held in rounds)
+
+
+def test_an_accent_makes_one_style_however_it_is_spelled():
+    Path("splits.csv").write_text("id,style\ndeut001,L\u00e4ndler\ndeut002,La\u0308ndler\n", encoding="utf-8")
+    scores = breathmark.evaluate(["songs/deut001.jsonl", "songs/deut002.jsonl"], model="rest", splits="splits.csv")
+    assert scores.score("ländler").melodies == 2

@@ -85,10 +85,18 @@ def _parse(arguments: Sequence[str]) -> tuple[Callable[..., None], Options]:
     return module.run, vars(parser.parse_intermixed_args(words))
 
 
+def _stand_in_for_closed_streams() -> None:
+    """Python has None for one. Using input or output should fail as a closed file does, and remarks may be lost."""
+    for name, mode, access in ("stdin", "r", os.O_WRONLY), ("stdout", "w", os.O_RDONLY), ("stderr", "w", os.O_WRONLY):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode, errors="replace"))
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         os.environ.update({name: value for name, value in ONE_THREAD.items() if name not in os.environ})
         take_over_process()
+        _stand_in_for_closed_streams()
         arguments = sys.argv[1:]
     if not arguments or arguments[0] not in COMMANDS:
         _overview(arguments)

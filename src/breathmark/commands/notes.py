@@ -10,7 +10,7 @@ from breathmark.music.melody import Melody
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "note", "bar", "bar_position", "meter", "onset", "duration", "pitch", "name"),
-    *("syllable", "phrase", "ends_phrase", "phrases_from", "model"),
+    *("syllable", "phrase", "ends_phrase", "phrases_from", "model", "meter_inferred"),
 )
 
 
@@ -25,11 +25,11 @@ def csv_rows(melody: Melody) -> Iterator[tuple[object, ...]]:
         for note in range(phrase.first, phrase.last + 1):
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, note, melody.bar[note]),
-                *(quarters(melody.position_ticks[note]), melody.meter[note], quarters(melody.onset_ticks[note])),
+                *(quarters(melody.position_ticks[note]), melody.meter[note], melody.time_in_score(note)),
                 *(quarters(melody.duration_ticks[note]), melody.pitch[note], names[note]),
                 melody.syllables[note] if melody.syllables else None,
                 *((phrase.number, note == phrase.last) if marked else (None, None)),
-                *(melody.phrases_from, melody.model),
+                *(melody.phrases_from, melody.model, melody.meter_inferred),
             )
 
 

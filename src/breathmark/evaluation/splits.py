@@ -72,7 +72,8 @@ class Splits:
 
 @lru_cache(maxsize=2)
 def _read(path: str, _changed: int) -> Splits:
-    text = io.StringIO(decode(Path(path).read_bytes()).text, newline=None).read()
+    # An accent may be spelled in two ways, which would make two styles or groups of one.
+    text = io.StringIO(unicodedata.normalize("NFC", decode(Path(path).read_bytes()).text), newline=None).read()
     if not (found := _ID_COLUMN.search(text)):
         raise BreathmarkError("the table has no id column", source=path)
     table = io.StringIO(text[text.rfind("\n", 0, found.start()) + 1 :])

@@ -51,6 +51,7 @@ def _analysis(
         tuple(map(cadence, reported(slices, probability, types, model.header["threshold"]))),
         slices.single_line,
         Curves(slices.time, probability, types, heads["arrival"][:, 1].copy(), heads["start"][:, 1].copy(), keys),
+        score.timeline.meter_inferred,
     )
 
 

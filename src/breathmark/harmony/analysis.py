@@ -17,8 +17,9 @@ TYPE_NAMES = {
     "EC": "evaded",
     "PC": "plagal",
 }
-CSV_COLUMNS = ("id", "source", "title", "onset", "bar", "beat", "type", "key", "probability", "single_line")
-EXPLAINED_COLUMNS = (*CSV_COLUMNS, "chords", "bass", "top")
+_COLUMNS = ("id", "source", "title", "onset", "bar", "beat", "type", "key", "probability", "single_line")
+CSV_COLUMNS = (*_COLUMNS, "meter_inferred")
+EXPLAINED_COLUMNS = (*_COLUMNS, "chords", "bass", "top", "meter_inferred")
 _SINGLE_LINE = "This is a single line. With no bass or chords to hear, its cadences are only implied."
 
 
@@ -70,6 +71,7 @@ class Analysis:
     cadences: tuple[Cadence, ...]
     single_line: bool  # never two notes at once, so that the cadences are only implied
     curves: Curves = field(compare=False)
+    meter_inferred: bool = False
 
     def to_record(self) -> dict[str, Any]:
         """What ``cadences --json`` prints."""
@@ -84,8 +86,17 @@ class Analysis:
         """A row of `CSV_COLUMNS` for each cadence, or of `EXPLAINED_COLUMNS` if it is explained."""
         for cadence in self.cadences:
             lines = [" ".join(filter(None, line)) for line in zip(*cadence.approach)][:3]
-            place = float(round(cadence.onset, 4)), cadence.bar, cadence.beat and float(round(cadence.beat, 4))
-            yield [self.id, self.source, self.title, *place, *cadence[3:6], self.single_line, *lines]
+            place = round(float(cadence.onset), 6), cadence.bar, cadence.beat and float(round(cadence.beat, 4))
+            yield [
+                self.id,
+                self.source,
+                self.title,
+                *place,
+                *cadence[3:6],
+                self.single_line,
+                *lines,
+                self.meter_inferred,
+            ]
 
     def __repr__(self) -> str:
         name = f"{self.title} ({self.id})" if self.title and self.title != self.id else self.id

@@ -136,6 +136,13 @@ class Melody:
         ends = self.phrase_ends or (len(self) - 1,)
         return list(zip((0, *(end + 1 for end in ends)), ends))
 
+    def time_in_score(self, note: int) -> float:
+        """A note's onset as tables give it: in quarters from the start of the score."""
+        start, unit = self.start, self.ticks_per_quarter
+        return round(
+            (start.numerator * unit + self.onset_ticks[note] * start.denominator) / (start.denominator * unit), 6
+        )
+
     def note_before(self, tick: int) -> int:
         """The last note that starts before ``tick``, or -1."""
         return bisect_left(self.onset_ticks, tick) - 1

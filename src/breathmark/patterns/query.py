@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import replace
 
+from breathmark.batch.discovery import split_tune
 from breathmark.batch.reading import read_source
 from breathmark.errors import BreathmarkError
 from breathmark.formats import format_of
@@ -16,7 +17,7 @@ _NOTES = re.compile(r"[A-Ga-gzx0-9\s^_=,'/|:\[\]()<>~-]*")
 
 def is_typed(query: object) -> bool:
     """Whether a query is notes rather than the name of a file."""
-    return isinstance(query, str) and query != "-" and not os.path.exists(query) and not format_of(query)
+    return isinstance(query, str) and not (query == "-" or os.path.exists(split_tune(query)[0]) or format_of(query))
 
 
 def typed_melody(text: str) -> Melody:

@@ -17,7 +17,7 @@ from breathmark.notebook import Illustrated
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
     *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from", "ending"),
-    *("out_of_breath", "part_confidence", "start_seconds", "end_seconds", "start_tick", "end_tick"),
+    *("out_of_breath", "part_confidence", "start_seconds", "end_seconds", "start_tick", "end_tick", "meter_inferred"),
 )
 
 
@@ -146,7 +146,7 @@ class Segmentation(Illustrated):
             first, last = phrase.first, phrase.last
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, melody.model, phrase.number, first, last),
-                *(melody.bar[first], melody.bar[last], round(melody.onset_ticks[first] / melody.ticks_per_quarter, 6)),
+                *(melody.bar[first], melody.bar[last], melody.time_in_score(first)),
                 *(
                     round(_quarters(melody, phrase), 6),
                     round(float(self.probability[last]), 3),
@@ -155,7 +155,7 @@ class Segmentation(Illustrated):
                 *(" ".join([names[note] for note in phrase.notes]), sections and sections[index]),
                 *(" / ".join(self._why(index)), melody.phrases_from, phrase.ending),
                 round(self.out_of_breath[last], 3) if last in self.out_of_breath else None,
-                *(melody.part_confidence, *_in_midi(melody, first, last)),
+                *(melody.part_confidence, *_in_midi(melody, first, last), melody.meter_inferred),
             )
 
     def outline(self) -> str:

@@ -1,5 +1,6 @@
 """The default model: it hears a melody's phrases at several levels, and then chooses one level for the whole melody."""
 
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from typing import Any
@@ -43,7 +44,7 @@ class DefaultModel(Model):
         self.header = dict(header)
         self.network = Network(weights, header["features"], Sieve(*header["sieve"]))
         self.reach = min(int(header["reach"]), LONGEST)
-        self.styles: list[str] = list(header["styles"])
+        self.styles: list[str] = [unicodedata.normalize("NFC", style) for style in header["styles"]]
         self.threshold = float(header["threshold"])
         slope, shift = map(float, header["calibration"])
         self.calibration = slope, shift
@@ -53,7 +54,7 @@ class DefaultModel(Model):
         super().configured({name: value for name, value in settings.items() if name != "style"})
         model = copy(self)
         if (style := settings.get("style")) is not None:
-            if style not in self.styles:
+            if (style := unicodedata.normalize("NFC", str(style))) not in self.styles:
                 known = ", ".join(self.styles) or "none"
                 raise BreathmarkError(f"model {self.name} has no style {style!r} (its styles are: {known})")
             model.style = self.styles.index(style) + 1

@@ -22,7 +22,7 @@ from breathmark.patterns.form.themes import theme_names
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
-    *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names", "words", "notes"),
+    *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names", "words", "notes", "meter_inferred"),
 )
 
 
@@ -151,7 +151,7 @@ class Form:
                 *(number, letter, section + 1, sections[section].letter),
                 *(first, last, melody.bar[first], melody.bar[last], bars, imitates),
                 "; ".join(name.name for name in self.names if name.first <= last and first <= name.last),
-                *(lyrics_of(melody, first, last), " ".join(names[first : last + 1])),
+                *(lyrics_of(melody, first, last), " ".join(names[first : last + 1]), melody.meter_inferred),
             )
 
     def __repr__(self) -> str:
