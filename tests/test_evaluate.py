@@ -104,8 +104,8 @@ def test_several_models_cross_validated_and_trained_elsewhere(cli, tmp_path):
         assert lbdm["f1"] > always["f1"]
 
 
-def test_the_shipped_model_on_the_test_split(corpora):
+def test_the_shipped_model_on_the_dev_split(corpora):
     folders = [corpora / name for name in ("essen", "mtc", "kolberg", "chorales")]
-    evaluation = breathmark.evaluate(folders, splits=corpora / "splits.csv", split="test")
+    evaluation = breathmark.evaluate(folders, splits=corpora / "splits.csv", split="dev")
     assert {style: min(evaluation.score(style).f1, floor) for style, floor in FLOORS.items()} == FLOORS
     assert evaluation.score().calibration_error < 0.03

@@ -11,7 +11,6 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -66,23 +65,21 @@ def run(command):
 
 
 def fetch_scores(command):
-    """Bring the scores that a command reads from the corpora. False if one is missing for want of them."""
+    """Bring the scores that a command reads from the corpora."""
     for name in _SCORE.findall(re.sub(r"(?:-o|>) \S+", "", command)):
         if not os.path.exists(name):
             if not (corpora := os.environ.get("BREATHMARK_CORPORA")):
-                return False
+                pytest.skip(f"{name} is in the research corpora: set BREATHMARK_CORPORA to their folder")
             for found in Path(corpora).rglob(Path(name).name):
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(found, name)
                 break
-    return True
 
 
 def check_console(page, block):
     for match in _PROMPT.finditer(block):
         command, shown = match.groups()
-        if not fetch_scores(command):
-            return
+        fetch_scores(command)
         status, printed = run(["sh", "-ec", command])
         assert status == 0 or shown.startswith("breathmark: "), f"{command}\n{printed}"
         if not shows(shown, printed) and os.environ.get("BREATHMARK_REWRITE_MANUAL"):
@@ -93,18 +90,30 @@ def check_console(page, block):
             pytest.fail(f"{command} no longer prints the lines between the gaps")
 
 
+def check_example(page, language, code):
+    if "--from default" in code:
+        pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
+    if language == "console":
+        assert code.startswith("$ ")
+        check_console(page, code)
+    else:
+        fetch_scores(code)
+        status, printed = run([sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code])
+        assert status == 0, f"{code}\n{printed}"
+
+
 @pytest.mark.parametrize("page", PAGES)
 @pytest.mark.usefixtures("desk")
 def test_examples_run_and_print_what_is_shown(page):
+    """A page with an example that cannot run here counts as skipped, once its others have passed."""
+    skips = []
     for language, code in PAGES[page]:
-        if "--from default" in code and not find_spec("torch"):
-            continue
-        if language == "console":
-            assert code.startswith("$ ")
-            check_console(page, code)
-        elif fetch_scores(code):
-            status, printed = run([sys.executable, "-c", code] if language == "python" else ["sh", "-ec", code])
-            assert status == 0, f"{code}\n{printed}"
+        try:
+            check_example(page, language, code)
+        except pytest.skip.Exception as skip:
+            skips.append(skip)
+    if skips:
+        raise skips[0]
 
 
 def test_only_a_gap_lets_lines_differ():

@@ -15,6 +15,8 @@ from support import ROOT, TWINKLE
 STORED = ROOT / "tests" / "stored"
 MELODIES = STORED / "melodies-format-1.jsonl"
 RECORDS = [json.loads(line) for line in MELODIES.read_text(encoding="utf-8").splitlines()]
+# The melodies whose results are no longer the stored ones, and why.
+CHANGED = {"abc_split_bar_voltas": "its second ending is now heard after the notes that lead to it"}
 
 
 def test_json_lines_open_whole(cli):
@@ -27,8 +29,8 @@ def test_a_default_model_gives_the_probabilities_that_it_gave():
     for stored, result in zip(
         RECORDS, breathmark.segment(MELODIES, model=STORED / "default-format-1.npz"), strict=True
     ):
-        if not result.melody.signs:  # a second ending is now heard after its lead-in
-            assert result.probability == pytest.approx(stored["probability"], abs=0.001)
+        change = abs(result.probability - stored["probability"]).max()
+        assert 0.001 < change < 0.05 if stored["id"] in CHANGED else change <= 0.001
 
 
 def test_an_earlier_model_finds_the_phrases_that_it_learned():
