@@ -77,7 +77,8 @@ def test_an_archive_keeps_its_name_and_its_other_members(tmp_path):
         (lambda bars: [bars[0], bar("B3 A3:eighth G3:eighth"), *bars[1:]], (1, 6, 9, 13), (6,)),
         (lambda bars: [*bars[:2], *bars[3:]], (1, 3, 5, 9), (3,)),
         (lambda bars: [*bars[:2], bar(f"A3 B3 {BREATH}"), *bars[2:], bar("r r")], (1, 3, 5, 8, 12), (3, 5)),
-        (lambda bars: [*bars[:4], *bars[1:]], (1, 3, 6, 8, 11, 15), (3, 8)),
+        # Nothing shows which of the marks at 6 and 11 is the one that we wrote.
+        (lambda bars: [*bars[:4], *bars[1:]], (1, 3, 6, 8, 11, 15), (3, 6, 8, 11)),
     ],
     ids=["empty bar", "new notes", "bar deleted", "new mark", "bars pasted"],
 )

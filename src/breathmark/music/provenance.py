@@ -2,17 +2,19 @@
 
 Where phrases are written as breath marks, the note tells the added marks from the file's own by the numbers of
 their notes, from 1. It also gives a fingerprint of the few notes before each mark. If the music is edited and the
-numbers go stale, the fingerprints show it, and find the marks again.
+numbers go stale, the fingerprints show it, and find those notes again. A mark anywhere else is the user's.
 """
 
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from breathmark.music.melody import Melody, Place
+from breathmark.music.score import Time
+from breathmark.music.tracing import FULL_FIT, traced
 from breathmark.version import VERSION
 
 _NUMBERS = "(?: [0-9]{1,7})"
@@ -27,7 +29,7 @@ _NOTE = re.compile(
 )
 _SEPARATOR = " | "
 _FINGERPRINT_NOTES = 4
-_MOST_ALIGNED = 2000  # marks; aligning takes time by their square
+_TRANSPOSITIONS = sorted(range(-24, 25), key=abs)
 
 
 class WrittenVoice(NamedTuple):
@@ -37,7 +39,7 @@ class WrittenVoice(NamedTuple):
     heads: set[Place]  # of its chords too
 
 
-def _fingerprint(melody: Melody, last: int) -> str:
+def _fingerprint(melody: Melody, last: int, transposed: int = 0) -> str:
     """Two halves: for the note itself, and for the run that leads to it. Few edits change both."""
 
     def half(first: int, level: int) -> str:
@@ -45,7 +47,7 @@ def _fingerprint(melody: Melody, last: int) -> str:
         shape = " ".join(f"{pitch - level}:{length}" for pitch, length in zip(melody.pitch[first : last + 1], lengths))
         return f"{zlib.crc32(shape.encode()) & 0xFF:02x}"
 
-    return half(last, 0) + half(max(last + 1 - _FINGERPRINT_NOTES, 0), melody.pitch[last])
+    return half(last, transposed) + half(max(last + 1 - _FINGERPRINT_NOTES, 0), melody.pitch[last])
 
 
 def _listed(words: str, notes: Iterable[int]) -> str:
@@ -120,46 +122,34 @@ def _indices(numbers: str | None) -> set[int]:
     return {int(number) - 1 for number in (numbers or "").split()}
 
 
-def _aligned(then: dict[int, str], now: dict[int, str]) -> dict[int, int]:
-    """Pair the marks in order: by whole fingerprints, between those by either half, and then as they come."""
-    from difflib import SequenceMatcher  # seldom needed, and slow to import
-
-    pairs: dict[int, int] = {}
-    gaps = [(list(then), list(now))]
-    for part in slice(4), slice(2, 4), slice(2), slice(0):
-        if not part.stop and not pairs and len(then) != len(now):
-            break  # nothing shows that these are the same marks
-        left = []
-        for old, new in gaps:
-            matcher = SequenceMatcher(None, [then[n][part] for n in old], [now[n][part] for n in new], autojunk=False)
-            for change, first, stop, first_now, stop_now in matcher.get_opcodes():
-                if change == "equal":
-                    pairs.update(zip(new[first_now:stop_now], old[first:stop]))
-                elif change == "replace":
-                    left.append((old[first:stop], new[first_now:stop_now]))
-        gaps = left
-    return pairs
+def _marks_now(melody: Melody, kinds: dict[int, str], prints: list[str]) -> Mapping[Time, str]:
+    """The kind of each mark that the note lists, by the note that it was put on, wherever that is now."""
+    then = dict(zip(sorted(kinds), prints))
+    growth = len(melody) - 1 - max(then, default=len(melody) - 1)
+    if not growth and all(note >= 0 and _fingerprint(melody, note) == then[note] for note in then):
+        return dict(kinds.items())
+    known = set(prints)
+    step = max(_TRANSPOSITIONS, key=lambda by: sum(_fingerprint(melody, note, by) in known for note in melody.breaths))
+    # Many notes share half a fingerprint, so a half counts only where there is a mark.
+    now: dict[Time, list[str]] = {note: [_fingerprint(melody, note, step)] for note in range(len(melody))}
+    for note in melody.breaths:
+        now[note] += _halves(now[note][0])
+    clues: dict[Time, tuple[str, dict[str, int]]] = {
+        note: (kinds[note], {whole: FULL_FIT - 2} | dict.fromkeys(_halves(whole), 1)) for note, whole in then.items()
+    }
+    return traced(clues, now, growth)
 
 
-def _marks_now(melody: Melody, then: dict[int, str]) -> dict[int, int]:
-    """For each breath mark of the melody, the note that it stood on when the fingerprints were taken."""
-    if all(0 <= note < len(melody) and _fingerprint(melody, note) == then[note] for note in then):
-        return {note: note for note in melody.breaths}
-    now = {note: _fingerprint(melody, note) for note in melody.breaths}
-    if max(len(then), len(now)) > _MOST_ALIGNED:
-        return dict(zip(now, then))
-    # A mark in music that was pasted is like the mark that it was copied from.
-    alike = {fingerprint: note for note, fingerprint in then.items()}
-    return {note: alike[now[note]] for note in now if now[note] in alike} | _aligned(then, now)
+def _halves(fingerprint: str) -> tuple[str, str]:
+    return f"{fingerprint[:2]}..", f"..{fingerprint[2:]}"
 
 
 def _with_breaths_sorted(melody: Melody, note: re.Match[str]) -> tuple[Melody, tuple[int, ...]]:
     """The melody with only the file's own breath marks, and where its phrases end."""
-    added, unended = _indices(note["added"]), _indices(note["unended"])
-    marks = sorted(added | _indices(note["own"]))
-    earlier = _marks_now(melody, dict(zip(marks, (note["prints"] or "").split())))
-    own = tuple(mark for mark in melody.breaths if earlier.get(mark) not in added)
-    ends = [mark for mark in melody.breaths if earlier.get(mark) not in unended]
+    listed = {mark: kind for kind in ("own", "unended", "added") for mark in _indices(note[kind])}
+    kinds = _marks_now(melody, listed, (note["prints"] or "").split())
+    own = tuple(mark for mark in melody.breaths if kinds.get(mark) != "added")
+    ends = [mark for mark in melody.breaths if kinds.get(mark) != "unended"]
     return replace(melody, breaths=own), tuple(ends)
 
 
