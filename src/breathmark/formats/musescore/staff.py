@@ -50,6 +50,7 @@ class StaffReader:
         self.timeline = Timeline(keys=self._keys.changes)
         self.stretched: set[Time] = set()  # where a time signature of this staff alone does not say the bar's length
         self.breaths: list[tuple[Note, Element]] = []  # each breath mark, with a head of the chord before it
+        self.texts: list[tuple[Element, Time]] = []  # each staff text, with its time
         self._shared = shared
         self._edges = shared.edges
         self._bar = self._voice = 0
@@ -119,6 +120,8 @@ class StaffReader:
         return True
 
     def _sign(self, element: Element, name: str, measure: Element) -> None:
+        if name == "StaffText":
+            self.texts.append((element, self._now))
         if name == "Spanner":
             if element.get("type") in _LINES and values.opens(element):
                 self._line(element[0], self._now, self._reach(element[-1])[0])
