@@ -136,7 +136,7 @@ def test_standard_input(cli, tmp_path, monkeypatch):
     assert breathmark.notes(tmp_path / "stdin.krn").phrase_ends == breathmark.segment(TWINKLE).phrase_ends
     with (CASES / "kern_free_metre.krn").open() as file:
         monkeypatch.setattr("sys.stdin", file)
-        assert "copy of an earlier input" in cli("annotate", "-", "--format", "kern", "-o", tmp_path).err
+        assert "copy of other music" in cli("annotate", "-", "--format", "kern", "-o", tmp_path).err
 
 
 def test_workers_write_the_same_copies(tmp_path):

@@ -1,5 +1,6 @@
 """Cadences, letters and sections as text in the copies."""
 
+import json
 import re
 from pathlib import Path
 
@@ -8,13 +9,15 @@ import pytest
 from lxml import etree
 
 import breathmark
+from breathmark.formats import kern
 from breathmark.formats.labels import Label, label_kind
 from breathmark.formats.source import ReadOptions, Source
-from marking import mark_source, read
+from marking import mark_source, marked, read
 from musescore_files import mscx, save_in_musescore
 from scores import measure, mei, musicxml, notes_of
 from support import CASES, TWINKLE
 
+STORED = Path(__file__).parent / "stored"
 TUNE = "C5 D5 | E5 r | C5 D5 | E5 r | G5 F5 | C5 r"
 BASS = "C3 G3 | C3 r | C3 G3 | C3 r | G2 G2 | C3 r"
 EDITORS = "PAC"
@@ -87,10 +90,186 @@ def test_labels_are_neither_words_nor_jumps_and_replace_only_their_own_kind(name
     assert b"cadences labelled by the model" in twice
 
 
+def with_text(data, old, new, name):
+    """The file with a text changed, however its format spells the quotes."""
+    for spell in str.encode, lambda text: text.encode("ascii", "xmlcharrefreplace"):
+        if spell(old) in data:
+            return data.replace(spell(old), spell(new), 1)
+    raise AssertionError(f"{name} has no {old}")
+
+
 @pytest.mark.parametrize("name", SCORES)
-def test_an_editors_text_stays_even_if_it_looks_like_ours(name):
-    original = SCORES[name].replace(b"PAC", "‹B›".encode(), 1)
-    assert sorted(labels_in(labelled(original, name, letters=[(0, 0, "A")]))) == ["A", "B"]
+@pytest.mark.parametrize("text", ["‹Fine›", "‹A›", "‹B›", "dolce ‹Solo›", "‹Section A›"])
+def test_an_editors_text_stays_even_if_it_looks_like_ours(name, text):
+    data = original = with_text(SCORES[name], EDITORS, text, name)
+    for words in "A", "A", "B", "C":
+        data = labelled(data, name, letters=[(0, 0, words)], sections=[(1, 0, f"Section {words}")])
+        assert sorted(labels_in(data)) == sorted([*labels_in(original), words, f"Section {words}"])
+        assert data.count(text.encode()) >= 1
+    assert data == labelled(original, name, letters=[(0, 0, "C")], sections=[(1, 0, "Section C")])
+
+
+@pytest.mark.parametrize("name", SCORES)
+@pytest.mark.parametrize("text", ["‹B› or A?", "see ‹B›", "‹A›", "‹C›"])
+def test_a_label_that_the_user_has_changed_is_the_users(name, text):
+    letters = [(0, 0, "A"), (0, 3, "B"), (0, 6, "C")]
+    data = with_text(labelled(SCORES[name], name, letters=letters), "‹B›", text, name)
+    for _ in range(2):
+        data = labelled(data, name, letters=letters)
+    data = labelled(data, name, letters=[])
+    assert labels_in(data) == labels_in(text.encode())
+    with_text(data, text, "", name)
+
+
+@pytest.mark.parametrize("name", ["song.krn", "song.abc", "song.mei"])
+def test_words_that_were_typed_after_our_note_stay(name):
+    data = labelled(SCORES[name], name, letters=[(0, 0, "A")]).replace(b" quarters", b" quarters; checked by Ed")
+    assert labelled(data, name, letters=[(0, 3, "B")]).count(b" quarters; checked by Ed") == 1
+
+
+def test_a_comment_beside_a_kern_label_stays():
+    data = labelled(SCORES["song.krn"], "song.krn", letters=[(0, 3, "A")]).replace(b"!\t!LO:TX:a", b"!mine\t!LO:TX:a")
+    data = labelled(data, "song.krn", letters=[])
+    assert (labels_in(data), data.count(b"\n!mine\t!\n")) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("music", "left"),
+    [
+        ('GA|"^‹A›"cd|ez|"^‹A›"cd|ez|"^‹B›"gf|cz|', "GA|cd|ez|cd|ez|gf|cz|"),
+        ('"^‹A›"de|fz|"^‹A›"de|"^‹B›"ag|dz|', "de|fz|de|ag|dz|"),
+        ('"^‹A›"c"^‹A›"d|ez|GA|"^‹A›"cd|ez|"^‹B›"gf|cz|', 'c"^‹A›"d|ez|GA|cd|ez|gf|cz|'),
+        ('"^‹A›"cd|ez|cd|"^‹A›"ez|"^‹B›"gf|cz|', 'cd|ez|cd|"^‹A›"ez|gf|cz|'),
+    ],
+    ids=["bar inserted", "transposed and cut", "text added", "label moved"],
+)
+def test_labels_are_found_again_in_edited_music(music, left):
+    tune = b"X:1\nM:2/4\nL:1/4\nK:C\ncd|ez|cd|ez|gf|cz|"
+    head, _, _ = labelled(tune, "a.abc", letters=[(0, 0, "A"), (0, 3, "A"), (0, 6, "B")]).partition(b"K:C\n")
+    assert labelled(head + f"K:C\n{music}".encode(), "a.abc", letters=[]).decode().endswith(f"K:C\n{left}")
+
+
+@pytest.mark.parametrize("path", sorted((STORED / "labelled").iterdir()), ids=lambda path: path.name)
+def test_the_labels_of_version_0_2_are_renewed_and_the_editors_stay(tmp_path, path):
+    """Each copy has letters, sections and cadences by the model ``rest``, and an editor's ‹A› under its first note."""
+    assert labels_in(path.read_bytes()).count("A") == 3
+    assert labels_in(labelled(path.read_bytes(), path.name, cadences=[], letters=[], sections=[])) == ["A"]
+    [copy] = breathmark.annotate(path, tmp_path, replace=True, model="always")
+    letters = [words for words in labels_in(copy.path.read_bytes()) if label_kind(f"‹{words}›") == "letters"]
+    assert sorted(letters) == sorted(["A", *breathmark.form(copy.path, model="always")[0].phrase_letters])
+
+
+def test_letters_and_sections_follow_the_phrases_without_being_asked_for(tmp_path):
+    [first] = breathmark.annotate(TWINKLE, tmp_path / "1", with_labels="letters,sections")
+    [second] = breathmark.annotate(first.path, tmp_path / "2", replace=True, phrase_length="longer")
+    [fresh] = breathmark.annotate(TWINKLE, tmp_path / "3", with_labels="letters,sections", phrase_length="longer")
+    assert second.labels["letters"] == second.phrases < first.phrases
+    assert second.path.read_bytes() == fresh.path.read_bytes()
+
+
+@pytest.mark.parametrize("name", SCORES)
+def test_letters_follow_a_correction_of_their_own_part_only(cli, tmp_path, name):
+    def corrected(path, part, ends):
+        [record] = cli("notes", path, "--part", part, "--json").records
+        (tmp_path / "c.jsonl").write_text(
+            json.dumps(record | {"phrase_ends": ends, "phrases_from": "user", "model": None})
+        )
+        [copy] = breathmark.annotate(path, tmp_path / part, corrections=tmp_path / "c.jsonl", part=part)
+        return copy.path
+
+    (tmp_path / name).write_bytes(SCORES[name])
+    [copy] = breathmark.annotate(tmp_path / name, tmp_path / "out", with_labels="letters", model="rest", part="1")
+    bass = corrected(copy.path, "2", [0, 1, 2, 3])
+    assert labels_in(bass.read_bytes()) == ["A", "A", "B"]
+    assert labels_in(corrected(bass, "1", [5]).read_bytes()) == ["A", "B"]
+
+
+BAR, HALF = measure("{c4/4}{d4/4}", attributes='xml:id="m" right="dbl"'), measure("{e4/4}{r/4}")
+COPIED = {
+    "bar": mei(BAR, HALF, '<measure copyof="#m"/>', HALF),
+    "same bar": mei(BAR, HALF, '<measure sameas="#m"></measure>', HALF),
+    "copy of a copy": mei(BAR, HALF, '<measure xml:id="n" copyof="#m"/>', HALF, '<measure copyof="#n"/>'),
+    "section": mei(f'<section xml:id="s">{BAR}{HALF}</section><section copyof="#s"/>'),
+    "bar with a label": mei(BAR, HALF, '<measure copyof="#m"><dir staff="1" tstamp="1">dolce</dir></measure>', HALF),
+}
+
+
+def written_out(data):
+    """Each bar's pitches and directions, by MEI's rule that a copy is empty and stands for all of its original."""
+    root = etree.fromstring(data)
+    ids = {f"#{element.xpath('string(@xml:id)')}": element for element in root.iter("{*}*")}
+
+    def walk(element):
+        if link := element.get("copyof") or element.get("sameas"):
+            assert not len(element)
+            yield from walk(ids[link])
+        else:
+            name = etree.QName(element).localname
+            yield {"measure": "|", "note": element.get("pname"), "dir": element.text}.get(name, "")
+            for child in element.iterchildren("{*}*"):
+                yield from walk(child)
+
+    return "".join(walk(root))
+
+
+@pytest.mark.parametrize("kind", COPIED)
+@pytest.mark.parametrize(
+    ("note", "bars"), [(0, "|cd‹A›|e|cd|e"), (3, "|cd|e|cd‹A›|e")], ids=["in the original", "in the copy"]
+)
+def test_a_label_stands_in_one_bar_of_copied_music(kind, note, bars):
+    data = labelled(COPIED[kind], "song.mei", letters=[(0, note, "A")])
+    assert written_out(data).replace("dolce", "") == bars + "|cd" * (kind == "copy of a copy")
+    assert content(data, "song.mei") == content(COPIED[kind], "song.mei")
+    assert labelled(data, "song.mei", letters=[(0, note, "A")]) == data
+
+
+@pytest.mark.parametrize("kind", COPIED)
+def test_copied_music_gets_phrases_of_its_own(schemas, kind):
+    data = marked(COPIED[kind], "mei", [1, 3])
+    assert read(data, "mei")[0].phrase_ends[:2] == (1, 3)
+    assert written_out(data).replace("dolce", "").startswith("|cd|e|cd|e")
+    schemas[True].assertValid(etree.fromstring(data))
+
+
+def test_a_copied_bar_keeps_its_notes_and_gets_its_letter(tmp_path):
+    [copy] = breathmark.annotate(CASES / "mei_label_in_copied_bar.mei", tmp_path, with_labels="letters", model="rest")
+    assert written_out(copy.path.read_bytes()) == "|cdef‹A›|g|cdef‹A'›|c"
+
+
+def test_the_piano_of_erlkoenig_keeps_its_copied_bars(corpora, tmp_path):
+    path = corpora / "formats" / "mei-samples" / "Schubert_Erlkoenig.mei"
+    [copy] = breathmark.annotate(path, tmp_path, with_labels="cadences")
+    after = written_out(copy.path.read_bytes())
+    assert after.count("‹") == copy.labels["cadences"] == len(breathmark.cadences(path)[0].cadences)
+    assert re.sub("‹.*?›", "", after) == written_out(path.read_bytes())
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [(b"4GG\t", b"4AA\t"), (b"4G\t", b"4G;\t"), (b"4r\t", b"4C\t"), (b"two", b"too"), (b"*M2/4\t", b"*M2/2\t")],
+    ids=["bass note", "bass fermata", "bass rest", "second verse", "bass metre"],
+)
+def test_labels_that_would_change_any_of_the_score_are_left_out(cli, tmp_path, monkeypatch, damage):
+    mark = kern.mark
+
+    def damaging(*arguments):
+        data = mark(*arguments)
+        return data.replace(*damage) if "‹".encode() in data else data
+
+    monkeypatch.setattr(kern, "mark", damaging)
+    rows = [
+        "**kern **kern **text **text",
+        "*M2/4 *M2/4 * *",
+        "4G 4cc one two",
+        "4r 4r . .",
+        "4GG 4dd la li",
+        "*- *- *- *-",
+    ]
+    (tmp_path / "song.krn").write_text("\n".join(rows).replace(" ", "\t"))
+    outcome = cli("annotate", tmp_path / "song.krn", "-o", tmp_path / "out", "--model", "rest", "--with", "letters")
+    assert (outcome.status, outcome.err.count("not labelled: the marks would change the notes")) == (1, 1)
+    assert breathmark.notes(tmp_path / "out")[0].phrase_ends == (0, 1)
+    assert damage[0] in (tmp_path / "out" / "song.krn").read_bytes()
 
 
 def placed_words(path):

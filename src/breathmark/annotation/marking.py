@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from breathmark.annotation.labelling import labels_of
+from breathmark.annotation.labelling import labels_of, outdated_lines
 from breathmark.annotation.result import Marked
 from breathmark.annotation.writing import Labels, marked_bytes
 from breathmark.batch.pieces import Piece
@@ -17,6 +17,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
+from breathmark.music.score import BREATH, PHRASE_END, Score
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
@@ -25,6 +26,21 @@ _MUSIC = attrgetter(
     *("pitch", "onset_ticks", "duration_ticks", "position_ticks", "ticks_per_quarter", "meter"),
     *("syllables", "fermatas", "breaths", "signs"),
 )
+_HEAD = attrgetter("onset", "duration", "pitch", "spelling", "lyrics", "seconds", "end_seconds")
+
+
+def _content(score: Score) -> Iterator[object]:
+    """All that was read of a score, but for what shows its phrases."""
+    yield score.title
+    for part in score.parts:
+        yield part.name, part.sound, part.timeline
+        for voice in part.voices:
+            yield voice.name, voice.rests, list(map(_HEAD, voice.notes))
+            yield [note.marks & ~(BREATH | PHRASE_END) for note in voice.notes]
+
+
+def _differ(one: Score, other: Score) -> bool:
+    return list(_content(one)) != list(_content(other))
 
 
 class _Reading(NamedTuple):
@@ -51,6 +67,7 @@ class _Copy:
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
         self.remarks: list[str] = []
+        self._read_back: dict[int, Piece] = {}  # from the latest try
 
     def _read(self, source: Source, options: ReadOptions) -> _Reading:
         reading = _Reading({}, [], {}, [])
@@ -76,10 +93,30 @@ class _Copy:
         for slot, melody in ({slot: self.melodies[slot] for slot in self.kept} | self.wanted).items():
             phrased[slot[0]].append(melody)
         for piece, melodies in phrased.items():
-            try:
-                self.labels[piece] = labels_of(self.pieces[piece]._replace(melodies=melodies), kinds, phrasing)
-            except BreathmarkError as error:
-                self._complain(melodies[0], f"not labelled: {error.cause}")
+            self._add_labels(self.pieces[piece], melodies, kinds, phrasing)
+
+    def _add_labels(
+        self, piece: Piece, melodies: list[Melody], kinds: Collection[str], phrasing: PhraseOptions
+    ) -> None:
+        try:
+            labels = labels_of(piece._replace(melodies=melodies), kinds, phrasing)
+            self.labels[piece.score.piece] = {**self.labels.get(piece.score.piece, {}), **labels}
+        except BreathmarkError as error:
+            self._complain(melodies[0], f"not labelled: {error.cause}")
+
+    def _renew_labels(self, phrasing: PhraseOptions) -> bool:
+        """Find anew the labels of an earlier run whose phrases the latest try has changed. Says if there are any."""
+        marked = defaultdict(set)
+        for index, part in self.wanted:
+            marked[index].add(part)
+        renewed = False
+        for index in filter(self.pieces.__contains__, marked):
+            piece, after = self.pieces[index], self._read_back[index]
+            for kind, melodies in outdated_lines(piece.score, after.score, marked[index], self.options).items():
+                if melodies and kind not in self.labels.get(index, {}):
+                    self._add_labels(piece, melodies, [kind], phrasing)
+                    renewed = True
+        return renewed
 
     def _complain(self, melody: Melody, cause: str) -> None:
         self.problems.append(BreathmarkError(cause, melody.id if len(self.melodies) > 1 else None, self.source.name))
@@ -102,11 +139,15 @@ class _Copy:
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
         scores = {index: piece.score for index, piece in self.pieces.items()}
         data = marked_bytes(self.source, scores, melodies, labels, self.options)
-        after = self._read(replace(self.source, data=data), replace(self.options, cadences="none")).melodies
+        after, _, self._read_back, _ = self._read(
+            replace(self.source, data=data), replace(self.options, cadences="none")
+        )
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}
-        if faults.keys() - tried or after.keys() != self.melodies.keys():
+        changed = {i for i, piece in self._read_back.items() if i in scores and _differ(piece.score, scores[i])}
+        faults |= dict.fromkeys((slot for slot in slots if slot[0] in changed), _CHANGES_NOTES)
+        if faults.keys() - tried or changed - {piece for piece, _ in slots} or after.keys() != self.melodies.keys():
             raise ReadError(_CHANGES_NOTES)
         return data, faults
 
@@ -121,17 +162,26 @@ class _Copy:
         faults = self._faults_among(slots[:middle])[1] | self._faults_among(slots[middle:])[1]
         return None, faults or dict.fromkeys(slots, _CHANGES_NOTES)
 
-    def finish(self) -> Marked:
-        """Write what can be written. A melody that reads back wrong is given up, and the others are tried again."""
+    def _checked_bytes(self) -> bytes:
+        """A piece that reads back wrong gives up its labels, and then the melodies at fault."""
         while True:
             slots = [slot for slot in self.melodies if slot in self.wanted or slot[0] in self.labels]
             data, faults = self._faults_among(slots)
             if data is not None and not faults:
-                break
+                return data
+            labelled = set(self.labels)
             for slot, fault in faults.items():
-                self.wanted.pop(slot, None)
-                self.labels.pop(slot[0], None)
-                self._complain(self.melodies[slot], f"not marked: {fault}")
+                if slot[0] not in labelled:
+                    del self.wanted[slot]
+                    self._complain(self.melodies[slot], f"not marked: {fault}")
+                elif self.labels.pop(slot[0], None) is not None:
+                    self._complain(self.melodies[slot], f"not labelled: {fault}")
+
+    def finish(self, phrasing: PhraseOptions) -> Marked:
+        """Write what can be written."""
+        data = self._checked_bytes()
+        if self._renew_labels(phrasing):
+            data = self._checked_bytes()
         marked = self.wanted.values()
         return Marked(
             data,
@@ -192,4 +242,4 @@ class Marker:
         unlabelled = bool(self.kinds) and not writes_labels(copy.source.format)
         if self.kinds and not unlabelled:
             copy.label(self.kinds, self.segmenter.options)
-        return replace(copy.finish(), unlabelled=unlabelled)
+        return replace(copy.finish(self.segmenter.options), unlabelled=unlabelled)

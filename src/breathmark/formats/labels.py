@@ -1,12 +1,22 @@
-"""Text that annotate sets at a note, such as a cadence's name. Single angle quotes tell it from an editor's."""
+"""Text that annotate sets at a note, such as a cadence's name, and how it is told from other text later.
+
+Angle quotes show a reader that a text is the model's. An editor may use them too, so the file's note lists ours.
+"""
 
 import re
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from breathmark.music.melody import Place
+from breathmark.music.provenance import NotedLabels, Stamp
+from breathmark.music.score import Time
+from breathmark.music.tracing import FULL_FIT, traced
 
+_LETTER = r"[A-Z]{1,3}(?:'+[0-9]*)?"
 # By kind. The wording tells the kinds apart even in a file that another program has saved.
-_WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "letters": r"[A-Z]+[^\s:]*", "sections": r"Section [A-Z]+\S*"}
+_WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "letters": _LETTER, "sections": f"Section {_LETTER}"}
 LABEL_KINDS = tuple(_WORDINGS)
 _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wording in _WORDINGS.items()) + ")›")
 
@@ -15,13 +25,68 @@ class Label(NamedTuple):
     place: Place  # of the head that it stands over or under
     words: str
     below: bool = False
+    line: str | None = None  # the number of the part whose phrases it names
 
     @property
     def text(self) -> str:
         return f"‹{self.words}›"
 
 
+class Text(NamedTuple):
+    """All the words of one direction in a score."""
+
+    words: str
+    part: int  # from 1
+    time: Time
+
+    @property
+    def kind(self) -> str | None:
+        """The kind of label that it is worded as, with nothing added."""
+        match = _LABEL.fullmatch(self.words)
+        return match and match.lastgroup
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.time, self.part, f"{zlib.crc32(self.words.encode()) & 0xFFFF:04x}")
+
+
 def label_kind(text: str) -> str | None:
-    """The kind of label that a text holds; None if it holds none of ours."""
+    """The kind of label that a text holds, perhaps among other words."""
     match = _LABEL.search(text)
     return match and match.lastgroup
+
+
+def _by_time(stamps: Iterable[Stamp]) -> dict[Time, list[tuple[int, str]]]:
+    groups = defaultdict(list)
+    for time, part, words in stamps:
+        groups[time].append((part, words))
+    return groups
+
+
+def noted_among(texts: Sequence[Text], noted: NotedLabels, end: Time) -> set[int]:
+    """Which of these texts are the labels that a note lists, in a score that may have been edited since."""
+    ours, own = _by_time(noted.ours), _by_time(noted.own)
+    now: dict[Time, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for index, text in enumerate(texts):
+        now[text.time][text.stamp.words].append(index)
+    then = {
+        time: ((tuple(ours[time]), tuple(own[time])), {words: FULL_FIT for _, words in ours[time] + own[time]})
+        for time in {*ours, *own}
+    }
+    found: set[int] = set()
+    for time, (written, others) in traced(then, now, end - noted.end).items():
+        for words, indices in now.get(time, {}).items():
+            parts, other_parts = ([part for part, same in each if same == words] for each in (written, others))
+            if len(indices) <= len(parts) and not other_parts:
+                found.update(indices)  # on whichever staves, since those may have been reordered
+                continue
+            for part in parts:
+                # Ours is written after any that stood at its note.
+                found.update([index for index in indices if texts[index].part == part][other_parts.count(part) :][-1:])
+    return found
+
+
+def likely_among(texts: Sequence[Text], starts: Collection[tuple[int, Time]]) -> set[int]:
+    """Where a note lists none: one text at each place, which for letters is a part and a time that starts a phrase."""
+    last = {(text.part, text.time): index for index, text in enumerate(texts)}
+    return {index for place, index in last.items() if texts[index].kind == "cadences" or place in starts}

@@ -3,10 +3,23 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
-from breathmark.formats.labels import LABEL_KINDS, Label, label_kind
+from breathmark.formats.labels import Label, Text, likely_among, noted_among
 from breathmark.music.melody import Melody, Place
-from breathmark.music.provenance import WrittenVoice, labels_note, subject_of, write_note
+from breathmark.music.provenance import (
+    NotedLabels,
+    WrittenVoice,
+    labels_note,
+    noted_labels,
+    noted_part,
+    notes_in,
+    subject_of,
+    write_note,
+)
+from breathmark.music.score import Score, Time
+
+_Where = TypeVar("_Where")  # a writer's own way to say where in its file a text is
 
 
 def _added_marks(melody: Melody) -> list[tuple[Place, Place]]:
@@ -19,23 +32,49 @@ def _added_marks(melody: Melody) -> list[tuple[Place, Place]]:
 class PieceMarks:
     """What goes into one tune or movement."""
 
-    find_voices: Callable[[], Mapping[str, WrittenVoice]]  # most writers of simple files never ask
+    score: Score
+    find_voices: Callable[[Score], Mapping[str, WrittenVoice]]  # most writers of simple files never ask
+    find_starts: Callable[[Score], Iterable[Place]]  # the first heads of the phrases that the file has
     melodies: list[Melody] = field(default_factory=list)  # each with the phrases that its voice is to have
     labels: Mapping[str, Sequence[Label]] = field(default_factory=dict)  # by kind, in place of ours of that kind
 
     @cached_property
     def voices(self) -> Mapping[str, WrittenVoice]:
         """By part number."""
-        return self.find_voices()
+        return self.find_voices(self.score)
 
     @property
     def new_labels(self) -> list[Label]:
         return [label for labels in self.labels.values() for label in labels]
 
-    def outdates(self, text: str, comments: Iterable[str]) -> bool:
-        """Whether a text is a label that an earlier run wrote, by the file's notes, and that this one replaces."""
-        kind = label_kind(text)
-        return kind in self.labels and kind in map(subject_of, comments)
+    @cached_property
+    def heads(self) -> dict[Place, tuple[int, Time]]:
+        """The part, from 1, and the onset of each head."""
+        parts = enumerate(self.score.parts, 1)
+        return {note.place: (n, note.onset) for n, part in parts for voice in part.voices for note in voice.notes}
+
+    def text_at(self, head: Place, words: str) -> Text:
+        return Text(words, *self.heads[head])
+
+    def relabelled(self, texts: Mapping[_Where, Text]) -> tuple[list[_Where], dict[str, str]]:
+        """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes."""
+        outdated: list[_Where] = []
+        notes = {}
+        earlier, end = noted_labels(self.score.comments), self.score.timeline.end
+        for kind, labels in self.labels.items():
+            places = [where for where, text in texts.items() if text.kind == kind]
+            alike = [texts[where] for where in places]
+            ours: set[int] = set()
+            if noted := earlier.get(kind):
+                ours = noted_among(alike, noted, end)
+            elif kind in earlier:
+                ours = likely_among(alike, {self.heads[head] for head in self.find_starts(self.score)})
+            outdated += (places[index] for index in sorted(ours))
+            lines = sorted({label.line for label in labels if label.line})
+            new = [self.text_at(label.place, label.text).stamp for label in labels]
+            own = [text.stamp for index, text in enumerate(alike) if index not in ours]
+            notes[kind] = labels_note(kind, NotedLabels(lines, new, own, end))
+        return outdated, notes
 
     def shares_chords(self, number: str | None) -> bool:
         """Whether a voice is one of two that are written as chords on one staff."""
@@ -54,20 +93,19 @@ class PieceMarks:
         return melodies
 
     def notes(self, listed: Callable[[Melody], bool] = lambda _: False) -> dict[str, str]:
-        """For a format with signs for phrases: the notes to add or renew, by their subjects."""
-        phrases = {m.part_number or "": write_note(m, as_breaths=False, listed=listed(m)) for m in self.melodies}
-        return phrases | {kind: labels_note(kind) for kind in self.labels}
+        """For a format with signs for phrases: the notes on phrases to add or renew, by their subjects."""
+        return {m.part_number or "": write_note(m, as_breaths=False, listed=listed(m)) for m in self.melodies}
 
-    def breath_notes(self, comments: Iterable[str]) -> dict[str, str]:
-        """For a format with breath marks: every note that the piece is to have, by its subject.
+    def breath_notes(self) -> dict[str, str]:
+        """For a format with breath marks: the notes on phrases, and those on labels as they are, by their subjects.
 
         The notes of all voices are written anew, since the music may have been edited under them.
         """
         phrases = {
             number: write_note(m, as_breaths=True) for number, m in self._as_they_will_be().items() if m.phrase_ends
         }
-        kinds = {*self.labels, *map(subject_of, comments)}
-        return phrases | {kind: labels_note(kind) for kind in LABEL_KINDS if kind in kinds}
+        older = (note for comment in self.score.comments for note in notes_in(comment))
+        return phrases | {subject_of(note) or "": note for note in older if not noted_part(note)}
 
     def breath_heads(self) -> tuple[set[Place], set[Place]]:
         """The heads that are to have a breath mark of ours, and those where an earlier run may have left one.

@@ -10,7 +10,7 @@ from lxml import etree
 
 from breathmark.formats.text import Edit, decode
 from breathmark.formats.xmltree import Element, own_comments
-from breathmark.music.provenance import subject_of
+from breathmark.music.provenance import renewed, subject_of
 
 _MARKUP = re.compile(
     r"""(?P<comment><!--.*?-->)|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<!(?:"[^"]*"|'[^']*'|[^>\["'])*+[>\[]"""
@@ -18,6 +18,7 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _TAG_NAME = re.compile(r"<([^\s/>]+)")
+_ATTRIBUTE = re.compile(r""" ?([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')""")
 _BLANKS = " \t\r\n"
 
 
@@ -100,6 +101,9 @@ class XmlEditor:
         else:
             self.insert_after(last, lines)
 
+    def insert_at_start(self, parent: Element, markup: str) -> None:
+        self._first_children[parent].append(markup)
+
     def remove(self, element: Element) -> None:
         start, _, end = self._spans[element]
         self._edits.append(Edit(start - len(self._margin(element)), end, ""))
@@ -117,18 +121,28 @@ class XmlEditor:
 
     def add_attribute(self, element: Element, name: str, value: str) -> None:
         position = self._spans[element].start + len(self._tag_name(element)) + 1
-        self._edits.append(Edit(position, position, f' {name}="{value}"'))
+        self._edits.append(Edit(position, position, f' {name}="{escaped(value)}"'))
+
+    def remove_attribute(self, element: Element, name: str) -> None:
+        for match in _ATTRIBUTE.finditer(self._text, *self._spans[element][:2]):
+            if match[1] == name:
+                self._edits.append(Edit(*match.span(), ""))
+
+    def set_comment(self, comment: Element, text: str) -> None:
+        """One that is left blank goes."""
+        start, _, end = self._spans[comment]
+        if text.strip():
+            self._edits.append(Edit(start, end, f"<!--{text}-->"))
+        else:
+            self.remove(comment)
 
     def set_notes(self, parent: Element, notes: Mapping[str, str]) -> None:
         """Put annotate's notes, by subject, after the first child of ``parent``, in place of older ones."""
         missing = dict(notes)
         for comment in own_comments(parent):
             part = subject_of(comment.text or "")
-            if part is not None and part in missing:
-                start, _, end = self._spans[comment]
-                self._edits.append(Edit(start, end, f"<!-- {missing.pop(part)} -->"))
-            elif part is not None and part in notes:
-                self.remove(comment)
+            if part is not None and part in notes:
+                self.set_comment(comment, renewed(comment.text or "", missing.pop(part, "")))
         # Verovio cannot open a <score> that starts with a comment.
         self.insert_after(next(parent.iterchildren(etree.Element)), [f"<!-- {note} -->" for note in missing.values()])
 

@@ -3,29 +3,35 @@
 Where phrases are written as breath marks, the note tells the added marks from the file's own by the numbers of
 their notes, from 1. It also gives a fingerprint of the few notes before each mark. If the music is edited and the
 numbers go stale, the fingerprints show it, and find those notes again. A mark anywhere else is the user's.
+
+A note on labels lists each by its time in quarter notes, its part and a fingerprint of its words.
 """
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from breathmark.music.melody import Melody, Place
-from breathmark.music.score import Time
+from breathmark.music.score import QUARTER, Time, ticks
 from breathmark.music.tracing import FULL_FIT, traced
 from breathmark.version import VERSION
 
 _NUMBERS = "(?: [0-9]{1,7})"
+_QUARTERS = "[0-9]{1,12}(?:/[1-9][0-9]{0,11})?"
+_STAMPS = rf"(?: {_QUARTERS}:[0-9]{{1,4}}:[0-9a-f]{{4}})"
 _NOTE = re.compile(
-    r"breathmark \S+: (?:(?P<labels>[a-z]+) labelled by the model|"
+    r"breathmark \S+: (?:(?P<labels>[a-z]+) labelled by the model"
+    r"(?:(?:, for parts(?P<lines>(?: [0-9.]+| melody)+))?"
+    rf", at(?P<ours>{_STAMPS}*)(?:, own text at(?P<texts>{_STAMPS}+))?, in (?P<length>{_QUARTERS}) quarters)?|"
     r"phrases of part (?P<part>[0-9.]+|melody) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
     rf"(?:, ending on notes(?P<ends>{_NUMBERS}+))?"
     rf"(?:, marked after notes(?P<added>{_NUMBERS}*))?"
     rf"(?:, own marks after notes(?P<own>{_NUMBERS}+))?"
     rf"(?:, no phrase ends after notes(?P<unended>{_NUMBERS}+))?"
-    r"(?:, fingerprints(?P<prints>(?: [0-9a-f]{4})+))?)"
+    r"(?:, fingerprints(?P<prints>(?: [0-9a-f]{4}\b)+))?)"
 )
 _SEPARATOR = " | "
 _FINGERPRINT_NOTES = 4
@@ -37,6 +43,23 @@ class WrittenVoice(NamedTuple):
 
     melody: Melody  # its last note is among its phrases' ends only if it has a mark
     heads: set[Place]  # of its chords too
+
+
+class Stamp(NamedTuple):
+    """What a note keeps of a text."""
+
+    time: Time
+    part: int
+    words: str  # their fingerprint
+
+
+class NotedLabels(NamedTuple):
+    """The labels of one kind that were written into a piece."""
+
+    lines: Sequence[str]  # the numbers of the parts whose phrases they name
+    ours: Sequence[Stamp]
+    own: Sequence[Stamp]  # the file's own texts that are worded like them
+    end: Time  # of the piece
 
 
 def _fingerprint(melody: Melody, last: int, transposed: int = 0) -> str:
@@ -75,8 +98,34 @@ def write_note(melody: Melody, *, as_breaths: bool, listed: bool = False) -> str
     return note
 
 
-def labels_note(kind: str) -> str:
-    return f"breathmark {VERSION}: {kind} labelled by the model"
+def labels_note(kind: str, labels: NotedLabels) -> str:
+    def listed(stamps: Iterable[Stamp]) -> str:
+        return "".join(f" {Fraction(time, QUARTER)}:{part}:{words}" for time, part, words in sorted(stamps))
+
+    note = f"breathmark {VERSION}: {kind} labelled by the model"
+    note += f", for parts {' '.join(labels.lines)}" * bool(labels.lines) + f", at{listed(labels.ours)}"
+    return (
+        note
+        + f", own text at{listed(labels.own)}" * bool(labels.own)
+        + f", in {Fraction(labels.end, QUARTER)} quarters"
+    )
+
+
+def _stamps(listed: str | None) -> list[Stamp]:
+    fields = (stamp.split(":") for stamp in (listed or "").split())
+    return [Stamp(ticks(Fraction(time)), int(part), words) for time, part, words in fields]
+
+
+def noted_labels(comments: Iterable[str]) -> dict[str, NotedLabels | None]:
+    """The kinds of label that a piece's notes speak of. The notes of version 0.2 do not list them."""
+    kinds: dict[str, NotedLabels | None] = {}
+    for note in filter(None, map(_NOTE.search, comments)):
+        if note["length"]:
+            lines, end = (note["lines"] or "").split(), ticks(Fraction(note["length"]))
+            kinds[note["labels"]] = NotedLabels(lines, _stamps(note["ours"]), _stamps(note["texts"]), end)
+        elif note["labels"]:
+            kinds[note["labels"]] = None
+    return kinds
 
 
 def noted_part(comment: str) -> str | None:
@@ -108,6 +157,11 @@ def for_part(comment: str, number: str) -> str:
 def notes_in(text: str | None) -> list[str]:
     """Our notes in a text that may hold several, among other words."""
     return [match[0] for match in _NOTE.finditer(text or "")]
+
+
+def renewed(comment: str, note: str) -> str:
+    """A comment with this note in place of ours, and whatever else has been typed into it."""
+    return _NOTE.sub(lambda _: note, comment, count=1)
 
 
 def with_notes(text: str | None, notes: Iterable[str]) -> str:

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from breathmark.formats.abc.book import MUSIC
 from breathmark.formats.abc.reader import Tune, tunes_of
-from breathmark.formats.abc.tokens import DECORATION_NAME
+from breathmark.formats.abc.tokens import DECORATION_NAME, TOKEN
+from breathmark.formats.labels import Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
 from breathmark.music.melody import Place
-from breathmark.music.provenance import subject_of
+from breathmark.music.provenance import renewed, subject_of
 
 _NAME = re.compile(DECORATION_NAME)
 _LABEL = re.compile(r'"[_^](‹[^"]*›)"')
@@ -36,13 +37,15 @@ class _Marker:
 
     def edits(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
         tune.read()
+        outdated, on_labels = marks.relabelled(dict(self._texts(tune, marks)) if marks.labels else {})
+        yield from (Edit(start, end, "") for start, end in outdated)
         yield from self._labels(tune, marks)
         if marks.melodies:
             yield from self._breaths(tune, *marks.breath_heads())
         older = {subject_of(text): line for line, text in tune.text.comments.items()}
-        for subject, note in marks.breath_notes(tune.text.comments.values()).items():
-            yield self._note(tune, f"% {note}", older.pop(subject, None))
-        yield from (self._note(tune, "%", line) for subject, line in older.items() if subject)
+        for subject, note in (marks.breath_notes() | on_labels).items():
+            yield self._note(tune, note, older.pop(subject, None))
+        yield from (self._note(tune, "", line) for subject, line in older.items() if subject)
 
     def _delimiter(self, tune: Tune, at: int) -> str:
         """What encloses a decoration here, as the tune says, or else the file's header."""
@@ -73,11 +76,18 @@ class _Marker:
             delimiter = self._delimiter(tune, at)
             yield Edit(at, at, " " * (delimiter == "!" and at in after_line_break) + f"{delimiter}breath{delimiter}")
 
+    def _texts(self, tune: Tune, marks: PieceMarks) -> Iterator[tuple[tuple[int, int], Text]]:
+        """The annotations that may be labels, by their start and end, each at the head that follows it."""
+        heads = sorted(marks.heads)
+        for number, name, text in tune.text.lines:
+            for token in TOKEN.finditer(text) if name == MUSIC and "‹" in text else ():
+                start, end = token.span("annotation")
+                following = bisect_left(heads, (number, end))
+                if (words := _LABEL.fullmatch(token["annotation"] or "")) and following < len(heads):
+                    span = self.offset(number, start), self.offset(number, end)
+                    yield span, marks.text_at(heads[following], words[1])
+
     def _labels(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
-        for line in tune.text.lines if marks.labels else ():
-            for match in _LABEL.finditer(line.text) if line.name == MUSIC else ():
-                if marks.outdates(match[1], tune.text.comments.values()):
-                    yield Edit(self.offset(line.number, match.start()), self.offset(line.number, match.end()), "")
         for label in marks.new_labels:
             at = self._before_chord(tune, label.place)
             # An annotation goes before its note's decorations.
@@ -85,14 +95,14 @@ class _Marker:
                 at = decorations.start()
             yield Edit(at, at, f'"{"_" if label.below else "^"}{label.text}"')
 
-    def _note(self, tune: Tune, comment: str, older_line: int | None) -> Edit:
+    def _note(self, tune: Tune, note: str, older_line: int | None) -> Edit:
         """A comment in the tune's header, or in the place of an older one on the same subject."""
         if older_line:
             older = tune.text.comments[older_line]
             start = self.decoded.text.index(older, self.offset(older_line, 0))
-            return Edit(start, start + len(older), comment)
+            return Edit(start, start + len(older), renewed(older, note).rstrip())
         at = self.offset(tune.text.key_line or tune.text.first_line, 0)
-        return Edit(at, at, comment + self.line_end)
+        return Edit(at, at, f"% {note}{self.line_end}")
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:

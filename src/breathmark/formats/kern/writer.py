@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 
 from breathmark.formats.kern.book import split_tunes
 from breathmark.formats.kern.reader import Tune
-from breathmark.formats.labels import Label
+from breathmark.formats.labels import Label, Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, Edit, decode
 from breathmark.music.melody import Melody, Place
-from breathmark.music.provenance import subject_of
+from breathmark.music.provenance import renewed, subject_of
 
 _BRACES = re.compile(r"&*[{}]")
-_LABEL_LINE = re.compile(r"(?:!\t)*!LO:TX:[^\t]*(?:\t!)*")
+_TEXT = re.compile(r"!LO:TX:[ab]:t=(.*)")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 
 
@@ -58,7 +58,7 @@ class _Marker:
         for number, line in enumerate(self.lines, 1):
             if "breathmark" in line and line.lstrip().startswith("!!") and (subject := subject_of(line)):
                 self.notes[max(bisect_right(first_lines, number) - 1, 0)][subject] = number
-            elif "‹" in line and _LABEL_LINE.fullmatch(line):
+            elif "‹" in line and "!LO:TX:" in line:
                 self.labels[max(bisect_right(first_lines, number) - 1, 0)].append(number)
 
     def _end_of(self, number: int) -> int:
@@ -78,23 +78,37 @@ class _Marker:
         for number, columns in braces.items():
             yield from _token_edits(self.lines[number - 1], self.starts[number - 1], columns)
 
-    def label_edits(self, piece: int, marks: PieceMarks) -> Iterator[Edit]:
-        notes = [self.lines[number - 1] for number in self.notes[piece].values()]
+    def texts(self, piece: int, marks: PieceMarks) -> Iterator[tuple[Place, Text]]:
+        """The layout commands that may be labels, by line and column, each at the head of the next line of notes."""
         for number in self.labels[piece]:
-            if marks.outdates(self.lines[number - 1].replace("&colon;", ":"), notes):
-                yield Edit(self.starts[number - 1], self.starts[number], "")
+            following = range(number + 1, len(self.lines) + 1)
+            notes = next((later for later in following if self.lines[later - 1].lstrip()[:1] not in "!*="), 0)
+            for column, field in enumerate(_FIELD.findall(self.lines[number - 1].lstrip(" \t")), 1):
+                if (text := _TEXT.fullmatch(field)) and (notes, column) in marks.heads:
+                    yield (number, column), marks.text_at((notes, column), text[1].replace("&colon;", ":"))
+
+    def label_edits(self, outdated: Sequence[Place], marks: PieceMarks) -> Iterator[Edit]:
+        columns = defaultdict(list)
+        for number, column in outdated:
+            columns[number].append(column)
+        for number in columns:
+            fields = _FIELD.findall(self.lines[number - 1].lstrip(" \t"))
+            left = ["!" if column in columns[number] else field for column, field in enumerate(fields, 1)]
+            line = "" if set(left) == {"!"} else "\t".join(left) + self.line_end
+            yield Edit(self.starts[number - 1], self.starts[number], line)
         for label in marks.new_labels:
             number, column = label.place
             start = self.starts[number - 1]
             yield Edit(start, start, _label_line(self.lines[number - 1], column, label) + self.line_end)
 
-    def note_edits(self, piece: int, marks: PieceMarks) -> Iterator[Edit]:
+    def note_edits(self, piece: int, marks: PieceMarks, on_labels: dict[str, str]) -> Iterator[Edit]:
         """Voices that share their chords share their braces too, so their notes list the ends."""
         chords = any(" " in line for _, line in self.tunes[piece])
         notes = marks.notes(listed=lambda melody: chords and marks.shares_chords(melody.part_number))
-        for subject, note in notes.items():
+        for subject, note in (notes | on_labels).items():
             if number := self.notes[piece].get(subject):
-                yield Edit(self.starts[number - 1], self._end_of(number), f"!! {note}")
+                line = renewed(self.lines[number - 1].rstrip("\x1a"), note)
+                yield Edit(self.starts[number - 1], self._end_of(number), line)
             else:
                 end = self._end_of(self.tunes[piece][-1][0])
                 yield Edit(end, end, f"{self.line_end}!! {note}")
@@ -105,9 +119,10 @@ def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     marker = _Marker(decoded)
     edits: list[Edit] = []
     for piece, own in marks.items():
+        outdated, on_labels = own.relabelled(dict(marker.texts(piece, own)))
         edits += (
             *marker.brace_edits(piece, own.melodies),
-            *marker.label_edits(piece, own),
-            *marker.note_edits(piece, own),
+            *marker.label_edits(outdated, own),
+            *marker.note_edits(piece, own, on_labels),
         )
     return decoded.splice(edits)

@@ -1,17 +1,20 @@
 """Phrases into MEI, as ``<phrase>`` elements from the first head of each to its last, and labels as ``<dir>``."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import count
 
-from breathmark.formats.labels import Label
+from breathmark.formats.labels import Label, Text
 from breathmark.formats.marks import Marks, PieceMarks
-from breathmark.formats.mei.controls import Phrase
-from breathmark.formats.mei.edition import XML_ID
+from breathmark.formats.mei.controls import Phrase, stamp_time
+from breathmark.formats.mei.copies import in_the_way, open_copy
+from breathmark.formats.mei.edition import XML_ID, Edition
 from breathmark.formats.mei.reader import Movement, ScoreReader, movements_of
 from breathmark.formats.mei.staves import Head, Layer, Staff
+from breathmark.formats.mei.values import STAMP_ERROR
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
-from breathmark.formats.xmltree import Element, text_of
+from breathmark.formats.xmltree import Element, parse_xml, text_of
 from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER
 
@@ -43,6 +46,8 @@ class _StaffWriter:
         self._ids = ids
         self.reader = reader
         self.staff = staff
+        self.filled: set[Element] = set()  # the measures that get something
+        self.timed: set[Element] = set()  # those of them in which it is placed by time
         self._layers: dict[Head, Layer] = {head: layer for layer in staff.layers.values() for head in layer.heads}
 
     def _bar_and_beat(self, head: Head) -> tuple[int, str]:
@@ -67,8 +72,22 @@ class _StaffWriter:
         attributes = {"staff": self.staff.number, "tstamp": beat, "place": "below" if label.below else "above"}
         self._add_to_bar(bar, "dir", attributes, label.text)
 
+    def texts(self, marks: PieceMarks) -> Iterator[tuple[Element, Text]]:
+        """The staff's directions that are placed by time, each at the head that starts then or next."""
+        heads = sorted((head.note.onset, head.note.place) for head in self.staff.heads if head.sounds)
+        for bar, measure in enumerate(self.reader.measures):
+            for direction in measure.element.iterchildren("{*}dir") if not measure.copied else ():
+                time = stamp_time(self.reader.score, self.staff, bar, direction.get("tstamp"))
+                if time is not None and direction.get("staff") == self.staff.number:
+                    index = bisect_left(heads, (time - STAMP_ERROR, ()))
+                    if index < len(heads):
+                        yield direction, marks.text_at(heads[index][1], text_of(direction))
+
     def _add_to_bar(self, bar: int, name: str, attributes: dict[str, str], text: str | None = None) -> None:
         measure = self.reader.measures[bar].element
+        self.filled.add(measure)
+        if attributes.keys() & {"tstamp", "tstamp2"}:
+            self.timed.add(measure)
         self._editor.append(measure, [tag(f"{measure.prefix}:{name}" if measure.prefix else name, attributes, text)])
 
 
@@ -96,18 +115,20 @@ def _mark_phrases(editor: XmlEditor, writer: _StaffWriter, number: str, marks: P
             writer.add_phrase(heads[ends[0] - 1], heads[ends[1] - 1], voice if shared and voice <= 2 else None)
 
 
-def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, marks: PieceMarks) -> None:
+def _mark_movement(editor: XmlEditor, ids: _Ids, movement: Movement, marks: PieceMarks) -> list[_StaffWriter]:
     writers = [_StaffWriter(editor, ids, reader, staff) for reader, staff in movement.staves]
     for number, writer in enumerate(writers, 1):
         _mark_phrases(editor, writer, str(number), marks)
-    for direction in movement.element.iter("{*}dir") if marks.labels else ():
-        if marks.outdates(text_of(direction), movement.score.comments):
-            editor.remove(direction)
+    texts = {direction: text for writer in writers if marks.labels for direction, text in writer.texts(marks)}
+    outdated, on_labels = marks.relabelled(texts)
+    for direction in outdated:
+        editor.remove(direction)
     owners = {head.note.place: (writer, head) for writer in writers if marks.labels for head in writer.staff.heads}
     for label in marks.new_labels:
         writer, head = owners[label.place]
         writer.add_label(head, label)
-    editor.set_notes(movement.element, marks.notes())
+    editor.set_notes(movement.element, marks.notes() | on_labels)
+    return writers
 
 
 def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared: bool) -> set[int]:
@@ -121,7 +142,20 @@ def _voices_with(phrase: Phrase, places: dict[str, set[tuple[int, ...]]], shared
 def with_phrases(data: bytes, root: Element, marks: Marks, options: ReadOptions) -> bytes:
     editor = XmlEditor(data, root, options.encoding)
     ids = _Ids(root, editor)
+    filled: set[Element] = set()
+    timed: set[Element] = set()
     for index, movement in enumerate(movements_of(root)):
         if index in marks and isinstance(movement, Movement):
-            _mark_movement(editor, ids, movement, marks[index])
-    return editor.result()
+            for writer in _mark_movement(editor, ids, movement, marks[index]):
+                filled |= writer.filled
+                timed |= writer.timed
+    edition = Edition(root)
+    if not (copies := in_the_way(edition, filled, timed)):
+        return editor.result()
+    # Start again, on the file with those copies opened.
+    editor = XmlEditor(data, root, options.encoding)
+    pointer = _Ids(root, editor).pointer
+    for copy in copies:
+        open_copy(editor, edition, copy, pointer)
+    opened = editor.result()
+    return with_phrases(opened, parse_xml(opened, options.encoding), marks, options)

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import takewhile
 
+from breathmark.formats.labels import Text
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.musescore.reader import ScoreReader
 from breathmark.formats.musescore.values import words_of
@@ -26,8 +27,8 @@ class ScoreWriter:
 
     def result(self, marks: PieceMarks) -> bytes:
         self._set_breaths(*marks.breath_heads())
-        self._set_labels(marks)
-        self._set_notes(list(marks.breath_notes(self._score.comments).values()))
+        on_labels = self._set_labels(marks)
+        self._set_notes(list((marks.breath_notes() | on_labels).values()))
         return self._editor.result()
 
     def _set_breaths(self, wanted: set[Place], earlier: set[Place]) -> None:
@@ -39,15 +40,19 @@ class ScoreWriter:
             symbol = tag("subtype", {}, "0") if self._version_2 else tag("symbol", {}, "breathMarkComma")
             self._insert(place, "Breath", [symbol], head.onset + head.duration)
 
-    def _set_labels(self, marks: PieceMarks) -> None:
-        for staff in self._reader.score.iterchildren("Staff") if marks.labels else ():
-            for text in staff.iter("StaffText"):
-                if marks.outdates(words_of(text.find("text")), self._score.comments):
-                    self._editor.remove(text)
+    def _set_labels(self, marks: PieceMarks) -> dict[str, str]:
+        """Returns their notes."""
+        staves = enumerate(self._reader.staves, 1)
+        outdated, notes = marks.relabelled(
+            {sign: Text(words_of(sign.find("text")), n, time) for n, staff in staves for sign, time in staff.texts}
+        )
+        for sign in outdated:
+            self._editor.remove(sign)
         for label in marks.new_labels:
             below = tag("pos", {"x": "0", "y": "9"}) if self._version_2 else tag("placement", {}, "below")
             content = [*[below] * label.below, tag("text", {}, label.text)]
             self._insert(label.place, "StaffText", content, self._heads[label.place].onset)
+        return notes
 
     def _insert(self, place: Place, name: str, content: list[str], time: Time) -> None:
         """Put an element into a head's voice, at the head's start or end."""

@@ -1,10 +1,11 @@
 """Phrases into MusicXML, as a breath mark on the last head of each, and labels as directions."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 
-from breathmark.formats.labels import Label
+from breathmark.formats.labels import Label, Text
 from breathmark.formats.marks import Marks, PieceMarks
-from breathmark.formats.musicxml.document import note_holders, notes_of
+from breathmark.formats.musicxml.document import note_holders
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
 from breathmark.formats.xmltree import Element, name_of, text_of
@@ -71,6 +72,16 @@ def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
     editor.insert_before(_chord_of(note)[0], [f'<direction placement="{placement}">', *lines, "</direction>"])
 
 
+def _texts(root: Element, notes: list[Element], marks: PieceMarks) -> Iterator[tuple[Element, Text]]:
+    """The directions that hold only words, each at the head that follows it."""
+    heads = {notes[place[1] - 1]: place for place in marks.heads}
+    for direction in root.iter("direction"):
+        signs = direction.findall("direction-type/*")
+        head = next((heads[note] for note in direction.itersiblings("note") if note in heads), None)
+        if head and all(sign.tag == "words" for sign in signs) and direction.find("sound") is None:
+            yield direction, marks.text_at(head, "".join(map(text_of, signs)))
+
+
 def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
     """The notes go after what ``<source>`` says: MuseScore drops comments and other fields, but keeps that one."""
     identification, source = root.find("identification"), root.find("identification/source")
@@ -78,7 +89,7 @@ def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
         if holder is not source and name_of(holder):
             editor.set_text(holder, with_notes(holder.text, []))
         elif holder is not source:
-            editor.remove(holder)
+            editor.set_comment(holder, with_notes(holder.text, []))
     text = with_notes(None if source is None else source.text, notes)
     line = tag("source", {}, text)
     if source is not None:
@@ -94,13 +105,13 @@ def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
 
 def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions) -> bytes:
     editor = XmlEditor(data, root, options.encoding)
-    notes, comments = list(root.iter("note")), notes_of(root)
+    notes = list(root.iter("note"))
     for piece in marks.values():
         _set_breaths(editor, notes, piece)
-        for direction in root.iter("direction") if piece.labels else ():
-            if piece.outdates(text_of(direction), comments):
-                editor.remove(direction)
+        outdated, on_labels = piece.relabelled(dict(_texts(root, notes, piece)) if piece.labels else {})
+        for direction in outdated:
+            editor.remove(direction)
         for label in piece.new_labels:
             _add_label(editor, notes[label.place[1] - 1], label)
-        _set_notes(editor, root, list(piece.breath_notes(comments).values()))
+        _set_notes(editor, root, list((piece.breath_notes() | on_labels).values()))
     return editor.result()
