@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
@@ -17,9 +18,11 @@ import numpy as np
 import breathmark
 from breathmark.evaluation.lines import Tune
 from breathmark.formats.midi import parse
+from breathmark.formats.midi.clip import clip
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
 from breathmark.music.heads import heads_of
+from breathmark.music.meter import parse_meter
 from breathmark.music.playing import play_out
 from breathmark.training.midi.corpora import records, scores
 from breathmark.training.midi.metre import pop_bars, written_bars
@@ -28,9 +31,12 @@ from timing import corpora
 ENOUGH = 0.9
 
 
+def readings_of(data):
+    return [next(parse(Source("song.mid", "midi", data), ReadOptions(), doubt)) for doubt in (False, True)]
+
+
 def both_readings(path):
-    source = Source(path.name, "midi", path.read_bytes())
-    return [next(parse(source, ReadOptions(), doubt)) for doubt in (False, True)]
+    return readings_of(path.read_bytes())
 
 
 def share_in_place(found, written):
@@ -89,6 +95,32 @@ def band(split):
         row["id"] for row in rows if both_readings(corpora() / "band" / f"{row['id']}.mid")[1].timeline.meter_inferred
     ]
     print(f"band, {split}: the stated bars are overruled in {len(changed)} of {len(rows)}", *changed)
+    lines(f"band, {split}: the melody alone", [melodies_of(score)[0] for score, _ in scores(corpora(), "band", rows)])
+
+
+def lines(name, melodies, padded=True):
+    """Each melody as a file of its own, with or without silence that puts its first note in its place."""
+    shares = []
+    for melody in filter(has_even_bars, melodies):
+        if padded or melody.position_ticks[0]:
+            data = clip(melody if padded else replace(melody, position_ticks=(0, *melody.position_ticks[1:])), b"")
+            found = (melodies_of(score, "1")[0].bar_position for score in readings_of(data))
+            shares.append([np.mean([a == b for a, b in zip(places, melody.bar_position)]) for places in found])
+    show(name, shares)
+
+
+def has_even_bars(melody):
+    if len(set(melody.meter)) > 1 or not melody.meter[0]:
+        return False
+    bar, first = parse_meter(melody.meter[0]).bar, melody.bar_position[0]
+    return all(place == (first + onset) % bar for place, onset in zip(melody.bar_position, melody.onset))
+
+
+def folk(split):
+    rows = {corpus: records(corpora(), corpus, split) for corpus in ("essen", "mtc")}
+    tunes = [melodies_of(score)[0] for corpus in rows for score, _ in scores(corpora(), corpus, rows[corpus])]
+    lines(f"folk songs, {split}: right barlines", tunes)
+    lines(f"folk songs, {split}: a pickup on tick 0", tunes, padded=False)
 
 
 if __name__ == "__main__":
@@ -99,4 +131,5 @@ if __name__ == "__main__":
     if split == "test":
         nottingham()
     pop_piano(split)
+    folk(split)
     band("train" if split == "dev" else split)

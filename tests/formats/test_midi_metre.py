@@ -56,6 +56,37 @@ def test_bars_are_found_where_a_file_has_only_beats(beats, silence):
     assert (set(melody.meter), melody.bar_position[:2], melody.meter_inferred) == ({f"{beats}/4"}, (0, beats - 1), True)
 
 
+def beat(start, bars):
+    """A rock drummer: the bass drum on 1 and 3, and the snare on 2 and 4."""
+    return notes_at([(count, 0.25, (36, 38)[count % 2]) for count in range(4 * bars)], start, channel=9)
+
+
+def test_a_band_that_plays_ahead_of_its_drums_keeps_its_barlines():
+    pushed = [signature(0, 4), *notes_at(accompanied(4, 48), 3.5)]
+    without, kept, moved = (one(midi(pushed, drums), part="1") for drums in ([], beat(4, 48), beat(3.5, 48)))
+    assert (kept.bar_position[0], kept.meter_inferred) == (3.5, False)
+    assert [(melody.bar_position[0], melody.meter_inferred) for melody in (without, moved)] == [(0, True)] * 2
+
+
+@pytest.mark.parametrize("song", ["band015", "band019", "band023", "band084", "band100", "band101"])
+def test_real_bands_keep_their_barlines(corpora, song):
+    assert not one((corpora / "band" / f"{song}.mid").read_bytes()).meter_inferred
+
+
+def test_our_own_clips_keep_bars_that_their_notes_speak_against(tmp_path):
+    [odd] = breathmark.notes(GREENSLEEVES, pickup=0)
+    whole = odd.with_phrases([len(odd) - 1], "file")
+    breathmark.segment(whole, keep_phrases=True, phrases_to=tmp_path, phrases_as="midi")
+    [clip] = breathmark.notes(tmp_path)
+    assert (clip.bar_position, clip.meter_inferred) == (odd.bar_position, False)
+
+
+@pytest.mark.parametrize("late", [0.15, 0.3, 0.6, 0.85])
+def test_bars_that_are_not_where_the_file_has_them_are_said_to_be_inferred(late):
+    melody = one(midi([signature(0, 4), *notes_at(accompanied(4), 3 + late)]), part="1")
+    assert (melody.bar_position[0], melody.meter_inferred) == (0, True)
+
+
 def test_a_file_without_a_metre_has_none_until_the_user_names_it():
     data = midi(notes_at(notes_of(SONG)))
     assert set(one(data).meter) == {None}

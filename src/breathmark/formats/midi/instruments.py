@@ -8,6 +8,7 @@ from breathmark.formats.midi.events import CONTROL, PROGRAM, SYSTEM, Events
 from breathmark.music.score import Sound
 
 DRUM_CHANNEL = 9
+BASS_DRUMS, SNARES = (35, 36), (37, 38, 39, 40)  # keys of General MIDI's kit, with the side stick and the clap
 DRUM_NAME = re.compile(r"(?<!steel )\bdrum|^percussion$|schlagzeug|batterie", re.IGNORECASE)
 _DRUM_TITLE = re.compile(r"drum(?!s?\b|\W?(kit|set|loop|track)|\d)|\b(the|and|of|my)\b", re.IGNORECASE)
 _KITS = {0, 8, 16, 24, 25, 32, 40, 48, 56, *range(112, 128)}  # programs that choose a drum kit, and percussion

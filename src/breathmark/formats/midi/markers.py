@@ -2,6 +2,7 @@
 
 import re
 
+CLIP_REMARK = b'{"phrase_of":'  # how the first text of one of our clips begins. Its bars need no checking.
 _MARKER = re.compile(rb"Phrase [0-9]+ \(part ([0-9]{1,4}|melody)\)")
 
 

@@ -22,18 +22,51 @@ _FEWEST_ONSETS = 12
 _LONGEST_BAR = 12 * QUARTER
 _GROUP = 4  # onsets between which the bars may not shift
 _SHIFT = 25.0  # what an irregular bar costs
-# To overrule a file, a reading must gain so much in all, and so much more at each onset.
-_OVER_A_START, _OVER_A_CHOICE = (4.0, 0.15), (30.0, 0.7)
 # The middle of a bar often sounds like its start, so a pickup of over five sixteenths has a cost at each onset.
 _LONGEST_PICKUP, _LONG_PICKUP = 5, 0.6
 _ACCENT = 15.0  # what a program's accent adds to the log odds of a downbeat
+_BEAT = 2  # among the strengths
 _NEVER = 2**60
 
 
+class _Margin(NamedTuple):
+    """What a reading must gain to overrule a file."""
+
+    in_all: float
+    each_onset: float = 0
+    # Syncopated music fits no bars well, so a reading must also gain so many times what it leaves unexplained.
+    misfits: float = 0
+
+
+_OVER_ACCENTS, _OVER_NO_BEATS = _Margin(4), _Margin(4, 0.15)
+_OVER_A_METRE = _Margin(30, 0.7)
+# Chosen on the lines of ``benchmarks/midi_metre.py dev``: to spare right barlines first, and then to find pickups.
+_OVER_A_START, _OVER_BARLINES = _Margin(10, 0.15, 2), _Margin(100, 1, 4)
+
+
+class Cues(NamedTuple):
+    """What a file says of its bars beside its notes."""
+
+    accents: Integers  # see `bar_accents`
+    bass_drum: Floats  # the onsets, in quarter notes
+    snare: Floats
+
+
 class _Reading(NamedTuple):
-    score: float
     meter: str
     downbeats: list[tuple[int, int]]  # from each cell on, the cell of one downbeat
+    score: float = 0  # the log chance of the onsets, less the costs of its irregular bars and its pickup
+
+    def strengths(self, cells: Integers) -> Integers:
+        firsts, downbeats = np.array(self.downbeats).T
+        return strengths_of(self.meter).take(cells - downbeats[firsts[1:].searchsorted(cells, "right")], mode="wrap")
+
+    def misfit(self, cells: Integers, chances: Floats) -> float:
+        return -float(chances[np.arange(len(cells)), self.strengths(cells)].sum())
+
+    def off_beat(self, bass_drum: Integers, snare: Integers) -> int:
+        """How weak the drums' places are. The bass drum likes the downbeat, and the snare any beat."""
+        return int(self.strengths(bass_drum).sum() + np.maximum(self.strengths(snare), _BEAT).sum())
 
 
 def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
@@ -58,7 +91,7 @@ def _best_reading(
         phase = int(totals[group - 1].argmax())
         group = since[group - 1, phase]
         downbeats.append((int(cells[group * _GROUP]), phase * _SIXTEENTH))
-    return _Reading(float(totals[-1].max()), meter, downbeats[::-1])
+    return _Reading(meter, downbeats[::-1], float(totals[-1].max()))
 
 
 def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> bool:
@@ -89,14 +122,15 @@ def bar_accents(onset: Integers, velocity: Integers, stated: Sequence[Stretch]) 
 
 
 class Listener:
-    def __init__(self, notes: Played, adrift: bool, accents: Integers) -> None:
+    def __init__(self, notes: Played, adrift: bool, cues: Cues) -> None:
         """Notes that are ``adrift`` lie beside the file's beats, so that its barlines mean nothing."""
         order = notes.onset.argsort(kind="stable")
         self._onset, self._duration, self._pitch = notes.onset[order], notes.duration[order], notes.pitch[order]
         self._adrift = adrift
+        self._drums = [np.rint(4 * hits).astype(np.int64) * _SIXTEENTH for hits in (cues.bass_drum, cues.snare)]
         # Whoever puts silence before the first note does so to put it in its place.
         self._unpadded = bool(self._onset[0] == 0)
-        self._accents = accents if self._unpadded else accents[:0]
+        self._accents = cues.accents if self._unpadded else cues.accents[:0]
 
     @cached_property
     def _heard(self) -> tuple[Integers, Floats]:
@@ -126,22 +160,31 @@ class Listener:
         cells, chances = cells[inside], chances[inside]
         if len(cells) < _FEWEST_ONSETS:
             return None
-        own = _fits(cells - stretch.start // CELL, chances, stretch.meter)[:, 0].sum()
-        loose = self._adrift or len(self._accents) > 0
-        best = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP * (stretch.start == 0 and not loose))
-        little, much = (fixed + each * len(cells) for fixed, each in (_OVER_A_START, _OVER_A_CHOICE))
+        own = _Reading(stretch.meter, [(0, int(stretch.start // CELL))])
+        own = own._replace(score=-own.misfit(cells, chances))
+        drums = [hits[(hits >= cells[0]) & (hits <= cells[-1])] for hits in self._drums]
+
+        def beats(reading: _Reading, rival: _Reading, margin: _Margin) -> bool:
+            needed = np.dot(margin, [1, len(cells), reading.misfit(cells, chances)])
+            return bool(reading.score - rival.score > needed)
+
+        accented = len(self._accents) > 0
+        may_change = may_change and not accented
+        loose = self._adrift or accented
+        best = _best_reading(cells, chances, own.meter, _LONG_PICKUP * (stretch.start == 0 and not loose))
+        margin = _OVER_NO_BEATS if self._adrift else _OVER_ACCENTS if accented else _OVER_BARLINES
         # 4/4 is what a sequencer says when it was told nothing.
-        if may_change and (stretch.meter == "4/4" or self._adrift) and not len(self._accents):
-            other = self._best(cells, chances, list(_METERS) if self._adrift else ["3/4", "6/8"])
-            best = other if other.score - max(best.score, own) > (little if self._adrift else much) else best
-        if loose:
-            return best if best.score - own > (little if self._adrift else _OVER_A_START[0]) else None
-        if self._unpadded and stretch.start == 0 and best.meter == stretch.meter:
+        if may_change and (own.meter == "4/4" or self._adrift):
+            meters, needed = (list(_METERS), _OVER_NO_BEATS) if self._adrift else (["3/4", "6/8"], _OVER_A_METRE)
+            other = self._best(cells, chances, meters)
+            if beats(other, best, needed) and beats(other, own, needed):
+                best, margin = other, needed
+        if not loose and self._unpadded and stretch.start == 0 and best.meter == own.meter:
             # A pickup moves every bar alike. Syncopation, which moves only some, must not pass for one.
-            pickup = _best_reading(cells, chances, stretch.meter, _LONG_PICKUP, np.inf)
-            if pickup.score - own > little and best.score - pickup.score < much:
-                return pickup
-        return best if best.score - own > much else None
+            pickup = _best_reading(cells, chances, own.meter, _LONG_PICKUP, np.inf)
+            if beats(pickup, own, _OVER_A_START) and not beats(best, pickup, _OVER_A_METRE):
+                best, margin = pickup, _OVER_A_START
+        return best if beats(best, own, margin) and best.off_beat(*drums) <= own.off_beat(*drums) else None
 
     def bars(self, stated: Sequence[Stretch], may_change: bool) -> list[Stretch] | None:
         """Other bars than the ``stated`` ones, if the notes call for them."""

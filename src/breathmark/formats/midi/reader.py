@@ -13,9 +13,9 @@ from breathmark.formats.midi import words
 from breathmark.formats.midi.chunks import read_layout
 from breathmark.formats.midi.conductor import Conductor
 from breathmark.formats.midi.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME, read_events
-from breathmark.formats.midi.instruments import DRUM_CHANNEL, DRUM_NAME, Instruments
-from breathmark.formats.midi.markers import marked_part
-from breathmark.formats.midi.metre import Listener, bar_accents, states_bars
+from breathmark.formats.midi.instruments import BASS_DRUMS, DRUM_CHANNEL, DRUM_NAME, SNARES, Instruments
+from breathmark.formats.midi.markers import CLIP_REMARK, marked_part
+from breathmark.formats.midi.metre import Cues, Listener, bar_accents, states_bars
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
 from breathmark.formats.source import ReadOptions, Source
@@ -92,7 +92,7 @@ def _voice(played: Played, rows: Integers, sung: dict[int, words.Syllable], cond
 
 
 def _timeline(
-    played: Played, accents: Integers, click: Click | None, conductor: Conductor, options: ReadOptions, doubt: bool
+    played: Played, cues: Cues, click: Click | None, conductor: Conductor, options: ReadOptions, doubt: bool
 ) -> Timeline:
     """The file's own bars, or those that the notes show. A metre or a pickup that the user gives is not doubted."""
     if click is None:
@@ -103,9 +103,11 @@ def _timeline(
         upbeat = stated[1].start if stated and stated[0].number == 0 else 0
         stated, adrift = regular_bars([(upbeat, meter)]), True
     settled = not doubt or (options.pickup is not None and states_bars(stated, played.onset))
-    inferred = None if settled else Listener(played, adrift, accents).bars(stated, may_change=not meter)
+    inferred = None if settled else Listener(played, adrift, cues).bars(stated, may_change=not meter)
     timeline = conductor.timeline(inferred or stated, distinct(played.onset).tolist())
-    return replace(timeline, meter_inferred=bool(inferred))
+    # Music that lay between the file's sixteenths was moved onto them, so its barlines are not where the file's are.
+    slid = click.off_the_beat and click.lag % 0.25 > 0 and any(stretch.meter for stretch in stated)
+    return replace(timeline, meter_inferred=bool(inferred) or (slid and not settled))
 
 
 def _title(tracks: Sequence[Meta], name: str, encoding: str | None) -> str | None:
@@ -142,7 +144,8 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
     if not any(len(channel.rows) for channel in channels):
         raise ReadError("the file has only drums")
 
-    struck = struck.take(np.concatenate([channel.rows for channel in channels]))
+    pitched = np.concatenate([channel.rows for channel in channels])
+    struck, drums = struck.take(pitched), struck.take(np.delete(np.arange(len(struck.on)), pitched))
     top = skyline(struck, _CHORD_SPREAD * quarter)
     played = _played(struck, top, click, conductor)
     edges = np.cumsum([len(channel.rows) for channel in channels[:-1]], dtype=np.int64)
@@ -157,7 +160,9 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
 
     first = next(line for line in lines if len(line))
     accents = bar_accents(played.onset[first], struck.velocity[first], conductor.stretches)
-    timeline = _timeline(played, accents, click, conductor, options, doubt)
+    cues = Cues(accents, *(drums.on[np.isin(drums.pitch, keys)] / quarter for keys in (BASS_DRUMS, SNARES)))
+    is_clip = any(text.startswith(CLIP_REMARK) for _, text in tracks[0][TEXT][:1])
+    timeline = _timeline(played, cues, click, conductor, options, doubt and not (is_clip and not options.meter))
     parts = [Part(channel.name, sound=channel.sound, timeline=timeline) for channel in channels]
     for index in singers:
         line, beneath = lines[index], lower[index]
