@@ -72,6 +72,22 @@ def test_the_left_hand_does_not_show_through_a_rest():
     assert one(PIANO, part="melody") == melody
 
 
+@pytest.mark.parametrize("under", [(3,), (3, 8), (5, 12, 15)])
+def test_the_line_of_a_lone_part_in_chords_is_a_guess(under):
+    melody = one(midi(notes_at(TUNE + [(on, length, pitch - gap) for on, length, pitch in TUNE for gap in under])))
+    assert (melody.onset, melody.part_reason) == (SONG.onset, "found note by note")
+    assert 0 < melody.part_confidence <= 1
+
+
+def test_a_closing_chord_makes_no_guess():
+    assert one(midi(notes_at([*TUNE, (*TUNE[-1][:2], 64), (*TUNE[-1][:2], 67)]))).part_confidence is None
+
+
+@pytest.mark.parametrize("song", ["pop229", "pop407"])
+def test_an_arrangement_without_a_bass_has_a_confidence(corpora, song):
+    assert 0 < one((corpora / "pop-piano" / f"{song}.mid").read_bytes()).part_confidence < 0.9
+
+
 def test_the_tune_can_be_marked_and_marked_again():
     melody = one(marked(marked(PIANO, "midi", [3]), "midi", [6, 13]))
     assert (melody.part_number, melody.phrase_ends, melody.breaths) == ("melody", (6, 13, len(TUNE) - 1), ())

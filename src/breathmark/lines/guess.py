@@ -12,17 +12,20 @@ from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
 from breathmark.music.voices import copied, joined_lyrics
 
-# A part holds a whole texture if so many of its notes lie under its top line, and it spans so many semitones.
-_BENEATH, _SPAN = 0.15, 16
+# With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if they all are the tune's.
+_BENEATH = 0.15
+_SPAN, _BASS = 16, 57  # a whole texture spans so many semitones, and reaches below this pitch
 _SHORTEST_REST = QUARTER // 8
 
 
-def _holds_texture(part: Part) -> bool:
+def hides_tune(part: Part, alone: bool) -> bool:
+    """Whether its top line may not be its tune. In a band, chords alone do not show that, but a whole texture does."""
     counts = [len(voice.notes) for voice in part.voices]
-    if sum(counts[1:]) < _BENEATH * sum(counts):
-        return False
+    chordal = sum(counts[1:]) >= _BENEATH * sum(counts)
+    if alone or not chordal:
+        return chordal
     pitch = np.sort(heads_of(part.voices).pitch)
-    return bool(pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] >= _SPAN and pitch[len(pitch) // 20] < 57)
+    return bool(pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] >= _SPAN and pitch[len(pitch) // 20] < _BASS)
 
 
 def _chance_of_being_right(expected_f1: float) -> float:
@@ -89,7 +92,7 @@ def played_melody(score: Score, lines: Sequence[Line], named: Line | None = None
 
         index, confidence, reason = guess_part(parts, marked)
         line = _rated(lines[index], confidence, reason)
-    if index in marked or not _holds_texture(parts[index]):
+    if index in marked or not hides_tune(parts[index], len(lines) == 1):
         return line
     notes, confidence = _tune(parts[index].voices, played=True)
     tune = Line(MELODY, f"{MELODY} of {line.name}", notes, line.timeline)
