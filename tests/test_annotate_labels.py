@@ -236,6 +236,32 @@ def test_a_copied_bar_keeps_its_notes_and_gets_its_letter(tmp_path):
     assert written_out(copy.path.read_bytes()) == "|cdef‹A›|g|cdef‹A'›|c"
 
 
+REPEAT = '<attributes><measure-style{}><measure-repeat type="{}">1</measure-repeat></measure-style></attributes>  '
+START, STOP = REPEAT.format("", "start"), REPEAT.format("", "stop")
+LOWER = "<backup><duration>2</duration></backup><note><pitch><step>{}</step><octave>3</octave></pitch>"
+LOWER += "<duration>2</duration><voice>2</voice><staff>2</staff></note>"
+
+
+@pytest.mark.parametrize(
+    "music",
+    [
+        f"C5:1:la D5 | {START}<!-- -->| <!-- --> | {STOP} E5:2",
+        f"C5 D5 | {START} r:2 | r:2 | {STOP} E5:2",
+        f"C5 D5 {LOWER.format('C')} | {REPEAT.format(' number=' + repr('1'), 'start')} r:2 {LOWER.format('F')} |"
+        f"r:2 {LOWER.format('G')} | {STOP} E5:2 {LOWER.format('C')}",
+    ],
+    ids=["empty bars", "bars of rest", "one staff of two"],
+)
+def test_a_measure_repeat_without_notes_is_written_out_to_hold_marks_and_labels(tmp_path, music):
+    data = musicxml(music).replace(b"</time>", b"</time><staves>%d</staves>" % (1 + ("<staff>" in music)))
+    (tmp_path / "song.musicxml").write_bytes(data.replace(b"<voice>1</voice>", b"<voice>1</voice><staff>1</staff>"))
+    [copy] = breathmark.annotate(tmp_path / "song.musicxml", tmp_path / "out", model="always", with_labels="letters")
+    assert breathmark.notes(copy.path).phrase_ends == tuple(range(7))
+    upper = music21.converter.parse(copy.path, forceSource=True).parts[0].flatten()
+    assert [(note.offset, note.name) for note in upper.notes] == list(enumerate("CDCDCDE"))
+    assert [text.offset for text in upper.getElementsByClass("TextExpression")] == list(range(7))
+
+
 def test_the_piano_of_erlkoenig_keeps_its_copied_bars(corpora, tmp_path):
     path = corpora / "formats" / "mei-samples" / "Schubert_Erlkoenig.mei"
     [copy] = breathmark.annotate(path, tmp_path, with_labels="cadences")

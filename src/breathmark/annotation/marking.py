@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from breathmark.annotation.labelling import labels_of, outdated_lines
 from breathmark.annotation.result import Marked
-from breathmark.annotation.writing import Labels, marked_bytes
+from breathmark.annotation.writing import Labels, marked_bytes, written_out
 from breathmark.batch.pieces import Piece
 from breathmark.batch.reading import Correction, Slot, gives_way, indexed_pieces
 from breathmark.errors import BreathmarkError, ReadError
@@ -17,7 +17,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import with_labels
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
-from breathmark.music.score import BREATH, PHRASE_END, Score
+from breathmark.music.score import BREATH, PHRASE_END, SLUR_END, SLUR_START, Score
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter
 
@@ -29,18 +29,14 @@ _MUSIC = attrgetter(
 _HEAD = attrgetter("onset", "duration", "pitch", "spelling", "lyrics", "seconds", "end_seconds")
 
 
-def _content(score: Score) -> Iterator[object]:
-    """All that was read of a score, but for what shows its phrases."""
+def _content(score: Score, ignored: int) -> Iterator[object]:
+    """All that was read of a score, but for some kinds of mark."""
     yield score.title
     for part in score.parts:
         yield part.name, part.sound, part.timeline
         for voice in part.voices:
             yield voice.name, voice.rests, list(map(_HEAD, voice.notes))
-            yield [note.marks & ~(BREATH | PHRASE_END) for note in voice.notes]
-
-
-def _differ(one: Score, other: Score) -> bool:
-    return list(_content(one)) != list(_content(other))
+            yield [note.marks & ~ignored for note in voice.notes]
 
 
 class _Reading(NamedTuple):
@@ -58,6 +54,10 @@ class _Copy:
         self.options = replace(options, labels="phrases")
         self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
         self.melodies, chosen, self.pieces, self.problems = self._read(source, self.options)
+        self._scores = {index: piece.score for index, piece in self.pieces.items()}  # that the copy must equal
+        self._blank = written_out(source, self._scores.values(), self.options)  # into which the marks go
+        if self._blank is not source:
+            self.melodies, chosen, self.pieces, self.problems = self._read(self._blank, self.options)
         self.wanted = {
             slot: self.melodies[slot].with_phrases(ends, "user")
             for slot, ends in self.corrections.items()
@@ -131,6 +131,12 @@ class _Copy:
         extra = sorted(set(after.phrase_ends or ()) ^ set(wanted.phrase_ends or ()))
         return f"this file cannot hold a phrase's end at note {extra[0] + 1}" if extra else "the credit would be lost"
 
+    def _differs(self, score: Score) -> bool:
+        """Whether a score as read back is not the input's, apart from its phrases."""
+        # A bar that is written out under a repeat sign may hold only one end of a slur.
+        ignored = BREATH | PHRASE_END | (SLUR_START | SLUR_END) * (self._blank is not self.source)
+        return list(_content(score, ignored)) != list(_content(self._scores.get(score.piece, Score()), ignored))
+
     def _try(self, slots: list[Slot]) -> tuple[bytes, dict[Slot, str]]:
         """The bytes with these melodies marked and their pieces labelled, and which of them came out wrong."""
         if not slots:
@@ -138,14 +144,14 @@ class _Copy:
         melodies = [self.wanted[slot] for slot in slots if slot in self.wanted]
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
         scores = {index: piece.score for index, piece in self.pieces.items()}
-        data = marked_bytes(self.source, scores, melodies, labels, self.options)
+        data = marked_bytes(self._blank, scores, melodies, labels, self.options)
         after, _, self._read_back, _ = self._read(
             replace(self.source, data=data), replace(self.options, cadences="none")
         )
         tried = set(slots)
         checked = (slot for slot in self.melodies if slot in tried or slot not in self.wanted)
         faults = {slot: fault for slot in checked if (fault := self._fault(slot, after.get(slot)))}
-        changed = {i for i, piece in self._read_back.items() if i in scores and _differ(piece.score, scores[i])}
+        changed = {index for index, piece in self._read_back.items() if self._differs(piece.score)}
         faults |= dict.fromkeys((slot for slot in slots if slot[0] in changed), _CHANGES_NOTES)
         if faults.keys() - tried or changed - {piece for piece, _ in slots} or after.keys() != self.melodies.keys():
             raise ReadError(_CHANGES_NOTES)

@@ -1,6 +1,7 @@
 """Handing a format's writer what it needs to know of the lines through a score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from breathmark.formats import format_module
 from breathmark.formats.labels import Label
@@ -20,6 +21,17 @@ def _phrase_starts(score: Score) -> list[Place]:
     melodies = [voice.melody for voice in written_voices(score).values()]
     melodies += melodies_of(score, MELODY) if len(melodies) > 1 else ()
     return [m.place[first][:2] for m in melodies if m.place and m.phrase_ends for first, _ in m.spans]
+
+
+def _shares_places(score: Score) -> bool:
+    notes = score.notes
+    return len({note.place for note in notes}) < len({(note.place, note.onset) for note in notes})
+
+
+def written_out(source: Source, scores: Iterable[Score], options: ReadOptions) -> Source:
+    """The source with a place for a mark on every note, even under a repeat sign."""
+    write = getattr(format_module(source.format), "written_out", None)
+    return replace(source, data=write(source, options)) if write and any(map(_shares_places, scores)) else source
 
 
 def marked_bytes(

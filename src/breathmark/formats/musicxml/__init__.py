@@ -10,7 +10,7 @@ from breathmark.formats.musicxml.reader import score_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.score import Score
 
-__all__ = ["mark", "parse"]
+__all__ = ["mark", "parse", "written_out"]
 
 WRITES_LABELS = True
 
@@ -21,6 +21,17 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
         yield from format_module("mei").scores_of(document.root, options)
     else:
         yield score_of(document.root)
+
+
+def written_out(source: Source, options: ReadOptions) -> bytes:
+    from breathmark.formats.musicxml.repeats import write_out
+    from breathmark.formats.xmledit import XmlEditor
+
+    document = open_document(source, options)
+    editor = XmlEditor(document.data, document.root, options.encoding)
+    for part in document.root.iterchildren("part"):
+        write_out(editor, part)
+    return document.repacked(editor.result())
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
