@@ -103,7 +103,7 @@ def test_channels_are_parts_and_drums_are_not():
     parts = read(data, "midi", part="all")
     assert [(part.part, part.pitch[0], part.title) for part in parts] == [
         ("channel 1", 48, "Song"),
-        ("channel 4", 60, "Song"),
+        ("2 (channel 4)", 60, "Song"),
     ]
     with pytest.raises(ReadError, match="only drums"):
         one(midi(line(TUNE, channel=9)))

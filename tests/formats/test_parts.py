@@ -1,10 +1,15 @@
 """Choosing the line, above all where two voices share a staff."""
 
+import csv
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.errors import ReadError
+import breathmark
+from breathmark.errors import ReadError, printable
+from midi_files import midi, name, notes_at
 from scores import marked, measure, mei, musicxml, names, read, read_all, rhythm
 
 WOMEN = {
@@ -121,3 +126,66 @@ def test_each_voice_gets_its_own_marks_back(data, soprano, alto, later):
     assert phrases(marked(both, later, part="1.2")) == [soprano, later]
     assert phrases(marked(data, soprano)) == [soprano, None]
     assert phrases(marked(data, alto, part="1.2")) == [None, alto]
+
+
+AWKWARD = [
+    "Violin",
+    "violin",
+    "Violin 2",
+    "1",
+    "2",
+    "1.2",
+    "all",
+    "singers",
+    "Melody",
+    "1,2",
+    "Part 1",
+    "A,\nB",
+    "Bass",
+]
+
+
+@given(st.lists(st.sampled_from(AWKWARD), min_size=1, max_size=3))
+def test_every_shown_name_chooses_its_line(labels):
+    data = musicxml(*[WOMEN["voices"], MEN, "C4 D4 | E4 F4 | G4:2"][: len(labels)], names=labels)
+    lines = read_all(data, part="all")
+    assert [read_all(data, part=printable(line.part)) for line in lines] == [[line] for line in lines]
+    assert read_all(data, part=",".join(line.part for line in lines[-2:])) == lines[-2:]
+
+
+def test_a_name_gets_its_number_only_where_it_needs_one():
+    data = musicxml("C5", "D5", "E5", "F5", "G5", names=["Violin", "Violin", "Violin 2", "1", "Part 1"])
+    shown = ["Violin", "2 (Violin)", "Violin 2", "4 (1)", "5 (Part 1)"]
+    assert [line.part for line in read_all(data, part="all")] == shown
+    with pytest.raises(ReadError, match=re.escape("are: 1 Violin; 2 (Violin); 3 Violin 2; 4 (1); 5 (Part 1))")):
+        read(data, part="9")
+
+
+TUNE = [(beat, 1, (72, 74, 76, 77, 79, 77, 76, 74)[beat % 8]) for beat in range(32)]
+BASS = [(beat, 4, 36 + beat % 8) for beat in range(0, 32, 4)]
+
+
+@pytest.mark.parametrize(
+    ("tracks", "shown"),
+    [
+        ([[], notes_at(BASS), [], notes_at(TUNE)], "2 (track 4)"),
+        ([notes_at(BASS) + name("Piano"), notes_at(TUNE) + name("Piano")], "2 (Piano)"),
+        ([[], notes_at(TUNE + BASS)], "melody of 1 (track 2)"),
+        ([[], notes_at(TUNE + BASS) + name("Melody")], "melody of 1 (Melody)"),
+    ],
+)
+def test_every_command_shows_a_midi_part_by_what_chooses_it(cli, tmp_path, tracks, shown):
+    (song := tmp_path / "song.mid").write_bytes(midi(*tracks))
+    [melody], [again] = breathmark.notes(song), breathmark.notes(song, part=shown)
+    assert (again.part, again.part_number, again.pitch) == (shown, melody.part_number, melody.pitch)
+    for command in ["notes"], ["segment"], ["form"], ["search", song], ["annotate", "-o", tmp_path / "out"]:
+        assert f"part {shown}" in cli(*command, song).out
+    for command in "notes", "segment", "form":
+        assert cli(command, song, "--json").records[0]["part"] == shown
+        assert {row["part"] for row in csv.DictReader(cli(command, song, "--csv").out.splitlines())} == {shown}
+    cli("report", song, "-o", tmp_path / "page.html")
+    assert shown in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_tracks_own_name_still_chooses_it():
+    assert read(midi([], notes_at(BASS), [], notes_at(TUNE)), "song.mid", part="track 4").part_number == "2"

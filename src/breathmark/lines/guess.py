@@ -12,13 +12,13 @@ from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
 from breathmark.music.voices import copied, joined_lyrics
 
-# With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if they all are the tune's.
+# With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if all are the tune's.
 _BENEATH = 0.15
 _SPAN, _BASS = 16, 57  # a whole texture spans so many semitones, and reaches below this pitch
 _SHORTEST_REST = QUARTER // 8
 
 
-def hides_tune(part: Part, alone: bool) -> bool:
+def _hides_tune(part: Part, alone: bool) -> bool:
     """Whether its top line may not be its tune. In a band, chords alone do not show that, but a whole texture does."""
     counts = [len(voice.notes) for voice in part.voices]
     chordal = sum(counts[1:]) >= _BENEATH * sum(counts)
@@ -92,8 +92,8 @@ def played_melody(score: Score, lines: Sequence[Line], named: Line | None = None
 
         index, confidence, reason = guess_part(parts, marked)
         line = _rated(lines[index], confidence, reason)
-    if index in marked or not hides_tune(parts[index], len(lines) == 1):
+    if index in marked or not _hides_tune(parts[index], len(lines) == 1):
         return line
     notes, confidence = _tune(parts[index].voices, played=True)
-    tune = Line(MELODY, f"{MELODY} of {line.name}", notes, line.timeline)
+    tune = Line(MELODY, MELODY, notes, line.timeline, within=line.number)
     return _rated(tune, confidence * (line.confidence or 1), "found note by note")

@@ -17,6 +17,7 @@ class Line(NamedTuple):
     wordless: bool = False  # as in `Voice`
     confidence: float | None = None  # where it was guessed to be the melody
     reason: str | None = None
+    within: str | None = None  # the number of the one part in which a tune was found
 
     @property
     def staff(self) -> str:

@@ -1,16 +1,20 @@
 """Choosing the line: which part and voice of a piece is the melody."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from breathmark import limits
-from breathmark.errors import ReadError
+from breathmark.errors import ReadError, printable
 from breathmark.lines.guess import notated_tune, played_melody
 from breathmark.lines.line import MELODY, Line
 from breathmark.lines.staves import voices_of
 from breathmark.lines.voice_names import CHOIR, choir_voices
 from breathmark.music.score import Score, Syllable, Time
 from breathmark.music.voices import bar_finder, joined_lyrics
+
+_TUNE_OF = f"{MELODY} of "
+_NUMBERING = re.compile(r"(?:(?:track|channel|part)\W*[0-9]+\W*)+", re.IGNORECASE)  # a name that only counts
 
 
 def _lines_of(score: Score, part_number: int) -> list[Line]:
@@ -71,8 +75,16 @@ def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
     return lines if len(lines) == len(CHOIR) and not shared and any(line.sung for line in lines) else []
 
 
+def _typed(name: str) -> str:
+    return printable(name).strip().casefold()
+
+
+def _numbered(line: Line) -> str:
+    return f"{line.number} ({line.name})"
+
+
 def _matching(lines: list[Line], wanted: str) -> list[Line]:
-    name = wanted.strip().casefold()
+    name = _typed(wanted)
     if name == "all":
         return lines
     if name == "singers" and (singers := _singers(lines)):
@@ -80,10 +92,11 @@ def _matching(lines: list[Line], wanted: str) -> list[Line]:
     singer = choir_voices(name)
     return (
         [line for line in lines if line.number == name.removesuffix(".1")]
-        or [line for line in lines if line.name.casefold() == name]
+        or [line for line in lines if _typed(line.name) == name]
+        or [line for line in lines if name.removeprefix("part ") in (line.number, _typed(_numbered(line)))]
         or [line for line in lines if singer and choir_voices(line.name) == singer]
         # A number that matches no part must not match the 2 of "Violin 2".
-        or [line for line in lines if name.strip("0123456789., ") and name in line.name.casefold()]
+        or [line for line in lines if name.strip("0123456789., ") and name in _typed(line.name)]
         or [line for line, voice in zip(_unnamed_choir(lines), CHOIR) if (voice,) == singer]
     )[:1]
 
@@ -96,17 +109,36 @@ def _singers(lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.staff in staves or (in_choir and line.number in choir)]
 
 
+def _called(score: Score, lines: list[Line], name: str) -> list[Line]:
+    if _typed(name) == MELODY:
+        return [_tune(score, lines, next((line for line in lines if _typed(line.name) == MELODY), None))]
+    if (found := _matching(lines, name)) or not _typed(name).startswith(_TUNE_OF):
+        return found
+    return [_tune(score, lines, line) for line in _matching(lines, _typed(name).removeprefix(_TUNE_OF))[:1]]
+
+
+def _shown_name(score: Score, lines: list[Line], line: Line) -> str:
+    """A name that chooses the line. Its number leads where its own name chooses, or suggests, another."""
+    if line.within:
+        return _TUNE_OF + _shown_name(score, lines, *_matching(lines, line.within))
+    if line.name == line.number:
+        return line.name
+    misleads = _NUMBERING.fullmatch(line.name) and set(re.findall("[0-9]+", line.name)) != {line.number}
+    chooses = [other.number for other in _called(score, lines, line.name)] == [line.number]
+    return line.name if chooses and not misleads else _numbered(line)
+
+
 def _named(score: Score, lines: list[Line], wanted: str) -> list[Line]:
     """The lines of a list such as ``1,3``, each once. A name may hold commas, so the longest that fits is taken."""
     chosen: dict[str, Line] = {}
     words = wanted.split(",")
     while words:
         for count in range(len(words), 0, -1):
-            name = ",".join(words[:count])
-            if found := [_tune(score, lines)] if name.strip().casefold() == MELODY else _matching(lines, name):
+            if found := _called(score, lines, ",".join(words[:count])):
                 break
         else:
-            known = "; ".join(" ".join(dict.fromkeys([line.number, line.name])) for line in lines)
+            shown = ((line, _shown_name(score, lines, line)) for line in lines)
+            known = "; ".join(f"{line.number} " * (name == line.name != line.number) + name for line, name in shown)
             cause = "no part has words" if words[0] == "singers" else f"there is no part {words[0].strip()!r}"
             raise ReadError(f"{cause} (the parts are: {known})")
         chosen |= {line.number: line for line in found}
@@ -124,9 +156,8 @@ def _melody_line(lines: list[Line]) -> Line:
     )
 
 
-def _tune(score: Score, lines: list[Line]) -> Line:
-    """The melody wherever it lies. A part with that name is taken at its word."""
-    named = next((line for line in lines if line.name.casefold() == MELODY), None)
+def _tune(score: Score, lines: list[Line], named: Line | None) -> Line:
+    """The melody wherever it lies. A part that is ``named`` as the melody is taken at its word."""
     if score.parts[0].sound:
         return played_melody(score, lines, named, heed_marks=False)
     named = named or next((line for line in lines if MELODY in line.name.casefold().split()), None)
@@ -145,9 +176,8 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
         chosen = _named(score, lines, wanted)
     elif score.parts[0].sound:
         chosen = [played_melody(score, lines)]
-    elif len(lines) == 1:
-        return lines
     else:
-        chosen = [_melody_line(lines)]
-    verses = score.verses
-    return [_with_borrowed_words(line, lines, verses) for line in chosen] if verses else chosen
+        chosen = lines if len(lines) == 1 else [_melody_line(lines)]
+    if (len(lines) > 1 or chosen[0].number == MELODY) and (verses := score.verses):
+        chosen = [_with_borrowed_words(line, lines, verses) for line in chosen]
+    return [line._replace(name=_shown_name(score, lines, line)) for line in chosen]

@@ -86,9 +86,9 @@ class PieceMotifs:
         }
 
     def _voice_names(self) -> list[str]:
-        """The parts' own names where they tell the voices apart, else numbers from the top."""
+        """What ``--part`` takes. Melodies that came without a score may have no names, and are counted instead."""
         names = [self.voices[self.numbers.index(number)].part or "" for number in range(self.numbers[-1] + 1)]
-        named = len(set(names)) == len(names) and all(name[:1].isalpha() for name in names)
+        named = len(set(names)) == len(names) and all(names)
         return [printable(name) if named else str(number) for number, name in enumerate(names, 1)]
 
     def __repr__(self) -> str:
