@@ -5,6 +5,7 @@ import random
 import re
 from collections import Counter
 from fractions import Fraction
+from itertools import groupby
 
 import pytest
 
@@ -13,10 +14,12 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.playing import play_out
 from breathmark.music.score import SLUR_END, SLUR_START, TRILL, ticks
 from marking import music
 from musescore_files import BREATH, mscx, mscz, save_in_musescore, spanner
 from scores import items_of, names, read, read_all, rhythm
+from support import CASES
 
 NAME = "song.mscx"
 TRIPLET = "<Tuplet{}><normalNotes>2</normalNotes><actualNotes>3</actualNotes><baseNote>{}</baseNote>{}</Tuplet>"
@@ -178,6 +181,18 @@ def test_a_courtesy_time_signature_does_not_lengthen_its_bar():
     assert (melody.onset, melody.meter) == ((0, 2, 5), ("2/4", "3/4", "3/4"))
 
 
+def test_from_4_5_only_a_flag_makes_a_signature_a_courtesy():
+    warnings = "{<KeySig><concertKey>3</concertKey><isCourtesy>1</isCourtesy></KeySig>} "
+    warnings += "{<TimeSig><sigN>3</sigN><sigD>4</sigD><isCourtesy>1</isCourtesy></TimeSig>}"
+    melody = read(mscx(f"C4:half {warnings} | {warnings} D4:half | E4", version=4.5), NAME)
+    assert (melody.onset, set(melody.meter), melody.keys) == ((0, 2, 4), {"2/4"}, read(mscx("C4"), NAME).keys)
+
+
+def test_a_first_ending_that_is_drawn_short_lasts_to_its_repeat_sign():
+    (melody,) = breathmark.notes(CASES / "mscx_short_first_ending.mscx")
+    assert [bar for bar, _ in groupby(play_out(melody).melody.bar)] == list("123145")
+
+
 def test_a_staff_with_its_own_time_signature_keeps_step_with_the_others():
     stretched = b"<sigN>6</sigN><sigD>8</sigD><stretchN>3</stretchN><stretchD>2</stretchD>"
     data = mscx("C5:quarter. D5:quarter E5:eighth | F5:half.", "C3 D3 | E3:half")
@@ -194,7 +209,7 @@ def test_repeats_endings_and_jumps():
         "<Marker><label>codab</label></Marker>:: F4:half",
     ]
     assert signs(read(mscx("|".join(bars), "C3:half | C3:half | C3:half | C3:half"), NAME, part="2")) == [
-        *((0, "segno"), (0, "repeat_start"), (2, "ending", 1, 2), (4, "ending_end"), (4, "repeat_end")),
+        *((0, "segno"), (0, "repeat_start"), (2, "ending", 1, 2), (4, "ending_end"), (4, "repeat_end", 1, 2, 3)),
         *((4, "to_coda"), (6, "dal_segno"), (6, "double_bar"), (6, "coda")),
     ]
 

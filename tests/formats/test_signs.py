@@ -4,11 +4,14 @@ from fractions import Fraction
 
 import pytest
 
+from breathmark import from_record, to_record
 from breathmark.formats import format_of, read_scores
 from breathmark.formats.jumps import jump_named
 from breathmark.formats.objects import scores_from
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.music.playing import play_out
 from breathmark.music.score import QUARTER, SLUR_END, SLUR_START, TRILL
+from musescore_files import mscx
 from scores import measure, mei, musicxml, read
 
 JUMPS = ("segno", "coda", "to_coda", "fine", "da_capo", "dal_segno")
@@ -110,6 +113,18 @@ CODA = {
         f"C4 D4|{direction('<segno/>')}E4:2 {direction('<coda/>')}|F4 G4 {direction('<words>D.S. al 𝄌</words>')}|"
         f"{direction('<coda/>')}A4:2"
     ),
+    "symbols.musicxml": musicxml(
+        f"C4 D4|{direction('<symbol>segno</symbol>')}E4:2 {direction('<words>To </words><symbol>coda</symbol>')}|"
+        f"F4 G4 {direction('<words>dal </words><symbol>segno</symbol>')}|{direction('<symbol>codaSquare</symbol>')}A4:2"
+    ),
+    "symbols.mscx": mscx(
+        "C4 D4|{} E4:half {}|F4 G4 {}|{} A4:half".format(
+            *(
+                f"{{<StaffText><text>{text}</text></StaffText>}}"
+                for text in ("<sym>segnoSerpent1</sym>", "To <sym>coda</sym>", "<sym>dalSegno</sym>", "<sym>coda</sym>")
+            )
+        )
+    ),
 }
 
 
@@ -163,3 +178,75 @@ def test_letters_in_a_real_text_stay(name, data):
 def test_a_dash_typed_before_a_syllable_joins_it_to_its_word():
     melody = read(musicxml("C4:1:des D4:1:–tine|E4:1:–Oh F4:1:no"))
     assert (melody.syllables, melody.word_end) == (("des", "tine", "–Oh", "no"), (False, True, True, True))
+
+
+THRICE = {
+    "a.abc": abc("|:: C D ::| E2 |]"),
+    "a.musicxml": musicxml('C4 D4 <barline><repeat direction="backward" times="3"/></barline>  |E4:2'),
+    "a.mscx": mscx("<endRepeat>3</endRepeat>:: C4 D4 | E4:half"),
+}
+
+
+@pytest.mark.parametrize("name", THRICE)
+def test_a_play_count_is_followed_and_survives_json(name):
+    melody = from_record(to_record(read(THRICE[name], name)))
+    assert play_out(melody).melody.pitch == (60, 62) * 3 + (64,)
+
+
+def test_music21_keeps_a_play_count():
+    music21 = pytest.importorskip("music21")
+    [score] = scores_from(music21.converter.parseData(THRICE["a.musicxml"].decode()))
+    assert (2 * QUARTER, "repeat_end", (1, 2, 3)) in score.timeline.signs
+
+
+def tied(style):
+    sung = "<lyric><text>{}</text></lyric></note>".format
+    first = note("G", f'<tied type="start" line-type="{style}"/>').replace("</note>", sung("the"))
+    second = note("G", '<tied type="stop"/>').replace("</note>", sung("old"))
+    words = "[<Lyrics><text>{}</text></Lyrics>]".format
+    line = f"<Tie><lineType>{int(style == 'dashed') * 2}</lineType></Tie>".encode()
+    return {
+        "a.musicxml": musicxml(first + second),
+        "a.mscx": mscx(f"G4~{words('the')} G4{words('old')}").replace(b"<Tie></Tie>", line),
+        "a.mei": mei(
+            measure(
+                '{g4/4 xml:id="a" syl="the"}{g4/4 xml:id="b" syl="old"}',
+                after=f'<tie startid="#a" endid="#b" lform="{style}"/>',
+            )
+        ),
+    }
+
+
+@pytest.mark.parametrize("name", tied("solid"))
+def test_only_a_dotted_tie_gives_way_to_a_syllable(name):
+    assert read(tied("dashed")[name], name).syllables == ("the", "old")
+    assert read(tied("solid")[name], name).duration == (2,)
+
+
+@pytest.mark.parametrize("line", ["Page 2 of 3", "p. 14", "- 14 -", "No.3", "14"])
+def test_a_page_number_is_no_music(line):
+    assert read(abc(f"C D |\n{line}\nE F |]"), "a.abc").pitch == (60, 62, 64, 65)
+
+
+def test_humdrum_accents():
+    words = ["e/te/", "a\\", "gar-", "c5on", "Sen7or", "and/or", "A20"]
+    melody = read("\n".join(["**kern\t**text", *(f"4c\t{word}" for word in words), "*-\t*-"]).encode(), "a.krn")
+    assert melody.syllables == ("été", "à", "gar", "çon", "Señor", "and/or", "A20")
+
+
+def test_a_note_that_slips_into_a_column_of_words_is_refused():
+    [error] = read_scores(
+        Source("a.krn", "kern", b"**kern\t**text\t**kern\t**text\n4c\t4e\t.\n*-\t*-\t*-\t*-\n"), ReadOptions()
+    )
+    assert "3 fields where 4 are expected" in str(error)
+
+
+def bar_repeat(kind, bars=""):
+    sign = f'<measure-repeat type="{kind}">{bars}</measure-repeat>'
+    return f"<attributes><measure-style>{sign}</measure-style></attributes>  "
+
+
+def test_empty_bars_under_a_measure_repeat_stand_for_those_before():
+    data = musicxml(f"C4 D4|E4:2|{bar_repeat('start', 2)}r:2||{bar_repeat('stop')}r:2|G4:2")
+    melody = read(data)
+    assert (melody.pitch, melody.onset) == ((60, 62, 64, 60, 62, 64, 67), (0, 1, 2, 4, 5, 6, 10))

@@ -44,6 +44,11 @@ def played(text):
         ("A fine B da_capo C da_capo", "ABACA"),
         ("A B dal_segno", "ABAB"),
         ("A fine B", "AB"),
+        ("A 12 B :| C", "ABABAC"),
+        ("A 1 B ending_end C :| 2 D ending_end E", "ABCADE"),
+        ("A 1 B || C :| 2 D", "ABCAD"),
+        ("AB 1 C :| 2 DEFG :|", "ABCABDEFGEFG"),
+        ("ABCD 1 E :| 2 FG :|", "ABCDEABCDFG"),
     ],
 )
 def test_the_order_of_playing(written, heard):
@@ -90,7 +95,7 @@ def test_a_second_ending_is_the_phrase_before_it_again():
     (melody,) = abc("C D E2 | F G A B |1 c3 G :|2 e4 || d4 |]")
     first, leading, ending, last = whole_phrases(melody, [2, 7, 9, 10])
     assert (first.number, leading.number, ending.number, last.number) == (1, 2, 2, 3)
-    assert (ending.first, ending.completes, ending.ending, ending.notes) == (8, 1, 2, [3, 4, 5, 6, 9])
+    assert (ending.first, ending.completes, ending.ending, ending.notes) == (9, 1, 2, [3, 4, 5, 6, 9])
     alone = ending.cut_from(melody)
     assert (alone.note_names[-2:], alone.onset, alone.phrase_ends) == (("B4", "E5"), (0, 1, 2, 3, 4), (4,))
 

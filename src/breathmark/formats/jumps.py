@@ -13,6 +13,7 @@ from breathmark.music.score import Time, Timeline
 # Unicode's glyphs, then SMuFL's.
 _GLYPHS = {"𝄋": "segno", "𝄌": "coda", "𝄊": "da capo", "𝄉": "dal segno"}
 _GLYPHS |= {"\ue047": "segno", "\ue048": "coda", "\ue046": "da capo", "\ue045": "dal segno"}
+_GLYPHS |= {"\ue049": "coda", "\ue04a": "segno", "\ue04b": "segno"}
 _SPELLED_OUT = str.maketrans({glyph: f" {word} " for glyph, word in _GLYPHS.items()})
 _WORDS: dict[SignKind, re.Pattern[str]] = {
     "da_capo": re.compile(r"\bda ?capo|\bdc\b|\bd ?c ?al"),
@@ -24,6 +25,7 @@ _WORDS: dict[SignKind, re.Pattern[str]] = {
 }
 _DENIED = re.compile(r"\b(?:senza|sans|without|ohne|no) (?:da ?capo|d[cs]\b)")
 _INITIALS = re.compile(r"\bd\.\s*(?=[cs](?:\b|al))")
+_SYMBOL = re.compile(r"(segno|coda|daCapo|dalSegno)(?:Serpent[12]|Square|Japanese)?")
 _LONGEST = 80
 
 
@@ -33,6 +35,12 @@ class Jump(NamedTuple):
     time: Time
     kind: SignKind
     trailing: bool  # it follows the music that ends at this time, and does not stand over what starts there
+
+
+def symbol_words(name: str | None) -> str:
+    """The words for the SMuFL symbol of this name, if it belongs to a jump."""
+    match = _SYMBOL.fullmatch((name or "").strip())
+    return match[1] if match else ""
 
 
 @lru_cache(maxsize=4096)

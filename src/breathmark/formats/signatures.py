@@ -9,6 +9,7 @@ from typing import NamedTuple
 from breathmark.music.melody import Key
 from breathmark.music.meter import is_meter
 from breathmark.music.pitch import MODE_FIFTHS, key_tonic, spell, transpose
+from breathmark.music.playing import MOST_PASSES
 
 _MODES = {mode: mode for mode in MODE_FIFTHS} | {"ionian": "major", "aeolian": "minor"}
 _MOST_FIFTHS = 14
@@ -51,6 +52,11 @@ def joined_meter(signatures: Iterable[tuple[str, str]]) -> str | None:
     common = lcm(*(term[-1] for term in terms))
     meter = "+".join(str(count * common // term[-1]) for term in terms for count in term[:-1]) + f"/{common}"
     return meter if is_meter(meter) else None
+
+
+def passes_for(count: int | None) -> tuple[int, ...]:
+    """The times through that a repeat sign's play count asks for; none for the usual two."""
+    return () if count in (None, 2) else tuple(range(1, min(count or 0, MOST_PASSES) + 1))
 
 
 def passes_of(label: str) -> tuple[int, ...]:

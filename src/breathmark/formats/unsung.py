@@ -1,16 +1,17 @@
-"""What people type as lyrics and nobody sings: dynamics, figures, the numbers of verses, and dashes."""
+"""What people type as lyrics and nobody sings: dynamics, figures, the numbers of verses, elisions and dashes."""
 
 import re
 from collections import Counter
 from functools import lru_cache
 
-from breathmark.music.score import Lyrics, Note, Score, Syllable
+from breathmark.music.score import DOTTED_TIE, TIE, Lyrics, Note, Score, Syllable
 
 _LOUDNESS = r"p{2,6}|f{2,6}|m[pf]|[sr]f{1,3}z?p{0,2}|f{1,3}(?:z|p{1,2})|[\ue520-\ue54f\U0001d18c-\U0001d193]++"
 _EXPRESSION = r"[pfrz]|(?:de)?cres(?:c(?:endo)?)?|dim(?:in(?:uendo)?)?|dolce|rinf|rit|rall|ten|più|poco|sub"
 _DYNAMIC = re.compile(rf"[ ()\[\]]*+(?:{_LOUDNESS})[ ()\[\]<>]*")
 # These are words too, or parts of words, so only their company can tell.
 _DOUBTFUL = re.compile(rf"(?:[ ()\[\]<>.0-9#♯♭♮]|(?:{_LOUDNESS}|{_EXPRESSION})(?![a-z]))++")
+_ELISION = re.compile(r" ?[‿\u035c\ue550-\ue552] ?")  # Unicode's, then SMuFL's
 _VERSE_NUMBER = re.compile(r"(?:[0-9]{1,2}[.):][-–,&+\s]*)++(?![0-9])")
 
 
@@ -23,6 +24,9 @@ def _is_doubtful(text: str) -> bool:
 def _sung(syllable: Syllable | None) -> Syllable | None:
     if syllable is None or (syllable.word_end and _DYNAMIC.fullmatch(syllable.text)):
         return None
+    if _ELISION.search(syllable.text):
+        text = _ELISION.sub(" ", syllable.text).strip()
+        return _sung(syllable._replace(text=text)) if text else None
     if number := _VERSE_NUMBER.match(syllable.text):
         return syllable._replace(text=text) if (text := syllable.text[number.end() :]) else None
     return syllable
@@ -62,11 +66,24 @@ def _join_at_dashes(notes: list[Note]) -> None:
             before[verse] = note, syllable
 
 
+def _untie_sung(score: Score, sung: list[Note]) -> None:
+    """A dotted tie holds in some verses only. Where any sings its second note, that is a note of its own in all."""
+    dotted = [note for voice in score.voices if not voice.wordless for note in voice.notes if note.marks & DOTTED_TIE]
+    onsets = {note.onset for note in sung if note.lyrics} if dotted else ()
+    for note in dotted:
+        if note.onset + note.duration in onsets:
+            note.marks &= ~TIE
+
+
 def drop_unsung(score: Score) -> None:
-    """Leave only words in the lyrics."""
+    """Leave only words in the lyrics, and a note for each syllable."""
+    sung: list[Note] = []
     for part in score.parts:
         if notes := [note for voice in part.voices if not voice.wordless for note in voice.notes if note.lyrics]:
+            sung += notes
             wordless = frozenset(_wordless_verses(notes))
             for note in notes:
                 note.lyrics = _words_of(note.lyrics, wordless)
             _join_at_dashes(notes)
+    if sung:
+        _untie_sung(score, sung)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -13,7 +13,7 @@ from breathmark.music.score import Time
 
 When = TypeVar("When", int, Time)
 
-_MOST_PASSES = 16
+MOST_PASSES = 16
 _MOST_JUMPS = 16
 DIVIDING = ("repeat_start", "repeat_end", "double_bar")
 
@@ -24,12 +24,17 @@ class Section(Generic[When]):
 
     stretches: list[tuple[When, When, tuple[int, ...]]] = field(default_factory=list)
     repeated: bool = False
+    counted: tuple[int, ...] = ()  # the passes of its repeat sign, if that has a play count
 
     def passes(self) -> list[list[tuple[When, When]]]:
-        numbers = {number for _, _, passes in self.stretches for number in passes}
-        if self.repeated:
-            numbers |= {1, 2}
-        kept = sorted(numbers)[:_MOST_PASSES] or [1]
+        endings = {passes for _, _, passes in self.stretches if passes}
+        numbers = set(chain.from_iterable(endings))
+        if self.repeated and not endings:
+            numbers.update(self.counted or (1, 2))
+        elif self.repeated:
+            # After a lone ending, the music is played once more without it. Several overrule a play count.
+            numbers |= {max(numbers) + 1, *self.counted} if len(endings) == 1 and 1 in numbers else {1, 2}
+        kept = sorted(numbers)[:MOST_PASSES] or [1]
         # An ending beyond the limit is played on the last pass, so that no written note is lost.
         passes = [
             [(a, b) for a, b, on in self.stretches if not on or number in on or number == kept[-1] < min(on)]
@@ -45,6 +50,42 @@ class Pass(NamedTuple, Generic[When]):
     stretches: list[tuple[When, When]]
 
 
+def _inside_endings(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]]) -> set[When]:
+    """The times of signs that close no ending: one that leads back lasts to its repeat sign, however it is drawn."""
+    endings = {time for time, kind, _ in signs if kind == "ending"}
+    inside: set[When] = set()
+    since: list[When] = []
+    opened: tuple[int, ...] = ()
+    for time, kind, numbers in signs:
+        if kind == "repeat_end" and opened and (1 in opened or time in endings):
+            inside.update(earlier for earlier in since if earlier < time)
+        if kind in ("ending", "repeat_start", "repeat_end"):
+            opened, since = numbers if kind == "ending" else (), []
+        else:
+            since.append(time)
+    return inside
+
+
+def _parted(section: Section[When], repeats: Mapping[When, tuple[int, ...]]) -> list[Section[When]]:
+    """A last ending that nothing closes runs on through the next strain. It is taken to last as long as the one before.
+
+    It is known by outlasting that one by more than half of the music that they share.
+    """
+    shared = sum(stop - start for start, stop, passes in section.stretches if not passes)
+    last = section.stretches[-1][2]
+    own = [stretch for stretch in section.stretches if stretch[2] == last]
+    earlier = [stretch for stretch in section.stretches if stretch[2] and stretch[2] != last]
+    if not (last and earlier and shared) or section.stretches[-len(own) :] != own:
+        return [section]
+    close: Any = own[0][0] + sum(stop - start for start, stop, passes in earlier if passes == earlier[-1][2])
+    if 2 * (own[-1][1] - close) <= shared:
+        return [section]
+    kept = [(start, min(stop, close), passes) for start, stop, passes in section.stretches if start < close]
+    strain: Section[When] = Section(repeated=own[-1][1] in repeats, counted=repeats.get(own[-1][1], ()))
+    strain.stretches = [(max(start, close), stop, ()) for start, stop, _ in own if stop > close]
+    return [replace(section, stretches=kept), strain]
+
+
 def _sections(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]], end: When) -> list[Section[When]]:
     sections: list[Section[When]] = [Section()]
     passes: tuple[int, ...] = ()
@@ -52,7 +93,7 @@ def _sections(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]], end: When
     endings = {time for time, kind, _ in signs if kind == "ending"}
     repeats = [sign for sign in signs if sign[1] in ("repeat_start", "repeat_end")]
     enclosed = {a[0] for a, b in pairwise(repeats) if (a[1], b[1]) == ("repeat_start", "repeat_end")}
-    inside = False
+    inside, unclosed = False, _inside_endings(signs)
     for time, kind, numbers in signs:
         if min(time, end) > done:
             sections[-1].stretches.append((done, min(time, end), passes))
@@ -60,17 +101,19 @@ def _sections(signs: Sequence[tuple[When, SignKind, tuple[int, ...]]], end: When
         if kind == "ending":
             passes = numbers
         elif kind == "repeat_end" and time > 0:
-            sections[-1 if sections[-1].stretches or len(sections) == 1 else -2].repeated = True
+            closed = sections[-1 if sections[-1].stretches or len(sections) == 1 else -2]
+            closed.repeated, closed.counted = True, numbers or closed.counted
         if kind in ("repeat_start", "repeat_end"):
             inside = kind == "repeat_start" and time in enclosed
         # A double bar between an opening repeat sign and its closing one does not start a section.
-        if kind in (*DIVIDING, "ending_end") and not (kind == "double_bar" and inside):
+        if kind in (*DIVIDING, "ending_end") and not (kind == "double_bar" and inside) and time not in unclosed:
             passes = ()
             if sections[-1].stretches and (kind == "repeat_start" or time not in endings):
                 sections.append(Section())
     if done < end:
         sections[-1].stretches.append((done, end, passes))
-    return [section for section in sections if section.stretches]
+    counts = {time: numbers for time, kind, numbers in repeats if kind == "repeat_end"}
+    return [part for section in sections if section.stretches for part in _parted(section, counts)]
 
 
 def _return(

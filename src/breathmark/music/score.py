@@ -23,6 +23,7 @@ SLUR_END = 32
 TRILL = 64
 LINE_END = 128  # a line of karaoke words ends with this note's syllable
 HIDDEN = 256  # not printed
+DOTTED_TIE = 512  # its tie is dotted or dashed, as for some verses only
 
 
 def ticks(quarters: int | Fraction, divisor: int = 1) -> Time:

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 from operator import attrgetter, itemgetter
 
-from breathmark.music.score import HIDDEN, TIE, Lyrics, Note, Time, Timeline, Voice
+from breathmark.music.score import BREATH, HIDDEN, TIE, Lyrics, Note, Time, Timeline, Voice
 
 _LONGEST_ORNAMENT = 256
 _VOICES_WITH_PLAYBACK = 8
@@ -20,6 +21,22 @@ def joined_lyrics(first: Lyrics, second: Lyrics) -> Lyrics:
 
 def copied(note: Note) -> Note:
     return Note(*_FIELDS(note))
+
+
+def repeat_bar(voice: Voice, start: Time, end: Time, shift: Time) -> list[Note]:
+    """Fill a voice's last bar with the notes that lie ``shift`` before it, and give these copies."""
+    while voice.rests and voice.rests[-1][0] >= start:
+        voice.rests.pop()
+    first = len(voice.notes)
+    while first and voice.notes[first - 1].onset >= start - shift:
+        first -= 1
+    copies = [
+        replace(note, onset=note.onset + shift, marks=note.marks & ~BREATH, lyrics=())
+        for note in voice.notes[first:]
+        if note.onset + shift < end
+    ]
+    voice.notes += copies
+    return copies
 
 
 def top_line(notes: Iterable[Note]) -> list[Note]:

@@ -8,6 +8,7 @@ from breathmark.errors import ReadError
 from breathmark.formats.abc.tokens import (
     DECORATIONS,
     JUMP_LETTERS,
+    TIES,
     TOKEN,
     WrittenNote,
     parse_length,
@@ -18,7 +19,7 @@ from breathmark.formats.abc.voice import VoiceReader
 from breathmark.formats.jumps import Jump, jump_named
 from breathmark.formats.signatures import passes_of
 from breathmark.music.melody import Place, SignKind
-from breathmark.music.score import BREATH, TIE
+from breathmark.music.score import BREATH
 
 
 class Span(NamedTuple):
@@ -121,7 +122,7 @@ class MusicReader:
 
     def _rhythm(self, voice: VoiceReader, kind: str, token: str) -> None:
         if kind == "tie":
-            voice.tie()
+            voice.tie(TIES[token])
         elif kind == "broken":
             voice.break_rhythm(token)
         elif kind == "tuplet":
@@ -175,7 +176,7 @@ class MusicReader:
                     self.breaths[place] = breaths
                 marks, breaths = 0, []
             elif match.lastgroup == "tie" and heads:
-                heads[-1] = (*heads[-1][:2], heads[-1][2] | TIE)
+                heads[-1] = (*heads[-1][:2], heads[-1][2] | TIES[match["tie"]])
             elif match.lastgroup == "decoration":
                 marks |= self._decoration(match, line, breaths)
             elif match.lastgroup == "rest":

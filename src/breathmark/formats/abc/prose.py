@@ -9,9 +9,11 @@ _NOT_NOTES = re.compile(rf'"[^"]*"|{DECORATION}|\+[^+|\s]*\+|\[[A-Za-z]:[^\[\]]*
 _WORD_LETTERS = re.compile(r"[h-tw]|[^\W\da-zA-Z_]")
 _NOTE_LETTERS = re.compile(r"[A-Ga-gxz]")
 _INLINE_FIELD = re.compile(r"\s*\[[A-Z]:")
-# With no barline on the line, less is needed: a short word, a word in capitals, or a count of times.
+# With no barline on the line, less is needed: a short word, a word in capitals, a count of times, or a number
+# that stands apart from any note, as in "Page 14".
 _DIRECTION = re.compile(
     rf"""{LOOSE_WORDS}|(?<![A-Za-z])(?:[A-Za-z](?=[a-z]?[h-tw])[a-z]{{2}}|(?=[A-Z]*[IKNQUVWY])[A-Z]{{3,}})(?![A-Za-z0-9])
+    |^[\s-]*(?:\(?(?:[A-Za-z][a-z]*+[.,:]?\s+\#?|[A-Za-z][a-z]*+\.){{1,3}})?[0-9]++(?:\s*(?:of|/)\s*[0-9]+)?[\s.)-]*$
     |^\W*(?i:d\.?[ ]?[cs]\.|[0-9]+[ ]?x|x[ ]?[2-9]|[0-9](?:st|nd|rd|th)
       |coda|tag|fade|solo|segno|(?:\w[ ])?part(?:[ ]\w)?)\W*$""",
     re.VERBOSE,

@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
+from breathmark.formats.signatures import passes_for
 from breathmark.music.melody import SignKind
-from breathmark.music.score import BREATH, FERMATA, TRILL
+from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, TIE, TRILL
 
 _LENGTH = r"[0-9]{0,6}(?:/{1,8}[0-9]{0,6})?"
 _ACCIDENTAL = r"\^\^|__|=[_^]?|[_^](?:[0-9]{0,2}/[0-9]{0,2})?"
@@ -32,7 +33,7 @@ TOKEN = re.compile(
     |(?P<bar>\.\|(?![|:\]])|(?:\[(?=\|)|[|:\]])++)(?:[ ]*\[?(?P<passes>{_PASSES}))?
     |(?P<annotation>"(?:\\"(?=[AEIOUaeiouy][^"|]*")|[^"])*+")
     |(?P<rest>[xz]{_LENGTH})
-    |(?P<tie>-)
+    |(?P<tie>\.?-)
     |(?P<broken>>{{1,3}}|<{{1,3}})
     |\((?P<tuplet>[1-9][0-9]?(?::[0-9]{{0,2}}){{0,2}})
     |(?P<overlay>\(&|&\)|&+)
@@ -58,6 +59,7 @@ DECORATIONS = {"fermata": FERMATA, "invertedfermata": FERMATA, "H": FERMATA}
 DECORATIONS |= dict.fromkeys(("breath", "caesura", "shortphrase", "mediumphrase", "longphrase"), BREATH)
 DECORATIONS |= dict.fromkeys(("trill", "trill(", "T"), TRILL)
 FAINT_BARLINES = (".|", ":", "[|]")  # dotted or invisible
+TIES = {"-": TIE, ".-": TIE | DOTTED_TIE}
 JUMP_LETTERS = {"S": "segno", "O": "coda"}
 
 
@@ -88,16 +90,18 @@ def parse_note(token: str) -> WrittenNote:
 
 
 @lru_cache(maxsize=256)
-def barline_signs(token: str) -> tuple[SignKind, ...]:
-    signs: list[SignKind] = []
+def barline_signs(token: str) -> tuple[tuple[SignKind, tuple[int, ...]], ...]:
+    """Each with its passes. ``::|`` closes music that is played three times."""
+    signs: list[tuple[SignKind, tuple[int, ...]]] = []
     if token in FAINT_BARLINES:
         return ()
     if token[0] == ":":
-        signs.append("repeat_end")
+        rest = token.lstrip(":")
+        signs.append(("repeat_end", passes_for(len(token) - len(rest) + 1) if rest else ()))
     if token[-1] == ":":
-        signs.append("repeat_start")
+        signs.append(("repeat_start", ()))
     if not signs and len(token) > 1:
-        signs.append("double_bar")
+        signs.append(("double_bar", ()))
     return tuple(signs)
 
 

@@ -131,9 +131,9 @@ class VoiceReader:
         if printed:
             self.layer.rests.append((start, self.layer.time))
 
-    def tie(self) -> None:
+    def tie(self, marks: int) -> None:
         for head, (letter, octave, alter) in zip(self.layer.heads, self.layer.written):
-            head.marks |= TIE
+            head.marks |= marks
             self.layer.tied[letter, octave] = alter
 
     def slur(self, *, opening: bool) -> None:
@@ -196,7 +196,7 @@ class VoiceReader:
             self.bar_starts.append(now)
         if signs := barline_signs(token):
             self._end_ending()
-            self.timeline.signs += [(now, sign, ()) for sign in signs]
+            self.timeline.signs += [(now, *sign) for sign in signs]
 
     def start_ending(self, passes: tuple[int, ...]) -> None:
         self._end_ending()

@@ -11,7 +11,7 @@ from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.jumps import Jump, add_jumps, jump_named
 from breathmark.formats.kern.book import Line, split_tunes
 from breathmark.formats.kern.staff import Staff, set_context
-from breathmark.formats.kern.tokens import Extras, jump_in, parse_barline, parse_event, parse_syllable
+from breathmark.formats.kern.tokens import Extras, jump_in, looks_like_event, parse_barline, parse_event, parse_syllable
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
@@ -109,6 +109,11 @@ class Tune:
             return tokens
         if not width:
             raise ReadError("there is more data after the spines have ended")
+        # Typists leave out the last cells where there are no words. No note is lost, unless one has slipped left.
+        unpitched = [spine.staff is None for spine in self._spines]
+        slipped = any(looks_like_event(token) for token, words in zip(tokens, unpitched) if words)
+        if len(tokens) < width and all(unpitched[len(tokens) :]) and not slipped and not line.startswith("**"):
+            return tokens + ["*" if line[0] == "*" else "."] * (width - len(tokens))
         raise ReadError(f"{counted(len(tokens), 'field')} where {width} {'is' if width == 1 else 'are'} expected")
 
     @staticmethod

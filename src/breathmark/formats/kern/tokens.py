@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from breathmark.music.score import BREATH, FERMATA, HIDDEN, PHRASE_END, QUARTER,
 # Essen writes two thirds of a whole note as 1.5.
 _VALUE = re.compile(r"([0-9]+(?:\.[0-9]+)?)(?:%([0-9]+))?")
 _PITCH = re.compile(r"([a-gA-G])\1*")
+_EVENT = re.compile(r"[&{(\[]*[0-9]+\.*(?:([a-gA-G])\1*|r)(?![a-mo-z]{2})")
 _BAR_NUMBER = re.compile(r"=+([0-9]+[a-z]?)")
 _METER = re.compile(r"\*M([0-9+]{1,80})/([0-9]{1,4}(?:%[0-9]{1,4})?+(?:\.(?![0-9]))?+)(?![0-9])")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
@@ -23,6 +25,9 @@ _LAYOUT_TEXT = re.compile(r"!+LO:TX(?::[^:]*)*?:t=([^:]*)")
 _LONGEST_DIRECTION = 20
 _MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
 _MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END, "t": TRILL, "T": TRILL}
+# In words, a sign or a digit after a letter is its accent, as the Humdrum reference for **text lists them.
+_ACCENTS = dict(zip("/\\^012567", "\u0301\u0300\u0302\u030a\u0304\u0308\u0327\u030c\u0303"))
+_ACCENTED = re.compile(r"(?i)[aeiouy][/\\^]|(?:[au]0|[aeiou]1|[aeiouy]2|[cst]5|[cdenrstz]6|[ano]7)(?![0-9])")
 _SLURS = re.compile(r"[()]")
 _UNPITCHED = re.compile(r"r|(?<![TtMmWwS$O])R")  # after an ornament, R is its closing turn
 
@@ -134,6 +139,10 @@ def parse_key(token: str) -> tuple[str, str] | None:
     return tonic, _MODES.get(match[3], "major" if match[1].isupper() else "minor")
 
 
+def looks_like_event(token: str) -> bool:
+    return bool(_EVENT.match(token))
+
+
 def plain_text(text: str) -> str:
     """Humdrum writes accents as HTML entities."""
     return html.unescape(text) if ";" in text else text
@@ -143,5 +152,6 @@ def plain_text(text: str) -> str:
 def parse_syllable(token: str) -> Syllable | None:
     """``|`` and ``_`` only extend the syllable before."""
     text = plain_text(token).strip().strip("|_").strip("{}")
+    text = _ACCENTED.sub(lambda code: unicodedata.normalize("NFC", code[0][0] + _ACCENTS[code[0][1]]), text)
     syllable = text.strip("-").strip()
     return None if syllable in ("", ".", "%") else Syllable(syllable, not text.endswith("-"))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from breathmark.formats.jumps import Jump, jump_named
+from breathmark.formats.jumps import Jump, jump_named, symbol_words
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
 from breathmark.formats.mei.layers import Context, Spot
@@ -15,7 +15,7 @@ from breathmark.formats.mei.staves import Head, Layer, Staff
 from breathmark.formats.signatures import sounding_pitch
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.xmltree import Element, text_of
-from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks
+from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks
 
 _MARKS = {"fermata": FERMATA, "breath": BREATH, "caesura": BREATH, "trill": TRILL}
 _DIRECTIONS = ("repeatMark", "dir")
@@ -86,7 +86,7 @@ def _at_or_after(spot: Spot) -> Head | None:
     return spot.layer.heads[index] if index < len(spot.layer.heads) else None
 
 
-def _tie(starts: list[Spot], ends: list[Spot]) -> None:
+def _tie(starts: list[Spot], ends: list[Spot], marks: int) -> None:
     """A tie may lack either end. The notes that it can join are those with the same name at the other."""
     heads = [head for spot in starts for head in spot.heads]
     if not starts and ends and (previous := _before(ends[0])):
@@ -95,7 +95,7 @@ def _tie(starts: list[Spot], ends: list[Spot]) -> None:
     names = {(head.letter, head.octave) for spot in ends for head in spot.heads}
     for head in heads:
         if not names or (head.letter, head.octave) in names or (starts and len(heads) == 1):
-            head.note.marks |= TIE
+            head.note.marks |= marks
 
 
 def _slur(starts: list[Spot], ends: list[Spot]) -> None:
@@ -106,7 +106,7 @@ def _slur(starts: list[Spot], ends: list[Spot]) -> None:
 
 
 def _jump(score: Context, node: Node, bar: int) -> None:
-    glyphs = (symbol.get("glyph.name", "") for symbol in node.content.iter("{*}symbol"))
+    glyphs = (symbol_words(symbol.get("glyph.name")) for symbol in node.content.iter("{*}symbol"))
     kind = jump_named(" ".join([text_of(node.content), *glyphs]))
     if kind := kind or jump_named(_REPEAT_MARKS.get(node.attributes.get("func", ""), "")):
         start = score.bar_starts[bar]
@@ -177,7 +177,7 @@ def apply_controls(score: Context, controls: Sequence[tuple[Node, int]]) -> list
             continue
         starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
         if node.name == "tie":
-            _tie(starts, ends)
+            _tie(starts, ends, TIE | DOTTED_TIE * (node.attributes.get("lform") in ("dashed", "dotted")))
         elif node.name == "slur":
             _slur(starts, ends)
         elif node.name == "octave":

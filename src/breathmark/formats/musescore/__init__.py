@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from breathmark.formats.marks import Marks
-from breathmark.formats.musescore.document import open_document
+from breathmark.formats.musescore.document import open_document, styled_at_concert_pitch
 from breathmark.formats.musescore.reader import ScoreReader
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.score import Score
@@ -14,7 +14,8 @@ WRITES_LABELS = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score]:
-    yield ScoreReader(open_document(source, options).root).read()
+    document = open_document(source, options)
+    yield ScoreReader(document.root, concert=styled_at_concert_pitch(document)).read()
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:

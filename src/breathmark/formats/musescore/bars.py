@@ -1,11 +1,13 @@
 """The bars of a MuseScore file, which all staves share: their lengths and numbers, repeat signs and jumps."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise, takewhile
 
 from breathmark import limits
 from breathmark.formats.jumps import Jump
 from breathmark.formats.musescore import values
+from breathmark.formats.musescore.repeats import SIGNS
+from breathmark.formats.signatures import passes_for
 from breathmark.formats.xmltree import Element, fault
 from breathmark.music.melody import SignKind
 from breathmark.music.score import QUARTER, Time, Timeline
@@ -28,10 +30,25 @@ def measures_of(staff: Element) -> list[Element]:
     return [measure for measure in staff.iterchildren("Measure") if measure not in rests]
 
 
-def opening_signature(measure: Element) -> Element | None:
-    """A bar's own time signature. One that follows its notes only warns of the next bar's."""
-    first = next(measure.iter("TimeSig", "Chord", "Rest"), None)
-    return first if first is not None and first.tag == "TimeSig" else None
+def signatures_of(staff: Element, measures: list[Element]) -> dict[int, Element]:
+    """The time signatures, by the index of the bar that each opens.
+
+    One that follows a bar's notes only warns of the next bar's. From 4.5 it is the real one, unless it says otherwise.
+    """
+    indexes = {measure: index for index, measure in enumerate(measures)}
+    flags_warnings = staff.getroottree().getroot().get("version", "") >= "4.5"
+    found: dict[int, Element] = {}
+    for signature in filterfalse(values.is_courtesy, staff.iter("TimeSig")):
+        measure = next(signature.iterancestors("Measure"), staff)
+        if measure not in indexes:
+            continue
+        if signature in takewhile(
+            lambda event: event.tag == "TimeSig", measure.iter("TimeSig", "Chord", "Rest", *SIGNS)
+        ):
+            found[indexes[measure]] = signature
+        elif flags_warnings:
+            found[indexes[measure] + 1] = signature
+    return found
 
 
 def _full_length(signature: Element) -> Time:
@@ -70,17 +87,19 @@ def read_bars(staff: Element) -> Timeline:
     timeline = Timeline()
     full: Time = _COMMON_TIME
     number = 0
-    for measure in measures_of(staff):
+    measures = measures_of(staff)
+    signatures = signatures_of(staff, measures)
+    for index, measure in enumerate(measures):
         try:
-            if (signature := opening_signature(measure)) is not None:
-                full = _full_length(signature)
+            if index in signatures:
+                full = _full_length(signatures[index])
             length = values.whole_notes(stated) if (stated := measure.get("len")) else full
             counted, new_section = True, False
             for element in measure.iterchildren("startRepeat", "endRepeat", "irregular", "noOffset", "LayoutBreak"):
                 if element.tag == "startRepeat":
                     timeline.signs.append((timeline.end, "repeat_start", ()))
                 elif element.tag == "endRepeat":
-                    timeline.signs.append((timeline.end + length, "repeat_end", ()))
+                    timeline.signs.append((timeline.end + length, "repeat_end", passes_for(int(element.text or 2))))
                 elif element.tag == "irregular":
                     counted = element.text == "0"
                 elif element.tag == "noOffset":
@@ -90,7 +109,7 @@ def read_bars(staff: Element) -> Timeline:
             if length <= 0:
                 raise ValueError(length)
         except ValueError:
-            raise fault(measure, "the bar's length, number or time signature makes no sense") from None
+            raise fault(measure, "the bar's length, number, play count or time signature makes no sense") from None
         number += counted
         if not counted:
             timeline.upbeats.append(timeline.end)

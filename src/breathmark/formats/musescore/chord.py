@@ -4,7 +4,7 @@ from breathmark.formats.musescore import values
 from breathmark.formats.verses import Lyric
 from breathmark.formats.xmltree import Element
 from breathmark.music.melody import Place
-from breathmark.music.score import HIDDEN, TIE, Note, Time
+from breathmark.music.score import DOTTED_TIE, HIDDEN, TIE, Note, Time
 
 VOICES_ON_A_STAFF = 4
 _GRACES = {
@@ -17,6 +17,7 @@ _GRACES = {
     "grace16after",
     "grace32after",
 }
+_SOLID = ("0", "solid")
 _SLASHES = ("slash", "5")
 
 
@@ -52,7 +53,7 @@ class Chord:
         elif name == "Lyrics":
             self.lyrics += tuple(values.lyric_of(child))
         elif name == "duration":
-            self.stated = child.text
+            self.stated = f"{child.get('z')}/{child.get('n')}" if "z" in child.attrib else child.text
         elif name in _GRACES:
             self.grace = True
         elif name == "Tuplet":
@@ -79,7 +80,7 @@ class Chord:
                 elif name == "eid" or name == "Accidental":
                     pass
                 elif name == "Tie" or (name == "Spanner" and child.get("type") == "Tie" and values.opens(child)):
-                    marks |= TIE
+                    marks |= TIE | DOTTED_TIE * any(style.text not in _SOLID for style in child.iter("lineType"))
                 elif name == "visible":
                     marks |= HIDDEN * (child.text == "0")
                 elif name == "play":

@@ -1,5 +1,7 @@
 """Finding the score in a ``.mscx`` or ``.mscz`` file."""
 
+import posixpath
+
 from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.archive import is_zip, open_zip, unpack
@@ -17,6 +19,16 @@ def _score_in_zip(data: bytes) -> tuple[str, bytes]:
             raise ReadError("the zip archive holds no MuseScore score")
         member = min(scores, key=lambda member: member.filename.count("/"))
         return member.filename, unpack(archive, member)
+
+
+def styled_at_concert_pitch(document: Document) -> bool:
+    """Version 4.0 stores keys as they are shown, and says how that is in a style file beside the score."""
+    if document.member is None or not document.root.get("version", "").startswith("4.0"):
+        return False
+    style = posixpath.join(posixpath.dirname(document.member), "score_style.mss")
+    with open_zip(document.file) as archive:
+        styles = [member for member in archive.infolist() if member.filename == style]
+        return any(parse_xml(unpack(archive, member)).findtext("Style/concertPitch") == "1" for member in styles)
 
 
 def open_document(source: Source, options: ReadOptions) -> Document:

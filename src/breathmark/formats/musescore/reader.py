@@ -16,10 +16,17 @@ from breathmark.music.score import Part, Score, Timeline
 from breathmark.music.voices import top_down
 
 
+def _is_copy(staff: Element, original: Element) -> bool:
+    """Whether a staff has the notes of another, and no words of its own."""
+    pitches = [[pitch.text for pitch in each.iter("pitch")] for each in (staff, original)]
+    words = [[text.text for text in each.iterfind(".//Lyrics/text")] for each in (staff, original)]
+    return pitches[0] == pitches[1] and words[0] in ([], words[1])
+
+
 class ScoreReader:
     """Reads the first ``<Score>``. The parts extracted from it are further scores inside that one."""
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, *, concert: bool = False) -> None:
         score = root.find("Score")
         if score is None or score.find("Staff") is None:
             raise ReadError("the score has no parts")
@@ -30,15 +37,18 @@ class ScoreReader:
         division = score.findtext("Division", "480").strip()
         if not (division.isdecimal() and len(division) < 9 and int(division)):
             raise fault(score, "<Division> must be a whole number above 0")
-        self.shared = Shared(edges_of(self._bars), int(division), score.findtext("Style/concertPitch") == "1")
+        concert = concert or score.findtext("Style/concertPitch") == "1"
+        self.shared = Shared(edges_of(self._bars), int(division), concert)
         self.staves: list[StaffReader] = []
 
     def read(self) -> Score:
         names = []
         drums = False
-        for content, (part, number, staff) in zip(self._contents, self._declared_staves()):
-            if number > 1 and staff.find("linkedTo") is not None:
-                continue  # the same notes again, as tablature
+        for index, (content, (part, number, staff)) in enumerate(zip(self._contents, self._declared_staves())):
+            # A link alone does not tell tablature: a part that is saved by itself keeps its links into the full score.
+            above = self._contents[index - number + 1 : index]
+            if staff.find("linkedTo") is not None and any(_is_copy(content, other) for other in above):
+                continue
             reader = StaffReader(self.shared, part)
             reader.read(content)
             if (

@@ -1,10 +1,10 @@
 """Signs that stand for the notes of the bar before, or of the two or four bars before."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from breathmark.formats.xmltree import Element, line_of
-from breathmark.music.score import BREATH, Note, Time, Voice
+from breathmark.music.score import Time, Voice
+from breathmark.music.voices import repeat_bar
 
 SIGNS = ("RepeatMeasure", "MeasureRepeat")
 
@@ -20,22 +20,11 @@ def repeated_bars(measures: Sequence[Element]) -> dict[int, int]:
     return sources
 
 
-def _since(notes: list[Note], time: Time) -> list[Note]:
-    first = len(notes)
-    while first and notes[first - 1].onset >= time:
-        first -= 1
-    return notes[first:]
-
-
 def repeat(voice: Voice, start: Time, end: Time, shift: Time, measure: Element, chords: list[Element]) -> int:
     """Fill a bar with the notes that lie ``shift`` before it, and count them. Their chords' element is the bar."""
-    while voice.rests and voice.rests[-1][0] >= start:
-        voice.rests.pop()
-    onset, count = None, len(voice.notes)
-    for note in _since(voice.notes, start - shift):
-        if note.onset + shift < end:
-            if note.onset != onset:
-                chords.append(measure)
-            onset, place = note.onset, (line_of(measure), len(chords))
-            voice.notes.append(replace(note, onset=onset + shift, place=place, marks=note.marks & ~BREATH, lyrics=()))
-    return len(voice.notes) - count
+    onset, copies = None, repeat_bar(voice, start, end, shift)
+    for note in copies:
+        if note.onset != onset:
+            chords.append(measure)
+        onset, note.place = note.onset, (line_of(measure), len(chords))
+    return len(copies)

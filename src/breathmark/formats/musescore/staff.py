@@ -5,7 +5,7 @@ bracketed, and a line says how far it reaches. In version 2 the voices follow ea
 ``<tick>`` sets the clock, ``<track>`` names the voice, and tuplets and lines are joined up by ids.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from operator import attrgetter
 from breathmark import limits
 from breathmark.formats.jumps import Jump, jump_named
 from breathmark.formats.musescore import repeats, values
-from breathmark.formats.musescore.bars import measures_of, opening_signature
+from breathmark.formats.musescore.bars import measures_of, signatures_of
 from breathmark.formats.musescore.chord import VOICES_ON_A_STAFF, Chord
 from breathmark.formats.musescore.keys import Keys
 from breathmark.formats.signatures import joined_meter, passes_of
@@ -40,6 +40,9 @@ class Shared:
     verses: Verses = field(default_factory=Verses)
     jumps: list[Jump] = field(default_factory=list)  # those that are only words
     chords: list[Element] = field(default_factory=list)  # as the heads' places count them
+    # Version 2 joins a line to its end by an id, and the two may stand in different staves, in either order.
+    lines: dict[str | None, tuple["StaffReader", Element, Time]] = field(default_factory=dict)
+    line_ends: dict[str | None, Time] = field(default_factory=dict)
     repeated: int = 0  # heads that repeat signs stand for
 
 
@@ -58,7 +61,6 @@ class StaffReader:
         self._stretch = Fraction(1)
         self._scales: list[Fraction] = []  # of the tuplets that are open, each with those around it
         self._scales_by_id: dict[str | None, Fraction] = {}
-        self._lines_by_id: dict[str | None, tuple[Element, Time]] = {}
         self._slurs = Slurs()
         self._grace_lyrics: tuple[Lyric, ...] = ()
         self._ottavas: list[tuple[Time, Time, int]] = []
@@ -68,7 +70,10 @@ class StaffReader:
     def read(self, staff: Element) -> None:
         measures = measures_of(staff)[: len(self._edges) - 1]
         repeated = repeats.repeated_bars(measures) if next(staff.iter(*repeats.SIGNS), None) is not None else {}
+        signatures = signatures_of(staff, measures)
         for self._bar, measure in enumerate(measures):
+            if self._bar in signatures:
+                self._meter(signatures[self._bar])
             streams = [child for child in values.children(measure) if child.tag == "voice"] or [measure]
             for self._voice, stream in enumerate(streams):
                 self._follow(stream, measure)
@@ -91,7 +96,7 @@ class StaffReader:
                         self._voice = chord.voice
                     self._chord(chord, element if name == "Chord" else None)
                 elif name != "Beam" and not self._timing(element, name):
-                    self._sign(element, name, measure)
+                    self._sign(element, name)
             except ValueError:
                 raise fault(element, f"<{name}> lacks a value, or holds one that makes no sense") from None
 
@@ -119,16 +124,18 @@ class StaffReader:
             return False
         return True
 
-    def _sign(self, element: Element, name: str, measure: Element) -> None:
+    def _sign(self, element: Element, name: str) -> None:
         if name == "StaffText":
             self.texts.append((element, self._now))
         if name == "Spanner":
             if element.get("type") in _LINES and values.opens(element):
                 self._line(element[0], self._now, self._reach(element[-1])[0])
         elif name in _LINES:
-            self._lines_by_id[element.get("id")] = element, self._now
-        elif name == "endSpanner" and element.get("id") in self._lines_by_id:
-            self._line(*self._lines_by_id.pop(element.get("id")), self._now)
+            self._shared.lines[element.get("id")] = self, element, self._now
+            self._join_line(element.get("id"))
+        elif name == "endSpanner":
+            self._shared.line_ends[element.get("id")] = self._now
+            self._join_line(element.get("id"))
         elif name == "Fermata" and values.is_visible(element):
             self._note_sign(element, FERMATA, self._now + (self._now < self._edges[self._bar + 1]))
         elif name == "Breath" and values.is_visible(element):
@@ -137,12 +144,15 @@ class StaffReader:
             self._barline(element)
         elif name in ("StaffText", "SystemText") and (kind := jump_named(values.words_of(element.find("text")))):
             self._shared.jumps.append(Jump(self._now, kind, trailing=self._now > self._edges[self._bar]))
-        elif name == "KeySig":
+        elif name == "KeySig" and not values.is_courtesy(element):
             self._keys.sign(element, self._now)
         elif name == "InstrumentChange":
             self._keys.change_instrument(element, self._now)
-        elif name == "TimeSig" and element is opening_signature(measure):
-            self._meter(element)
+
+    def _join_line(self, name: str | None) -> None:
+        if name in self._shared.lines and name in self._shared.line_ends:
+            staff, line, start = self._shared.lines.pop(name)
+            staff._line(line, start, self._shared.line_ends.pop(name))
 
     def _move_to(self, time: Time) -> None:
         limits.check(time.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
@@ -170,7 +180,10 @@ class StaffReader:
 
     def _meter(self, signature: Element) -> None:
         start = self._edges[self._bar]
-        self._stretch = values.ratio(signature, "stretchN", "stretchD")
+        try:
+            self._stretch = values.ratio(signature, "stretchN", "stretchD")
+        except ValueError:
+            raise fault(signature, "<TimeSig> lacks a value, or holds one that makes no sense") from None
         meter = joined_meter([(signature.findtext("sigN", ""), signature.findtext("sigD", ""))])
         self.timeline.meters.append((start, meter))
         if self._stretch != 1:
@@ -179,7 +192,10 @@ class StaffReader:
     def _line(self, line: Element, start: Time, end: Time) -> None:
         if line.tag == "Volta":
             passes = passes_of(line.findtext("endings") or values.words_of(line.find("beginText")))
-            self.timeline.signs += [(start, "ending", passes), (min(end, self._edges[-1]), "ending_end", ())]
+            # It is anchored to whole bars, wherever in them its ends are stored.
+            first = bisect_right(self._edges, start) - 1
+            last = min(max(bisect_left(self._edges, end), first + 1), len(self._edges) - 1)
+            self.timeline.signs += [(self._edges[first], "ending", passes), (self._edges[last], "ending_end", ())]
         elif line.tag == "Ottava":
             self._ottavas.append((start, end, values.octaves_of(line)))
         else:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
+from breathmark.formats.jumps import symbol_words
 from breathmark.formats.verses import Lyric, lyric
 from breathmark.formats.xmltree import Element, name_of
 from breathmark.music.pitch import spelling_at, spelling_in
@@ -15,7 +16,6 @@ from breathmark.music.score import FERMATA, TRILL, Time, ticks
 _TYPES = "long breve whole half quarter eighth 16th 32nd 64th 128th 256th 512th 1024th"
 _QUARTERS = {name: Fraction(16, 2**index) for index, name in enumerate(_TYPES.split())}
 _FRACTION = re.compile(r"\s*(-?[0-9]{1,9})(?:/([1-9][0-9]{0,8}))?\s*")
-_SYMBOLS: dict[str | None, str] = {"segno": "𝄋", "coda": "𝄌"}
 _MOST_DOTS = 4
 _TPC_OF_C = 14  # MuseScore spells a note by its place on the line of fifths
 # MuseScore 2 may give an ottava's place in this list instead.
@@ -78,6 +78,11 @@ def is_visible(element: Element) -> bool:
     return element.findtext("visible") != "0"
 
 
+def is_courtesy(signature: Element) -> bool:
+    """Whether a signature only warns of one that stands elsewhere, as before a repeat."""
+    return signature.findtext("isCourtesy", "0") != "0"
+
+
 def opens(spanner: Element) -> bool:
     """Whether a ``<Spanner>`` stands at the start of its line, tie or slur."""
     return len(spanner) > 0 and spanner[-1].tag == "next"
@@ -86,7 +91,7 @@ def opens(spanner: Element) -> bool:
 def _printed(text: Element) -> str:
     """``<sym>`` holds the name of a musical symbol, which is no word."""
     if text.tag in ("sym", "br"):
-        return _SYMBOLS.get(text.text, " ")
+        return f" {symbol_words(text.text)} "
     own = text.text if name_of(text) else None
     return (own or "") + "".join(_printed(child) + (child.tail or "") for child in text)
 
@@ -95,7 +100,7 @@ def words_of(text: Element | None) -> str:
     """Formatted text on one line."""
     if text is None:
         return ""
-    return " ".join((_printed(text) if len(text) else text.text or "").replace("‿", " ").split())
+    return " ".join((_printed(text) if len(text) else text.text or "").split())
 
 
 def lyric_of(lyrics: Element) -> list[Lyric]:

@@ -14,7 +14,7 @@ from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, text_of
 from breathmark.music.bars import bar_ticks
 from breathmark.music.score import FERMATA, HIDDEN, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, ticks
-from breathmark.music.voices import mark_barline
+from breathmark.music.voices import mark_barline, repeat_bar
 
 _EVERY_STAFF = 0
 
@@ -35,6 +35,7 @@ class _Staff:
     mode: str | None = None
     transposition: Transposition = field(default_factory=Transposition)
     unslashed: list[str] | None = None  # while slashes stand for its notes, the voices that are still shown
+    repeating: int = 0  # while its bars are shown as repeat signs, how many bars back they look
     timeline: Timeline = field(default_factory=Timeline)  # its metres and keys
 
 
@@ -58,6 +59,9 @@ class PartReader:
         self._drift: Time = 0
         self._drifts: dict[Time, Time] = {}
         self._chord: tuple[Strand, Time] | None = None
+        self._cue_signs: tuple[Strand | None, Time, list[Element]] = None, 0, []  # for a later note of its chord
+        self._repeats = False  # whether any bar is shown as a repeat sign
+        self._repeated = 0  # heads that such signs stand for
         self._renamed: dict[tuple[int, str], str] = {}  # until the next <backup> or barline
         # What the texts of <duration>, and of <staff> and <voice>, have been found to mean.
         self._lengths: dict[str | None, Time] = {}
@@ -99,10 +103,23 @@ class PartReader:
                 self._barline(element, self.start if location == "left" else self._now)
 
     def end_measure(self, length: Time) -> None:
+        if self._repeats:
+            self._fill_repeats(self.start + length)
         self.timeline.end = self.start = self.start + length
         limits.check(self.start.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
         while self._right_barlines:
             self._barline(self._right_barlines.pop(), self.start)
+
+    def _fill_repeats(self, end: Time) -> None:
+        """The notes under a measure repeat should be written out again, but some programs leave the bar empty."""
+        bars = self.timeline.barlines
+        for number, staff in self.staves.items():
+            voices = [strand.voice for (home, _), strand in self.strands.items() if home == number]
+            if 0 < staff.repeating < len(bars) and all(n.onset < self.start for v in voices for n in v.notes[-1:]):
+                shift = self.start - bars[-1 - staff.repeating][0]
+                until = min(end, bars[-staff.repeating][0] + shift)
+                self._repeated += sum(len(repeat_bar(voice, self.start, until, shift)) for voice in voices)
+        limits.check(self._repeated, limits.NOTES, "notes under repeat signs")
 
     def _barline(self, barline: Element, time: Time) -> None:
         signs = values.signs_of(barline)
@@ -135,6 +152,9 @@ class PartReader:
             for slash in element.iterfind("slash"):
                 shown = [text_of(voice) for voice in slash.iterfind("except-voice")]
                 staff.unslashed = shown if slash.get("type") == "start" else None
+            for sign in element.iterfind("measure-repeat"):
+                staff.repeating = int(values.decimal(sign.text) or 1) if sign.get("type") == "start" else 0
+                self._repeats = True
             return
         if element.tag == "key":
             staff.fifths, staff.mode = values.whole(element, "fifths"), element.findtext("mode")
@@ -208,6 +228,8 @@ class PartReader:
             length, counted = self._unusual_lengths(note, fields, counted)
         if "chord" in fields and self._chord:
             strand, onset = self._chord
+            if onset + length != self._now and values.printed_length(note) == self._now - onset:
+                length = self._now - onset  # Sibelius does not count the dots of a chord's further notes
         else:
             strand, onset = self.strands[home], self._now
             if self._renamed or onset in strand.onsets:
@@ -238,6 +260,9 @@ class PartReader:
         strand.voice.notes.append(head)
         if SIGNS in fields or strand.grace_lyrics:
             self._add_signs(get(SIGNS, ()), strand, home[1], head)
+        if self._cue_signs[0] is strand and self._cue_signs[1] == onset:
+            self._add_signs(self._cue_signs[2], strand, home[1], head)
+            self._cue_signs = None, 0, []
 
     def _bar_rest(self, note: Element, length: Time) -> Time:
         """How long a rest at the start of a measure lasts if it stands for the whole bar; else 0."""
@@ -254,6 +279,13 @@ class PartReader:
                 strand.voice.rests.append(span)
         elif "step" not in fields and note.find("unpitched") is None:
             raise values.pitch_fault(note)
+        elif "cue" in fields and SIGNS in fields:
+            # A chord's words and signs stand on one of its notes, which may be a small optional one.
+            signs = [sign for sign in fields[SIGNS] if sign.tag not in ("tie", "tied")]
+            if (notes := strand.voice.notes) and notes[-1].onset == span[0]:
+                self._add_signs(signs, strand, voice, notes[-1])
+            else:
+                self._cue_signs = strand, span[0], signs
 
     def _add_signs(
         self, signs: Sequence[Element], strand: Strand, voice: str, head: Note | None, *, sung_later: bool = False

@@ -16,7 +16,7 @@ _KINDS_OF_NOTE = ("chord", "rest", "grace", "cue", "notehead", "actual-notes")
 _VALUES = frozenset(("step", "alter", "octave", "duration", "voice", "staff", *_KINDS_OF_NOTE))
 _SIGNS = frozenset(("lyric", "slur", "tie", "tied", "fermata", "breath-mark", "caesura", "trill-mark"))
 _ITEMS = frozenset(("note", "backup", "forward", "attributes", "barline"))
-_JUMPS = frozenset(("words", "segno", "coda", "sound"))
+_JUMPS = frozenset(("words", "symbol", "segno", "coda", "sound"))
 _HOLDERS = frozenset(("measure", "part"))
 _OTHER_OWNERS = ("direction", "harmony", "figured-bass")  # of a <staff>, <voice> or <duration>
 

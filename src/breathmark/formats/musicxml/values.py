@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import jump_named
-from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_pitch
+from breathmark.formats.jumps import jump_named, symbol_words
+from breathmark.formats.signatures import Transposition, joined_meter, passes_for, passes_of, sounding_pitch
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
 from breathmark.music.melody import SignKind
 from breathmark.music.pitch import SEMITONES
-from breathmark.music.score import BREATH, FERMATA, TIE, TRILL, Time, ticks
+from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, TIE, TRILL, Time, ticks
 
 Number = int | Fraction
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
@@ -103,7 +103,7 @@ def _lyric(element: Element, position: int) -> list[Lyric]:
             text += " "
     role = element.get("name")
     label = REFRAIN if role in ("chorus", REFRAIN) else element.get("number") or role or str(position)
-    return lyric(label, " ".join(text.replace("‿", " ").split()), word_end)
+    return lyric(label, " ".join(text.split()), word_end)
 
 
 def signs_on_note(signs: Iterable[Element]) -> tuple[int, list[tuple[bool, str]], list[Lyric]]:
@@ -122,7 +122,7 @@ def signs_on_note(signs: Iterable[Element]) -> tuple[int, list[tuple[bool, str]]
             if (kind := sign.get("type")) != "continue":
                 slurs.insert(len(slurs) * (kind == "start"), (kind == "start", sign.get("number", "1")))
         elif (kind := sign.get("type")) in ("start", "continue"):
-            marks |= TIE
+            marks |= TIE | DOTTED_TIE * (sign.get("line-type") in ("dashed", "dotted"))
         elif kind == "let-ring":
             marks &= ~TIE
     return marks, slurs, lyrics
@@ -141,7 +141,8 @@ def transposition_of(transpose: Element) -> Transposition:
 def signs_of(barline: Element) -> list[tuple[SignKind, tuple[int, ...]]]:
     signs: list[tuple[SignKind, tuple[int, ...]]] = []
     for repeat in barline.iterfind("repeat"):
-        signs.append(("repeat_start" if repeat.get("direction") == "forward" else "repeat_end", ()))
+        passes = passes_for(int(decimal(repeat.get("times")) or 2))
+        signs.append(("repeat_start", ()) if repeat.get("direction") == "forward" else ("repeat_end", passes))
     if not signs and text_of(barline.find("bar-style")) in _DOUBLE_BARS:
         signs.append(("double_bar", ()))
     for ending in barline.iterfind("ending"):
@@ -155,11 +156,17 @@ def is_faint(barline: Element) -> bool:
 
 
 def jumps_of(element: Element) -> list[SignKind]:
-    """Those of a ``<sound>``, ``<words>``, ``<segno>`` or ``<coda>``."""
+    """Those of a ``<sound>``, ``<words>``, ``<symbol>``, ``<segno>`` or ``<coda>``."""
     name = str(element.tag)
     if name == "sound":
         return [_SOUNDED_JUMPS[key] for key, value in element.items() if key in _SOUNDED_JUMPS and value != "no"]
-    kind = jump_named(element.text or "" if name == "words" else name)
+    if name == "symbol":
+        # It may be the last word of a direction, as in "To 𝄌".
+        texts = next(element.iterancestors("direction"), element).iter("words", "symbol")
+        words = " ".join([text_of(text) if text.tag == "words" else symbol_words(text.text) for text in texts])
+        kind = jump_named(words) or jump_named(symbol_words(element.text))
+    else:
+        kind = jump_named(element.text or "" if name == "words" else name)
     return [kind] if kind else []
 
 

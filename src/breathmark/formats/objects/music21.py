@@ -7,10 +7,31 @@ from operator import itemgetter
 from typing import Any
 
 from breathmark.formats.jumps import Jump, add_jumps, jump_named
-from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
+from breathmark.formats.signatures import (
+    Transposition,
+    joined_meter,
+    passes_for,
+    passes_of,
+    sounding_key,
+    sounding_pitch,
+)
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.verses import Verses, lyric
-from breathmark.music.score import BREATH, FERMATA, HIDDEN, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
+from breathmark.music.score import (
+    BREATH,
+    DOTTED_TIE,
+    FERMATA,
+    HIDDEN,
+    TIE,
+    TRILL,
+    Note,
+    Part,
+    Score,
+    Time,
+    Timeline,
+    Voice,
+    ticks,
+)
 from breathmark.music.voices import top_down
 
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
@@ -82,7 +103,10 @@ class _PartReader:
             key = sounding_key(element.sharps, getattr(element, "mode", None), self._transposition)
             timeline.keys.append((time, key))
         elif "Repeat" in kinds:
-            timeline.signs.append((time, "repeat_start" if element.direction == "start" else "repeat_end", ()))
+            opens = element.direction == "start"
+            timeline.signs.append(
+                (time, "repeat_start", ()) if opens else (time, "repeat_end", passes_for(element.times))
+            )
         elif "Barline" in kinds and element.type in _DOUBLE_BARS:
             timeline.signs.append((time, "double_bar", ()))
         elif "Barline" in kinds and element.type in ("dotted", "dashed", "none"):
@@ -108,13 +132,14 @@ class _PartReader:
             pitch = head.pitch
             sounding = sounding_pitch(pitch.step, int(pitch.alter), pitch.implicitOctave, self._transposition)
             tied = head.tie is not None and head.tie.type in ("start", "continue")
+            tie = tied * (TIE | DOTTED_TIE * (tied and head.tie.style in ("dashed", "dotted")))
             hidden = head.hasStyleInformation and head.style.hideObjectOnPrint
-            voice.notes.append(Note(time, length, *sounding, (), marks | TIE * tied | HIDDEN * bool(hidden)))
+            voice.notes.append(Note(time, length, *sounding, (), marks | tie | HIDDEN * bool(hidden)))
             self.heads[id(event)] = voice.notes[-1]
             for sung in event.lyrics:
                 word_end = (sung.components[-1] if sung.isComposite else sung).syllabic not in ("begin", "middle")
                 label = sung.identifier if any(map(str.isdigit, str(sung.identifier))) else sung.number
-                self._verses.add(voice.notes[-1], lyric(str(label), (sung.text or "").replace("‿", " "), word_end))
+                self._verses.add(voice.notes[-1], lyric(str(label), sung.text or "", word_end))
 
 
 def _score_of(score: Any) -> Score:
