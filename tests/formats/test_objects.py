@@ -115,3 +115,11 @@ def test_a_partitura_score_gives_the_melody_of_its_file(name):
 def test_neither_library_is_imported():
     code = "import sys, breathmark.formats.objects; sys.exit(bool({'music21', 'partitura'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_score_of_either_library_is_one_piece():
+    partitura = pytest.importorskip("partitura")
+    path = str(music21.corpus.getWork("bach/bwv66.6"))
+    inputs = path, partitura.load_score(path), music21.converter.parse(path, forceSource=True, storePickle=False)
+    [file], *objects = ([str(result).splitlines()[1:] for result in breathmark.cadences(item)] for item in inputs)
+    assert objects == [[file], [file]]

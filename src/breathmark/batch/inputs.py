@@ -17,7 +17,8 @@ def _is_path(item: object) -> bool:
 
 def _as_list(inputs: Inputs) -> list[Any]:
     """Tell several inputs from a single one, which may itself be a list of notes or an iterable stream."""
-    if isinstance(inputs, Iterator) and not hasattr(inputs, "srcStream"):  # music21's part.notes is one input
+    # music21's part.notes and a partitura score are iterators, but each is one input.
+    if isinstance(inputs, Iterator) and not (hasattr(inputs, "srcStream") or hasattr(inputs, "part_structure")):
         inputs = list(inputs)
     if not isinstance(inputs, list | tuple):
         return [] if inputs is None else [inputs]
