@@ -14,6 +14,8 @@ import numpy as np
 import breathmark
 from breathmark import Segmenter
 from breathmark.evaluation.scoring import count, pooled
+from breathmark.music.heard import whole_phrases
+from breathmark.music.playing import play_out
 from timing import corpora, labelled_corpora
 
 AROUND = 16
@@ -99,6 +101,13 @@ def second_endings(name, results):
     share(name, hits, total)
 
 
+def all_played(result):
+    played = f",{','.join(map(str, play_out(result.melody).written))},"
+    rows = [row for ends in result.levels for row in whole_phrases(result.melody, ends)]
+    runs = (run for row in rows for run in (row.notes, range(row.first, row.last + 1)))
+    return all(f",{','.join(map(str, run))}," in played for run in runs)
+
+
 def usual_bars(result):
     """The median length of a tune's written phrases, in whole bars."""
     melody = result.melody
@@ -116,6 +125,11 @@ def tunes(model):
     print("Nottingham's second endings whose phrase closes where the first ending's does, to within a bar:")
     second_endings("by default", default)
     second_endings("at 4bars", four)
+    print("Nottingham's tunes with endings in which every row of every level is played as it stands:")
+    for length in (None, "shorter", "longer", "4bars", "12notes", "6s"):
+        ended = [melody for melody in melodies if any(sign.kind == "ending" for sign in melody.signs)]
+        results = phrased(ended, model, phrase_length=length, tempo=TEMPO)
+        share(length or "by default", sum(map(all_played, results)), len(results))
     print("Tunes by the median length of their phrases, by default:")
     for kind in ("reels", "jigs"):
         lengths = Counter(usual_bars(result) for result in default if result.melody.id.startswith(kind))

@@ -71,6 +71,15 @@ def test_a_second_ending_completes_the_phrase_that_leads_to_it(tab, tmp_path):
     assert tab.heard() == [60, 62, 64, 65, 67, 69, 72]
 
 
+def test_a_second_ending_is_played_without_the_upbeats_that_it_never_has(tab, tmp_path):
+    (tmp_path / "tune.abc").write_text("X:1\nM:2/4\nL:1/4\nK:C\nB, |: CD | EF |1 G A :|2 c2 |]\n")
+    report(breathmark.notes(tmp_path / "tune.abc")[0].with_phrases([5], "file"), tmp_path / "r.html")
+    tab.open(tmp_path / "r.html").listen()
+    tab.click("#form .chip:nth-child(2)")
+    tab.click("#play-choice")
+    assert tab.heard() == [60, 62, 64, 65, 72]
+
+
 def test_a_score_is_played_with_its_other_parts_or_without(tab, tmp_path):
     (tmp_path / "duet.abc").write_text("X:1\nL:1/4\nQ:1/4=400\nK:C\nV:1\nz ed c |]\nV:2\nC2- C [E,G,] |]\n")
     report(tmp_path / "duet.abc", tmp_path / "r.html")

@@ -43,7 +43,7 @@ def forks_of(melody: Melody) -> list[Fork]:
 class WholePhrase(NamedTuple):
     """What stands between two written boundaries, as the phrase that is heard."""
 
-    first: int
+    first: int  # after any upbeat that closes an earlier ending, and so is heard with the repeat
     last: int
     number: int  # from 1; a later ending has that of the phrase that it completes
     runs: tuple[range, ...]  # its notes: for a later ending, those that lead to it, and then its own
@@ -78,13 +78,17 @@ def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[Who
     for index, (first, last) in enumerate(zip((0, *(end + 1 for end in ends)), ends)):
         fork = forks.get(index)
         leading = bisect_left(ends, fork.before) if fork else index
+        if fork and leading < index and fork.start - melody.onset_ticks[first] <= bar_ticks_at(melody, first):
+            first = fork.first
         if fork and leading < index and ends[leading] != fork.before:
             lead = phrases[leading]
-            runs = (range(lead.first, fork.before + 1), range(fork.first, last + 1))
+            # What stands before the opening repeat sign does not lead to a later ending.
+            again = max(lead.first, min(melody.note_before(fork.since) + 1, fork.before))
+            runs = (range(again, fork.before + 1), range(fork.first, last + 1))
             # An ending that runs far on into what follows is no mere close.
             if melody.onset_ticks[last] - fork.start < fork.start - fork.left + bar_ticks_at(melody, last):
                 phrases.append(
-                    WholePhrase(first, last, lead.number, runs, leading, fork.ending, (fork.left, fork.start))
+                    WholePhrase(fork.first, last, lead.number, runs, leading, fork.ending, (fork.left, fork.start))
                 )
                 continue
         count += 1

@@ -109,7 +109,9 @@ class Places(NoteArrays):
         self._table[:, likely] = 0
 
     def pool_alike(self) -> None:
-        like = alike_places(self, self.known + 2 * self.barred, self.probability)
+        # Where a phrase must take its upbeat with it, equal music elsewhere need not.
+        turning = self.marked([n for turn in route.turns if turn.whole for n in turn.notes] for route in self.routes)
+        like = alike_places(self, self.known + 2 * self.barred + 4 * turning, self.probability)
         self.like = first_of_chain(np.where(self.as_written, like, self.first_time))
         later = np.flatnonzero(self.like != np.arange(self.count))
         firsts, kind, others = np.unique(self.like[later], return_inverse=True, return_counts=True)
@@ -129,20 +131,46 @@ class Places(NoteArrays):
         self._table[0, self.like[best]] = max(self.probability[best], weights.max() / weights.sum())
         return best
 
+    def _close_with_upbeat(self, rows: Integers, close: int) -> None:
+        """Move the close to the last of these rows, and allow no other among them."""
+        inner, last, sure = self.like[rows[:-1]], self.like[rows[-1]], self.probability[close]
+        self.closes[inner], self.barred[inner], self._table[0, inner] = False, True, 0
+        self.closes[last], self.barred[last], self._table[0, last] = True, False, sure
+
     def _close_turn(self, melody: Melody, start: int, turn: Turn) -> None:
         rows = start + np.array(turn.notes)
         if (close := self._close(rows, np.ones(len(rows)), turn.skips)) is None:
             return
         self.barred[self.like[close + 1 : rows[-1] + 1]] = True
+        if turn.whole:
+            self._close_with_upbeat(rows, close)
         if turn.again:
-            bar, onsets = bar_ticks_at(melody, turn.notes[-1]), melody.onset_ticks
-            parallel = onsets[close - start] + turn.again - turn.tick
-            rows = start + np.arange(bisect_left(onsets, parallel - bar + 1), bisect_right(onsets, parallel + bar))
-            weights = np.where(self.onset_ticks[rows] == parallel, _PARALLEL, 1.0)
-            divisions = self.routes[self.melody[start]].divisions
-            signs = divisions[bisect_right(divisions, parallel) : bisect_right(divisions, parallel + bar)]
-            if (close := self._close(rows, weights, bool(signs))) is not None and signs:
-                self.barred[self.like[close + 1 : start + melody.note_before(signs[0]) + 1]] = True
+            self._close_again(melody, start, turn, melody.onset_ticks[close - start] + turn.again - turn.tick)
+
+    def _without_upbeat(self, rows: Integers, last: int, since: float) -> Integers:
+        """The rows up to a likely boundary from which only shorter notes, after ``since``, lead to ``last``; or all."""
+        for row in rows[(rows < last) & (self.probability[rows] > _LIKELY)].tolist():
+            if self.onset_ticks[row + 1] >= since and self.gap_ticks[row] > self.gap_ticks[row + 1 : last + 1].max():
+                return rows[rows <= row]
+        return rows
+
+    def _close_again(self, melody: Melody, start: int, turn: Turn, parallel: int) -> None:
+        """A later ending closes on a note of its own, within a bar of the time at which the earlier one did."""
+        bar, onsets = bar_ticks_at(melody, turn.notes[-1]), melody.onset_ticks
+        divisions = self.routes[self.melody[start]].divisions
+        signs = divisions[bisect_right(divisions, parallel) : bisect_right(divisions, parallel + bar)]
+        until = signs[0] if signs else turn.again
+        last = start + melody.note_before(until)
+        rows = start + np.arange(bisect_left(onsets, parallel - bar + 1), bisect_right(onsets, parallel + bar))
+        closed_already = (~self.as_written[rows] & (self.onset_ticks[rows] == parallel)).any()
+        rows = rows[self.as_written[rows]]
+        final = last == start + len(melody) - 1 and last in rows
+        rows = rows[-1:] if final else self._without_upbeat(rows, last, until - bar / 2)
+        weights = np.where(self.onset_ticks[rows] == parallel, _PARALLEL, 1.0)
+        if (close := self._close(rows, weights, bool(signs) and not closed_already)) is not None:
+            # Neither the closing notes nor the upbeat after them are a phrase of their own.
+            first = start + bisect_right(onsets, onsets[close - start] - bar // 2)
+            self.barred[self.like[[*range(first, close), *range(close + 1, last + 1)]]] = True
 
     def close_turns(self) -> None:
         """A phrase closes before the music goes back, and each later ending closes where the first did."""

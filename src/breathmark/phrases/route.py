@@ -22,6 +22,7 @@ class Turn(NamedTuple):
     tick: int  # when it goes back
     skips: bool = False  # whether what is written next is a later ending or a coda
     again: int = 0  # with a later ending, when that has lasted as long as this one
+    whole: bool = False  # whether the phrase closes on the last note, and so takes any upbeat with it
 
 
 class Route(NamedTuple):
@@ -66,7 +67,10 @@ def _ending_turns(melody: Melody, forks: Sequence[Fork], shown: Melody, written:
         row = written.index(fork.first, row)
         turned = shown.onset_ticks[last] + fork.start - melody.onset_ticks[fork.first - 1]
         resumed = shown.onset_ticks[row] + fork.start - melody.onset_ticks[fork.first]
-        yield Turn(_last_bar(shown, turned), turned, True, resumed + fork.start - fork.left if fork.ending else 0)
+        again = resumed + fork.start - fork.left if fork.ending else 0
+        # The next written note is never played next. Singers keep their breath before the upbeat all the same, and
+        # `whole_phrases` leaves that out of the phrase after it.
+        yield Turn(_last_bar(shown, turned), turned, True, again, whole=not melody.syllables)
 
 
 def route_of(melody: Melody, *, as_written: bool = False) -> Route:

@@ -93,10 +93,14 @@ def _closest(relations: list[Relation]) -> Iterator[Relation]:
 
 
 def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str]) -> dict[str, Any]:
-    """A later ending has a lead: the phrase that it completes, and the last note that they share."""
-    wholes = enumerate(whole_phrases(melody, ends)) if melody.signs else ()
-    leads = [(index, whole.completes, whole.runs[0][-1]) for index, whole in wholes if whole.completes is not None]
-    return {"ends": ends, "letters": letters, "colours": colours_of(letters), "leads": leads}
+    """A later ending has a lead: the phrase that it completes, and the first and last notes that they share.
+
+    It has a start of its own if the earlier ending's upbeat is written before it.
+    """
+    wholes = list(enumerate(whole_phrases(melody, ends))) if melody.signs else []
+    leads = [(index, w.completes, w.runs[0][0], w.runs[0][-1]) for index, w in wholes if w.completes is not None]
+    starts = [(index, whole.first) for index, whole in wholes[1:] if whole.first > ends[index - 1] + 1]
+    return {"ends": ends, "letters": letters, "colours": colours_of(letters), "leads": leads, "starts": starts}
 
 
 def _phrasing(phrasing: Phrasing) -> dict[str, Any]:

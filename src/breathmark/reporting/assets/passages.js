@@ -20,12 +20,12 @@ function notesDuring({ notes }, start, end) {
   return { start, end, first, last, resting: after < 0 || last < first };
 }
 
-export function phrasePassage(melody, { first, last, lead }) {
+export function phrasePassage(melody, { first, last, lead, heardFrom = first }) {
   const { notes } = melody;
   return {
     first,
     last,
-    start: notes[first].start,
+    start: notes[heardFrom].start,
     end: notes[last].end,
     lead: lead && { start: notes[lead.first].start, end: notes[lead.last + 1].start },
   };

@@ -37,10 +37,11 @@ function addNamesakes(phrases) {
 }
 
 /** A later ending completes a phrase, and has its number. Its `lead` is that phrase, as far as they share it. */
-function addLeads(phrases, kept, leads) {
-  for (const [ending, completed, last] of leads) {
+function addLeads(phrases, kept, { leads, starts }) {
+  for (const [ending, first] of starts) if (kept.has(ending)) kept.get(ending).heardFrom = first;
+  for (const [ending, completed, first, last] of leads) {
     const [phrase, leading] = [kept.get(ending), kept.get(completed)];
-    if (phrase && leading) phrase.lead = { phrase: leading, first: leading.first, last };
+    if (phrase && leading) phrase.lead = { phrase: leading, first, last };
   }
   let count = 0;
   for (const phrase of phrases) {
@@ -61,7 +62,7 @@ export function phrasesOf(melody, ends) {
     relatives: [],
   }));
   const kept = new Map(known.map((old, number) => [old, phrases[number]]));
-  addLeads(phrases, kept, phrasing.leads);
+  addLeads(phrases, kept, phrasing);
   if (phrasing.relations) addRelatives(phrases, kept, phrasing.relations);
   else addNamesakes(phrases);
   return phrases;
