@@ -8,6 +8,8 @@ import pytest
 from lxml import etree
 
 from breathmark.errors import ReadError
+from breathmark.formats.musicxml import written_out
+from breathmark.formats.source import ReadOptions, Source
 from scores import items_of, marked, notes_of, read_all
 from support import CASES
 
@@ -56,6 +58,9 @@ def test_damage_gives_a_melody_or_one_line(path):
         if errors := [item for item in items if isinstance(item, ReadError)]:
             assert all(error.cause and "\n" not in str(error) for error in errors)
             continue
+        if b"measure-repeat" in data:  # as annotate does, so that each note has an element to hold a mark
+            data = written_out(Source(path.name, "musicxml", data), ReadOptions())
+            items = read_all(data, path.name, part="all")
         ends = [[rng.randrange(len(melody))] for melody in items]
         try:
             output = marked(data, *ends, name=path.name, part="all")
