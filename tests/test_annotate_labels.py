@@ -127,6 +127,13 @@ def test_words_that_were_typed_after_our_note_stay(name):
     assert labelled(data, name, letters=[(0, 3, "B")]).count(b" quarters; checked by Ed") == 1
 
 
+def test_a_label_that_a_program_has_put_before_a_rest_at_the_same_time_is_still_ours():
+    data = labelled(musicxml("r C5 & E4 F4"), "song.musicxml", letters=[(1, 0, "A")])
+    direction = re.search(rb"<direction .*</direction>", data, re.DOTALL)[0]
+    moved = data.replace(direction, b"").replace(b"<note>", direction + b"<note>", 1)
+    assert labels_in(labelled(moved, "song.musicxml", letters=[(1, 1, "B")])) == ["B"]
+
+
 def test_a_comment_beside_a_kern_label_stays():
     data = labelled(SCORES["song.krn"], "song.krn", letters=[(0, 3, "A")]).replace(b"!\t!LO:TX:a", b"!mine\t!LO:TX:a")
     data = labelled(data, "song.krn", letters=[])

@@ -9,7 +9,7 @@ from breathmark.formats.musicxml.values import decimal
 from breathmark.formats.xmledit import XmlEditor
 from breathmark.formats.xmltree import Element, text_of
 
-_TIMED = ("note", "backup", "forward")
+TIMED = ("note", "backup", "forward")
 _NOT_REPEATED = ("lyric", "breath-mark", "caesura")
 
 
@@ -17,7 +17,7 @@ def _staff(element: Element) -> str:
     return text_of(element.find("staff")) or "1"
 
 
-def _step(element: Element) -> int | Fraction:
+def clock_step(element: Element) -> int | Fraction:
     """How far an element moves the clock."""
     length = 0 if element.find("chord") is not None else decimal(element.findtext("duration")) or 0
     return -length if element.tag == "backup" else length
@@ -40,8 +40,8 @@ def _repeated(bar: list[Element], staff: str) -> list[Element]:
             elements += [*_moves(behind), note]
             behind = 0
         else:
-            behind += _step(element)
-    return elements + _moves(-sum(map(_step, elements)))
+            behind += clock_step(element)
+    return elements + _moves(-sum(map(clock_step, elements)))
 
 
 def _lines(elements: list[Element]) -> list[str]:
@@ -52,7 +52,7 @@ def _lines(elements: list[Element]) -> list[str]:
 
 def _fill(editor: XmlEditor, measure: Element, notes: list[Element], staves: set[str]) -> None:
     """A rest that only held the bar's place makes way."""
-    own = list(measure.iterchildren(*_TIMED))
+    own = list(measure.iterchildren(*TIMED))
     rests = [element for element in own if element.tag == "note" and _staff(element) in staves]
     alone = all(element.tag != "note" or element in rests for element in own)
     lines = _lines(notes[:-1] if alone else notes)
@@ -61,7 +61,7 @@ def _fill(editor: XmlEditor, measure: Element, notes: list[Element], staves: set
     else:
         editor.append(measure, lines)
     for element in own if alone else rests:
-        editor.insert_before(element, [] if alone else _lines(_moves(_step(element))))
+        editor.insert_before(element, [] if alone else _lines(_moves(clock_step(element))))
         editor.remove(element)
 
 
@@ -74,7 +74,7 @@ def write_out(editor: XmlEditor, part: Element) -> None:
             style = next(sign.iterancestors())
             for staff in [number] if (number := style.get("number")) else {_staff(e) for bar in bars[-8:] for e in bar}:
                 back[staff] = int(decimal(sign.text) or 1) if sign.get("type") == "start" else 0
-        own = list(measure.iterchildren(*_TIMED))
+        own = list(measure.iterchildren(*TIMED))
         played = {_staff(element) for element in own if element.tag == "note" and element.find("rest") is None}
         empty = {staff for staff, count in back.items() if 0 < count <= len(bars) and staff not in played}
         notes = [element for staff in sorted(empty) for element in _repeated(bars[-back[staff]], staff)]

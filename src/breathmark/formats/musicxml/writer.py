@@ -1,15 +1,19 @@
 """Phrases into MusicXML, as a breath mark on the last head of each, and labels as directions."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import takewhile
 
-from breathmark.formats.labels import Label, Text
+from breathmark.formats.labels import Label, Text, label_kind
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.musicxml.document import note_holders
+from breathmark.formats.musicxml.repeats import TIMED, clock_step
+from breathmark.formats.musicxml.values import decimal
 from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, tag
 from breathmark.formats.xmltree import Element, name_of, text_of
 from breathmark.music.provenance import with_notes
+from breathmark.music.score import ticks
 
 _ARTICULATIONS = ("<articulations>", "\t<breath-mark/>", "</articulations>")
 _NOTATIONS = ("<notations>", *(f"\t{line}" for line in _ARTICULATIONS), "</notations>")
@@ -73,13 +77,22 @@ def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
 
 
 def _texts(root: Element, notes: list[Element], marks: PieceMarks) -> Iterator[tuple[Element, Text]]:
-    """The directions that hold only words, each at the head that follows it."""
+    """The directions that hold only words in our quotes, each timed by the head that follows it."""
     heads = {notes[place[1] - 1]: place for place in marks.heads}
     for direction in root.iter("direction"):
         signs = direction.findall("direction-type/*")
-        head = next((heads[note] for note in direction.itersiblings("note") if note in heads), None)
-        if head and all(sign.tag == "words" for sign in signs) and direction.find("sound") is None:
-            yield direction, marks.text_at(head, "".join(map(text_of, signs)))
+        words = "".join(map(text_of, signs))
+        if not label_kind(words) or any(sign.tag != "words" for sign in signs) or direction.find("sound") is not None:
+            continue
+        following = list(direction.itersiblings(*TIMED))
+        between = list(takewhile(lambda element: element not in heads, following))
+        if len(between) < len(following):
+            text = marks.text_at(heads[following[len(between)]], words)
+            # MuseScore may put a direction before a rest of another voice.
+            if lead := sum(map(clock_step, between)):
+                divisions = decimal(str(direction.xpath("string(preceding::divisions[1])"))) or 1
+                text = text._replace(time=text.time - ticks(Fraction(lead, divisions)))
+            yield direction, text
 
 
 def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
