@@ -11,6 +11,13 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark.evaluation.lines import Tune, matches, note_f1
+from breathmark.formats.midi import parse
+from breathmark.formats.midi.accents import Onsets
+from breathmark.formats.source import ReadOptions, Source
+from breathmark.lines.measures import columns_of
+from breathmark.lines.texture import Texture
+from breathmark.music.heads import heads_of
+from breathmark.networks.shipped import shipped
 from marking import marked
 from midi_files import line, midi, name, notes_at, notes_of, one, program, signature, texts
 from support import ROOT, TWINKLE
@@ -134,6 +141,18 @@ def test_any_texture_gives_one_line_of_its_own_notes(seed):
     ]
     melody = one(midi(notes_at(notes)))
     assert set(zip((melody.start + onset for onset in melody.onset), melody.pitch)) <= {(on, p) for on, _, p in notes}
+
+
+def test_each_column_that_a_model_reads_has_a_name_of_its_own():
+    [score] = parse(Source("band.mid", "midi", band()), ReadOptions())
+    heads = heads_of(score.voices)
+    metre, tune = Onsets(heads.onset, heads.held, heads.pitch).columns(), Texture(heads).columns()
+    part, _ = columns_of(score.parts)
+    widths = [shipped(model)["embedding.weight"].shape[1] for model in ("metre", "tune")]
+    assert [len(metre), len(tune), len(part)] == [*widths, len(shipped("part")["centre"])]
+    assert part["is_bass"].tolist() == [False, False, True]
+    assert part["beneath"] == pytest.approx([2 / 3, 0, 0])
+    assert tune["top"].sum() == len(metre["last"]) == len(set(heads.onset.tolist()))
 
 
 def test_notes_match_once_within_sixty_milliseconds():

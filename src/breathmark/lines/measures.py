@@ -1,4 +1,4 @@
-"""Measures of each part of a MIDI file, by which `breathmark.lines.band` tells the melody."""
+"""Measures of each part of a band, by which `breathmark.lines.band` tells the melody."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,10 +8,11 @@ import numpy as np
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Part, Sound
+from breathmark.networks.recurrence import Columns
 
-# The first program of each family of General MIDI: piano, bells, organ, guitar, bass, strings, ensembles, voices,
-# brass, reeds, pipes, synthesised leads, and the rest.
-_FAMILIES = (0, 8, 16, 24, 32, 40, 48, 52, 56, 64, 72, 80, 88)
+# The first program of each family of General MIDI.
+_FAMILIES = {"piano": 0, "bells": 8, "organ": 16, "guitar": 24, "bass": 32, "strings": 40, "ensemble": 48}
+_FAMILIES |= {"voice": 52, "brass": 56, "reed": 64, "pipe": 72, "lead": 80, "other": 88}
 _INTERVALS = (0, 1, 3, 5, 8, 12, 13)  # the smallest of each class
 _SECTIONS = 48
 _USUAL_TEMPO = 120
@@ -55,28 +56,29 @@ class _Lines(Runs):
         return self.mean(np.diff(runs, prepend=-1) != 0)
 
 
-def _pitch_measures(lines: _Lines) -> list[Floats]:
+def _pitch_measures(lines: _Lines) -> Columns:
     height = lines.mean(lines.pitch)
     size = np.abs(lines.move)
-    return [
-        height / 12,
-        np.abs(height - 68) / 12,
-        np.sqrt(lines.mean((lines.pitch - lines.spread(height)) ** 2)) / 4,
-        lines.mean(lines.pitch < 52),
-        lines.mean(lines.pitch > 84),
-        lines.mean(np.minimum(size, 12)) / 3,
-        *lines.shares(np.searchsorted(_INTERVALS, size, "right") - 1, len(_INTERVALS)).T,
-        lines.mean(lines.move * np.roll(lines.move, 1) > 0),
-        lines.mean(lines.move == -np.roll(lines.move, 1)),
-        lines.entropy(lines.pitch, 128),
-        lines.entropy(lines.pitch % 12, 12),
-        lines.entropy(lines.move.clip(-13, 13) + 13, 27),
-        lines.novelty(lines.pitch, 4),
-        lines.novelty(lines.pitch, 7),
-    ]
+    intervals = lines.shares(np.searchsorted(_INTERVALS, size, "right") - 1, len(_INTERVALS)).T
+    return {
+        "height": height / 12,
+        "off_singing_height": np.abs(height - 68) / 12,
+        "spread": np.sqrt(lines.mean((lines.pitch - lines.spread(height)) ** 2)) / 4,
+        "low": lines.mean(lines.pitch < 52),
+        "high": lines.mean(lines.pitch > 84),
+        "interval": lines.mean(np.minimum(size, 12)) / 3,
+        **{f"intervals_from_{least}": share for least, share in zip(_INTERVALS, intervals)},
+        "same_direction": lines.mean(lines.move * np.roll(lines.move, 1) > 0),
+        "turns_back": lines.mean(lines.move == -np.roll(lines.move, 1)),
+        "pitch_entropy": lines.entropy(lines.pitch, 128),
+        "class_entropy": lines.entropy(lines.pitch % 12, 12),
+        "interval_entropy": lines.entropy(lines.move.clip(-13, 13) + 13, 27),
+        "new_fours": lines.novelty(lines.pitch, 4),
+        "new_sevens": lines.novelty(lines.pitch, 7),
+    }
 
 
-def _time_measures(lines: _Lines, tempo: float) -> list[Floats]:
+def _time_measures(lines: _Lines, tempo: float) -> Columns:
     start, end = lines.onset.min(), (lines.onset + lines.length).max()
     span = end - start + 1e-6
     gap_seconds = lines.gap * 60 / tempo
@@ -85,30 +87,31 @@ def _time_measures(lines: _Lines, tempo: float) -> list[Floats]:
     rest = lines.gap - lines.length
     breath = np.cumsum(np.roll((rest >= 0.4) | (lines.gap >= 2), 1)) + lines.part
     in_one_breath = np.bincount(breath, np.minimum(gap_seconds, 1))[breath]
-    return [
-        np.log(lines.lengths),
-        np.log(lines.lengths / (span * 60 / tempo)),
-        pace,
-        np.abs(pace + 0.85),
-        lines.mean(gap_seconds < 0.15),
-        lines.mean(lines.length >= 2),
-        lines.mean(np.log(lines.length.clip(1 / 16, 8))),
-        lines.mean(np.minimum(lines.length / lines.gap, 1)),
-        np.sqrt(lines.mean(rest >= 0.75)),
-        lines.mean((in_one_breath > 1.5) & (in_one_breath < 8)),
-        lines.mean((rest >= 0.4) & (rhythm > np.roll(rhythm, 1))),
-        lines.mean(np.minimum(lines.length, lines.gap)) * lines.lengths / span,
-        (lines.shares(((lines.onset - start) * (_SECTIONS / span)).astype(np.int64), _SECTIONS) > 0).mean(axis=1),
-        np.sqrt((lines.onset[lines.starts] - start) / span),
-        np.sqrt(np.maximum(end - lines.onset[lines.lasts], 0) / span),
-        lines.mean(lines.step % 12 == 0),
-        lines.mean(rhythm == np.roll(rhythm, 1)),
-        lines.entropy(rhythm, 25),
-        lines.novelty(rhythm, 6),
-    ]
+    section = ((lines.onset - start) * (_SECTIONS / span)).astype(np.int64)
+    return {
+        "notes": np.log(lines.lengths),
+        "density": np.log(lines.lengths / (span * 60 / tempo)),
+        "pace": pace,
+        "off_singing_pace": np.abs(pace + 0.85),
+        "fast": lines.mean(gap_seconds < 0.15),
+        "long": lines.mean(lines.length >= 2),
+        "length": lines.mean(np.log(lines.length.clip(1 / 16, 8))),
+        "legato": lines.mean(np.minimum(lines.length / lines.gap, 1)),
+        "rests": np.sqrt(lines.mean(rest >= 0.75)),
+        "in_one_breath": lines.mean((in_one_breath > 1.5) & (in_one_breath < 8)),
+        "long_before_rest": lines.mean((rest >= 0.4) & (rhythm > np.roll(rhythm, 1))),
+        "sounding": lines.mean(np.minimum(lines.length, lines.gap)) * lines.lengths / span,
+        "sections": (lines.shares(section, _SECTIONS) > 0).mean(axis=1),
+        "late_entry": np.sqrt((lines.onset[lines.starts] - start) / span),
+        "early_exit": np.sqrt(np.maximum(end - lines.onset[lines.lasts], 0) / span),
+        "on_beat": lines.mean(lines.step % 12 == 0),
+        "even": lines.mean(rhythm == np.roll(rhythm, 1)),
+        "rhythm_entropy": lines.entropy(rhythm, 25),
+        "new_rhythms": lines.novelty(rhythm, 6),
+    }
 
 
-def _company(lines: _Lines) -> tuple[list[Floats], Floats]:
+def _company(lines: _Lines) -> tuple[Columns, Floats]:
     """How each line lies among the others, and how alike each pair is."""
     count = len(lines.lengths)
     moment = np.unique(lines.step, return_inverse=True)[1]
@@ -124,35 +127,39 @@ def _company(lines: _Lines) -> tuple[list[Floats], Floats]:
         shared += np.bincount((owner[distance:] * count + owner[:-distance])[same], minlength=count * count)
     alike = 2 * (shared.reshape(count, -1) + shared.reshape(count, -1).T) / np.add.outer(lines.lengths, lines.lengths)
     np.fill_diagonal(alike, 0)
-    company = [
-        lines.mean(together == 1),
-        lines.mean((lines.pitch == highest[moment]) & (together > 1)),
-        lines.mean((lines.pitch == lowest[moment]) & (together > 1)),
-        lines.mean(np.minimum(highest[moment] - lines.pitch, 12)) / 6,
-        alike.max(axis=1),
-    ]
+    company = {
+        "alone": lines.mean(together == 1),
+        "on_top": lines.mean((lines.pitch == highest[moment]) & (together > 1)),
+        "at_bottom": lines.mean((lines.pitch == lowest[moment]) & (together > 1)),
+        "under_top": lines.mean(np.minimum(highest[moment] - lines.pitch, 12)) / 6,
+        "doubled": alike.max(axis=1),
+    }
     return company, alike + np.eye(count)
 
 
-def measure(parts: Sequence[Part]) -> Measures:
-    """Each measure stands twice: as it is, and against the other parts of the song."""
+def columns_of(parts: Sequence[Part]) -> tuple[Columns, Floats]:
+    """Most measures stand twice: as they are, and against the other parts of the song. Also how alike the parts are."""
     lines = _Lines(parts)
     program, velocity, volume, pan = np.array([part.sound or Sound() for part in parts]).T
     struck = np.array([sum(len(voice.notes) for voice in part.voices) for part in parts])
     company, alike = _company(lines)
-    rows = np.array(
-        [
-            1 - lines.lengths / struck,
-            *_pitch_measures(lines),
-            *_time_measures(lines, parts[0].timeline.tempo or _USUAL_TEMPO),
-            *company,
-            (velocity - velocity.mean()) / 32,
-            (volume - volume.mean()) / 32,
-            np.log(velocity * volume + 500) - np.log(velocity * volume + 500).max(),
-            np.minimum(np.abs(pan - 64), 32) / 32,
-        ]
-    ).T
-    relative = (rows - rows.mean(axis=0)) / (rows.std(axis=0) + 0.05)
-    family = np.eye(len(_FAMILIES))[np.searchsorted(_FAMILIES, program, "right") - 1]
-    crowd = np.full((len(parts), 1), np.log(len(parts)))
-    return Measures(np.hstack([rows, relative, family, crowd]), alike)
+    own = {
+        "beneath": 1 - lines.lengths / struck,
+        **_pitch_measures(lines),
+        **_time_measures(lines, parts[0].timeline.tempo or _USUAL_TEMPO),
+        **company,
+        "velocity": (velocity - velocity.mean()) / 32,
+        "volume": (volume - volume.mean()) / 32,
+        "loudness": np.log(velocity * volume + 500) - np.log(velocity * volume + 500).max(),
+        "off_centre": np.minimum(np.abs(pan - 64), 32) / 32,
+    }
+    rows = np.array(list(own.values())).T
+    relative = zip((f"relative_{name}" for name in own), ((rows - rows.mean(axis=0)) / (rows.std(axis=0) + 0.05)).T)
+    family = np.searchsorted(list(_FAMILIES.values()), program, "right") - 1
+    families = {f"is_{name}": family == index for index, name in enumerate(_FAMILIES)}
+    return own | dict(relative) | families | {"parts": np.full(len(parts), np.log(len(parts)))}, alike
+
+
+def measure(parts: Sequence[Part]) -> Measures:
+    columns, alike = columns_of(parts)
+    return Measures(np.array(list(columns.values())).T, alike)

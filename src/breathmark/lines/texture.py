@@ -7,7 +7,7 @@ import numpy as np
 from breathmark.music.arrays import Floats, Integers
 from breathmark.music.heads import Heads
 from breathmark.music.score import QUARTER
-from breathmark.networks.recurrence import Array
+from breathmark.networks.recurrence import Array, Columns
 from breathmark.networks.tagger import Steps
 
 _TOGETHER = QUARTER // 18  # notes that follow each other so closely are one chord
@@ -64,43 +64,57 @@ class Texture:
         )
         return [notes, by(self.pitch), chords, bars, by(self._first_statements()), notes]
 
-    def _in_chord(self) -> list[Array]:
+    def _in_chord(self) -> Columns:
         pitch, held = self.pitch, self.held
         sizes = np.diff(self.tops, append=len(self))
         rank = np.arange(len(self)) - self.tops[self.moment]
         from_below = sizes[self.moment] - 1 - rank
-        columns = [rank == 0, rank == 1, rank == 2, from_below == 0, from_below == 1, np.log(sizes)[self.moment]]
-        for shift, there in (1, rank > 0), (-1, from_below > 0):
+        columns = {"top": rank == 0, "second": rank == 1, "third": rank == 2, "bottom": from_below == 0}
+        columns |= {"second_lowest": from_below == 1, "chord_size": np.log(sizes)[self.moment]}
+        for side, shift, there in ("above", 1, rank > 0), ("below", -1, from_below > 0):
             interval = np.abs(np.roll(pitch, shift) - pitch) * there
-            columns += [np.minimum(interval, 24) / 12, interval == 12, (interval > 0) & (interval < 5)]
             likeness = _ratio(held, np.roll(held, shift)) * there
-            columns += [likeness, there & (np.abs(likeness) < 0.08)]
-        return [*columns, self.doubled, _ratio(self.longest, held)]
+            columns |= {
+                f"interval_{side}": np.minimum(interval, 24) / 12,
+                f"octave_{side}": interval == 12,
+                f"close_{side}": (interval > 0) & (interval < 5),
+                f"longer_than_{side}": likeness,
+                f"as_long_as_{side}": there & (np.abs(likeness) < 0.08),
+            }
+        return columns | {"doubled": self.doubled, "double_longer": _ratio(self.longest, held)}
 
-    def _in_time(self) -> list[Array]:
+    def _in_time(self) -> Columns:
         gaps = np.diff(self.times, prepend=self.times[0] - 4, append=self.times[-1] + 4)
         before, after = gaps[:-1][self.moment], gaps[1:][self.moment]
         usual = np.exp(_smoothed(np.log(gaps[1:]), 32))[self.moment]
-        lengths = [_ratio(self.held, 0.5 + 0 * usual), _ratio(self.held, after), _ratio(self.held, usual)]
         value = np.rint(12 * np.log2(self.held)).astype(np.int64) + 60
-        lengths += [np.log(np.bincount(value)[value] / len(value)) / 2 + 1.5, np.log2(self.held).clip(-5, 3) ** 2 / 8]
-        edges = np.exp(-(self.onset - self.times[0]) / 24), np.exp(-(self.times[-1] - self.onset) / 24)
-        return [*lengths, _ratio(before, usual), _ratio(after, usual), np.log2(usual).clip(-4, 2) / 2 + 0.5, *edges]
+        return {
+            "length": _ratio(self.held, 0.5 + 0 * usual),
+            "length_to_gap": _ratio(self.held, after),
+            "length_to_pace": _ratio(self.held, usual),
+            "length_commonness": np.log(np.bincount(value)[value] / len(value)) / 2 + 1.5,
+            "length_extremity": np.log2(self.held).clip(-5, 3) ** 2 / 8,
+            "gap_before": _ratio(before, usual),
+            "gap_after": _ratio(after, usual),
+            "pace": np.log2(usual).clip(-4, 2) / 2 + 0.5,
+            "near_start": np.exp(-(self.onset - self.times[0]) / 24),
+            "near_end": np.exp(-(self.times[-1] - self.onset) / 24),
+        }
 
-    def _in_register(self) -> list[Array]:
+    def _in_register(self) -> Columns:
         pitch, top = self.pitch, self.pitch[self.tops]
         counts, on_top = np.bincount(pitch, minlength=128), np.bincount(top, minlength=128)
         classes = np.bincount(pitch % 12, minlength=12)
-        return [
-            (pitch - 66) / 12,
-            3 * (counts.cumsum() - counts / 2)[pitch] / len(pitch) - 1.5,
-            on_top[pitch] / counts[pitch],
-            np.log(counts[pitch] / counts.max()) / 2,
-            classes[pitch % 12] / classes.max(),
-            *((pitch - _smoothed(top, reach)[self.moment]) / 12 for reach in (3, 24)),
-        ]
+        return {
+            "height": (pitch - 66) / 12,
+            "height_rank": 3 * (counts.cumsum() - counts / 2)[pitch] / len(pitch) - 1.5,
+            "pitch_on_top": on_top[pitch] / counts[pitch],
+            "pitch_commonness": np.log(counts[pitch] / counts.max()) / 2,
+            "class_commonness": classes[pitch % 12] / classes.max(),
+            **{f"above_tops_{reach}": (pitch - _smoothed(top, reach)[self.moment]) / 12 for reach in (3, 24)},
+        }
 
-    def _among_neighbours(self) -> list[Array]:
+    def _among_neighbours(self) -> Columns:
         """From piano rolls of when each key was last struck and released, and is next struck."""
         column = self.pitch - self.pitch.min() + 12
         shape = len(self.times) + 2, column.max() + 13
@@ -118,16 +132,18 @@ class Texture:
         sounding = released[:-2] > (self.times - self.times[0] + 0.1)[:, None].astype(np.float32)
         under = sounding.cumsum(axis=1, dtype=np.int8)
         above = under[self.moment, -1] - under[self.moment, column]
-        steps = slice(_NEAR - 2, _NEAR + 3)
-        return [
-            *(1 / (1 + since)),
-            *(1 / (1 + until)),
-            *(np.exp(-6 * np.abs(gaps[near]).min(axis=0)) for gaps in (overhang, end_gap) for near in (steps, ...)),
-            *(np.tanh(gaps[near].min(axis=0)) for gaps in (-overhang, end_gap) for near in (steps, ...)),
-            above > 0,
-            np.minimum(above, 4) / 2,
-            np.minimum(under[self.moment, column], 6) / 3,
-        ]
+        reaches = {"step": slice(_NEAR - 2, _NEAR + 3), "leap": slice(None)}
+        sides = {"before": -overhang, "after": end_gap}
+        joins = {f"{reach}_{side}": gaps[near] for side, gaps in sides.items() for reach, near in reaches.items()}
+        return {
+            **dict(zip((f"struck_at_{offset}" for offset in _OFFSETS), 1 / (1 + since))),
+            **dict(zip((f"coming_at_{offset}" for offset in _OFFSETS), 1 / (1 + until))),
+            **{f"legato_{name}": np.exp(-6 * np.abs(gaps).min(axis=0)) for name, gaps in joins.items()},
+            **{f"silence_{name}": np.tanh(gaps.min(axis=0)) for name, gaps in joins.items()},
+            "covered": above > 0,
+            "held_above": np.minimum(above, 4) / 2,
+            "held_below": np.minimum(under[self.moment, column], 6) / 3,
+        }
 
     @cached_property
     def _echoes(self) -> tuple[Integers, Floats]:
@@ -158,7 +174,7 @@ class Texture:
             first = first[first]
         return first
 
-    def _returns(self) -> list[Array]:
+    def _returns(self) -> Columns:
         """Whether a note comes again when its passage does. A tune keeps its notes while its accompaniment varies."""
         like, fit = self._echoes
         weight = fit**4 * (like >= 0)
@@ -166,8 +182,16 @@ class Texture:
         as_long = (weight * np.exp(-10 * np.abs(_ratio(self.held[like], self.held)))).sum(axis=0) / (
             weight.sum(axis=0) + 0.01
         )
-        return [share, share - _smoothed(share, 24), as_long, fit.max(axis=0, initial=0), (fit > 0.4).sum(axis=0) / 3]
+        return {
+            "returns": share,
+            "returns_more": share - _smoothed(share, 24),
+            "returns_as_long": as_long,
+            "passage_returns": fit.max(axis=0, initial=0),
+            "passage_count": (fit > 0.4).sum(axis=0) / 3,
+        }
+
+    def columns(self) -> Columns:
+        return self._in_chord() | self._in_time() | self._in_register() | self._among_neighbours() | self._returns()
 
     def features(self) -> Array:
-        groups = self._in_chord(), self._in_time(), self._in_register(), self._among_neighbours(), self._returns()
-        return np.array([column for group in groups for column in group], np.float32).T
+        return np.array(list(self.columns().values()), np.float32).T

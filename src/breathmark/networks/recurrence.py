@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Columns = dict[str, Array]  # a model's features by name. The shipped models read them in this order.
 
 
 def normalised(stream: Array) -> Array:

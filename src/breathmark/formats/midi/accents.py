@@ -1,6 +1,6 @@
 """How strong a beat each onset sounds like, by a network that sees the notes and no bars."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,16 +8,16 @@ import numpy as np
 from breathmark.music.arrays import Floats, Integers, distinct
 from breathmark.music.meter import metric_levels
 from breathmark.music.score import QUARTER
-from breathmark.networks.recurrence import Array
-from breathmark.networks.shipped import shipped
-from breathmark.networks.tagger import Network, Steps, softmax
+from breathmark.networks.recurrence import Array, Columns
+from breathmark.networks.shipped import shipped_network
+from breathmark.networks.tagger import Steps, softmax
 
 CELL = QUARTER // 12
 STRENGTHS = 5  # a downbeat; the middle of a long bar; a beat; an eighth; anything less
-_VALUES = np.array([3, 4, 6, 8, 9, 12, 18, 24, 30, 36, 48])  # common note values, in cells
+_VALUES = (3, 4, 6, 8, 9, 12, 18, 24, 30, 36, 48)  # common note values, in cells
 _PERIODS = (12, 18, 24, 36, 48, 54, 72)
 _REACHES = (12, 18, 24, 36, 48)
-_NEIGHBOURS = np.array([3, 6, 12, 18, 24, 36, 48])
+_NEIGHBOURS = (3, 6, 12, 18, 24, 36, 48, -3, -6, -12, -18, -24, -36, -48)
 _COMMON_BAR = 432  # cells that every one of the periods divides
 _TEETH = 6  # bars either way over which an accent is compared
 _AT_ONCE = 4000  # onsets
@@ -32,37 +32,41 @@ def strengths_of(meter: str) -> Integers:
     return np.where(cells == 0, 0, 4 - np.searchsorted([6, 12, 24], coarsest, "right"))
 
 
-def _values(cells: Floats) -> list[Array]:
-    return [np.log2(cells.clip(1, 96) / 8) / 2, *(np.abs(cells / _VALUES[:, None] - 1) < 0.06)]
+def _log_value(cells: Floats) -> Floats:
+    return np.log2(cells.clip(1, 96) / 8) / 2
 
 
-def _harmony(time: Integers, moment: Integers, pitch: Integers, weight: Floats) -> list[Floats]:
+def _values(name: str, cells: Floats) -> Columns:
+    return {name: _log_value(cells)} | {f"{name}_is_{value}": np.abs(cells / value - 1) < 0.06 for value in _VALUES}
+
+
+def _harmony(time: Integers, moment: Integers, pitch: Integers, weight: Floats) -> Columns:
     """How much the pitch classes after each onset differ from those before it, and how common its own are."""
     chroma = np.bincount(moment * 12 + pitch % 12, weight, 12 * len(time)).reshape(-1, 12)
     sums = np.vstack([np.zeros(12), chroma.cumsum(axis=0)])
-    changes = []
+    changes = {}
     for reach in _REACHES:
         before, after = (
             sums[:-1] - sums[time.searchsorted(time - reach)],
             sums[time.searchsorted(time + reach)] - sums[:-1],
         )
         sizes = np.einsum("ij,ij->i", before, before) * np.einsum("ij,ij->i", after, after)
-        changes.append(1 - np.einsum("ij,ij->i", before, after) / np.sqrt(sizes + 1e-6))
-    return [*changes, chroma @ sums[-1] / (chroma.sum(axis=1) * sums[-1].max())]
+        changes[f"change_over_{reach}"] = 1 - np.einsum("ij,ij->i", before, after) / np.sqrt(sizes + 1e-6)
+    return changes | {"commonness": chroma @ sums[-1] / (chroma.sum(axis=1) * sums[-1].max())}
 
 
-def _recurrence(time: Integers, accents: Floats) -> list[Floats]:
+def _recurrence(time: Integers, accents: Columns) -> Columns:
     """Each kind of accent around an onset, and at its place in the neighbouring bars of several lengths."""
     grid = np.zeros((len(accents), (time[-1] // _COMMON_BAR + 2) * _COMMON_BAR), np.float32)
-    grid[:, time] = accents
-    columns = list(grid[1].take(time + np.concatenate([_NEIGHBOURS, -_NEIGHBOURS])[:, None], mode="wrap"))
+    grid[:, time] = list(accents.values())
+    columns = {f"weight_at_{offset}": grid[1].take(time + offset, mode="wrap") for offset in _NEIGHBOURS}
     for period in _PERIODS:
         sums = grid.reshape(len(grid), -1, period).cumsum(axis=1)
         bar = np.arange(sums.shape[1])
         earlier = sums[:, np.maximum(bar - _TEETH - 1, 0)] * (bar > _TEETH)[:, None]
         near = sums[:, np.minimum(bar + _TEETH, bar[-1])] - earlier
         near /= near.max(axis=2, keepdims=True) + 1e-3
-        columns += list(near.reshape(len(grid), -1)[:, time])
+        columns.update(zip((f"{kind}_every_{period}" for kind in accents), near.reshape(len(grid), -1)[:, time]))
     return columns
 
 
@@ -81,6 +85,9 @@ class Onsets:
         return [Steps(firsts, np.array([len(firsts)])) for firsts in (onsets, onsets[::8], onsets)]
 
     def features(self) -> Array:
+        return np.array(list(self.columns().values()), np.float32).T
+
+    def columns(self) -> Columns:
         lows, pitch, length = self._lows, self._pitch, self._length
         sizes = np.diff(lows, append=len(pitch))
         highs = lows + sizes - 1
@@ -94,24 +101,29 @@ class Onsets:
         harmony = _harmony(time, np.repeat(np.arange(len(lows)), sizes), pitch, np.sqrt(length.clip(1, 48)))
         weight = np.sqrt(np.add.reduceat(length.clip(1, 36), lows))
         weight /= weight.mean()
-        accents = np.array([np.ones(len(time)), weight, weight**2, np.maximum(depth, 0) ** 2, harmony[2] ** 2])
+        accents = {"onsets": np.ones(len(time)), "weight": weight, "weight_squared": weight**2}
+        accents |= {"depth": np.maximum(depth, 0) ** 2, "change": harmony["change_over_24"] ** 2}
         rise, fall = np.diff(top, prepend=top[0]), np.diff(top, append=top[-1])
-        columns = [
-            *_values(after),
-            *_values(longest),
-            *(np.log2(values.clip(1, 96) / 8) / 2 for values in (np.roll(after, 1), length[highs], length[lows])),
-            *(np.tanh(moves / 5) for moves in (rise, fall, np.diff(bass, prepend=bass[0]))),
-            *(test for moves in (rise, fall) for test in (moves == 0, np.abs(moves) > 2)),
-            *(np.log(sizes), np.log(weight), depth, np.tanh((top - top.mean()) / 8), time == time[-1]),
-            *harmony,
-            *_recurrence(time, accents),
-        ]
-        return np.array(columns, np.float32).T
-
-
-@cache
-def _network() -> Network:
-    return Network(shipped("metre"))
+        return {
+            **_values("gap", after),
+            **_values("length", longest),
+            "gap_before": _log_value(np.roll(after, 1)),
+            "top_length": _log_value(length[highs]),
+            "bass_length": _log_value(length[lows]),
+            "interval": np.tanh(rise / 5),
+            "next_interval": np.tanh(fall / 5),
+            "bass_interval": np.tanh(np.diff(bass, prepend=bass[0]) / 5),
+            **{
+                "repeats": rise == 0,
+                "leaps": np.abs(rise) > 2,
+                "next_repeats": fall == 0,
+                "next_leaps": np.abs(fall) > 2,
+            },
+            **{"notes": np.log(sizes), "weight": np.log(weight), "depth": depth},
+            **{"height": np.tanh((top - top.mean()) / 8), "last": time == time[-1]},
+            **harmony,
+            **_recurrence(time, accents),
+        }
 
 
 def heard(onset: Integers, duration: Integers, pitch: Integers) -> tuple[Integers, Floats]:
@@ -122,6 +134,6 @@ def heard(onset: Integers, duration: Integers, pitch: Integers) -> tuple[Integer
     for start, stop in pairwise([*(part[0] for part in np.array_split(cells, -(-len(cells) // _AT_ONCE))), np.inf]):
         inside = (cell >= start) & (cell < stop)
         onsets = Onsets(onset[inside], duration[inside], pitch[inside])
-        chances.append(softmax(_network()(onsets.features(), onsets.plan())))
+        chances.append(softmax(shipped_network("metre")(onsets.features(), onsets.plan())))
     # No one onset may count for too much.
     return cells, np.log(np.vstack(chances) + 0.02)
