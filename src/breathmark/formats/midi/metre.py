@@ -1,4 +1,9 @@
-"""The bars that the notes show, where they contradict those that a file states."""
+"""The bars that the notes show, where they contradict those that a file states.
+
+Scores are log chances by the network of `accents`. The costs and margins below were set by hand, those for accents on
+abc2midi's playing of the Nottingham tunes. What is said of the others was measured on the dev split's pop and folk
+songs and the train split's bands. Rerun ``benchmarks/midi_metre.py dev`` after changing any of them.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,15 +21,17 @@ from breathmark.music.meter import parse_meter
 from breathmark.music.score import QUARTER, Time
 
 _SIXTEENTH = 3  # cells
-# The metres that are inferred, each with what it must gain over 4/4 at each onset.
+# The metres that are inferred, each with what it must gain at each onset over the commoner one that it resembles.
 _METERS = {"4/4": 0.0, "3/4": 0.0, "6/8": 0.0, "2/4": 0.1, "9/8": 0.05}
-_FEWEST_ONSETS = 12
-_LONGEST_BAR = 12 * QUARTER
-_GROUP = 4  # onsets between which the bars may not shift
-_SHIFT = 25.0  # what an irregular bar costs
+_FEWEST_ONSETS = 12  # the network learned from passages of 14 notes or more
+_LONGEST_BAR = 12 * QUARTER  # a limit on the work, which 12/4 still meets
+_GROUP = 4  # onsets between which the bars may not shift. That saves time, and finds pop's bars as well as 1 does.
+_SHIFT = 25.0  # what an irregular bar costs. Half or twice as much finds about as many of pop's bars.
 # The middle of a bar often sounds like its start, so a pickup of over five sixteenths has a cost at each onset.
+# Without it, a few folk songs lose their right barlines.
 _LONGEST_PICKUP, _LONG_PICKUP = 5, 0.6
-_ACCENT = 15.0  # what a program's accent adds to the log odds of a downbeat
+_ACCENT = 15.0  # what a program's accent adds to the log odds of a downbeat; the network can take only 4 away
+_ACCENTED_BARS = 0.6  # of the accents must come a bar apart
 _BEAT = 2  # among the strengths
 _NEVER = 2**60
 
@@ -38,8 +45,9 @@ class _Margin(NamedTuple):
     misfits: float = 0
 
 
+# Barlines mean little beside a program's accents, or where the music misses the file's beats.
 _OVER_ACCENTS, _OVER_NO_BEATS = _Margin(4), _Margin(4, 0.15)
-_OVER_A_METRE = _Margin(30, 0.7)
+_OVER_A_METRE = _Margin(30, 0.7)  # with the margin above, some right files lose their 4/4
 # Chosen on the lines of ``benchmarks/midi_metre.py dev``: to spare right barlines first, and then to find pickups.
 _OVER_A_START, _OVER_BARLINES = _Margin(10, 0.15, 2), _Margin(100, 1, 4)
 
@@ -98,7 +106,8 @@ def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> boo
     """Whether clearly more is struck on the downbeats than anywhere else, which spares most files the network."""
     bar = int(stretch.bar) // CELL
     weights = np.bincount((onset - int(stretch.start)) // CELL % bar, np.minimum(duration, 2 * QUARTER), bar)
-    weights[bar // 2] *= 0.8
+    weights[bar // 2] *= 0.8  # the middle of a bar may be as heavy as its start
+    # The lead that chance could give shrinks with the root of the number of notes.
     return bool(weights[0] > min(1 + 7 / len(onset) ** 0.5, 1.5) * weights[1:].max())
 
 
@@ -117,7 +126,7 @@ def bar_accents(onset: Integers, velocity: Integers, stated: Sequence[Stretch]) 
     """The onsets of a line's loudest notes, if it has a program's two or three levels and they come a bar apart."""
     loudest = onset[velocity == velocity.max()][1:]  # the first note is loud wherever it stands
     a_bar_apart = np.isin(np.diff(loudest), [int(stretch.bar) for stretch in stated]).sum()
-    is_pattern = 1 < len(distinct(velocity)) <= 3 and a_bar_apart >= max(0.6 * len(loudest), 3)
+    is_pattern = 1 < len(distinct(velocity)) <= 3 and a_bar_apart >= max(_ACCENTED_BARS * len(loudest), 3)
     return loudest if is_pattern else loudest[:0]
 
 
