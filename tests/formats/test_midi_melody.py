@@ -150,7 +150,7 @@ def test_each_column_that_a_model_reads_has_a_name_of_its_own():
     part, _ = columns_of(score.parts)
     widths = [shipped(model)["embedding.weight"].shape[1] for model in ("metre", "tune")]
     assert [len(metre), len(tune), len(part)] == [*widths, len(shipped("part")["centre"])]
-    assert part["is_bass"].tolist() == [False, False, True]
+    assert part["low"].tolist() == [0, 0, 1]
     assert part["beneath"] == pytest.approx([2 / 3, 0, 0])
     assert tune["top"].sum() == len(metre["last"]) == len(set(heads.onset.tolist()))
 
