@@ -184,8 +184,9 @@ def test_every_command_shows_a_midi_part_by_what_chooses_it(cli, tmp_path, track
         assert cli(command, song, "--json").records[0]["part"] == shown
         assert {row["part"] for row in csv.DictReader(cli(command, song, "--csv").out.splitlines())} == {shown}
     cli("report", song, "-o", tmp_path / "page.html")
-    assert shown in (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "Part " * shown[0].isdigit() + shown in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
-def test_a_tracks_own_name_still_chooses_it():
-    assert read(midi([], notes_at(BASS), [], notes_at(TUNE)), "song.mid", part="track 4").part_number == "2"
+@pytest.mark.parametrize("part", ["2", "track 4", "Part 2", "Part 2 (track 4)"])
+def test_a_part_is_chosen_as_a_report_or_a_sequencer_names_it(part):
+    assert read(midi([], notes_at(BASS), [], notes_at(TUNE)), "song.mid", part=part).part_number == "2"

@@ -53,8 +53,8 @@ def key_name(name: str) -> str:
 
 
 def part_name(melody: Melody, among_others: bool = False) -> str:
-    """The part's name, or else the number that ``--part`` takes. A tune on its own needs neither."""
-    if melody.part != melody.part_number:
+    """What ``--part`` takes, with a word before it if it opens with a number. A tune on its own needs neither."""
+    if (melody.part or "").partition(" (")[0] != melody.part_number:
         return melody.part if melody.part and (among_others or melody.part != "Voice") else ""
     return f"Part {melody.part}" if melody.part and (among_others or melody.part != "1") else ""
 
