@@ -37,7 +37,7 @@ def melodies_of(
     identity = {"id": score.id or "melody", "source": score.source, "piece": score.piece, "title": score.title}
     melodies = []
     for line in choose_lines(score, part):
-        notes = with_markers(line.notes, score.phrase_starts.get(line.number, ()))
+        notes = with_markers(line.notes, (score.phrase_starts or {}).get(line.number, ()))
         melody = assemble(notes, line.timeline, verse or 1, most_notes, **line.identity, **identity)
         wandering = wanders(melody, score)
         melodies.append(gathered(melody, written_voices(score)) if wandering else apply_notes(melody, score.comments))

@@ -1,4 +1,4 @@
-"""Which part of a MIDI file is the melody. Its notes, its name and its words are weighed together."""
+"""Which part of a band is the melody. Its notes, its name and its words are weighed together."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

@@ -25,7 +25,7 @@ def _melody(line: Line) -> Melody:
 def with_notes_placed(score: Score) -> Score:
     """The score with each note given to the voice that has most of its marks, which is usually the one it names."""
     prints = {note: Counter(found) for note in score.comments if (found := fingerprints_in(note))}
-    if not prints or score.parts[0].sound:  # MIDI's markers name their parts themselves
+    if not prints or score.phrase_starts is not None:  # markers name their parts themselves
         return score
     lines = choose_lines(replace(score, comments=[]), "all")
     marked = [line for line in lines if any(note.marks & BREATH for note in line.notes)]

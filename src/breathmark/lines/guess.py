@@ -80,13 +80,15 @@ def notated_tune(score: Score, top: Line) -> Line:
     return _rated(Line(MELODY, MELODY, notes, top.timeline), confidence, "found note by note")
 
 
-def played_melody(score: Score, lines: Sequence[Line], named: Line | None = None, heed_marks: bool = True) -> Line:
-    """Of a MIDI file, which has a line for each part with notes. A copy opens at the line that was marked."""
+def played_melody(score: Score, lines: Sequence[Line], named: Line | None = None, asked: bool = True) -> Line:
+    """Of a score without written voices. Unless the melody is ``asked`` for, a copy opens at its marked line."""
     parts = [part for part in score.parts if part.voices]
-    heeded = score.phrase_starts if heed_marks and MELODY not in score.phrase_starts else {}
+    starts = score.phrase_starts or {}
+    heeded = {} if asked or MELODY in starts else starts
     marked = [index for index, line in enumerate(lines) if line.number in heeded]
     if named or len(lines) == 1:
-        index, line = next(pair for pair in enumerate(lines) if pair[1] is (named or lines[0]))
+        line = named or lines[0]
+        index = [each.number for each in lines].index(line.number)
     else:
         from breathmark.lines.band import guess_part
 

@@ -1,4 +1,4 @@
-"""MIDI's markers stand at a time and not on a note, so they are put on a line once that is known."""
+"""Markers stand at a time and not on a note, so they are put on a line once that is known."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

@@ -1,8 +1,9 @@
 """Choosing the line: which part and voice of a piece is the melody."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from breathmark import limits
 from breathmark.errors import ReadError, printable
@@ -10,17 +11,15 @@ from breathmark.lines.guess import notated_tune, played_melody
 from breathmark.lines.line import MELODY, Line
 from breathmark.lines.staves import voices_of
 from breathmark.lines.voice_names import CHOIR, choir_voices
-from breathmark.music.score import Score, Syllable, Time
+from breathmark.music.score import Part, Score, Syllable, Time, Voice
 from breathmark.music.voices import bar_finder, joined_lyrics
 
+_Tune = Callable[[Line | None], Line]  # finds the melody, given any line that is named as holding it
 _TUNE_OF = f"{MELODY} of "
 _NUMBERING = re.compile(r"(?:(?:track|channel|part)\W*[0-9]+\W*)+", re.IGNORECASE)  # a name that only counts
 
 
-def _lines_of(score: Score, part_number: int) -> list[Line]:
-    part = score.parts[part_number - 1]
-    limits.check(len(part.voices), limits.VOICES, "voices in a piece")
-    voices = part.voices[:1] if part.sound else voices_of(part, part_number, score.comments)
+def _lines_of(part: Part, part_number: int, voices: list[Voice]) -> list[Line]:
     singers = choir_voices(part.name) if len(voices) > 1 else ()
     lines = []
     for index, voice in enumerate(voices, 1):
@@ -109,35 +108,35 @@ def _singers(lines: list[Line]) -> list[Line]:
     return [line for line in lines if line.staff in staves or (in_choir and line.number in choir)]
 
 
-def _called(score: Score, lines: list[Line], name: str) -> list[Line]:
+def _called(tune: _Tune, lines: list[Line], name: str) -> list[Line]:
     if _typed(name) == MELODY:
-        return [_tune(score, lines, next((line for line in lines if _typed(line.name) == MELODY), None))]
+        return [tune(next((line for line in lines if _typed(line.name) == MELODY), None))]
     if (found := _matching(lines, name)) or not _typed(name).startswith(_TUNE_OF):
         return found
-    return [_tune(score, lines, line) for line in _matching(lines, _typed(name).removeprefix(_TUNE_OF))[:1]]
+    return [tune(line) for line in _matching(lines, _typed(name).removeprefix(_TUNE_OF))[:1]]
 
 
-def _shown_name(score: Score, lines: list[Line], line: Line) -> str:
+def _shown_name(tune: _Tune, lines: list[Line], line: Line) -> str:
     """A name that chooses the line. Its number leads where its own name chooses, or suggests, another."""
     if line.within:
-        return _TUNE_OF + _shown_name(score, lines, *_matching(lines, line.within))
+        return _TUNE_OF + _shown_name(tune, lines, *_matching(lines, line.within))
     if line.name == line.number:
         return line.name
     misleads = _NUMBERING.fullmatch(line.name) and set(re.findall("[0-9]+", line.name)) != {line.number}
-    chooses = [other.number for other in _called(score, lines, line.name)] == [line.number]
+    chooses = [other.number for other in _called(tune, lines, line.name)] == [line.number]
     return line.name if chooses and not misleads else _numbered(line)
 
 
-def _named(score: Score, lines: list[Line], wanted: str) -> list[Line]:
+def _named(tune: _Tune, lines: list[Line], wanted: str) -> list[Line]:
     """The lines of a list such as ``1,3``, each once. A name may hold commas, so the longest that fits is taken."""
     chosen: dict[str, Line] = {}
     words = wanted.split(",")
     while words:
         for count in range(len(words), 0, -1):
-            if found := _called(score, lines, ",".join(words[:count])):
+            if found := _called(tune, lines, ",".join(words[:count])):
                 break
         else:
-            shown = ((line, _shown_name(score, lines, line)) for line in lines)
+            shown = ((line, _shown_name(tune, lines, line)) for line in lines)
             known = "; ".join(f"{line.number} " * (name == line.name != line.number) + name for line, name in shown)
             cause = "no part has words" if words[0] == "singers" else f"there is no part {words[0].strip()!r}"
             raise ReadError(f"{cause} (the parts are: {known})")
@@ -148,6 +147,8 @@ def _named(score: Score, lines: list[Line], wanted: str) -> list[Line]:
 
 def _melody_line(lines: list[Line]) -> Line:
     """The top voice of the top staff with words. They may hang from the alto, but a few stray notes are no tune."""
+    if len(lines) == 1:
+        return lines[0]
     sung = next((line for line in lines if line.sung), lines[0])
     staff = [line for line in lines if line.staff == sung.staff]
     syllables = {note.onset for line in staff for note in line.notes if note.lyrics}
@@ -156,10 +157,8 @@ def _melody_line(lines: list[Line]) -> Line:
     )
 
 
-def _tune(score: Score, lines: list[Line], named: Line | None) -> Line:
+def _written_tune(score: Score, lines: list[Line], named: Line | None) -> Line:
     """The melody wherever it lies. A part that is ``named`` as the melody is taken at its word."""
-    if score.parts[0].sound:
-        return played_melody(score, lines, named, heed_marks=False)
     named = named or next((line for line in lines if MELODY in line.name.casefold().split()), None)
     line = named or _melody_line(lines)
     alone = len(lines) == 1 and len({note.onset for note in line.notes}) == len(line.notes)
@@ -167,17 +166,22 @@ def _tune(score: Score, lines: list[Line], named: Line | None) -> Line:
 
 
 def choose_lines(score: Score, wanted: str | None) -> list[Line]:
-    """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one. MIDI's is guessed."""
-    lines = [line for number in range(1, len(score.parts) + 1) for line in _lines_of(score, number)]
+    """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one.
+
+    Where no voices are written, the order of the parts says nothing, and the melody is guessed.
+    """
+    voiced, lines = score.voiced, []
+    for number, part in enumerate(score.parts, 1):
+        limits.check(len(part.voices), limits.VOICES, "voices in a piece")
+        lines += _lines_of(part, number, voices_of(part, number, score.comments) if voiced else part.voices[:1])
     if not lines:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")
+    tune = partial(_written_tune if voiced else played_melody, score, lines)
     if wanted is not None:
-        chosen = _named(score, lines, wanted)
-    elif score.parts[0].sound:
-        chosen = [played_melody(score, lines)]
+        chosen = _named(tune, lines, wanted)
     else:
-        chosen = lines if len(lines) == 1 else [_melody_line(lines)]
+        chosen = [_melody_line(lines) if voiced else played_melody(score, lines, asked=False)]
     if (len(lines) > 1 or chosen[0].number == MELODY) and (verses := score.verses):
         chosen = [_with_borrowed_words(line, lines, verses) for line in chosen]
-    return [line._replace(name=_shown_name(score, lines, line)) for line in chosen]
+    return [line._replace(name=_shown_name(tune, lines, line)) for line in chosen]

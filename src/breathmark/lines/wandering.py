@@ -14,8 +14,8 @@ _LEAST_TRUSTED_FIRST: tuple[Author, ...] = ("model", "user", "file")
 
 
 def wanders(melody: Melody, score: Score | None) -> bool:
-    """Whether a line was found note by note in a notated score. In MIDI, such a line has markers of its own."""
-    return melody.part_number == MELODY and score is not None and not score.parts[0].sound
+    """Whether a line was found note by note in a score whose marks stand on notes. Markers serve any line."""
+    return melody.part_number == MELODY and score is not None and score.phrase_starts is None
 
 
 def _holders(tune: Melody, voices: Mapping[str, WrittenVoice]) -> dict[_Holder, int]:

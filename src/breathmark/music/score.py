@@ -121,7 +121,6 @@ class Part:
     timeline: Timeline = field(default_factory=Timeline)
     # Where two voices share chords and the file says whose a phrase is: by voice, from 1, its last head's onset.
     phrase_ends: dict[int, set[Time]] = field(default_factory=dict)
-    # Only in MIDI, which has no voices: the first is the part's top line, and the second holds every other note.
     sound: Sound | None = None
 
 
@@ -134,8 +133,10 @@ class Score:
     id: str | None = None  # the record's own, where the format has one; else the file's stem
     place: str | None = None  # where it starts, for messages: "line 12"
     comments: list[str] = field(default_factory=list)  # those that may be annotate's notes
-    # In MIDI, by the number of a line, the seconds at which markers say that its phrases start.
-    phrase_starts: dict[str, list[float]] = field(default_factory=dict)
+    # Where marks stand at times and not on notes: by the number of a line, the seconds at which its phrases start.
+    phrase_starts: dict[str, list[float]] | None = None
+    # Without written voices, parts come in any order, and each has its top line and then a voice of all other notes.
+    voiced: bool = True
     source: str | None = None
     piece: int = 0  # which tune or movement of the source
     number: str | None = None  # the one that its book gives it, such as ABC's X:

@@ -16,7 +16,6 @@ Span = tuple[int, int]
 
 
 class Layout(NamedTuple):
-    format: int
     ticks_per_quarter: int
     by_the_clock: bool  # SMPTE time, where a second stands in for the quarter note
     tracks: list[Span]  # where each one's events start and end
@@ -66,7 +65,7 @@ def read_layout(data: bytes) -> Layout:
     resolution = (256 - (division >> 8)) * (division & 0xFF) if by_the_clock else division
     if resolution == 0 or size < 6:
         raise ReadError(f"{DAMAGED}: its header gives no unit of time")
-    layout = Layout(format, resolution, by_the_clock, [], [], (origin, limit))
+    layout = Layout(resolution, by_the_clock, [], [], (origin, limit))
     position, others, cut_short = origin + 8 + size, 0, False
     while position + 8 <= limit and _CHUNK_NAME.match(data, position):
         name, size = struct.unpack_from(">4sI", data, position)

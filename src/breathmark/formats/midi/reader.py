@@ -174,4 +174,5 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
         _title(tracks, song_name, options.encoding),
         comments=[text.decode("latin-1") for track in tracks for _, text in track[TEXT] if b"breathmark" in text],
         phrase_starts=_phrase_starts(tracks, conductor),
+        voiced=False,
     )

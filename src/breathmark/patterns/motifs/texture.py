@@ -62,9 +62,9 @@ def voice_numbers(voices: Sequence[Melody]) -> list[int]:
 
 def hidden_share(score: Score) -> float:
     """The share of a score's notes that lie under the top of a chord, and so are in none of its melodies."""
-    # A voice that is drawn out of chords holds their lower notes again. Of a MIDI part, only the top line is read.
+    # A voice that is drawn out of chords holds their lower notes again. Without voices, only the top line is read.
     heads = sum(len({(n.onset, n.pitch) for voice in part.voices for n in voice.notes}) for part in score.parts)
-    read = (voice for part in score.parts for voice in part.voices[: 1 if part.sound else None])
+    read = (voice for part in score.parts for voice in part.voices[: None if score.voiced else 1])
     return max(1 - sum(len({note.onset for note in voice.notes}) for voice in read) / max(heads, 1), 0)
 
 
