@@ -3,7 +3,6 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +50,7 @@ def score_of(name: str, data: bytes) -> Score | None:
     """A MIDI file keeps the bars that it states."""
     source = Source(name, format_of(name) or "", data)
     if source.format == "midi":
-        return replace(next(midi.parse(source, ReadOptions(), doubt=False)), id=source.stem)
+        return next(midi.parse(source, ReadOptions(), doubt=False))
     score = next(read_scores(source, ReadOptions()))
     return score if isinstance(score, Score) else None
 

@@ -66,15 +66,15 @@ def _batch(draw: Callable[[], Sample], rows: int) -> Sample:
 
 def learn(
     examples: Sequence[_Example],
-    shares: Mapping[str, float],
+    shares: Mapping[str, tuple[int, float]],
     sample: Callable[[_Example, np.random.Generator], Sample],
     recipe: Recipe,
 ) -> dict[str, Array]:
-    """Each corpus gives its share of the samples."""
+    """Each corpus gives its share of the samples, which is the second of its two numbers."""
     random = np.random.default_rng(0)
     corpora = [example.corpus for example in examples]
     counts = {corpus: corpora.count(corpus) for corpus in shares}
-    edges = np.cumsum([shares[corpus] / counts[corpus] for corpus in corpora])
+    edges = np.cumsum([shares[corpus][1] / counts[corpus] for corpus in corpora])
 
     def draw() -> Sample:
         return sample(examples[edges.searchsorted(random.random() * edges[-1])], random)

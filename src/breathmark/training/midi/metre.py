@@ -36,7 +36,6 @@ CARD = card("How strong a beat each onset is, for finding the bars", *_CORPORA)
 
 class Example(NamedTuple):
     corpus: str
-    id: str
     notes: Heads  # in order of onset
     meters: list[str | None]  # of each note
     positions: Array  # in cells from the barline
@@ -65,11 +64,11 @@ def pop_bars(score: Score, notes: Heads, sung: Tune, song: dict[str, Any]) -> tu
     return ["4/4" if sure else None for sure in known], (notes.onset - around[0] + CELL // 2) // CELL % 48
 
 
-def examples(corpora: Path, split: str = "train") -> Iterator[Example]:
+def examples(corpora: Path) -> Iterator[Example]:
     songs = map(json.loads, (corpora / "pop909" / "pop909.jsonl").read_text().splitlines())
     by_id = {song["id"]: song for song in songs}
     for corpus, (every, _) in _CORPORA.items():
-        for score, row in scores(corpora, corpus, records(corpora, corpus, split)[::every]):
+        for score, row in scores(corpora, corpus, records(corpora, corpus, "train")[::every]):
             if score.timeline.performed or not score.notes:
                 continue
             notes = heads_of(score.voices).sounding()[0]
@@ -79,7 +78,7 @@ def examples(corpora: Path, split: str = "train") -> Iterator[Example]:
             else:
                 meters, positions = written_bars(score, notes)
             if any(meters):
-                yield Example(corpus, row["id"], notes, meters, positions)
+                yield Example(corpus, notes, meters, positions)
 
 
 def _strummed(notes: Heads, classes: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -112,5 +111,4 @@ def _sample(example: Example, random: np.random.Generator) -> Sample:
 
 
 def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    shares = {corpus: share for corpus, (_, share) in _CORPORA.items()}
-    return learn(learned, shares, _sample, _RECIPE)
+    return learn(learned, _CORPORA, _sample, _RECIPE)

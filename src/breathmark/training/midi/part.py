@@ -28,9 +28,6 @@ CARD = card("Which part of a MIDI file is the melody", "band", *_NOTATED)
 
 
 class Example(NamedTuple):
-    corpus: str
-    id: str
-    whole: bool  # as the file has it, and no variant
     measures: Measures
     right: Array  # for each part, whether it is the melody
     weight: float
@@ -78,22 +75,22 @@ def _performed(score: Score, corpus: str, random: np.random.Generator) -> list[P
     ]
 
 
-def examples(corpora: Path, split: str = "train") -> Iterator[Example]:
+def examples(corpora: Path) -> Iterator[Example]:
     random = np.random.default_rng(0)
-    for score, row in scores(corpora, "band", records(corpora, "band", split)):
+    for score, row in scores(corpora, "band", records(corpora, "band", "train")):
         parts = [part for part in score.parts if part.voices]
         right = [_is_melody(part.voices[0].notes, Tune.of(row["melody"])) for part in parts]
-        yield Example("band", row["id"], True, measure(parts), np.array(right), 0.3)
+        yield Example(measure(parts), np.array(right), 0.3)
         for _ in range(_VARIANTS * any(right)):
             if band := _variant(parts, right, random):
                 measures = measure([part for part, _ in band])
-                yield Example("band", row["id"], False, measures, np.array([tune for _, tune in band]), 1 / _VARIANTS)
+                yield Example(measures, np.array([tune for _, tune in band]), 1 / _VARIANTS)
     for corpus, (every, weight) in _NOTATED.items():
-        for score, row in scores(corpora, corpus, records(corpora, corpus, split)[::every]):
+        for score, _ in scores(corpora, corpus, records(corpora, corpus, "train")[::every]):
             melody, parts = tune_of(written_melody(score)), _performed(score, corpus, random)
             right = [_is_melody(part.voices[0].notes, melody) for part in parts]
             if len(parts) > 1 and any(right):
-                yield Example(corpus, row["id"], True, measure(parts), np.array(right), weight)
+                yield Example(measure(parts), np.array(right), weight)
 
 
 def _perceptron(learned: Sequence[Example], values: Array) -> dict[str, Array]:

@@ -23,7 +23,6 @@ CARD = card("The tune of a piano's texture, note by note", *_CORPORA)
 
 class Example(NamedTuple):
     corpus: str
-    id: str
     notes: Heads  # in order of onset
     classes: Array  # 1 for a note of the tune
 
@@ -44,13 +43,13 @@ def _example(corpus: str, score: Score, labelled: Sequence[Sequence[float]] | No
         silent = (notes.onset >= ends[after - 1]) & (sung[after] - ends[after - 1] > 4 * QUARTER)
         classes[silent & (notes.onset < sung[after])] = UNKNOWN
     order = notes.onset.argsort(kind="stable")
-    return Example(corpus, score.id or "", notes.take(order), classes[order])
+    return Example(corpus, notes.take(order), classes[order])
 
 
-def examples(corpora: Path, split: str = "train") -> Iterator[Example]:
+def examples(corpora: Path) -> Iterator[Example]:
     for corpus, (every, _) in _CORPORA.items():
         rows = [
-            row for row in records(corpora, corpus, split) if corpus != "classical" or row["id"].startswith(KEYBOARD)
+            row for row in records(corpora, corpus, "train") if corpus != "classical" or row["id"].startswith(KEYBOARD)
         ]
         for score, row in scores(corpora, corpus, rows[::every]):
             yield _example(corpus, score, row.get("melody"))
@@ -95,5 +94,4 @@ def _sample(example: Example, random: np.random.Generator) -> Sample:
 
 
 def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    shares = {corpus: share for corpus, (_, share) in _CORPORA.items()}
-    return learn(learned, shares, _sample, _RECIPE)
+    return learn(learned, _CORPORA, _sample, _RECIPE)
