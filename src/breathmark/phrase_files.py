@@ -20,6 +20,7 @@ from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
+from breathmark.formats.midi.markers import CLIP_REMARK
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.heard import whole_phrases
 from breathmark.music.identity import Notes, likest, notes_of
@@ -29,7 +30,6 @@ from breathmark.phrases.segmentation import Segmentation
 
 _NAME_BYTES = 120
 _OPENING_BYTES = 16 * 1024
-_WHOSE = b'{"phrase_of":'
 _FILE = re.compile(r"(.+)-[0-9]{2,}\.\w+")
 _WITHIN_BOOK = re.compile(r"(_[0-9]+)*(_part\w+)?(~[0-9]+)?$")
 Form = Literal["jsonl", "midi"]
@@ -97,7 +97,7 @@ def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
 def _whole_in(file: Path) -> _Whole | None:
     """Whose phrase a file holds, if it begins as ours do."""
     with suppress(OSError, ValueError, TypeError), file.open("rb") as opened:
-        text = opened.read(_OPENING_BYTES).partition(_WHOSE)[2].decode(errors="replace")
+        text = opened.read(_OPENING_BYTES).partition(CLIP_REMARK)[2].decode(errors="replace")
         whole = _Whole(**json.JSONDecoder().raw_decode(text)[0])
         return whole if isinstance(whole.id, str) else None
     return None
