@@ -23,3 +23,8 @@ def check(count: float, limit: int, what: str, place: str | None = None) -> None
     """Refuse input that holds more than ``limit`` of ``what``."""
     if count > limit:
         raise ReadError(f"over the limit of {limit:,} {what}", place)
+
+
+def check_divisions(count: int) -> None:
+    """Refuse times that need a grid finer than any real tuplet does."""
+    check(count, TICKS_PER_QUARTER, "divisions of a quarter note")

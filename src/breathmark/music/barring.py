@@ -44,7 +44,7 @@ def regular_bars(runs: Sequence[tuple[Time, str | None]]) -> list[Stretch]:
     stretches = [Stretch(0, upbeat, meter, 0)] if upbeat else []
     number = 1
     for (start, meter), (stop, _) in zip(runs, [*runs[1:], runs[-1]]):
-        bar = bar_ticks(meter) if meter else 0
+        bar = bar_ticks(meter)
         stretches.append(Stretch(start, bar, meter, number))
         number -= (start - stop) // bar if bar else -1
     return stretches
@@ -63,7 +63,7 @@ def _overruling(
     if not (opening := meter or stated):
         raise ReadError("there is no metre to count the pickup in; give --meter too")
     if pickup is None:
-        if all(each and bar_ticks(each) == bar_ticks(opening) for _, each in bars):
+        if all(bar_ticks(each) == bar_ticks(opening) for _, each in bars):
             return None
         # An upbeat stays one.
         return regular_bars([(start + bar_ticks(stated) if stated and start < 0 else max(start, 0), opening)])

@@ -15,8 +15,9 @@ _OPENING_SIGNS = ("repeat_start", "segno", "coda")
 
 
 @lru_cache(maxsize=1024)
-def bar_ticks(meter: str) -> Time:
-    return ticks(parse_meter(meter).bar)
+def bar_ticks(meter: str | None) -> Time:
+    """The length of a full bar; 0 with no metre."""
+    return ticks(parse_meter(meter).bar) if meter else 0
 
 
 def _without_faint(edges: list[Time], faint: set[Time], changes: Mapping[Time, str | None]) -> list[Time]:
@@ -82,7 +83,7 @@ def bars_of(timeline: Timeline, end: Time) -> list[Bar]:
     for start, stop in pairwise(edges):
         if start in changes:
             meter = changes[start]
-            full = bar_ticks(meter) if meter else 0
+            full = bar_ticks(meter)
         number, length = numbers.get(start), stop - start
         lead: Time = 0
         continues = False
@@ -120,7 +121,7 @@ def place_in_bars(
     done = 0
     for start, stop, number, meter, lead in bars_of(timeline, end):
         if meter != current or (full and (start - lead - downbeat) % full):
-            downbeat, current, full = start - lead, meter, bar_ticks(meter) if meter else 0
+            downbeat, current, full = start - lead, meter, bar_ticks(meter)
             runs.append((done, downbeat, meter))
         first, done = done, bisect_left(onsets, stop, done)
         numbers += [number] * (done - first)
@@ -128,7 +129,7 @@ def place_in_bars(
     positions: list[Time | None] = []
     meters: list[str | None] = []
     for (first, downbeat, meter), (last, _, _) in pairwise([*runs, (done, 0, None)]):
-        full = bar_ticks(meter) if meter else 0
+        full = bar_ticks(meter)
         positions += [(onset - downbeat) % full for onset in onsets[first:last]] if full else [None] * (last - first)
         meters += [meter] * (last - first)
     return positions, meters, numbers

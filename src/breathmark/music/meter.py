@@ -1,4 +1,4 @@
-"""Time signatures: bars, beats and metric weight."""
+"""Note values and time signatures: bars, beats and metric weight."""
 
 import re
 from fractions import Fraction
@@ -8,6 +8,10 @@ from typing import NamedTuple
 from breathmark import limits
 
 _SIGNATURE = re.compile(r"([0-9]{1,4}(?:\+[0-9]{1,4}){0,15})/([0-9]{1,4})")
+
+
+def dotted(length: int | Fraction, dots: int) -> Fraction:
+    return length * (2 - Fraction(1, 2**dots))
 
 
 class Meter(NamedTuple):

@@ -26,10 +26,15 @@ HIDDEN = 256  # not printed
 DOTTED_TIE = 512  # its tie is dotted or dashed, as for some verses only
 
 
+def scaled(time: Time, top: int, bottom: int) -> Time:
+    """``time * top / bottom``, as a whole number if it is one."""
+    whole, remainder = divmod(time * top, bottom)
+    return Fraction(time * top, bottom) if remainder else whole
+
+
 def ticks(quarters: int | Fraction, divisor: int = 1) -> Time:
     """``quarters / divisor`` quarter notes, in ticks."""
-    whole, remainder = divmod(quarters * QUARTER, divisor)
-    return Fraction(quarters * QUARTER, divisor) if remainder else whole
+    return scaled(quarters, QUARTER, divisor)
 
 
 def common_unit(times: Sequence[Time], quarter: int) -> Time:
@@ -40,9 +45,9 @@ def common_unit(times: Sequence[Time], quarter: int) -> Time:
         scale = 1
         for denominator in {time.denominator for time in times}:
             scale = lcm(scale, denominator)
-            limits.check(scale, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+            limits.check_divisions(scale)
         unit = Fraction(gcd(quarter * scale, *(int(time * scale) for time in times)), scale)
-        limits.check(quarter // unit, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        limits.check_divisions(quarter // unit)
         return unit
 
 

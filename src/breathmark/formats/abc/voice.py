@@ -1,7 +1,6 @@
 """One ABC voice as it is read: its clock, its accidentals, its overlays and its words."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import NamedTuple
 
 from breathmark import limits
@@ -14,7 +13,7 @@ from breathmark.formats.slurs import Slurs
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Place
 from breathmark.music.meter import parse_meter
-from breathmark.music.score import TIE, Note, Time, Timeline
+from breathmark.music.score import TIE, Note, Time, Timeline, scaled
 
 _TUPLET_SPANS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}
 
@@ -26,11 +25,6 @@ class Settings(NamedTuple):
     meter: str | None
     unit: Time
     propagation: str  # how far an accidental carries in its bar: "pitch" (every octave), "octave" or "not"
-
-
-def _scaled(time: Time, top: int, bottom: int) -> Time:
-    whole, remainder = divmod(time * top, bottom)
-    return Fraction(time * top, bottom) if remainder else whole
 
 
 @dataclass(slots=True)
@@ -96,10 +90,10 @@ class VoiceReader:
             for span, count, _ in layer.tuplets:
                 top, bottom = top * span, bottom * count
             layer.tuplets = [(span, count, left - 1) for span, count, left in layer.tuplets if left > 1]
-        layer.last_length = length = _scaled(self.settings.unit, top, bottom)
+        layer.last_length = length = scaled(self.settings.unit, top, bottom)
         layer.time += length
         if layer.time.denominator > 1:
-            limits.check(layer.time.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+            limits.check_divisions(layer.time.denominator)
         layer.heads, layer.written, layer.tied = [], [], {}
         return length
 
@@ -149,7 +143,7 @@ class VoiceReader:
             return
         bottom = 2 ** len(sign)
         first, second = (2 * bottom - 1, 1) if sign[0] == ">" else (1, 2 * bottom - 1)
-        length = _scaled(layer.last_length, first, bottom)
+        length = scaled(layer.last_length, first, bottom)
         layer.time += length - layer.last_length
         layer.broken = (second, bottom)
         for head in layer.heads:

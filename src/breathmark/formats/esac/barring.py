@@ -57,7 +57,7 @@ def find_meters(barlines: Sequence[Time], end: Time, key: KeyField) -> list[tupl
     meter = None if key.free else next(filled, key.meters[0])
     meters = []
     for start, stop in bars:
-        if not (meter and stop == end and stop - start < bar_ticks(meter)):
+        if stop != end or stop - start >= bar_ticks(meter):
             meter = by_length.get(stop - start, None if key.free else meter)
         meters.append((start, meter))
     return meters

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
 from breathmark.formats.esac.book import Field
-from breathmark.music.meter import is_meter
+from breathmark.music.meter import dotted, is_meter
 from breathmark.music.pitch import LETTERS, key_fifths, signature_alters, spell
-from breathmark.music.score import Time, ticks
+from breathmark.music.score import Time, scaled, ticks
 
 # An id that fills its six columns may touch the number after it.
 _KEY = re.compile(r"(\S.{0,39}? |\S{6}(?=[0-9]{2} ))??([0-9]{1,3}) ([A-Ha-h])([bB#]?)(?![a-eg-zA-EG-Z])(.*)")
@@ -61,15 +60,14 @@ def parse_key_field(text: str, place: str) -> KeyField:
 @lru_cache(maxsize=16384)
 def _parse_sign(text: str, tonic: str, unit: Time, triplet: bool) -> tuple[Time, tuple[int, str] | None]:
     """Each underscore doubles the length, and a digit is a degree of the keynote's major scale."""
-    units = 2 ** text.count("_") * (2 - Fraction(1, 2 ** text.count("."))) * (Fraction(2, 3) if triplet else 1)
-    length = units * unit
+    length = dotted(2 ** text.count("_") * unit, text.count("."))
     degree = text.lstrip("+-")[0]
     pitch = None
     if degree in "1234567":
         octave, index = divmod(LETTERS.index(tonic[0]) + int(degree) - 1, 7)
         alter = signature_alters(key_fifths(tonic, "major"))[LETTERS[index]] + text.count("#") - text.count("b")
         pitch = spell(LETTERS[index], alter, 4 + octave + text.count("+") - text.count("-"))
-    return int(length) if length.denominator == 1 else length, pitch
+    return scaled(length, 2 if triplet else 3, 3), pitch
 
 
 def barline_in_indent(indent: str, annotated: bool) -> bool | None:

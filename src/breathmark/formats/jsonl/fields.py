@@ -1,6 +1,6 @@
 """Checked access to the fields of a JSON record."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from math import isnan
@@ -96,3 +96,9 @@ def times(values: Iterable[Any], name: str) -> list[Any]:
         except (ValueError, ZeroDivisionError, OverflowError, TypeError):
             raise ReadError(f'{name} holds {str(value)[:30]!r} where a time such as "3/2" is expected') from None
     return converted
+
+
+@lru_cache(maxsize=64)
+def time_writer(ticks_per_quarter: int) -> Callable[[Time | None], str | None]:
+    """A function from ticks to quarter notes, written as "3/2". Nulls stay."""
+    return lru_cache(maxsize=8192)(lambda tick: None if tick is None else str(Fraction(tick, ticks_per_quarter)))

@@ -1,21 +1,17 @@
 """Records of the MTCFeatures package, restated as our own."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 from breathmark.errors import NotAScoreError, ReadError
-from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, times
+from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, time_writer, times
 from breathmark.music.meter import is_meter, parse_meter
 from breathmark.music.pitch import MODE_FIFTHS, key_fifths
-from breathmark.music.score import QUARTER, Time
+from breathmark.music.score import QUARTER
 
-
-@lru_cache(maxsize=65536)
-def _quarters(time: Time) -> str:
-    return str(Fraction(time, QUARTER))
+_quarters = time_writer(QUARTER)
 
 
 @lru_cache(maxsize=4096)

@@ -1,16 +1,14 @@
 """A melody as a JSON record, and back again whole."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
-from math import gcd
 from operator import lt
 from typing import Any, get_args
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, text, times
+from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, text, time_writer, times
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Author, Key, Melody, Sign, SignKind, sign_order
 from breathmark.music.meter import is_meter
@@ -21,21 +19,9 @@ FORMAT = 1
 _TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
 
 
-@lru_cache(maxsize=64)
-def _time_writer(ticks_per_quarter: int) -> Callable[[int | None], str | None]:
-    @lru_cache(maxsize=8192)
-    def written(tick: int | None) -> str | None:
-        if tick is None:
-            return None
-        common = gcd(tick, ticks_per_quarter)
-        return str(tick // common) if common == ticks_per_quarter else f"{tick // common}/{ticks_per_quarter // common}"
-
-    return written
-
-
 def to_record(melody: Melody) -> dict[str, Any]:
     """The fields of docs/json.md. Those that would be empty are left out, except for the basic ones."""
-    quarters = _time_writer(melody.ticks_per_quarter)
+    quarters = time_writer(melody.ticks_per_quarter)
     optional = {
         "model": melody.model,
         "piece": melody.piece,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from breathmark.errors import ReadError
 from breathmark.formats.jumps import jump_named
 from breathmark.music.melody import SignKind
-from breathmark.music.meter import is_meter
+from breathmark.music.meter import dotted, is_meter
 from breathmark.music.pitch import MODE_FIFTHS, note_name, spell
 from breathmark.music.score import BREATH, FERMATA, HIDDEN, PHRASE_END, QUARTER, TIE, TRILL, Syllable, Time, ticks
 
@@ -49,7 +49,7 @@ def _value(number: str, divisor: str | None, dots: int) -> Time:
     # Zeros are the breve, the long and the maxima.
     reciprocal = Fraction(number)
     wholes = int(divisor or 1) / reciprocal if reciprocal else Fraction(2 ** len(number))
-    return ticks(4 * wholes * (2 - Fraction(1, 2**dots)))
+    return ticks(dotted(4 * wholes, dots))
 
 
 def _duration(text: str) -> Time | None:

@@ -158,7 +158,7 @@ class LayerReader:
         self._now += length
         self.length = self._now - self._start
         if type(length) is not int:
-            limits.check(self._now.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+            limits.check_divisions(self._now.denominator)
 
     def _space(self, node: Node, ratio: Fraction | int) -> None:
         self._remember(node, self._now, [])

@@ -9,6 +9,7 @@ from breathmark.errors import ReadError
 from breathmark.formats.mei.edition import Edition, Node
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import text_of
+from breathmark.music.meter import dotted
 from breathmark.music.score import Time, ticks
 
 STAMP_ERROR = ticks(1, 32)  # time stamps are decimals, so those of tuplets are a little off
@@ -44,7 +45,7 @@ def length_of(value: str, dots: str | None, ratio: Fraction | int) -> Time:
     if not all(term in _QUARTERS for term in value.split()):
         raise ReadError(f"dur={value[:30]!r} is not a note value")
     quarters = sum(_QUARTERS[term] for term in value.split())
-    return ticks(quarters * (2 - Fraction(1, 2 ** min(max(whole(dots) or 0, 0), _MOST_DOTS))) * ratio)
+    return ticks(dotted(quarters, min(max(whole(dots) or 0, 0), _MOST_DOTS)) * ratio)
 
 
 def usual_ratio(count: int) -> Fraction:

@@ -115,7 +115,7 @@ def read_bars(staff: Element) -> Timeline:
             timeline.upbeats.append(timeline.end)
         timeline.barlines.append((timeline.end, str(number)))
         timeline.end += length
-        limits.check(timeline.end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        limits.check_divisions(timeline.end.denominator)
         if new_section:
             number = 0
     return timeline

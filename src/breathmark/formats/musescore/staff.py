@@ -23,7 +23,7 @@ from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, line_of
 from breathmark.music.pitch import parse_spelling, spell
-from breathmark.music.score import BREATH, FERMATA, TRILL, Note, Time, Timeline, Voice, ticks
+from breathmark.music.score import BREATH, FERMATA, TRILL, Note, Time, Timeline, Voice, scaled, ticks
 
 _LINES = ("Volta", "Ottava", "Trill")
 _DOUBLE_BARS = ("double", "end", "reverse-end", "double-heavy")
@@ -109,15 +109,13 @@ class StaffReader:
                 self._scales_by_id[element.get("id")] = scale
             else:
                 self._scales.append(scale := scale * self._scales[-1] if self._scales else scale)
-            limits.check(
-                max(scale.numerator, scale.denominator), limits.TICKS_PER_QUARTER, "divisions of a quarter note"
-            )
+            limits.check_divisions(max(scale.numerator, scale.denominator))
         elif name == "endTuplet":
             del self._scales[-1:]
         elif name == "location":
-            self._move_to(max(self._reach(element)[0], 0))
+            self._move_to(self._reach(element)[0])
         elif name == "tick":
-            self._move_to(max(ticks(int(element.text or ""), self._shared.division), 0))
+            self._move_to(ticks(int(element.text or ""), self._shared.division))
         elif name in repeats.SIGNS:
             self._now = self._edges[self._bar + 1]
         else:
@@ -155,8 +153,8 @@ class StaffReader:
             staff._line(line, start, self._shared.line_ends.pop(name))
 
     def _move_to(self, time: Time) -> None:
-        limits.check(time.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-        self._now = time
+        self._now = max(time, 0)
+        limits.check_divisions(self._now.denominator)
 
     def _reach(self, pointer: Element) -> tuple[Time, int]:
         """The time and the voice of a ``<location>``, which is counted from here."""
@@ -243,13 +241,9 @@ class StaffReader:
         scale = self._scales[-1] if self._scales else chord.tuplet and self._scales_by_id.get(chord.tuplet)
         if self.stretched:
             scale = (scale or 1) / self._stretch
-        if not scale:
-            return length
-        whole, remainder = divmod(length * scale.numerator, scale.denominator)
-        if not remainder:
-            return whole
-        limits.check((self._now + length * scale).denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
-        return length * scale
+        if scale and (length := scaled(length, scale.numerator, scale.denominator)).denominator > 1:
+            limits.check_divisions((self._now + length).denominator)
+        return length
 
     def _join_slurs(self, chord: Chord, notes: list[Note], first: int) -> None:
         """``first`` is the index in ``notes`` of the chord's first head, or of the next to come."""

@@ -10,6 +10,7 @@ from typing import Any
 from breathmark.formats.jumps import symbol_words
 from breathmark.formats.verses import Lyric, lyric
 from breathmark.formats.xmltree import Element, name_of
+from breathmark.music.meter import dotted
 from breathmark.music.pitch import spelling_at, spelling_in
 from breathmark.music.score import FERMATA, TRILL, Time, ticks
 
@@ -45,7 +46,7 @@ def note_value(name: str | None, dots: str | None) -> Time:
     quarters, count = _QUARTERS.get((name or "").strip()), int(dots or 0)
     if quarters is None or not 0 <= count <= _MOST_DOTS:
         raise ValueError(name)
-    return ticks(quarters * (2 - Fraction(1, 2**count)))
+    return ticks(dotted(quarters, count))
 
 
 def ratio(parent: Element, above: str, below: str) -> Fraction:

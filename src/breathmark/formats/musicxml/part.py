@@ -13,7 +13,7 @@ from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, text_of
 from breathmark.music.bars import bar_ticks
-from breathmark.music.score import FERMATA, HIDDEN, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, ticks
+from breathmark.music.score import FERMATA, HIDDEN, QUARTER, TIE, TRILL, Note, Time, Timeline, Voice, scaled, ticks
 from breathmark.music.voices import mark_barline, repeat_bar
 
 _EVERY_STAFF = 0
@@ -106,7 +106,7 @@ class PartReader:
         if self._repeats:
             self._fill_repeats(self.start + length)
         self.timeline.end = self.start = self.start + length
-        limits.check(self.start.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+        limits.check_divisions(self.start.denominator)
         while self._right_barlines:
             self._barline(self._right_barlines.pop(), self.start)
 
@@ -171,8 +171,7 @@ class PartReader:
         count = values.number(duration)
         if count < 0:
             raise fault(duration, "<duration> must not be negative")
-        length = count * self._division
-        self._lengths[duration.text] = length = length if length.denominator > 1 else length.numerator
+        self._lengths[duration.text] = length = scaled(self._division, count.numerator, count.denominator)
         return length
 
     def _move(self, element: Element, fields: Fields, *, forward: bool) -> None:
@@ -239,7 +238,7 @@ class PartReader:
             if length != counted or self._drift:
                 self._drift += length - counted
                 self._drifts[end - self._drift] = self._drift
-                limits.check(end.denominator, limits.TICKS_PER_QUARTER, "divisions of a quarter note")
+                limits.check_divisions(end.denominator)
             if length:
                 strand.onsets.add(onset)
             if "rest" in fields and onset == self.start and (whole_bar := self._bar_rest(note, length)):

@@ -11,6 +11,7 @@ from breathmark.formats.signatures import Transposition, joined_meter, passes_fo
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
 from breathmark.music.melody import SignKind
+from breathmark.music.meter import dotted
 from breathmark.music.pitch import SEMITONES
 from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, TIE, TRILL, Time, ticks
 
@@ -72,14 +73,14 @@ def pitch_fault(note: Element) -> ReadError:
     return fault(pitch, "<pitch> needs a step from A to G, an octave from 0 to 9, and a usable alter")
 
 
-def _dotted(name: str | None, dots: int) -> Fraction | None:
+def _quarters(name: str | None, dots: int) -> Fraction | None:
     quarters = _QUARTERS.get((name or "").strip())
-    return quarters and quarters * (2 - Fraction(1, 2 ** min(dots, _MOST_DOTS)))
+    return quarters and dotted(quarters, min(dots, _MOST_DOTS))
 
 
 @lru_cache(maxsize=1024)
 def _value(name: str | None, dots: int, actual: str | None, normal: str | None) -> Time | None:
-    quarters, count, space = _dotted(name, dots), decimal(actual) or 1, decimal(normal) or 1
+    quarters, count, space = _quarters(name, dots), decimal(actual) or 1, decimal(normal) or 1
     return ticks(quarters * space / count) if quarters and count > 0 < space else None
 
 
@@ -176,7 +177,7 @@ def tempo_of(root: Element) -> float | None:
         if element.tag == "sound":
             tempo = decimal(element.get("tempo"))
         else:
-            beat = _dotted(element.findtext("beat-unit"), len(element.findall("beat-unit-dot")))
+            beat = _quarters(element.findtext("beat-unit"), len(element.findall("beat-unit-dot")))
             count = re.search(r"[0-9]{1,4}(?:\.[0-9]{1,6})?", element.findtext("per-minute") or "")
             tempo = beat * Fraction(count[0]) if beat and count else None
         if tempo and tempo > 0:
