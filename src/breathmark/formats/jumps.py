@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from breathmark.formats.labels import label_kind
 from breathmark.music.melody import SignKind
-from breathmark.music.score import Time, Timeline
+from breathmark.music.score import Part, Time
 
 # Unicode's glyphs, then SMuFL's.
 _GLYPHS = {"𝄋": "segno", "𝄌": "coda", "𝄊": "da capo", "𝄉": "dal segno"}
@@ -78,11 +78,11 @@ def _settled(jumps: Sequence[Jump], barlines: Sequence[Time]) -> set[tuple[Time,
     return placed | {(jump.time, "coda") for jump in codas if jump.time >= turn}
 
 
-def add_jumps(timelines: Sequence[Timeline], jumps: Iterable[Jump]) -> None:
+def add_jumps(parts: Sequence[Part], jumps: Iterable[Jump]) -> None:
     """Put a score's jumps into the finished timeline of each part. One that leaves the music does so at a barline."""
-    if ordered := sorted(set(jumps)):
-        top = timelines[0]
+    if parts and (ordered := sorted(set(jumps))):
+        top = parts[0].timeline
         barlines = sorted({top.end, *(time for time, _ in top.barlines), *(sign[0] for sign in top.signs)})
         signs = [(time, kind, ()) for time, kind in sorted(_settled(ordered, barlines))]
-        for timeline in timelines:
-            timeline.signs = sorted({*timeline.signs, *signs})
+        for part in parts:
+            part.timeline.signs = sorted({*part.timeline.signs, *signs})

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from math import lcm
+from operator import itemgetter
 from typing import NamedTuple
 
 from breathmark.music.melody import Key
 from breathmark.music.meter import is_meter
 from breathmark.music.pitch import MODE_FIFTHS, key_tonic, spell, transpose
 from breathmark.music.playing import MOST_PASSES
+from breathmark.music.score import Time, Timeline
 
 _MODES = {mode: mode for mode in MODE_FIFTHS} | {"ionian": "major", "aeolian": "minor"}
 _MOST_FIFTHS = 14
@@ -41,6 +44,30 @@ def sounding_key(fifths: int | None, mode: str | None, by: Transposition) -> Key
         return Key(0)
     mode = _MODES.get((mode or "").strip().lower())
     return Key(0, fifths, mode and key_tonic(fifths, mode), mode)
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Signatures:
+    """The metre, key and transposition that are in force on a staff, and their changes so far."""
+
+    meter: str | None = None
+    fifths: int | None = None
+    mode: str | None = None
+    transposition: Transposition = field(default_factory=Transposition)
+    meters: list[tuple[Time, str | None]] = field(default_factory=list)
+    keys: list[tuple[Time, Key]] = field(default_factory=list)
+
+    def set_meter(self, meter: str | None, now: Time) -> None:
+        self.meter = meter
+        self.meters.append((now, meter))
+
+    def restate_key(self, now: Time) -> None:
+        """Call this after a change to the key or the transposition."""
+        if self.fifths is not None or self.keys:
+            self.keys.append((now, sounding_key(self.fifths, self.mode, self.transposition)))
+
+    def added_to(self, bars: Timeline) -> Timeline:
+        return replace(bars, meters=sorted(self.meters, key=itemgetter(0)), keys=sorted(self.keys, key=itemgetter(0)))
 
 
 def joined_meter(signatures: Iterable[tuple[str, str]]) -> str | None:

@@ -18,12 +18,14 @@ class Slurs:
     def __init__(self) -> None:
         self._open: dict[Hashable, tuple[list[Note], int]] = {}
 
-    def start(self, notes: list[Note], index: int, name: Hashable = None) -> None:
-        """From a rest or a grace note, ``index`` is that of the note still to come."""
-        self._open[len(self._open) if name is None else name] = notes, index
+    def take(self, starts: bool, notes: list[Note], index: int, name: Hashable = None) -> None:
+        """Start a slur on the note at ``index``, or else stop one on the last of ``notes``.
 
-    def stop(self, notes: list[Note], name: Hashable = None) -> None:
-        """End a slur on the last of these notes."""
+        From a rest or a grace note, ``index`` is that of the note still to come.
+        """
+        if starts:
+            self._open[len(self._open) if name is None else name] = notes, index
+            return
         opened = self._open.pop(len(self._open) - 1 if name is None else name, None)
         if opened and notes and opened[1] < len(opened[0]):
             mark_slur(opened[0][opened[1]], notes[-1])

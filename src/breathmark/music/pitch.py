@@ -17,16 +17,17 @@ MODE_FIFTHS = {
     "phrygian": -4,
     "locrian": -5,
 }
+MODES_BY_PREFIX = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
 
 
-def note_name(letter: str, alter: int) -> str:
+def _note_name(letter: str, alter: int) -> str:
     return letter + ("#" * alter if alter > 0 else "b" * -alter)
 
 
 @lru_cache(maxsize=2048)
 def spell(letter: str, alter: int, octave: int) -> tuple[int, str]:
     """The MIDI number and the spelling of a note."""
-    return 12 * (octave + 1) + SEMITONES[letter] + alter, f"{note_name(letter, alter)}{octave}"
+    return 12 * (octave + 1) + SEMITONES[letter] + alter, f"{_note_name(letter, alter)}{octave}"
 
 
 @lru_cache(maxsize=2048)
@@ -80,7 +81,7 @@ def key_fifths(tonic: str, mode: str) -> int:
 def key_tonic(fifths: int, mode: str) -> str:
     """The tonic of a signature in a mode."""
     alter, index = divmod(fifths - MODE_FIFTHS[mode] + 1, 7)
-    return note_name(_FIFTHS[index], alter)
+    return _note_name(_FIFTHS[index], alter)
 
 
 @lru_cache(maxsize=2048)

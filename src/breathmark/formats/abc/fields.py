@@ -10,10 +10,10 @@ from breathmark.formats.abc.tokens import parse_note
 from breathmark.formats.signatures import Transposition, sounding_key
 from breathmark.music.melody import Key
 from breathmark.music.meter import is_meter, parse_meter
-from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, signature_alters, spell
+from breathmark.music.pitch import LETTERS, MODES_BY_PREFIX, key_fifths, signature_alters, spell
 from breathmark.music.score import QUARTER, Time, ticks
 
-_MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor", "m": "minor", "": "major"}
+_MODES = MODES_BY_PREFIX | {"m": "minor", "": "major"}
 _KEY = re.compile(
     r"([A-Ga-g])([#b]?+)(?i:\s*(maj|min|ion|aeo|mix|dor|phr|lyd|loc|m(?![a-z]))[a-z]*|(?![a-z])|(?=exp|clef))"
 )
@@ -63,11 +63,9 @@ def _in_key(staff: Staff, tonic: str | None, mode: str = "major") -> Staff:
 
 
 def _semitones(interval: re.Match[str]) -> int:
-    start, end = (parse_note(name or "c") for name in interval.groups())
-    return (
-        spell(end.letter, end.accidental or 0, end.octave)[0]
-        - (spell(start.letter, start.accidental or 0, start.octave)[0])
-    )
+    notes = (parse_note(name or "c") for name in interval.groups())
+    start, end = (spell(note.letter, note.accidental or 0, note.octave)[0] for note in notes)
+    return end - start
 
 
 def with_clef(staff: Staff, text: str) -> Staff:

@@ -55,8 +55,7 @@ class Tune:
                 raise ReadError(error.cause, f"line {number}") from None
         self.music.finish()
         parts = self._parts()
-        if parts:
-            add_jumps([part.timeline for part in parts], self.music.jumps)
+        add_jumps(parts, self.music.jumps)
         printed = next((line.text.strip().lstrip("0") for line in self.text.lines if line.name == "X"), None)
         return Score(parts, self.title, place=place, comments=list(self.text.comments.values()), number=printed)
 
@@ -167,7 +166,7 @@ class Tune:
         return Part(staff[0].name, voices, timeline)
 
 
-def tunes_of(decoded: Decoded, options: ReadOptions) -> Iterator[Tune]:
+def tunes_of(decoded: Decoded) -> Iterator[Tune]:
     """The tunes of a file, not yet read."""
     file_header, texts = split_tunes(decoded.lines())
     if not texts:
@@ -179,7 +178,7 @@ def tunes_of(decoded: Decoded, options: ReadOptions) -> Iterator[Tune]:
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     strays: list[ReadError] = []
     items: list[Score | ReadError] = []
-    for tune in tunes_of(decode(source.data, options.encoding), options):
+    for tune in tunes_of(decode(source.data, options.encoding)):
         try:
             items.append(tune.read())
         except ReadError as error:

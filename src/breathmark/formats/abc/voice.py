@@ -131,11 +131,7 @@ class VoiceReader:
             self.layer.tied[letter, octave] = alter
 
     def slur(self, *, opening: bool) -> None:
-        layer = self.layer
-        if opening:
-            layer.slurs.start(layer.notes, len(layer.notes))
-        else:
-            layer.slurs.stop(layer.notes)
+        self.layer.slurs.take(opening, self.layer.notes, len(self.layer.notes))
 
     def break_rhythm(self, sign: str) -> None:
         layer = self.layer

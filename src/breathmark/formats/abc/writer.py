@@ -29,7 +29,7 @@ class _Marker:
         self.decoded = decode(source.data, options.encoding)
         self.line_starts = self.decoded.line_starts()
         self.line_end = self.decoded.line_end
-        self.tunes = list(tunes_of(self.decoded, options))
+        self.tunes = list(tunes_of(self.decoded))
         self.dialects = [(match.start(), match[1] or "+") for match in _DIALECT.finditer(self.decoded.text)]
 
     def offset(self, line: int, index: int) -> int:

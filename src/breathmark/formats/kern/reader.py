@@ -61,8 +61,7 @@ class Tune:
         parts = [staff.part for staff in reversed(self._staves)]
         for part in parts:
             drop_playback(part.voices)
-        if self._jumps:
-            add_jumps([part.timeline for part in parts], self._jumps)
+        add_jumps(parts, self._jumps)
         return parts
 
     def _follow_spines(self) -> None:
@@ -145,10 +144,7 @@ class Tune:
         if extras.braced:
             self.braces[id(notes)].append(place)
         for bracket in extras.slurs:
-            if bracket == "(":
-                spine.slurs.start(notes, first)
-            else:
-                spine.slurs.stop(notes)
+            spine.slurs.take(bracket == "(", notes, first)
 
     def _neighbour(self, number: int, step: int, skipped: str) -> str:
         """The nearest line before or after one that starts with none of these characters."""

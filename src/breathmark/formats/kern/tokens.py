@@ -11,7 +11,7 @@ from breathmark.errors import ReadError
 from breathmark.formats.jumps import jump_named
 from breathmark.music.melody import SignKind
 from breathmark.music.meter import dotted, is_meter
-from breathmark.music.pitch import MODE_FIFTHS, note_name, spell
+from breathmark.music.pitch import MODES_BY_PREFIX, spell
 from breathmark.music.score import BREATH, FERMATA, HIDDEN, PHRASE_END, QUARTER, TIE, TRILL, Syllable, Time, ticks
 
 # Essen writes two thirds of a whole note as 1.5.
@@ -23,7 +23,6 @@ _METER = re.compile(r"\*M([0-9+]{1,80})/([0-9]{1,4}(?:%[0-9]{1,4})?+(?:\.(?![0-9
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
 _LAYOUT_TEXT = re.compile(r"!+LO:TX(?::[^:]*)*?:t=([^:]*)")
 _LONGEST_DIRECTION = 20
-_MODES = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
 _MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END, "t": TRILL, "T": TRILL}
 # In words, a sign or a digit after a letter is its accent, as the Humdrum reference for **text lists them.
 _ACCENTS = dict(zip("/\\^012567", "\u0301\u0300\u0302\u030a\u0304\u0308\u0327\u030c\u0303"))
@@ -135,8 +134,8 @@ def parse_key(token: str) -> tuple[str, str] | None:
     match = _KEY.fullmatch(token)
     if not match:
         return None
-    tonic = note_name(match[1].upper(), match[2].count("#") - match[2].count("-"))
-    return tonic, _MODES.get(match[3], "major" if match[1].isupper() else "minor")
+    tonic = match[1].upper() + match[2].replace("-", "b")
+    return tonic, MODES_BY_PREFIX.get(match[3], "major" if match[1].isupper() else "minor")
 
 
 def looks_like_event(token: str) -> bool:

@@ -20,7 +20,7 @@ def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     if name_of(root) not in ("mei", "meiCorpus", "meiHead", "music"):
         raise ReadError(f"this XML is not MEI: its root element is <{name_of(root)[:40]}>")
     check_score(root)
-    return scores_of(root, options)
+    return scores_of(root)
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:

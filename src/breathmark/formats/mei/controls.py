@@ -1,17 +1,14 @@
 """Ties, slurs, phrases, jumps and the other signs that point at notes by id or by time stamp."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from operator import attrgetter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from breathmark.formats.jumps import Jump, jump_named, symbol_words
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
 from breathmark.formats.mei.layers import Context, Spot
-from breathmark.formats.mei.staves import Head, Layer, Staff
+from breathmark.formats.mei.staves import Head, Layer, Staff, onset_of
 from breathmark.formats.signatures import sounding_pitch
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.xmltree import Element, text_of
@@ -32,9 +29,6 @@ class Phrase(NamedTuple):
     last: Head
     layer: Layer
     voice: int | None  # whose it is, where two voices share the layer's chords
-
-
-_onset: Callable[[Head], Time] = attrgetter("note.onset")
 
 
 def stamp_time(score: Context, staff: Staff, bar: int, stamp: str | None) -> Time | None:
@@ -65,33 +59,27 @@ def _spots(score: Context, node: Node, bar: int, *, end: bool) -> list[Spot]:
         names = attributes.get("layer", "").split() or sorted(staff.layers)
         for layer in (staff.layers[name] for name in names if name in staff.layers):
             if time is not None:
-                first = bisect_left(layer.heads, time - values.STAMP_ERROR, key=_onset)
-                heads = layer.heads[first : bisect_right(layer.heads, time + values.STAMP_ERROR, key=_onset)]
-                heads = [head for head in heads if _onset(head) == _onset(heads[0])]
-                spots.append(Spot(layer, _onset(heads[0]) if heads else time, heads))
+                heads = layer.between(time - values.STAMP_ERROR, time + values.STAMP_ERROR)
+                heads = [head for head in heads if onset_of(head) == onset_of(heads[0])]
+                spots.append(Spot(layer, onset_of(heads[0]) if heads else time, heads))
     return spots
 
 
-def _before(spot: Spot) -> Head | None:
-    index = bisect_left(spot.layer.heads, spot.onset, key=_onset)
-    return spot.layer.heads[index - 1] if index else None
-
-
 def _at_or_before(spot: Spot) -> Head | None:
-    return spot.heads[0] if spot.heads else _before(spot)
+    return spot.heads[0] if spot.heads else spot.layer.before(spot.onset)
 
 
 def _at_or_after(spot: Spot) -> Head | None:
-    index = bisect_left(spot.layer.heads, spot.onset, key=_onset)
+    index = spot.layer.index_at(spot.onset)
     return spot.layer.heads[index] if index < len(spot.layer.heads) else None
 
 
 def _tie(starts: list[Spot], ends: list[Spot], marks: int) -> None:
     """A tie may lack either end. The notes that it can join are those with the same name at the other."""
     heads = [head for spot in starts for head in spot.heads]
-    if not starts and ends and (previous := _before(ends[0])):
-        layer = ends[0].layer.heads
-        heads = layer[bisect_left(layer, _onset(previous), key=_onset) : bisect_left(layer, ends[0].onset, key=_onset)]
+    if not starts and ends and (previous := ends[0].layer.before(ends[0].onset)):
+        layer = ends[0].layer
+        heads = layer.heads[layer.index_at(onset_of(previous)) : layer.index_at(ends[0].onset)]
     names = {(head.letter, head.octave) for spot in ends for head in spot.heads}
     for head in heads:
         if not names or (head.letter, head.octave) in names or (starts and len(heads) == 1):
@@ -120,9 +108,13 @@ def _mark(score: Context, node: Node, bar: int) -> None:
         # What is placed on the right barline is not on the first note of the next bar.
         on_barline = "startid" not in node.attributes and bar + 1 < len(score.bar_starts)
         on_barline = on_barline and spot.onset >= score.bar_starts[bar + 1]
-        head = _before(replace(spot, onset=score.bar_starts[bar + 1])) if on_barline else _at_or_before(spot)
+        head = spot.layer.before(score.bar_starts[bar + 1]) if on_barline else _at_or_before(spot)
         # A layer that fell silent in an earlier bar has no share in a mark placed by time.
-        if head and (len(spots) == 1 or _onset(head) >= score.bar_starts[bar]) and (spot.heads or node.name != "trill"):
+        if (
+            head
+            and (len(spots) == 1 or onset_of(head) >= score.bar_starts[bar])
+            and (spot.heads or node.name != "trill")
+        ):
             head.note.marks |= _MARKS[node.name]
 
 
@@ -133,8 +125,7 @@ def _shift_octaves(score: Context, node: Node, starts: list[Spot], ends: list[Sp
     names = node.attributes.get("layer", "").split()
     for staff in staves_of(score, node) if "staff" in node.attributes else [starts[0].layer.staff]:
         for layer in staff.layers.values():
-            first = bisect_left(layer.heads, starts[0].onset, key=_onset)
-            heads = layer.heads[first : bisect_right(layer.heads, ends[0].onset, key=_onset)]
+            heads = layer.between(starts[0].onset, ends[0].onset)
             score.edition.count_copies(len(heads), node.element)
             for head in heads:
                 if head.shift is None and (not names or layer.name in names):
@@ -152,18 +143,18 @@ def _phrase(node: Node, starts: list[Spot], ends: list[Spot]) -> Phrase | None:
     first = _at_or_after(start) if start else None
     if start and start.layer is not end.layer and not voice:
         # One that crosses to another layer is a phrase of the layer that it began in.
-        last = _at_or_before(Spot(start.layer, _onset(last) + 1, [])) or last
+        last = start.layer.before(onset_of(last) + 1) or last
     return Phrase(node.element, first, last, (start or end).layer, int(voice[1]) if voice else None)
 
 
 def _mark_phrases(phrases: Sequence[Phrase]) -> None:
     """A phrase's start also ends what came before, unless that runs on into the same note."""
     plain = [phrase for phrase in phrases if phrase.voice is None]
-    elided = {(phrase.layer, _onset(phrase.last)) for phrase in plain if phrase.first is not phrase.last}
+    elided = {(phrase.layer, onset_of(phrase.last)) for phrase in plain if phrase.first is not phrase.last}
     for phrase in plain:
         phrase.last.note.marks |= PHRASE_END
-        if phrase.first and (phrase.layer, _onset(phrase.first)) not in elided:
-            previous = _before(Spot(phrase.layer, _onset(phrase.first), []))
+        if phrase.first and (phrase.layer, onset_of(phrase.first)) not in elided:
+            previous = phrase.layer.before(onset_of(phrase.first))
             if previous:
                 previous.note.marks |= PHRASE_END
 
@@ -193,7 +184,7 @@ def resolve_pitches(staff: Staff) -> None:
     bar_start: Time = 0
     carried: dict[tuple[str, int], int] = {}
     tied: dict[tuple[tuple[str, int], Time], int] = {}
-    for head in sorted(staff.heads, key=_onset):
+    for head in sorted(staff.heads, key=onset_of):
         note, name = head.note, (head.letter, head.octave)
         if head.bar_start != bar_start:
             bar_start, carried = head.bar_start, {}

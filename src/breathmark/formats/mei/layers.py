@@ -1,6 +1,5 @@
 """The notes, rests, tuplets and repeat signs of an MEI layer, one measure at a time."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -205,10 +204,9 @@ class LayerReader:
 
     def _repeat(self, start: Time, end: Time) -> None:
         """Play the layer's notes between two times again."""
-        heads = self._layer.heads
-        first, last = (bisect_left(heads, time, key=lambda head: head.note.onset) for time in (start, end))
+        first, last = self._layer.index_at(start), self._layer.index_at(end)
         self._score.edition.count_copies(last - first, self._score.edition.root.element)
-        for head in heads[first:last]:
+        for head in self._layer.heads[first:last]:
             note = replace(head.note, onset=head.note.onset + self._now - start, marks=head.note.marks & TIE)
             self._add(replace(head, note=note, element=None, bar_start=self._bar_start), self._staff)
         self._advance(end - start)
@@ -286,12 +284,10 @@ class LayerReader:
 
     def _slur(self, signs: list[str], added: int) -> None:
         """``i1`` starts the first slur and ``t1`` ends it."""
-        layer = self._layer
+        notes = self._layer.voice.notes
         for sign in sorted(signs, reverse=True):
-            if sign[0] == "t":
-                layer.slurs.stop(layer.voice.notes, sign[1:])
-            elif sign[0] == "i":
-                layer.slurs.start(layer.voice.notes, len(layer.voice.notes) - added, sign[1:])
+            if sign[0] in "it":
+                self._layer.slurs.take(sign[0] == "i", notes, len(notes) - added, sign[1:])
 
     def _unstated_octave(self, node: Node, sounding: int | None) -> int:
         others = sounding, self._octave, values.whole(self._staff.defaults.get("oct.default")), self._layer.octave

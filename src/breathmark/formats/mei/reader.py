@@ -15,7 +15,6 @@ from breathmark.formats.mei.layers import Context, LayerReader
 from breathmark.formats.mei.staves import Layer, Staff, Staves, number_of
 from breathmark.formats.mei.tuplets import Span
 from breathmark.formats.signatures import passes_of
-from breathmark.formats.source import ReadOptions
 from breathmark.formats.verses import Verses
 from breathmark.formats.xmltree import Element, line_of, name_of, own_comments, text_of
 from breathmark.music.melody import SignKind
@@ -158,8 +157,7 @@ class ScoreReader:
         readers = [LayerReader(score, layer, start) for layer in layers]
         for reader, content in zip(readers, layers.values()):
             reader.read(content)
-            if reader.controls:
-                self._take_controls(reader.controls)
+            self._take_controls(reader.controls)
             for time, form in reader.barlines:
                 self._barline(form, time)
                 if measure.name != "measure":
@@ -176,13 +174,9 @@ class ScoreReader:
         self._barline(measure.attributes.get("right"), self._now)
 
     def part(self, staff: Staff) -> Part:
-        timeline = replace(
-            self._timeline,
-            barlines=sorted(self._timeline.barlines, key=itemgetter(0)),
-            meters=sorted(staff.timeline.meters, key=itemgetter(0)),
-            keys=sorted(staff.timeline.keys, key=itemgetter(0)),
-            end=self._now,
-            tempo=self.score.staves.tempo,
+        barlines = sorted(self._timeline.barlines, key=itemgetter(0))
+        timeline = staff.added_to(
+            replace(self._timeline, barlines=barlines, end=self._now, tempo=self.score.staves.tempo)
         )
         part = Part(staff.name, top_down({name: layer.voice for name, layer in staff.layers.items()}), timeline)
         for phrase in self.phrases:
@@ -245,7 +239,7 @@ def movements_of(root: Element) -> list[Movement | ReadError]:
         staves = [(reader, staff) for reader in readers for staff in reader.score.staves.by_number.values()]
         parts = [reader.part(staff) for reader, staff in staves]
         if any(part.voices for part in parts):
-            add_jumps([part.timeline for part in parts], [jump for reader in readers for jump in reader.score.jumps])
+            add_jumps(parts, [jump for reader in readers for jump in reader.score.jumps])
             title = ": ".join(dict.fromkeys(filter(None, (_title(node.element), label)))) or None
             comments = [comment.text or "" for comment in own_comments(node.element)]
             movements.append(Movement(Score(parts, title, place=place, comments=comments), node.element, staves))
@@ -254,7 +248,7 @@ def movements_of(root: Element) -> list[Movement | ReadError]:
     return movements
 
 
-def scores_of(root: Element, options: ReadOptions) -> Iterator[Score | ReadError]:
+def scores_of(root: Element) -> Iterator[Score | ReadError]:
     movements = movements_of(root)
     for movement in movements:
         if isinstance(movement, ReadError):

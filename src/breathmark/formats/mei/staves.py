@@ -1,23 +1,23 @@
 """The staves of a movement, and the definitions that set their metre, key and transposition."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 
 from breathmark import limits
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.signatures import Transposition, joined_meter, sounding_key
+from breathmark.formats.signatures import Signatures, Transposition, joined_meter
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric
 from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.bars import bar_ticks
 from breathmark.music.meter import parse_meter
 from breathmark.music.pitch import signature_alters
-from breathmark.music.score import Note, Time, Timeline, Voice
+from breathmark.music.score import Note, Time, Voice
 
 _METER_SYMBOLS = {"common": ("4", "4"), "cut": ("2", "2")}
 
@@ -39,6 +39,9 @@ class Head:
     sounds: bool = True  # grace and cue notes only pass on their accidentals
 
 
+onset_of: Callable[[Head], Time] = attrgetter("note.onset")
+
+
 @dataclass(eq=False)
 class Layer:
     staff: "Staff"
@@ -50,29 +53,35 @@ class Layer:
     grace_lyrics: list[Lyric] = field(default_factory=list)
     slurs: Slurs = field(default_factory=Slurs)
 
+    def index_at(self, time: Time) -> int:
+        """That of the first head which starts at this time or later."""
+        return bisect_left(self.heads, time, key=onset_of)
+
+    def before(self, time: Time) -> Head | None:
+        return self.heads[index - 1] if (index := self.index_at(time)) else None
+
+    def between(self, first: Time, last: Time) -> list[Head]:
+        """The heads that start at these two times or between them."""
+        return self.heads[self.index_at(first) : bisect_right(self.heads, last, key=onset_of)]
+
 
 @dataclass(eq=False)
-class Staff:
+class Staff(Signatures):
     number: str
     name: str | None = None
-    meter: str | None = None
-    fifths: int | None = None
-    mode: str | None = None
     alters: Mapping[str, int] = field(default_factory=dict)
-    transposition: Transposition = field(default_factory=Transposition)
     defaults: dict[str, str] = field(default_factory=dict)
-    timeline: Timeline = field(default_factory=Timeline)  # its metres and keys
     layers: dict[str, Layer] = field(default_factory=dict)
     heads: list[Head] = field(default_factory=list)  # those printed on it
 
     @property
     def full_bar(self) -> Time:
-        return bar_ticks(self.meter) if self.meter else 0
+        return bar_ticks(self.meter)
 
     def beat_at(self, time: Time) -> Fraction:
         """The quarters that one step of a time stamp stands for."""
-        index = bisect_right(self.timeline.meters, time, key=itemgetter(0))
-        meter = self.timeline.meters[index - 1][1] if index else None
+        index = bisect_right(self.meters, time, key=itemgetter(0))
+        meter = self.meters[index - 1][1] if index else None
         return Fraction(4, parse_meter(meter).denominator if meter else 4)
 
     def layer(self, name: str) -> Layer:
@@ -121,13 +130,11 @@ class Staves:
                 kind = " ".join((setting.name, *sorted(filter(_is_setting, setting.attributes))))
                 self._score_wide.pop(kind, None)
                 self._score_wide[kind] = setting, now
-            self.tempo = self.tempo or values.tempo_of(node.attributes, self._beat(node))
+            beat = Fraction(4, values.whole(node.attributes.get("meter.unit")) or 4)
+            self.tempo = self.tempo or values.tempo_of(node.attributes, beat)
         for child in children:
             if child.name in ("staffGrp", "staffDef"):
                 self.define(child, now, node if node.name == "staffGrp" and self._label(node) else group)
-
-    def _beat(self, node: Node) -> Fraction:
-        return Fraction(4, values.whole(node.attributes.get("meter.unit")) or 4)
 
     def _label(self, node: Node) -> str | None:
         labels = (text_of(child.content) for child in self._edition.children(node) if child.name == "label")
@@ -147,8 +154,8 @@ class Staves:
             group = self._edition.children(node) or [node]
             # Only a mixed group adds up; in the others the bars take turns, or the first will do.
             signatures = group if attributes.get("func") == "mixed" else group[:1]
-            alternating = attributes.get("func") == "alternating"
-            _set_meter(staff, [] if alternating else [_signature(s.attributes, "") for s in signatures], now)
+            meter = joined_meter(_signature(signature.attributes, "") for signature in signatures)
+            staff.set_meter(None if attributes.get("func") == "alternating" else meter, now)
         elif node.name == "keySig":
             accidentals = {
                 child.attributes.get("pname", "").upper(): values.alter_of(child.attributes.get("accid")) or 0
@@ -160,7 +167,7 @@ class Staves:
         elif node.name in ("scoreDef", "staffDef"):
             staff.defaults |= {name: value for name, value in attributes.items() if name.endswith(".default")}
             if "meter.count" in attributes or "meter.sym" in attributes:
-                _set_meter(staff, [_signature(attributes, "meter.", staff.meter)], now)
+                staff.set_meter(joined_meter([_signature(attributes, "meter.", staff.meter)]), now)
             if "trans.semi" in attributes:
                 semitones = values.whole(attributes["trans.semi"]) or 0
                 staff.transposition = Transposition.of(values.whole(attributes.get("trans.diat")), semitones)
@@ -178,16 +185,10 @@ def _signature(attributes: Mapping[str, str], prefix: str, before: str | None = 
     return attributes.get(f"{prefix}count", count), attributes.get(f"{prefix}unit", unit)
 
 
-def _set_meter(staff: Staff, signatures: list[tuple[str, str]], now: Time) -> None:
-    staff.meter = joined_meter(signatures)
-    staff.timeline.meters.append((now, staff.meter))
-
-
 def _set_key(staff: Staff, signature: str | None, mode: str | None, now: Time) -> None:
     if signature and (fifths := values.fifths_of(signature)) != staff.fifths:
         staff.fifths, staff.mode = fifths, None
     if signature:
         staff.alters = signature_alters(staff.fifths or 0)
     staff.mode = mode or staff.mode
-    if staff.fifths is not None or staff.timeline.keys:
-        staff.timeline.keys.append((now, sounding_key(staff.fifths, staff.mode, staff.transposition)))
+    staff.restate_key(now)

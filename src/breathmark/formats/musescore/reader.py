@@ -67,8 +67,7 @@ class ScoreReader:
         ]
         if not any(part.voices for part in parts):
             raise ReadError("the score has only unpitched percussion" if drums else "the score has no notes")
-        jumps = [*jumps_of(self._contents[0], self.shared.edges), *self.shared.jumps]
-        add_jumps([part.timeline for part in parts], jumps)
+        add_jumps(parts, [*jumps_of(self._contents[0], self.shared.edges), *self.shared.jumps])
         notes = [note for tag in self.score.iterchildren("metaTag") for note in notes_in(tag.text)]
         return Score(parts, self._title(), comments=list(dict.fromkeys(notes)))
 

@@ -253,10 +253,8 @@ class StaffReader:
             if slur.tag == "Spanner":
                 here, there = (self._now, self._voice), self._reach(slur)
                 name = (here, there) if opens else (there, here)
-            if opens:
-                self._slurs.start(notes, first, name)
-            else:
-                self._slurs.stop(notes[first : first + 1] or notes[-1:], name)
+            # It stops on the chord's first head, where it would start.
+            self._slurs.take(opens, notes if opens else notes[first : first + 1] or notes[-1:], first, name)
 
     def _repeat(self, source: int, measure: Element) -> None:
         start, end = self._edges[self._bar : self._bar + 2]
@@ -280,9 +278,8 @@ class StaffReader:
         done: Time = 0
         for start, end, octaves in sorted(self._ottavas):
             for notes in (voice.notes for voice in self.voices.values()):
-                for note in notes[
-                    bisect_left(notes, max(start, done), key=_ONSET) : bisect_left(notes, end, key=_ONSET)
-                ]:
+                first, last = (bisect_left(notes, time, key=_ONSET) for time in (max(start, done), end))
+                for note in notes[first:last]:
                     letter, alter, octave = parse_spelling(note.spelling or "")
                     note.pitch, note.spelling = spell(letter, alter, octave + octaves)
             done = max(done, end)

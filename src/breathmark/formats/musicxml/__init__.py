@@ -18,7 +18,7 @@ WRITES_LABELS = True
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:
     document = open_document(source, options)
     if document.is_mei:
-        yield from format_module("mei").scores_of(document.root, options)
+        yield from format_module("mei").scores_of(document.root)
     else:
         yield score_of(document.root)
 

@@ -8,7 +8,7 @@ from breathmark import limits
 from breathmark.formats.jumps import Jump
 from breathmark.formats.musicxml import values
 from breathmark.formats.musicxml.scan import SIGNS, Fields, Item
-from breathmark.formats.signatures import Transposition, sounding_key
+from breathmark.formats.signatures import Signatures
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.verses import Lyric, Verses
 from breathmark.formats.xmltree import Element, fault, text_of
@@ -29,14 +29,9 @@ class Strand:
 
 
 @dataclass(slots=True)
-class _Staff:
-    meter: str | None = None
-    fifths: int | None = None
-    mode: str | None = None
-    transposition: Transposition = field(default_factory=Transposition)
+class _Staff(Signatures):
     unslashed: list[str] | None = None  # while slashes stand for its notes, the voices that are still shown
     repeating: int = 0  # while its bars are shown as repeat signs, how many bars back they look
-    timeline: Timeline = field(default_factory=Timeline)  # its metres and keys
 
 
 class PartReader:
@@ -69,15 +64,13 @@ class PartReader:
 
     @property
     def full_bar(self) -> Time:
-        meter = self.staff(1).meter
-        return bar_ticks(meter) if meter else 0
+        return bar_ticks(self.staff(1).meter)
 
     def staff(self, number: int) -> _Staff:
         if number not in self.staves:
             limits.check(len(self.staves), limits.VOICES, "staves in a part")
             common = self.staves[_EVERY_STAFF]
-            timeline = Timeline(meters=[*common.timeline.meters], keys=[*common.timeline.keys])
-            self.staves[number] = replace(common, timeline=timeline)
+            self.staves[number] = replace(common, meters=[*common.meters], keys=[*common.keys])
         return self.staves[number]
 
     def read_measure(self, items: Sequence[Item], label: str | None, *, implicit: bool) -> None:
@@ -145,23 +138,20 @@ class PartReader:
 
     def _set(self, staff: _Staff, element: Element) -> None:
         if element.tag == "time":
-            staff.meter = values.meter_of(element)
-            staff.timeline.meters.append((self._now, staff.meter))
-            return
-        if element.tag == "measure-style":
+            staff.set_meter(values.meter_of(element), self._now)
+        elif element.tag == "key":
+            staff.fifths, staff.mode = values.whole(element, "fifths"), element.findtext("mode")
+            staff.restate_key(self._now)
+        elif element.tag == "transpose":
+            staff.transposition = values.transposition_of(element)
+            staff.restate_key(self._now)
+        else:
             for slash in element.iterfind("slash"):
                 shown = [text_of(voice) for voice in slash.iterfind("except-voice")]
                 staff.unslashed = shown if slash.get("type") == "start" else None
             for sign in element.iterfind("measure-repeat"):
                 staff.repeating = int(values.decimal(sign.text) or 1) if sign.get("type") == "start" else 0
                 self._repeats = True
-            return
-        if element.tag == "key":
-            staff.fifths, staff.mode = values.whole(element, "fifths"), element.findtext("mode")
-        else:
-            staff.transposition = values.transposition_of(element)
-        if staff.fifths is not None or staff.timeline.keys:
-            staff.timeline.keys.append((self._now, sounding_key(staff.fifths, staff.mode, staff.transposition)))
 
     def _counted(self, owner: Element) -> Time | None:
         """The length that the file counts for a note or a move, if it gives one."""
@@ -302,7 +292,4 @@ class PartReader:
         if sung_later:
             strand.grace_lyrics += lyrics
         for starts, number in slurs:
-            if starts:
-                self._slurs.start(notes, len(notes) - bool(head), (voice, number))
-            else:
-                self._slurs.stop(notes, (voice, number))
+            self._slurs.take(starts, notes, len(notes) - bool(head), (voice, number))

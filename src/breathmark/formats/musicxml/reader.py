@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
-from operator import itemgetter
 
 from breathmark import limits
 from breathmark.errors import ReadError
@@ -92,10 +91,8 @@ def _voices_by_staff(reader: PartReader) -> dict[int, dict[str, Voice]]:
 def _staves(reader: PartReader, tempo: float | None) -> Iterator[Part]:
     staves = _voices_by_staff(reader)
     for index, number in enumerate(sorted(staves) or [1]):
-        own = reader.staff(number).timeline
-        meters, keys = sorted(own.meters, key=itemgetter(0)), sorted(own.keys, key=itemgetter(0))
         name = f"{reader.name}, staff {number}" if reader.name and index else reader.name
-        yield Part(name, top_down(staves[number]), replace(reader.timeline, meters=meters, keys=keys, tempo=tempo))
+        yield Part(name, top_down(staves[number]), reader.staff(number).added_to(replace(reader.timeline, tempo=tempo)))
 
 
 def _title(root: Element) -> str | None:
@@ -111,10 +108,10 @@ def score_of(root: Element) -> Score:
     readers = [PartReader(name, verses) for name, _ in named]
     _read_measures(readers, [measures for _, measures in named], items_by_measure(root))
     _share_signs(readers)
-    add_jumps([reader.timeline for reader in readers], [jump for reader in readers for jump in reader.jumps])
     verses.sing()
     tempo = tempo_of(root)
     parts = [part for reader in readers for part in _staves(reader, tempo)]
     if not any(part.voices for part in parts) and root.find(".//unpitched") is not None:
         raise ReadError("the score has only unpitched percussion")
+    add_jumps(parts, [jump for reader in readers for jump in reader.jumps])
     return Score(parts, _title(root), comments=notes_of(root))

@@ -162,7 +162,7 @@ def _score_of(score: Any) -> Score:
     for slur in score.recurse().getElementsByClass("Slur"):
         if spanned := [heads[id(event)] for event in slur.getSpannedElements() if id(event) in heads]:
             mark_slur(spanned[0], spanned[-1])
-    add_jumps([part.timeline for part in parts], jumps)
+    add_jumps(parts, jumps)
     verses.sing()
     return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
 

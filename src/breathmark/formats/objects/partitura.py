@@ -98,5 +98,5 @@ def score_of(item: Any) -> Score:
     title = getattr(item, "movement_title", None) or getattr(item, "title", None) or getattr(item, "work_title", None)
     jumps: list[Jump] = []
     parts = [staff for part in _parts(item) for staff in _staves(part, jumps)]
-    add_jumps([part.timeline for part in parts], jumps)
+    add_jumps(parts, jumps)
     return Score(parts, title)
