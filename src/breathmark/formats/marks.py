@@ -56,8 +56,9 @@ class PieceMarks:
     def text_at(self, head: Place, words: str) -> Text:
         return Text(words, *self.heads[head])
 
-    def relabelled(self, texts: Mapping[_Where, Text]) -> tuple[list[_Where], dict[str, str]]:
+    def relabelled(self, found: Iterable[tuple[_Where, Text]]) -> tuple[list[_Where], dict[str, str]]:
         """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes."""
+        texts = dict(found) if self.labels else {}
         outdated: list[_Where] = []
         notes = {}
         earlier, end = noted_labels(self.score.comments), self.score.timeline.end

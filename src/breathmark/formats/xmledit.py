@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from lxml import etree
 
 from breathmark.formats.text import Edit, decode
-from breathmark.formats.xmltree import Element, own_comments
-from breathmark.music.provenance import renewed, subject_of
+from breathmark.formats.xmltree import Element, name_of
 
 _MARKUP = re.compile(
     r"""(?P<comment><!--.*?-->)|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|<!(?:"[^"]*"|'[^']*'|[^>\["'])*+[>\[]"""
@@ -45,15 +44,24 @@ def _spans(text: str, root: Element) -> dict[Element, _Span]:
     return spans
 
 
-def escaped(text: str) -> str:
+def _escaped(text: str) -> str:
     """In ASCII, which suits a file in any encoding."""
     return escape(text, {'"': "&quot;", "\t": "&#9;"}).encode("ascii", "xmlcharrefreplace").decode()
 
 
+def _attributes(values: Mapping[str, str]) -> str:
+    return "".join(f' {name}="{_escaped(value)}"' for name, value in values.items())
+
+
 def tag(name: str, attributes: Mapping[str, str], text: str | None = None) -> str:
     """An element that is empty, or holds only text."""
-    opening = name + "".join(f' {key}="{escaped(value)}"' for key, value in attributes.items())
-    return f"<{opening}/>" if text is None else f"<{opening}>{escaped(text)}</{name}>"
+    opening = name + _attributes(attributes)
+    return f"<{opening}/>" if text is None else f"<{opening}>{_escaped(text)}</{name}>"
+
+
+def nested(name: str, lines: Iterable[str], attributes: Mapping[str, str] | None = None) -> list[str]:
+    """The lines of an element that holds others."""
+    return [f"<{name}{_attributes(attributes or {})}>", *(f"\t{line}" for line in lines), f"</{name}>"]
 
 
 class XmlEditor:
@@ -94,12 +102,14 @@ class XmlEditor:
         position = self._spans[element].end
         self._edits.append(Edit(position, position, self._laid_out(lines, element)))
 
-    def append(self, parent: Element, lines: Sequence[str]) -> None:
-        last = next(parent.iterchildren(etree.Element, reversed=True), None)
-        if last is None:
-            self._first_children[parent] += lines
-        else:
+    def append(self, parent: Element, lines: Sequence[str], ahead_of: Collection[str] = ()) -> None:
+        """Add a last child, or one before the first of those that a schema wants later."""
+        if ahead_of and (later := next(parent.iterchildren(*ahead_of), None)) is not None:
+            self.insert_before(later, lines)
+        elif (last := next(parent.iterchildren(etree.Element, reversed=True), None)) is not None:
             self.insert_after(last, lines)
+        else:
+            self._first_children[parent] += lines
 
     def insert_at_start(self, parent: Element, markup: str) -> None:
         self._first_children[parent].append(markup)
@@ -109,42 +119,30 @@ class XmlEditor:
         self._edits.append(Edit(start - len(self._margin(element)), end, ""))
 
     def set_text(self, element: Element, text: str) -> None:
-        """Change what an element of plain text holds. Text that only grows keeps the bytes that it had."""
+        """Change what a comment or an element of plain text holds. A comment that is left blank goes."""
         start, inside, end = self._spans[element]
         old = element.text or ""
-        if inside == end:
-            self._first_children[element].append(escaped(text))
-            return
-        closing = self._text.rindex("<", start, end)
-        grows = text.startswith(old)
-        self._edits.append(Edit(closing if grows else inside, closing, escaped(text[len(old) :] if grows else text)))
+        is_comment = not name_of(element)
+        if is_comment and not text.strip():
+            self.remove(element)
+        elif is_comment:
+            self._edits.append(Edit(start, end, f"<!--{text}-->"))
+        elif inside == end:
+            self.insert_at_start(element, _escaped(text))
+        else:
+            closing = self._text.rindex("<", start, end)
+            # Text that only grows keeps the bytes that it had.
+            first, new = (closing, text[len(old) :]) if text.startswith(old) else (inside, text)
+            self._edits.append(Edit(first, closing, _escaped(new)))
 
     def add_attribute(self, element: Element, name: str, value: str) -> None:
         position = self._spans[element].start + len(self._tag_name(element)) + 1
-        self._edits.append(Edit(position, position, f' {name}="{escaped(value)}"'))
+        self._edits.append(Edit(position, position, _attributes({name: value})))
 
     def remove_attribute(self, element: Element, name: str) -> None:
         for match in _ATTRIBUTE.finditer(self._text, *self._spans[element][:2]):
             if match[1] == name:
                 self._edits.append(Edit(*match.span(), ""))
-
-    def set_comment(self, comment: Element, text: str) -> None:
-        """One that is left blank goes."""
-        start, _, end = self._spans[comment]
-        if text.strip():
-            self._edits.append(Edit(start, end, f"<!--{text}-->"))
-        else:
-            self.remove(comment)
-
-    def set_notes(self, parent: Element, notes: Mapping[str, str]) -> None:
-        """Put annotate's notes, by subject, after the first child of ``parent``, in place of older ones."""
-        missing = dict(notes)
-        for comment in own_comments(parent):
-            part = subject_of(comment.text or "")
-            if part is not None and part in notes:
-                self.set_comment(comment, renewed(comment.text or "", missing.pop(part, "")))
-        # Verovio cannot open a <score> that starts with a comment.
-        self.insert_after(next(parent.iterchildren(etree.Element)), [f"<!-- {note} -->" for note in missing.values()])
 
     def _tag_name(self, element: Element) -> str:
         return _TAG_NAME.findall(self._text, *self._spans[element][:2])[0]

@@ -37,7 +37,7 @@ class _Marker:
 
     def edits(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
         tune.read()
-        outdated, on_labels = marks.relabelled(dict(self._texts(tune, marks)) if marks.labels else {})
+        outdated, on_labels = marks.relabelled(self._texts(tune, marks))
         yield from (Edit(start, end, "") for start, end in outdated)
         yield from self._labels(tune, marks)
         if marks.melodies:

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from breathmark.formats.kern.book import split_tunes
+from breathmark.formats.kern.book import Line, split_tunes
 from breathmark.formats.kern.reader import Tune
 from breathmark.formats.labels import Label, Text
 from breathmark.formats.marks import Marks, PieceMarks
@@ -19,20 +19,23 @@ _TEXT = re.compile(r"!LO:TX:[ab]:t=(.*)")
 _FIELD = re.compile(r"[^\t \x1a\ufeff](?:[^\t]*[^\t \x1a])?| +(?=\t)")
 
 
-class _BraceFinder:
-    def __init__(self, lines: list[tuple[int, str]]) -> None:
-        self._tune = Tune(lines)
-        voices = [voice.notes for part in self._tune.read() for voice in part.voices]
-        self._voice_at = {note.place: id(notes) for notes in voices for note in notes}
+def _braces_by_head(lines: list[Line]) -> dict[Place, list[Place]]:
+    """For each head, the tokens with braces in its voice. A tune that has none is not read."""
+    if not any("{" in line or "}" in line for _, line in lines):
+        return {}
+    tune = Tune(lines)
+    voices = [voice.notes for part in tune.read() for voice in part.voices]
+    return {note.place: tune.braces[id(notes)] for notes in voices for note in notes}
 
-    def beside(self, place: Place) -> list[Place]:
-        """The tokens with braces in the voice that has a note at this place."""
-        return self._tune.braces[self._voice_at[place]]
+
+def _columns(line: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """The fields of a line as it is typed, numbered from 1."""
+    return enumerate(_FIELD.finditer(line, len(line) - len(line.lstrip(" \t"))), 1)
 
 
 def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit]:
     """Give each of these columns just these braces."""
-    for column, field in enumerate(_FIELD.finditer(line, len(line) - len(line.lstrip(" \t"))), 1):
+    for column, field in _columns(line):
         if column in braces:
             bare = _BRACES.sub("", field[0]).strip() or "."
             token = "{" * ("{" in braces[column]) + bare + "}" * ("}" in braces[column])
@@ -42,8 +45,7 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
 def _label_line(line: str, column: int, label: Label) -> str:
     """A line of comments to stand before ``line``, with a layout command for text in one column."""
     command = f"!LO:TX:{'b' if label.below else 'a'}:t={label.text.replace(':', '&colon;')}"
-    fields = _FIELD.findall(line, len(line) - len(line.lstrip(" \t")))
-    return "\t".join(command if number == column else "!" for number in range(1, len(fields) + 1))
+    return "\t".join(command if number == column else "!" for number, _ in _columns(line))
 
 
 class _Marker:
@@ -65,12 +67,11 @@ class _Marker:
         return self.starts[number - 1] + len(self.lines[number - 1].rstrip("\x1a"))
 
     def brace_edits(self, piece: int, melodies: Sequence[Melody]) -> Iterator[Edit]:
-        tune = self.tunes[piece]
-        finder = _BraceFinder(tune) if melodies and any("{" in line or "}" in line for _, line in tune) else None
+        older = _braces_by_head(self.tunes[piece]) if melodies else {}
         braces: defaultdict[int, dict[int, str]] = defaultdict(dict)
         for melody in melodies:
             assert melody.place is not None
-            for number, column in finder.beside(melody.place[0][:2]) if finder else ():
+            for number, column in older.get(melody.place[0][:2], ()):
                 braces[number][column] = ""
             for first, last in melody.spans if melody.phrase_ends else ():
                 for (number, column), brace in (melody.place[first][:2], "{"), (melody.place[last][2:], "}"):
@@ -83,17 +84,14 @@ class _Marker:
         for number in self.labels[piece]:
             following = range(number + 1, len(self.lines) + 1)
             notes = next((later for later in following if self.lines[later - 1].lstrip()[:1] not in "!*="), 0)
-            for column, field in enumerate(_FIELD.findall(self.lines[number - 1].lstrip(" \t")), 1):
-                if (text := _TEXT.fullmatch(field)) and (notes, column) in marks.heads:
+            for column, field in _columns(self.lines[number - 1]):
+                if (text := _TEXT.fullmatch(field[0])) and (notes, column) in marks.heads:
                     yield (number, column), marks.text_at((notes, column), text[1].replace("&colon;", ":"))
 
-    def label_edits(self, outdated: Sequence[Place], marks: PieceMarks) -> Iterator[Edit]:
-        columns = defaultdict(list)
-        for number, column in outdated:
-            columns[number].append(column)
-        for number in columns:
-            fields = _FIELD.findall(self.lines[number - 1].lstrip(" \t"))
-            left = ["!" if column in columns[number] else field for column, field in enumerate(fields, 1)]
+    def label_edits(self, outdated: set[Place], marks: PieceMarks) -> Iterator[Edit]:
+        for number in {number for number, _ in outdated}:
+            fields = _columns(self.lines[number - 1])
+            left = ["!" if (number, column) in outdated else field[0] for column, field in fields]
             line = "" if set(left) == {"!"} else "\t".join(left) + self.line_end
             yield Edit(self.starts[number - 1], self.starts[number], line)
         for label in marks.new_labels:
@@ -119,10 +117,10 @@ def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     marker = _Marker(decoded)
     edits: list[Edit] = []
     for piece, own in marks.items():
-        outdated, on_labels = own.relabelled(dict(marker.texts(piece, own)))
+        outdated, on_labels = own.relabelled(marker.texts(piece, own))
         edits += (
             *marker.brace_edits(piece, own.melodies),
-            *marker.label_edits(outdated, own),
+            *marker.label_edits(set(outdated), own),
             *marker.note_edits(piece, own, on_labels),
         )
     return decoded.splice(edits)

@@ -4,13 +4,14 @@ A copy may hold nothing of its own, and whatever is put into an original shows i
 opened: it holds a copy of each of its original's children instead, beside which there is room.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 
 from lxml import etree
 
 from breathmark.formats.labels import label_kind
 from breathmark.formats.mei.edition import Edition, Node
-from breathmark.formats.xmledit import XmlEditor, tag
+from breathmark.formats.mei.editor import Editor
+from breathmark.formats.xmledit import tag
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
 
 _LINKS = ("copyof", "sameas")
@@ -26,11 +27,12 @@ def _copies(edition: Edition, parent: Node) -> Iterator[Node]:
             yield from _copies(edition, node)
 
 
-def in_the_way(edition: Edition, filled: Collection[Element], timed: Collection[Element]) -> list[Node]:
-    """The copies among the ``filled`` measures, and those of the measures that get something placed by time."""
+def in_the_way(editor: Editor) -> list[Node]:
+    """The copies among the measures that get something, and those of the measures in which it is placed by time."""
+    edition, filled = editor.edition, editor.filled
     if not edition.root.element.xpath("boolean(//@copyof | //@sameas)"):
         return []
-    originals = {holder for measure in timed for holder in (measure, *measure.iterancestors())}
+    originals = {holder for measure in editor.timed for holder in (measure, *measure.iterancestors())}
     return [node for node in _copies(edition, edition.root) if node.element in filled or node.content in originals]
 
 
@@ -41,14 +43,14 @@ def _holds_in_copies(element: Element) -> bool:
     return "startid" not in element.attrib and "plist" not in element.attrib
 
 
-def open_copy(editor: XmlEditor, edition: Edition, copy: Node, pointer: Callable[[Element], str | None]) -> None:
+def open_copy(editor: Editor, copy: Node) -> None:
     """No line is added, so that the places of the heads stay as they are."""
-    read = {node.element for node in edition.children(copy)}
+    read = {node.element for node in editor.edition.children(copy)}
     links = []
     for child in copy.content.iterchildren(etree.Element):
         # Of an editor's alternatives, the one that is read.
         for member in filter(_holds_in_copies, [each for each in child.iter() if each in read] or [child]):
-            if (target := pointer(member)) is None:
+            if (target := editor.pointer(member)) is None:
                 raise fault(member, "a copied bar cannot be marked, because its xml:id is used twice")
             name = f"{member.prefix}:{name_of(member)}" if member.prefix else name_of(member)
             links.append(tag(name, ({"n": number} if (number := member.get("n")) else {}) | {"copyof": target}))

@@ -7,7 +7,7 @@ from breathmark.formats.labels import Text
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.musescore.reader import ScoreReader
 from breathmark.formats.musescore.values import words_of
-from breathmark.formats.xmledit import XmlEditor, tag
+from breathmark.formats.xmledit import XmlEditor, nested, tag
 from breathmark.formats.xmltree import Element
 from breathmark.music.melody import Place
 from breathmark.music.provenance import notes_in, with_notes
@@ -21,8 +21,7 @@ class ScoreWriter:
     def __init__(self, data: bytes, root: Element, encoding: str | None) -> None:
         self._editor = XmlEditor(data, root, encoding)
         self._reader = ScoreReader(root)
-        self._score = self._reader.read()
-        self._heads = {note.place: note for note in self._score.notes}
+        self._heads = {note.place: note for note in self._reader.read().notes}
         self._version_2 = root.get("version", "").startswith("2")
 
     def result(self, marks: PieceMarks) -> bytes:
@@ -44,7 +43,7 @@ class ScoreWriter:
         """Returns their notes."""
         staves = enumerate(self._reader.staves, 1)
         outdated, notes = marks.relabelled(
-            {sign: Text(words_of(sign.find("text")), n, time) for n, staff in staves for sign, time in staff.texts}
+            (sign, Text(words_of(sign.find("text")), n, time)) for n, staff in staves for sign, time in staff.texts
         )
         for sign in outdated:
             self._editor.remove(sign)
@@ -58,7 +57,7 @@ class ScoreWriter:
         """Put an element into a head's voice, at the head's start or end."""
         chord = self._reader.shared.chords[place[1] - 1]
         track = [tag("track", {}, element.text) for element in chord.findall("track")]
-        lines = [f"<{name}>", *(f"\t{line}" for line in (*track, *content)), f"</{name}>"]
+        lines = nested(name, track + content)
         if chord.tag == "Measure":
             self._insert_in_repeat(chord, lines, self._heads[place].onset, time)
         elif time > self._heads[place].onset:
@@ -90,4 +89,4 @@ class ScoreWriter:
             if last is not None and notes_in(last.text):
                 self._editor.set_text(last, text)
             else:
-                self._editor.insert_before(next(score.iterchildren("Part")), [tag("metaTag", {"name": name}, text)])
+                self._editor.append(score, [tag("metaTag", {"name": name}, text)], ahead_of=("Part",))

@@ -10,14 +10,13 @@ from breathmark.formats.musicxml.document import note_holders
 from breathmark.formats.musicxml.repeats import TIMED, clock_step
 from breathmark.formats.musicxml.values import decimal
 from breathmark.formats.source import ReadOptions
-from breathmark.formats.xmledit import XmlEditor, tag
-from breathmark.formats.xmltree import Element, name_of, text_of
+from breathmark.formats.xmledit import XmlEditor, nested, tag
+from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.provenance import with_notes
 from breathmark.music.score import ticks
 
-_ARTICULATIONS = ("<articulations>", "\t<breath-mark/>", "</articulations>")
-_NOTATIONS = ("<notations>", *(f"\t{line}" for line in _ARTICULATIONS), "</notations>")
-_AFTER_NOTATIONS = ("lyric", "play", "listen")
+_ARTICULATIONS = nested("articulations", ["<breath-mark/>"])
+_AFTER_IDENTIFICATION = ("defaults", "credit", "part-list", "part", "measure")
 _BREATH = "notations/articulations/breath-mark"
 
 
@@ -34,16 +33,12 @@ def _chord_of(note: Element) -> tuple[Element, ...]:
 def _add_breath(editor: XmlEditor, note: Element) -> None:
     # Some programs look only at a note's first <notations>, and at the first <articulations> in it.
     notations = next((n for n in note.iterfind("notations") if len(n) and n.get("print-object") != "no"), None)
-    if notations is not None:
-        articulations = notations.find("articulations")
-        if articulations is not None and len(articulations):
-            editor.append(articulations, ["<breath-mark/>"])
-        else:
-            editor.append(notations, _ARTICULATIONS)
-    elif (later := next(note.iterchildren(*_AFTER_NOTATIONS), None)) is not None:
-        editor.insert_before(later, _NOTATIONS)
+    if notations is None:
+        editor.append(note, nested("notations", _ARTICULATIONS), ahead_of=("lyric", "play", "listen"))
+    elif (articulations := notations.find("articulations")) is not None and len(articulations):
+        editor.append(articulations, ["<breath-mark/>"])
     else:
-        editor.append(note, _NOTATIONS)
+        editor.append(notations, _ARTICULATIONS)
 
 
 def _remove_breath(editor: XmlEditor, note: Element) -> None:
@@ -70,10 +65,10 @@ def _set_breaths(editor: XmlEditor, notes: list[Element], marks: PieceMarks) -> 
 
 
 def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
-    staff = [f"\t{tag('staff', {}, text_of(number))}" for number in note.findall("staff")[:1]]
-    lines = ["\t<direction-type>", f"\t\t{tag('words', {}, label.text)}", "\t</direction-type>", *staff]
+    words = nested("direction-type", [tag("words", {}, label.text)])
+    staff = [tag("staff", {}, text_of(number)) for number in note.findall("staff")[:1]]
     placement = "below" if label.below else "above"
-    editor.insert_before(_chord_of(note)[0], [f'<direction placement="{placement}">', *lines, "</direction>"])
+    editor.insert_before(_chord_of(note)[0], nested("direction", words + staff, {"placement": placement}))
 
 
 def _texts(root: Element, notes: list[Element], marks: PieceMarks) -> Iterator[tuple[Element, Text]]:
@@ -99,21 +94,16 @@ def _set_notes(editor: XmlEditor, root: Element, notes: list[str]) -> None:
     """The notes go after what ``<source>`` says: MuseScore drops comments and other fields, but keeps that one."""
     identification, source = root.find("identification"), root.find("identification/source")
     for holder in note_holders(root):
-        if holder is not source and name_of(holder):
+        if holder is not source:
             editor.set_text(holder, with_notes(holder.text, []))
-        elif holder is not source:
-            editor.set_comment(holder, with_notes(holder.text, []))
     text = with_notes(None if source is None else source.text, notes)
     line = tag("source", {}, text)
     if source is not None:
         editor.set_text(source, text)
     elif identification is None:
-        later = next(root.iterchildren("defaults", "credit", "part-list", "part", "measure"))
-        editor.insert_before(later, ["<identification>", f"\t{line}", "</identification>"])
-    elif (field := next(identification.iterchildren("relation", "miscellaneous"), None)) is not None:
-        editor.insert_before(field, [line])
+        editor.append(root, nested("identification", [line]), ahead_of=_AFTER_IDENTIFICATION)
     else:
-        editor.append(identification, [line])
+        editor.append(identification, [line], ahead_of=("relation", "miscellaneous"))
 
 
 def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions) -> bytes:
@@ -121,7 +111,7 @@ def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions)
     notes = list(root.iter("note"))
     for piece in marks.values():
         _set_breaths(editor, notes, piece)
-        outdated, on_labels = piece.relabelled(dict(_texts(root, notes, piece)) if piece.labels else {})
+        outdated, on_labels = piece.relabelled(_texts(root, notes, piece))
         for direction in outdated:
             editor.remove(direction)
         for label in piece.new_labels:
