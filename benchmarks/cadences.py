@@ -18,7 +18,7 @@ from breathmark.evaluation.cadences import CadenceEvaluation, compare, hits
 from breathmark.evaluation.scoring import pooled
 from breathmark.evaluation.splits import read_splits
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
-from breathmark.harmony import analyse, analyse_each
+from breathmark.harmony import analyse_each, harmony_of
 from breathmark.harmony.model import load
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading
@@ -66,7 +66,7 @@ def keys(split="test"):
         ]
         theirs = np.repeat(by_bar, np.diff(slices.bars, append=len(slices)))
         truth = labels.keys[labels.chord_at(slices.time)]
-        ours = analyse(score).curves.key
+        ours = harmony_of(score).curves.key
         right.update(pieces=1, onsets=len(truth), breathmark=sum(ours == truth), music21=sum(theirs == truth))
     print(f"{right['pieces']} pieces", *(f"{n} {right[n] / right['onsets']:.3f}" for n in ("breathmark", "music21")))
 
@@ -76,7 +76,7 @@ def chorales(split="test"):
     rows = [row for row in read_splits(corpora() / "splits.csv").rows if (row.corpus, row.split) == ("chorales", split)]
     total, types = Counter(), Counter()
     for score in breathmark.read([corpora() / "chorales" / f"{row.id}.krn" for row in rows], jobs=1):
-        found, fermatas = analyse(score).cadences, from_fermatas(score.id, Reading(score).texture).labels.cadences
+        found, fermatas = harmony_of(score).cadences, from_fermatas(score.id, Reading(score).texture).labels.cadences
         times = np.array([round(cadence.onset * QUARTER) for cadence in found], int)
         total.update(hits=hits(times, fermatas).sum(), found=len(found), fermatas=len(fermatas))
         types.update(cadence.type for cadence in found)
@@ -136,7 +136,7 @@ def formats(_=None):
             toolkit.setOptions({"breaks": "none", "expandNever": True})
             toolkit.loadFile(str(file.with_suffix(".mxl")))
             Path(folder, "song.mei").write_text(toolkit.getMEI(), encoding="utf-8")
-            own = {(cadence.onset * QUARTER, cadence.type) for cadence in analyse(score).cadences}
+            own = {(cadence.onset * QUARTER, cadence.type) for cadence in harmony_of(score).cadences}
             others = (file.with_suffix(".mxl"), 0), (Path(folder, "song.mei"), 0), (Path(folder, "song.mid"), lead)
             for other, shift in others:
                 found = {(each.onset * QUARTER - shift, each.type) for each in breathmark.cadences(other).cadences}
@@ -172,7 +172,7 @@ def speed(_=None):
     for copies in (10, 100):
         long = [Note(n.onset + copy * length, n.duration, n.pitch, None, ()) for copy in range(copies) for n in notes]
         score = Score([Part(voices=[Voice(long)], timeline=Timeline(meters=scores[0].timeline.meters))])
-        print(f"one piece of {len(long):,} notes: {_cpu_seconds(lambda score=score: analyse(score)):.2f} s")
+        print(f"one piece of {len(long):,} notes: {_cpu_seconds(lambda score=score: harmony_of(score)):.2f} s")
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ import io
 import mido
 
 from breathmark import Melody
-from breathmark.batch.reading import read_source
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 
 RESOLUTION = 480
 

@@ -12,13 +12,18 @@ from random import Random
 
 import breathmark
 import patterns_planting as planting
-from breathmark.patterns.form import analyse_forms
+from breathmark.patterns.form import Phrased, find_forms
 from breathmark.patterns.motifs import find_motifs
+from breathmark.repeats.themes import Repeats
 from timing import corpora
 
 PLANTED_SONGS = 400
 UNRELATED_PAIRS = 3000
 ENTRIES = ("S", "S-inv", "S-aug")
+
+
+def forms_of(melodies):
+    return find_forms([Phrased(melody, Repeats(melody)) for melody in melodies])
 
 
 def rows(name):
@@ -62,7 +67,7 @@ def planted(half):
     random = Random(1)
     phrases = [p for song in usable_phrases(folk_songs(half)) for p in random.sample(song, min(len(song), 2))]
     for name, (_, kinds) in planting.PLANTS.items():
-        forms = analyse_forms([planting.plant(phrase, name, random) for phrase in phrases])
+        forms = forms_of([planting.plant(phrase, name, random) for phrase in phrases])
         right = sum(bool(form.relations) and set(form.relations[0].kinds) == kinds for form in forms)
         yield f"planted {name}: {right / len(forms):.1%} of {len(forms)} named rightly"
 
@@ -71,7 +76,7 @@ def unrelated(half):
     random = Random(1)
     for name, songs in (("folk songs", usable_phrases(folk_songs(half))), ("chorales", usable_phrases(chorales(half)))):
         pairs = [list(map(random.choice, random.sample(songs, 2))) for _ in range(UNRELATED_PAIRS)]
-        forms = analyse_forms([planting.two_phrases(one, planting.in_key_of(other, one)) for one, other in pairs])
+        forms = forms_of([planting.two_phrases(one, planting.in_key_of(other, one)) for one, other in pairs])
         share = sum(not form.relations for form in forms) / len(forms)
         yield f"phrases of {len(songs)} unrelated {name}, in one key: {share:.1%} of {len(forms)} pairs left unrelated"
 

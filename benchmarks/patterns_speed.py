@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from breathmark.patterns.phrasing import MOST_NOTES
+from breathmark.patterns.limits import MOST_NOTES
 from timing import BREATHMARK, corpora, music21_parsing, python, timed
 
 COLLECTIONS = ("essen", "mtc", "kolberg", "chorales", "makam", "pop909", "gttm", "wjazzd", "hymns")

@@ -19,7 +19,7 @@ import song_lines
 from breathmark.evaluation.corpus import Labelled, Row, load_labelled
 from breathmark.evaluation.scoring import Counts
 from breathmark.formats.jsonl import json_line
-from breathmark.harmony import analyse
+from breathmark.harmony import harmony_of
 from breathmark.harmony.evidence import with_cadences
 from breathmark.harmony.model import load
 from breathmark.training.sampling import ANY_LEVEL
@@ -124,7 +124,7 @@ def unseen_cadences(folder):
         if not model.exists():
             train([str(corpora() / "classical"), str(labels), "--epochs", "8", "-o", str(model)])
     models = [load(folder / f"half{half}.npz") for half in (1, 0)]
-    return lambda melody, row: analyse(breathmark.read(melody.source)[0], model=models[_half(row.group)]).curves
+    return lambda melody, row: harmony_of(breathmark.read(melody.source)[0], model=models[_half(row.group)]).curves
 
 
 def _half(work):

@@ -3,6 +3,8 @@
 from random import Random
 
 import breathmark
+from breathmark.patterns.form import Phrased, find_forms
+from breathmark.repeats.themes import Repeats
 from support import tune
 
 SCALE = [pitch for pitch in range(55, 80) if pitch % 12 in (0, 2, 4, 5, 7, 9, 11)]
@@ -27,3 +29,8 @@ def piece(names, **fields):
 def signed(melody, *signs):
     marks = [{"onset": onset, "kind": kind, "passes": passes} for onset, kind, *passes in signs]
     return breathmark.from_record(breathmark.to_record(melody) | {"signs": marks})
+
+
+def forms_of(melodies, levels=None):
+    """By the melodies' own phrases, and with no other levels than those given."""
+    return find_forms([Phrased(m, Repeats(m), own) for m, own in zip(melodies, levels or [()] * len(melodies))])

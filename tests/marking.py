@@ -2,9 +2,9 @@
 
 from breathmark import Melody
 from breathmark.annotation.writing import marked_bytes
-from breathmark.batch.reading import read_source
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from breathmark.music.score import Score
 
 

@@ -45,10 +45,12 @@ class LongNotes(Told):
 class Erratic(Told):
     """Gives equal passages unequal answers, and many close to the threshold."""
 
-    most_missed = 1.6
+    def __init__(self, caution=5):
+        super().__init__()
+        self.caution = caution
 
     def row(self, melody, probability):
-        return np.random.default_rng(len(melody)).random(len(melody)) ** 5
+        return np.random.default_rng(len(melody)).random(len(melody)) ** self.caution
 
 
 def abc(music, meter="4/4", unit="1/4", **options):

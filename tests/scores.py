@@ -2,10 +2,10 @@
 
 import re
 
-from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from marking import mark_source
 
 _TOKEN = re.compile(r"(?P<heads>[^:]+)(?::(?P<length>\d+))?(?::(?P<word>.+))?")

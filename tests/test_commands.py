@@ -139,14 +139,14 @@ def test_read_gives_whole_scores_that_every_function_takes():
 
 def test_the_voices_of_a_piece_in_json_lines_make_one_score(cli, monkeypatch):
     Path("two.jsonl").write_text(2 * cli("notes", "choir.musicxml", "--part", "all", "--json").out)
-    monkeypatch.setattr(breathmark.batch, "_CHUNK_WEIGHT", 1)
+    monkeypatch.setattr("breathmark.analysis.batch._CHUNK_WEIGHT", 1)
     assert [len(score.parts) for score in breathmark.read("two.jsonl", jobs=1)] == [5, 5]
-    assert [len(piece.melodies) for piece in Batch("two.jsonl", jobs=1).map_pieces()] == [5, 5]
+    assert [len(piece.melodies) for piece in breathmark.analyse("two.jsonl", jobs=1)] == [5, 5]
 
 
 def test_labels_are_taken_once_from_json_lines():
     Path("a.jsonl").write_text(json.dumps(breathmark.to_record(tune([60] * 4, fermatas=[1]))))
-    [piece] = Batch("a.jsonl", labels="fermatas").map_pieces()
+    [piece] = breathmark.analyse("a.jsonl", labels="fermatas")
     assert piece.melodies[0].phrase_ends == (1, 3)
 
 
@@ -170,14 +170,18 @@ def test_so_do_the_bars_of_real_files(path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "latin-1"])
-def test_one_song_starts_without_slow_imports(encoding):
+def test_a_title_is_read_in_any_usual_encoding(encoding):
     Path("a.abc").write_bytes("X:1\nT:Schön\nK:C\nCD".encode(encoding))
-    slow = {"soupsieve", "lxml", "loky", "tqdm", "concurrent.futures", "breathmark.training", "breathmark.reporting"}
-    code = f"import sys; from breathmark.cli import main; main(); print({slow} & set(sys.modules)); import bs4"
-    code += "; print(bs4.BeautifulSoup('<p>whole</p>', 'html.parser').text)"
-    done = subprocess.run([sys.executable, "-c", code, "segment", "a.abc", "--json"], capture_output=True)
+    assert breathmark.notes("a.abc").title == "Schön"
+
+
+def test_one_song_starts_without_slow_imports():
+    slow = {"bs4", "lxml", "loky", "tqdm", "concurrent.futures"}
+    slow |= {f"breathmark.{name}" for name in ("harmony", "patterns", "training", "reporting")}
+    code = f"import sys; from breathmark.cli import main; main(); print({slow} & set(sys.modules))"
+    done = subprocess.run([sys.executable, "-c", code, "segment", TWINKLE, "--json"], capture_output=True)
     record, *rest = done.stdout.splitlines()
-    assert (json.loads(record)["title"], rest) == ("Schön", [b"set()", b"whole"])
+    assert (json.loads(record)["id"], rest) == ("twinkle", [b"set()"])
 
 
 def test_without_the_research_extra():

@@ -195,3 +195,10 @@ def test_a_second_round_asks_for_other_melodies():
         breathmark.segment("phrased", sort="doubt"),
     ):
         assert (again[-1].melody.id, again[-1].phrase_ends, again[-1].doubt) == (first.id, mine.phrase_ends, 0)
+
+
+def test_a_short_record_without_a_part_is_for_the_usual_one():
+    Path("duet.musicxml").write_bytes(musicxml("C5 D5|E5 F5", "C4 D4|E4 F4"))
+    Path("fixes.jsonl").write_text('{"id": "duet", "phrase_ends": [1], "phrases_from": "user"}')
+    voices = breathmark.notes("duet.musicxml", corrections="fixes.jsonl", part="all")
+    assert [voice.phrases_from for voice in voices] == ["user", None]

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import breathmark
-from breathmark.music.identity import mostly_kept
+from breathmark.music.identity import Tune, mostly_kept
 from support import ROOT, TWINKLE
 
 GREENSLEEVES = ROOT / "examples" / "greensleeves.krn"
@@ -43,11 +43,15 @@ def book(*tunes):
     Path("book.abc").write_text("".join(f"X:1\nL:1/4\nK:C\n{tune}|]\n\n" for tune in tunes))
 
 
-@given(st.lists(st.lists(st.integers(0, 9), min_size=3).map(tuple), min_size=1, max_size=6), st.integers(0))
-def test_one_changed_note_leaves_the_pieces_and_other_notes_do_not(pieces, place):
-    edited = [tuple(-1 if note == place % len(piece) else n for note, n in enumerate(piece)) for piece in pieces]
-    assert mostly_kept(pieces, [(20, 21), *edited[::-1]])
-    assert not mostly_kept(pieces, [tuple(note + 10 for note in piece) for piece in pieces])
+@given(st.lists(st.lists(st.integers(60, 69), min_size=3), min_size=1, max_size=6), st.integers(0))
+def test_an_edit_or_a_new_key_leaves_the_pieces_and_other_notes_do_not(pieces, place):
+    def tunes(pieces, length=lambda note: 1):
+        return [Tune.of([(pitch, length(note)) for note, pitch in enumerate(piece)], None, ()) for piece in pieces]
+
+    edited = [[0 if note == place % len(piece) else pitch for note, pitch in enumerate(piece)] for piece in pieces]
+    assert mostly_kept(tunes(pieces), tunes([[20, 21], *edited[::-1]]))
+    assert mostly_kept(tunes(pieces), tunes([[pitch + 5 for pitch in piece] for piece in pieces], lambda note: 2))
+    assert not mostly_kept(tunes(pieces), tunes(pieces, lambda note: note + 2))
 
 
 @pytest.mark.parametrize("fate", [lambda: None, lambda: shutil.rmtree("a"), lambda: os.rename("a", "moved")])
@@ -165,3 +169,51 @@ def test_names_with_accents_in_a_locale_without_them():
         assert (done.returncode, done.stderr) == (0, b"")
     assert sorted(os.listdir("phrases")) == ["grün-01.jsonl", "grün-02.jsonl"]
     assert breathmark.notes("out/grün.krn").phrases_from == "user"
+
+
+def hymn(title="Morning", words="Now the day is break-ing here", key="C", more=""):
+    Path("hymn.abc").write_text(f"X:1\nT:{title}\nL:1/4\nK:{key}\nV:1\nC D E G | E D C2 |]\nw:{words}\n{more}")
+
+
+@FORMS
+def test_the_same_tune_with_other_words_and_another_title_is_another_song(cli, form):
+    hymn()
+    correct("hymn.abc")
+    breathmark.annotate("hymn.abc", "out")
+    breathmark.segment("hymn.abc", phrases_to="phrases", phrases_as=form, model="rest")
+    hymn("Evening", "Soft-ly fall the sha-dows down")
+    assert "other music" in cli("annotate", "hymn.abc", "-o", "out").err
+    assert "not used" in cli("notes", "hymn.abc", "--corrections", "fixes.jsonl").err
+    breathmark.segment("hymn.abc", phrases_to="phrases", phrases_as=form, model="rest")
+    assert len(os.listdir("phrases")) == 2
+
+
+@pytest.mark.parametrize("edit", [{"key": "C octave=1"}, {"more": "V:2\nC,4|C,4|]\nV:3\nG,4|G,4|]\n"}])
+def test_a_piece_in_a_new_key_or_with_more_voices_is_the_same(cli, edit):
+    hymn()
+    correct("hymn.abc")
+    commands = (
+        ("annotate", "hymn.abc", "-o", "out"),
+        ("segment", "hymn.abc", "--model", "rest", "--phrases-to", "phrases"),
+    )
+    assert [cli(*command).status for command in commands] == [0, 0]
+    hymn(**edit)
+    assert [cli(*command).status for command in commands] == [0, 0]
+    assert os.listdir("phrases") == ["hymn-01.jsonl"]
+    assert ("no longer matches" in cli("notes", "hymn.abc", "--corrections", "fixes.jsonl").err) == ("key" in edit)
+
+
+def test_a_tune_that_is_edited_and_moved_in_its_book_keeps_one_set_of_phrase_files():
+    book("CDEF GABc BAGF EDCE")
+    breathmark.segment("book.abc", phrases_to="out", model="rest")
+    book("A,3 B, C4", "CDEF GABc BAGF EDCG")
+    breathmark.segment("book.abc", phrases_to="out", model="rest")
+    assert sorted(m.pitch for m in breathmark.notes("out")) == sorted(m.pitch for m in breathmark.notes("book.abc"))
+
+
+def test_two_phrasings_of_one_melody_each_have_their_files():
+    melody = breathmark.notes("a")[0]
+    two = [melody.with_phrases(ends, "user") for ends in ([6], [13, 27])]
+    for _ in range(2):
+        breathmark.segment(two, phrases_to="out")
+        assert len(os.listdir("out")) == 5

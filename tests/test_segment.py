@@ -12,7 +12,6 @@ from hypothesis import given
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.cli import COMMANDS
-from breathmark.phrases.decoding import likeliest_ends
 from phrasing import Told
 from support import CASES, TWINKLE, melodies, tune
 
@@ -88,13 +87,25 @@ def test_doubtful_melodies_come_first(cli, tmp_path):
 
 
 def test_neighbours_that_share_a_boundary_give_one():
-    assert np.flatnonzero(likeliest_ends(np.array([0, 0.46, 0.5, 0, 0.9, 0.8]), 0.45)).tolist() == [2, 4, 5]
+    model = Told({1: 0.46, 2: 0.5, 4: 0.9, 5: 0.8})
+    model.threshold = 0.45
+    assert breathmark.segment(tune(range(60, 68)), model=model).phrase_ends == (2, 4, 5, 7)
 
 
-def test_many_possible_boundaries_do_not_make_one_long_phrase():
-    model = Told({4: 0.3, 9: 0.3, 14: 0.3, 19: 0.35, 24: 0.3, 29: 0.3})
-    model.most_missed = 1.6
-    assert breathmark.segment(tune(range(40, 80)), model=model).phrase_ends == (19, 39)
+def test_a_models_phrases_in_a_copy_have_its_confidence_or_none(cli, tmp_path):
+    [fresh] = cli("segment", TWINKLE, "--json").records
+    breathmark.annotate(TWINKLE, tmp_path)
+    [kept] = cli("segment", tmp_path, "--keep-phrases", "--json").records
+    assert [kept[name] for name in ("probability", "doubt", "levels")] == [
+        fresh["probability"],
+        fresh["doubt"],
+        fresh["levels"],
+    ]
+    other = "segment", tmp_path, "--keep-phrases", "--model", "lbdm"
+    [record] = cli(*other, "--json", "--sort", "doubt").records
+    assert (record["phrase_ends"], record["probability"], record["doubt"]) == (fresh["phrase_ends"], None, None)
+    assert {row["confidence"] for row in csv.DictReader(cli(*other, "--csv").out.splitlines())} == {""}
+    assert "nan" not in cli(*other).out
 
 
 def test_standard_input_and_no_heavy_imports():

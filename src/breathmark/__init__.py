@@ -3,16 +3,17 @@
 Each command is a function of the same name. Names load on first use, which keeps start-up short.
 """
 
-from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from breathmark.notebook import Illustrated
 from breathmark.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from breathmark.batch import Batch as Batch
+    from breathmark.analysis import Analysis as Analysis
+    from breathmark.analysis.batch import Batch as Batch
+    from breathmark.analysis.labels import Label as Label
     from breathmark.batch import Results as Results
+    from breathmark.commands.analyse import analyse as analyse
     from breathmark.commands.annotate import annotate as annotate
     from breathmark.commands.cadences import cadences as cadences
     from breathmark.commands.evaluate import evaluate as evaluate
@@ -38,7 +39,10 @@ if TYPE_CHECKING:
 
 _COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate reproduce"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
-    "Batch": "batch",
+    "analyse": "commands.analyse",
+    "Analysis": "analysis",
+    "Batch": "analysis.batch",
+    "Label": "analysis.labels",
     "BreathmarkError": "errors",
     "Melody": "music.melody",
     "Results": "batch",
@@ -50,15 +54,6 @@ _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "to_record": "formats.jsonl",
 }
 __all__ = ["__version__", *_HOMES]
-
-
-def _figure(results: Sequence[object]) -> str | None:
-    from breathmark.reporting.figure import notebook_figure
-
-    return notebook_figure(results)
-
-
-Illustrated.draw = _figure
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,9 @@
-"""Results that Jupyter shows as music, though they know nothing of drawing."""
-
-from collections.abc import Callable, Sequence
-from typing import ClassVar
+"""Results that Jupyter shows as music."""
 
 
 class Illustrated:
-    draw: ClassVar[Callable[[Sequence[object]], str | None]]  # the package sets this when it is imported
-
     def _repr_svg_(self) -> str | None:
-        return Illustrated.draw(self if isinstance(self, list) else [self])
+        # Jupyter asks the result itself for its picture, so this is the one import that goes up the layers.
+        from breathmark.reporting.figure import notebook_figure
+
+        return notebook_figure(self if isinstance(self, list) else [self])

@@ -89,6 +89,8 @@ class Output:
     def __init__(self, path: FilePath, kind: Kind, *, force: bool = False, inputs: Iterable[FilePath] = ()) -> None:
         self.path = Path(os.path.expanduser(path))
         self.kind, self.force = kind, force
+        real = Path(os.path.realpath(self.path))
+        self._seal_file = real.parent / f".{real.name}.breathmark"
         self._inputs = [os.path.expanduser(name) for name in inputs]
         self._check()
 
@@ -98,11 +100,6 @@ class Output:
             os.path.samefile(name, real) or (format_of(real.name) and real.is_relative_to(Path(name).resolve()))
             for name in filter(os.path.exists, self._inputs)
         )
-
-    @property
-    def _seal_file(self) -> Path:
-        real = self.path.resolve()
-        return real.with_name(f".{real.name}.breathmark")
 
     def _seal_beside(self, file: BinaryIO) -> bytes:
         return _seal_of(self.kind.name.encode() + b" %b\n", file, file.seek(0, os.SEEK_END))

@@ -10,26 +10,27 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
-from breathmark.batch.discovery import on_disk
-from breathmark.batch.reading import read_source
 from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
 from breathmark.formats.midi.markers import CLIP_REMARK
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.discovery import file_identity, on_disk
+from breathmark.inputs.reading import read_source
 from breathmark.music.heard import whole_phrases
-from breathmark.music.identity import Notes, likest, notes_of
+from breathmark.music.identity import MOSTLY, Tune, likest, tune_of
 from breathmark.music.melody import Melody
 from breathmark.output import FilePath, Output, Shareable, sealed
 from breathmark.phrases.segmentation import Segmentation
 
 _NAME_BYTES = 120
 _OPENING_BYTES = 16 * 1024
+_ALL_BUT = 0.9  # of its notes, for a tune under another number to be the same, and not another setting
 _FILE = re.compile(r"(.+)-[0-9]{2,}\.\w+")
 _WITHIN_BOOK = re.compile(r"(_[0-9]+)*(_part\w+)?(~[0-9]+)?$")
 Form = Literal["jsonl", "midi"]
@@ -47,16 +48,18 @@ class _Whole(NamedTuple):
     source: str | None
     piece: int
     part_number: str | None
-    digest: str | None = None  # of its notes
+    digest: str | None = None  # of its notes and words
+    title: str | None = None
 
     @property
     def name(self) -> tuple[str, str | None]:
         return unicodedata.normalize("NFC", self.id), self.part_number
 
     @property
-    def music(self) -> tuple[str, str | None, str | None]:
-        """Which stays the same when a tune moves within its book."""
-        return self.name[0].partition("#")[0], self.part_number, self.digest
+    def keys(self) -> tuple[object, object, object]:
+        """By which its files are found again: its music anywhere in its book, its name, and its book."""
+        book = self.name[0].partition("#")[0]
+        return (book, self.part_number, self.digest), self.name, ("in", book, self.part_number, None)
 
 
 class _Phrases(NamedTuple):
@@ -81,7 +84,8 @@ def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
     source = result.melody.source
     melody = replace(result.melody, source=shareable(source))
     notes = repr((melody.pitch, melody.duration_ticks, melody.syllables)).encode()
-    whole = _Whole(melody.id, melody.source, melody.piece, melody.part_number, hashlib.sha256(notes).hexdigest()[:16])
+    digest = hashlib.sha256(notes).hexdigest()[:16]
+    whole = _Whole(melody.id, melody.source, melody.piece, melody.part_number, digest, melody.title)
     files = []
     for heard in whole_phrases(melody):
         name = "-".join(str(part) for part in (melody.id, heard.number, heard.ending) if part is not None)
@@ -91,7 +95,8 @@ def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
             files.append(clip(phrase, json_line(where).encode().rstrip()))
         else:
             files.append(json_line(where | to_record(phrase)).encode().removesuffix(b"}\n"))
-    return _Phrases(whole, source and (os.path.realpath(on_disk(source)), whole._replace(source=None)), files)
+    origin = source and (os.path.realpath(on_disk(source)), whole._replace(source=None), melody.phrase_ends)
+    return _Phrases(whole, origin, files)
 
 
 def _whole_in(file: Path) -> _Whole | None:
@@ -103,9 +108,9 @@ def _whole_in(file: Path) -> _Whole | None:
     return None
 
 
-def _notes_in(files: Iterable[bytes], form: Form) -> Notes:
+def _tune_in(files: Iterable[bytes], form: Form, whole: _Whole) -> Tune:
     phrases = (item for data in files for item in read_source(Source("", form, data), ReadOptions(part="1")))
-    return tuple(note for phrase in phrases if isinstance(phrase, Melody) for note in notes_of(phrase))
+    return tune_of([phrase for phrase in phrases if isinstance(phrase, Melody)], whole.title)
 
 
 @dataclass(eq=False)
@@ -118,8 +123,8 @@ class _Earlier:
     form: Form
 
     @cached_property
-    def notes(self) -> Notes:
-        return _notes_in(map(Path.read_bytes, self.files), self.form)
+    def tune(self) -> Tune:
+        return _tune_in(map(Path.read_bytes, self.files), self.form, self.whole)
 
 
 class _Folder:
@@ -139,36 +144,46 @@ class _Folder:
                 stem = _folded(os.fsencode(match[1]).decode(errors="replace"))
                 self._unopened[_WITHIN_BOOK.sub("", stem)].setdefault(stem, []).append(name)
                 self._used.add(stem)
-        self._earlier: defaultdict[object, list[_Earlier]] = defaultdict(list)  # by name, and by music
+        self._earlier: defaultdict[object, dict[str, _Earlier]] = defaultdict(dict)  # by each key, then by stem
+        self._uses: dict[str, int] = {}  # up to which number a stem is taken
         self._done: set[object] = set()
 
     def _open_book(self, stem: str) -> None:
-        for own, names in self._unopened.pop(_WITHIN_BOOK.sub("", _folded(stem)), {}).items():
+        book = self._unopened.pop(_WITHIN_BOOK.sub("", _folded(stem)), {})
+        for own, names in sorted(book.items(), key=lambda item: (len(item[0]), item[0])):
             files = (self.path / name for name in sorted(names, key=lambda name: (len(name), name)))
             wholes = {f: _whole_in(f) for f in files if f.is_file() and os.path.realpath(f) not in self.inputs}
             if whole := next(filter(None, wholes.values()), None):
-                earlier = _Earlier(own, whole, [file for file in wholes if wholes[file] == whole], self.form)
-                self._earlier[whole.name].append(earlier)
-                self._earlier[whole.music].append(earlier)
+                earlier = _Earlier(own, whole, [file for file in wholes if wholes[file]], self.form)
+                for key in whole.keys:
+                    self._earlier[key][own] = earlier
 
     def _earlier_files(self, phrases: _Phrases) -> _Earlier | None:
-        whole = phrases.whole
-        if same := self._earlier.get(whole.music):
-            return max(same, key=lambda earlier: (earlier.whole == whole, earlier.whole.name == whole.name))
-        if not (namesakes := self._earlier.get(whole.name)):
-            return None
-        notes = _notes_in((data + b"}" * (self.form == "jsonl") for data in phrases.files), self.form)
-        found = likest(notes, [earlier.notes for earlier in namesakes])
-        return None if found is None else namesakes[found]
+        same, namesakes, book = (self._earlier.get(key, {}).values() for key in phrases.whole.keys)
+        if same or not book:
+            return next(
+                (earlier for earlier in same if earlier.whole.name == phrases.whole.name), next(iter(same), None)
+            )
+        tune = _tune_in((data + b"}" * (self.form == "jsonl") for data in phrases.files), self.form, phrases.whole)
+        for others, share in (list(namesakes), MOSTLY), (list(book), _ALL_BUT):
+            if (found := likest(tune, [earlier.tune for earlier in others], share)) is not None:
+                return others[found]
+        return None
 
     def _files(self, stem: str, phrases: _Phrases, earlier: _Earlier | None) -> tuple[str, list[Path]]:
-        """The first names that are free, or the melody's own."""
-        for name in (f"{stem}~{use}" if use > 1 else stem for use in count(1)):
+        """The plain names if they are free; else the melody's own, or the next that are."""
+        base, _, number = earlier.stem.partition("~") if earlier else ("", "", "")
+        own = [int(number)] if base == _folded(stem) and number.isdecimal() else []
+        for use in chain([1], own, count(self._uses.get(_folded(stem), 2))):
+            name = f"{stem}~{use}" if use > 1 else stem
             if _folded(name) not in self._used or (earlier and earlier.stem == _folded(name)):
                 numbers = range(1, len(phrases.files) + 1)
                 files = [self.path / on_disk(f"{name}-{number:02}{_SUFFIXES[self.form]}") for number in numbers]
-                if not any(os.path.lexists(file) and _whole_in(file) != (earlier and earlier.whole) for file in files):
+                mine = {*map(file_identity, earlier.files if earlier else ())} - {None}
+                if all(file_identity(file) in mine for file in filter(os.path.lexists, files)):
                     break
+        if use not in (1, *own):
+            self._uses[_folded(stem)] = use + 1
         return _folded(name), files
 
     def add(self, phrases: _Phrases) -> None:
@@ -177,8 +192,8 @@ class _Folder:
         self._done.add(phrases.origin)
         self._open_book(stem := _stem(phrases.whole))
         if earlier := self._earlier_files(phrases):
-            self._earlier[earlier.whole.name].remove(earlier)
-            self._earlier[earlier.whole.music].remove(earlier)
+            for key in earlier.whole.keys:
+                del self._earlier[key][earlier.stem]
         stem, files = self._files(stem, phrases, earlier)
         old = earlier.files if earlier else []
         outputs = {file: Output(file, _KINDS[self.form], force=self.force) for file in [*files, *old]}

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from breathmark.models.default.notes import gather_notes
-from breathmark.models.default.repetition import RUN_LENGTHS, find_repeats
+from breathmark.repeats.links import RUN_LENGTHS, find_links
 from support import tune
 
 
@@ -18,7 +18,7 @@ def level(matches):
 def test_hashing_finds_what_comparing_every_pair_finds(patterns):
     tunes = [[*pattern * times, *pattern[1:]] for pattern, times in patterns]
     notes = gather_notes([tune(pitch) for pitch in tunes])
-    repeats = find_repeats(notes, notes.pitch)
+    repeats = find_links(notes, notes.pitch)
     for pitch, start in zip(tunes, notes.starts):
         for note in range(len(pitch)):
             row, before, after = start + note, pitch[: note + 1], pitch[note + 1 :]

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from breathmark.music.melody import Key
 
 

@@ -12,10 +12,10 @@ from fractions import Fraction
 
 import pytest
 
-from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from breathmark.music.melody import Melody
 from marking import mark_source
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from breathmark.version import VERSION
 from marking import mark_source
 from support import CASES

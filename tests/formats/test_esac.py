@@ -2,9 +2,9 @@
 
 import pytest
 
-from breathmark.batch.reading import read_source
 from breathmark.errors import NotAScoreError, ReadError
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 
 RECORD = "BOOK\nCUT[Title\n    First words]\nKEY[T0001  08  G 3/4]\nMEL[-5_  1_2_3_  5__\n    3_  1__. //] >>\n"
 

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import breathmark
-from breathmark.display import lyrics_of
 from breathmark.errors import ReadError
 from breathmark.formats.midi.chunks import read_layout
 from breathmark.formats.midi.events import read_events
+from breathmark.music.passages import lyrics_of
 from breathmark.music.score import QUARTER
 from marking import marked, read
 from midi_files import control, events_of, line, meta, midi, name, note, one, program, signature, texts

@@ -7,10 +7,10 @@ import pytest
 
 from breathmark import Melody, Segmenter, to_record
 from breathmark.annotation.marking import Marker
-from breathmark.batch.reading import read_source
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import read_source
 from marking import read
 from support import CASES
 

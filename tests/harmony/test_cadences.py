@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import limits
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.harmony import analyse, analyse_each
+from breathmark.harmony import harmonies_of, harmony_of
 from breathmark.harmony.model import SHIPPED, load
 from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, Note, Part, Score, Timeline, Voice
 from period import PERIOD, as_kern, as_midi, as_musicxml
@@ -81,10 +81,10 @@ def test_transposing_changes_only_the_names(written, semitones, key):
 
 def test_fermatas_and_phrase_marks_are_not_seen(written):
     [score] = breathmark.read(written("a.krn", as_kern()))
-    before = analyse(score)
+    before = harmony_of(score)
     for note in score.notes[::5]:
         note.marks |= FERMATA | BREATH | PHRASE_END
-    assert all(map(np.array_equal, analyse(score).curves, before.curves))
+    assert all(map(np.array_equal, harmony_of(score).curves, before.curves))
 
 
 def test_the_explanation_gives_the_chords_and_outer_voices(written):
@@ -159,13 +159,13 @@ def scores(draw):
 def test_any_notes_get_an_answer_on_their_own_onsets_whatever_is_in_the_batch(batch):
     model = load()
     eager = type(model)(model.weights, model.header | {"threshold": 1e-6})
-    together = analyse_each(batch, explain=True, model=eager)
+    together = harmonies_of(batch, explain=True, model=eager)
     for score, analysis in zip(batch, together, strict=True):
         onsets = {Fraction(note.onset, QUARTER) for note in score.notes}
         assert {event.onset for event in (*analysis.keys, *analysis.cadences)} <= onsets
         assert all(0 <= cadence.probability <= 1 for cadence in analysis.cadences)
         assert json.loads(json.dumps(analysis.to_record()))["keys"][0]["key"] in str(analysis)
-    assert analyse(batch[-1]).curves.arrival == pytest.approx(together[-1].curves.arrival, abs=1e-3)
+    assert harmony_of(batch[-1]).curves.arrival == pytest.approx(together[-1].curves.arrival, abs=1e-3)
 
 
 def test_the_model_is_small_and_carries_its_card():

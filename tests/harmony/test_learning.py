@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark.evaluation.cadences import hits
-from breathmark.harmony import analyse
+from breathmark.harmony import harmony_of
 from breathmark.harmony.model import load
 from breathmark.harmony.outputs import QUALITIES
 from breathmark.music.score import QUARTER
@@ -96,6 +96,6 @@ def test_a_model_trained_in_pytorch_tells_in_numpy_what_it_was_taught(tmp_path, 
     taught = [(5, "PC"), (28, "DC")]
     folder, file = corpus(tmp_path, *(labels(f"a{n}", "train" if n else "dev", taught) for n in range(6)))
     command.main([str(folder), str(file), "--epochs", "50", "-o", str(tmp_path / "model.npz")])
-    analysis = analyse(breathmark.read(folder / "a0.krn")[0], model=load(tmp_path / "model.npz"))
+    analysis = harmony_of(breathmark.read(folder / "a0.krn")[0], model=load(tmp_path / "model.npz"))
     assert [(cadence.onset, cadence.type) for cadence in analysis.cadences] == taught
     assert [key.key for key in analysis.keys] == ["C major"]

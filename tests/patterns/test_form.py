@@ -7,16 +7,15 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import BreathmarkError, to_record
 from breathmark.patterns.compare.transformations import KINDS
-from breathmark.patterns.form import analyse_forms
 from breathmark.patterns.form.letters import families, letter
-from made_up import part, signed, song
+from made_up import forms_of, part, signed, song
 from support import TWINKLE, melodies, tune
 
 A, B = [60, 64, 62, 67, 69, 65, 64, 62], [72, 72, 71, 60, 60, 65, 57, 60]
 
 
 def form_of(melody):
-    return analyse_forms([melody])[0]
+    return forms_of([melody])[0]
 
 
 def test_letters_and_every_related_pair():
@@ -68,7 +67,7 @@ def test_a_melody_past_the_limit_is_refused_and_the_rest_go_on():
     assert [form.phrase_letters for form in forms] == [("A", "A")]
     assert str(problems[0]) == "long: over the limit of 20,000 notes for comparing phrases"
     with pytest.raises(BreathmarkError, match="1,000 phrases"):
-        analyse_forms([song(*[[60]] * 1001)])
+        breathmark.form(song(*[[60]] * 1001))
 
 
 @pytest.mark.parametrize(
@@ -92,7 +91,7 @@ def test_a_file_past_the_limit_is_refused_before_its_melody_is_made(cli, tmp_pat
 @given(st.lists(st.tuples(melodies(max_notes=40), st.integers(1, 9)), min_size=1, max_size=3))
 def test_forms_are_well_made_and_independent_of_the_batch(cuts):
     batch = [melody.with_phrases(range(size - 1, len(melody), size), "file") for melody, size in cuts]
-    for melody, form in zip(batch, analyse_forms(batch)):
+    for melody, form in zip(batch, forms_of(batch)):
         assert form.to_record() == form_of(melody).to_record()
         assert len(form.phrase_letters) == len(melody.spans)
         for relation in form.relations:

@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from breathmark import from_record
-from breathmark.patterns.form import analyse_forms
+from made_up import forms_of
 from support import melodies, tune
 
 PITCH = [60, 64, 62, 67, 69, 65, 64, 62]
@@ -17,7 +17,7 @@ C_MAJOR = [pitch for pitch in range(24, 108) if pitch % 12 in (0, 2, 4, 5, 7, 9,
 
 def relation(pitch, values=VALUES, source=PITCH, source_values=VALUES):
     melody = tune([*source, *pitch], [*source_values, *values], phrase_ends=[len(source) - 1])
-    (form,) = analyse_forms([melody])
+    (form,) = forms_of([melody])
     return form.relations[0] if form.relations else None
 
 
@@ -117,7 +117,7 @@ def test_a_retrograde_mirrors_rests():
     onset, duration = [0, 1, 4, 5, 6, 10, 12, 13, 16, 17], [1, 1, 1, 1, 2, 2, 1, 1, 1, 1]
     pitch = [60, 64, 62, 67, 69]
     melody = from_record({"pitch": pitch + pitch[::-1], "onset": onset, "duration": duration, "phrase_ends": [4]})
-    assert analyse_forms([melody])[0].relations[0].kinds == ("retrograde",)
+    assert forms_of([melody])[0].relations[0].kinds == ("retrograde",)
 
 
 @given(melodies(min_notes=4, max_notes=20), st.integers(-12, 12), st.sampled_from(["1", "2", "1/3"]))

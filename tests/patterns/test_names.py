@@ -6,8 +6,7 @@ import io
 import pytest
 
 import breathmark
-from breathmark.patterns.form import analyse_forms
-from made_up import part, piece, signed, song
+from made_up import forms_of, part, piece, signed, song
 from support import ROOT, TWINKLE, tune
 
 C_MAJOR = [{"note": 0, "tonic": "C", "mode": "major"}]
@@ -17,7 +16,7 @@ def form_of(melody, *sizes):
     """With a coarser level for each list of sizes, which count phrases."""
     ends = melody.phrase_ends
     levels = [[ends[sum(counts[: index + 1]) - 1] for index in range(len(counts))] for counts in sizes]
-    return analyse_forms([melody], [[*levels, ends]])[0]
+    return forms_of([melody], [[*levels, ends]])[0]
 
 
 def names(form):
@@ -27,7 +26,7 @@ def names(form):
 def test_every_level_has_its_letters():
     melody = piece("A B A C D E A B")
     halves = [*range(7, len(melody), 8)]
-    (form,) = analyse_forms([melody], [[[63, 95, 127], [31, 63, 95, 127], melody.phrase_ends, halves]])
+    (form,) = forms_of([melody], [[[63, 95, 127], [31, 63, 95, 127], melody.phrase_ends, halves]])
     assert ["".join(letters) for letters in form.level_letters] == ["ABA'", "AA'BA", "ABACDEAB", "ABCDABEFGHIJABCD"]
 
 
@@ -103,9 +102,9 @@ def test_a_sentence_repeats_its_idea_and_then_breaks_it_up():
     fragments, close = [72, 71, 69, 74, 72, 71], [76, 74, 72, 71, 69, 67]
     pitch = [*idea, *(pitch + 2 for pitch in idea), *fragments, *close]
     sentence = tune(pitch, [*values, *values, 2, 1, 1, 2, 1, 1, *values], meter="4/4")
-    (name,) = analyse_forms([sentence])[0].names
+    (name,) = forms_of([sentence])[0].names
     assert (name.name, name.first, name.last) == ("sentence", 0, 23)
-    assert not analyse_forms([tune(idea * 4, values * 4, meter="4/4")])[0].names
+    assert not forms_of([tune(idea * 4, values * 4, meter="4/4")])[0].names
 
 
 @pytest.mark.parametrize("example", ["k331-theme.abc", "k333-rondo.abc"])

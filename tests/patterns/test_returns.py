@@ -4,10 +4,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from breathmark.phrases.returns import with_returns
+import breathmark
 from breathmark.phrases.sections import sections
+from breathmark.repeats.themes import Repeats
 from made_up import part, piece, signed
+from phrasing import Told
 from support import melodies, tune
+
+
+@pytest.fixture(autouse=True)
+def short_melodies_have_themes(monkeypatch):
+    monkeypatch.setattr("breathmark.phrases.promises.returns._THEMED", 0)
+
+
+def with_returns(melody, ends, fixed=()):
+    """What is made of a model's ``ends``, of which some are breath marks."""
+    melody = melody.unmarked().with_marks(breaths=tuple(fixed))
+    return list(breathmark.segment(melody, model=Told(dict.fromkeys(ends, 0.9))).phrase_ends)
 
 
 @pytest.mark.parametrize(
@@ -27,7 +40,7 @@ def test_a_return_in_another_key_starts_a_phrase(ends, fixed, wanted):
 def test_another_theme_is_followed_too():
     melody = piece("A B C B-2")
     assert with_returns(melody, [15, 31, 63]) == [15, 31, 63]
-    assert with_returns(melody, [15, 31, 63], themes=[16]) == [15, 31, 47, 63]
+    assert with_returns(signed(melody, (16, "double_bar")), [15, 31, 63]) == [15, 31, 47, 63]
 
 
 def test_an_added_upbeat_stays_with_the_theme():
@@ -45,7 +58,7 @@ def test_an_ostinato_is_not_cut_up():
 
 
 def section_bars(melody):
-    return [(end + 1) // 4 for end in sections(melody, melody.phrase_ends)]
+    return [(end + 1) // 4 for end in sections(Repeats(melody), melody.phrase_ends)]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +82,7 @@ def test_a_repeated_first_half_stays_whole_and_so_does_its_return():
 def test_boundaries_stay_in_order_and_sections_are_among_them(motto, size, times):
     melody = tune(motto.pitch * times, motto.duration * times, meter=motto.meter[0])
     given_ends = melody.with_phrases(range(size - 1, len(melody), size), "file").phrase_ends
-    ends = with_returns(melody, given_ends, given_ends[::2], [end + 1 for end in given_ends[:-1]])
+    ends = with_returns(melody, given_ends, given_ends[::2])
     assert ends == sorted({*ends, *given_ends[::2], len(melody) - 1})
-    found = sections(melody, ends)
+    found = sections(Repeats(melody), ends)
     assert found == sorted(set(found) & set(ends) | {ends[-1]})

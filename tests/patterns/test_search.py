@@ -9,9 +9,9 @@ import breathmark
 from breathmark import to_record
 from breathmark.commands.search import Search
 from breathmark.networks.storage import pack, unpack
-from breathmark.patterns.search.collection import Collection
-from breathmark.patterns.search.index import Index
-from breathmark.patterns.search.ranking import Searcher
+from breathmark.searching.collection import Collection
+from breathmark.searching.index import Index
+from breathmark.searching.ranking import Searcher
 from made_up import part, signed, song
 from support import ROOT, TWINKLE, tune
 

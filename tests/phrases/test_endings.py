@@ -119,3 +119,15 @@ def test_no_phrase_of_a_nottingham_reel_runs_from_one_ending_into_the_next(corpo
         seams = {result.melody.note_before(b.tick) for a, b in pairwise(endings) if a.passes < b.passes}
         assert seams <= set(result.phrase_ends)
         assert unplayed(result) == []
+
+
+def test_the_table_of_notes_has_the_upbeat_of_a_first_ending(cli, tmp_path):
+    (tmp_path / "a.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nG |: c d e f |1 !breath!g3 G :|2 c4 |]\n")
+    rows = list(csv.DictReader(cli("notes", tmp_path, "--labels", "breaths", "--csv").out.splitlines()))
+    assert [(row["name"][0], row["phrase"]) for row in rows] == [(name, "1") for name in "GCDEFGGC"]
+
+
+@pytest.mark.parametrize("name", ["reelsa-c.abc#68", "reelsd-g.abc#28", "hpps.abc#10"])
+def test_no_scrap_follows_a_second_ending(corpora, name):
+    (result,) = breathmark.segment(f"{corpora}/formats/nottingham/{name}")
+    assert min(len(phrase.notes) for phrase in whole_phrases(result.melody)) > 3

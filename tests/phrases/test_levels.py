@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import breathmark
 from breathmark import Segmenter
 from breathmark.music.heard import whole_phrases
-from breathmark.phrases.cutting import best_cuts, unevenness
+from breathmark.phrases.decoding import Pace, best_cuts, unevenness
 from phrasing import Erratic, LongNotes, Told, abc, signed_melodies
 from support import TWINKLE, melodies, tune
 
@@ -93,7 +93,7 @@ def test_the_cuts_are_the_best_of_all_that_are_possible(rows):
         return merit[cuts].sum() - unevenness(np.diff(stops[cuts], prepend=0)).sum()
 
     fixed = np.arange(len(rows)) == last
-    found = np.flatnonzero(best_cuts(~fixed, fixed, merit, stops - lengths, stops, unevenness))
+    found = np.flatnonzero(best_cuts(merit, fixed, ~fixed, Pace(stops - lengths, stops)))
     every = ([*cuts, last] for count in range(last + 1) for cuts in combinations(range(last), count))
     assert worth(found) == pytest.approx(max(map(worth, every)), abs=1e-3)
 
@@ -116,7 +116,7 @@ def with_a_return(**fields):
 
 @pytest.mark.parametrize("length", [None, "shorter", "longer", "3bars", "4s"])
 def test_equal_music_is_phrased_alike_at_every_level(length):
-    (result,) = breathmark.segment(with_a_return(), model=Erratic(), phrase_length=length, tempo=90)
+    (result,) = breathmark.segment(with_a_return(), model=Erratic(3), phrase_length=length, tempo=90)
     for ends in result.levels[1:]:
         assert [end for end in ends if 15 <= end < 48] == [end - 80 for end in ends if 95 <= end < 128]
     assert any(15 <= end < 48 for end in result.phrase_ends)

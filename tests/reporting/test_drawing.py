@@ -7,16 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from breathmark import from_record, report
+from breathmark.music.rebuilding import score_of
 from breathmark.reporting import engraver
 from breathmark.reporting.drawing import draw
 from breathmark.reporting.mei import to_mei
 from reporting.sightreading import pitches_seen, read_page, times_heard
-from reporting.tunes import notated, score_of
+from reporting.tunes import notated
 from support import CASES, EXPECTED, melodies, tune
 
 
 def drawn(tunes):
-    return draw(tunes, list(map(score_of, tunes)))
+    return draw(tunes, [score_of([tune]) for tune in tunes])
 
 
 def seen(strip):

@@ -149,8 +149,7 @@ def test_voices_in_different_chunks_of_work_share_their_lanes(tmp_path, monkeypa
 
 def test_bachs_fugues_are_told_from_his_chorales(corpora):
     def share(files):
-        batch = breathmark.Batch(files, jobs=1)
-        return sum(bool(setting_of(piece, batch.reading).lanes) for piece in batch.map_pieces()) / len(files)
+        return sum(bool(setting_of(piece).lanes) for piece in breathmark.analyse(files, jobs=1)) / len(files)
 
     assert share(sorted((corpora / "patterns" / "fugues").glob("*.krn"))[::4]) == 1
     assert share(sorted((corpora / "chorales").glob("*.krn"))[:40]) == 0

@@ -5,8 +5,8 @@ import os
 
 import numpy as np
 
-from breathmark.batch import Piece
 from breathmark.models import Model, Scores
+from breathmark.music.rebuilding import score_of
 from breathmark.reporting.notation import notate
 from support import tune
 
@@ -69,9 +69,5 @@ class Told(Model):
         raise NotImplementedError
 
 
-def score_of(melody):
-    return Piece(None, [melody]).score
-
-
 def notated(melody):
-    return notate(melody, score_of(melody))
+    return notate(melody, score_of([melody]))

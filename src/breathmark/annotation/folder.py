@@ -19,12 +19,12 @@ from typing import IO, NamedTuple
 
 from breathmark.annotation.recipe import digest_of
 from breathmark.annotation.result import Status
-from breathmark.batch.discovery import STANDARD_INPUT, Found, file_identity
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.loading import filled
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.music.identity import Notes, mostly_kept, notes_of
+from breathmark.inputs.discovery import STANDARD_INPUT, Found, file_identity
+from breathmark.music.identity import Tune, mostly_kept, tunes_in
 from breathmark.output import is_read_only, whole_file
 
 LEDGER = ".breathmark-ledger"
@@ -62,11 +62,11 @@ def ends_the_run(error: BreathmarkError) -> bool:
     return not error.source or getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS)
 
 
-def _pieces(file: IO[bytes], format: str, encoding: str | None) -> list[Notes]:
+def _pieces(file: IO[bytes], format: str, encoding: str | None) -> list[Tune]:
     try:
         sources = filled(Source("", format, b""), file)
         items = (item for source in sources for item in read_scores(source, ReadOptions(encoding=encoding)))
-        return [notes_of(item) for item in items if not isinstance(item, ReadError)]
+        return [tune for item in items if not isinstance(item, ReadError) for tune in tunes_in(item)]
     except ReadError:
         return []
 

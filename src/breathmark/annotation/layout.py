@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
-from breathmark.batch import Batch
-from breathmark.batch.corrections import shared_steps
-from breathmark.batch.discovery import STANDARD_INPUT, Found, split_tune
+from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import ending_of
 from breathmark.formats.source import Source
+from breathmark.inputs.corrections import shared_steps
+from breathmark.inputs.discovery import STANDARD_INPUT, Found, split_tune
 
 
 def _own_names(paths: Sequence[str], keep_folders: bool) -> list[str]:

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from breathmark.batch.discovery import STANDARD_INPUT, Found
 from breathmark.formats.source import Source
+from breathmark.inputs.discovery import STANDARD_INPUT, Found
 from breathmark.models import BUNDLED, MODELS, Model
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.version import VERSION

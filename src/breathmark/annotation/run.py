@@ -10,17 +10,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.annotation.folder import Draft, Entry, OutputFolder, ends_the_run
 from breathmark.annotation.layout import check_paths, copy_name, find_inputs
 from breathmark.annotation.marking import Marker
 from breathmark.annotation.recipe import Recipes, content_of
 from breathmark.annotation.result import Annotation, Marked, Status
-from breathmark.batch import Batch, BatchOptions, Inputs, Unit
-from breathmark.batch.discovery import STANDARD_INPUT, Found, load_sources
-from breathmark.batch.reading import Correction
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats.packing import Packing, packing_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.discovery import STANDARD_INPUT, Found, load_sources
+from breathmark.inputs.reading import Correction, Unit
 from breathmark.output import FilePath
 
 
@@ -62,7 +62,7 @@ class Annotator(Batch):
         if len(self.paths) < len(self.inputs):
             raise BreathmarkError("annotate marks files: give it their paths")
         if self.corrections and not self.inputs:
-            self.inputs = self.corrections.own_sources()
+            self.take(self.corrections.own_sources())
         check_paths(self.paths, self.output, corrected=self.corrections is not None)
         self._keep_folders = not inputs
         choices = {"replace": marker.replace, "with": marker.kinds, "format": options.get("format")}

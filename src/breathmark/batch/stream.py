@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from breathmark.batch import Batch, Results
+from breathmark.batch import Results, Run
 
 Item = TypeVar("Item")
 Extract = TypeVar("Extract")
@@ -18,12 +18,12 @@ def _with_extract(then: Then, extract: Callable[[Any], Any], result: Any) -> tup
 class Stream(Generic[Item]):
     """``produce(then)`` does the work, as ``partial(batch.map, task)`` would. Nothing runs until results are wanted."""
 
-    def __init__(self, batch: Batch, produce: Callable[[Then], Iterable[Any]]) -> None:
+    def __init__(self, batch: Run, produce: Callable[[Then], Iterable[Any]]) -> None:
         self.batch = batch
         self._produce = produce
 
     @classmethod
-    def of(cls, batch: Batch, results: Iterable[Item]) -> "Stream[Item]":
+    def of(cls, batch: Run, results: Iterable[Item]) -> "Stream[Item]":
         """For results that are made in this process."""
         return cls(batch, lambda then: map(then, results) if then else results)
 

@@ -8,7 +8,7 @@ import argparse
 from breathmark.cli.console import Console
 from breathmark.cli.options import Options, add_inputs, add_output_forms
 from breathmark.commands.cadences import cadences
-from breathmark.harmony.analysis import CSV_COLUMNS, EXPLAINED_COLUMNS
+from breathmark.harmony.result import CSV_COLUMNS, EXPLAINED_COLUMNS
 
 EXAMPLE = "breathmark cadences sonata.mscz --explain"
 

@@ -10,7 +10,7 @@ from typing import get_args
 from breathmark.cli.console import Console
 from breathmark.cli.options import Options, add_force, add_inputs, add_output_forms, add_phrasing, operand
 from breathmark.commands.search import search
-from breathmark.patterns.search.ranking import Scope
+from breathmark.searching.ranking import Scope
 
 EXAMPLE = "breathmark search 'CC GG AA G2' songs/ --index songs.index"
 

@@ -1,11 +1,11 @@
 from collections.abc import Collection
 from typing import Unpack
 
+from breathmark.analysis.batch import Inputs
 from breathmark.annotation.labelling import kinds_named
 from breathmark.annotation.marking import Marker
 from breathmark.annotation.result import Annotation
 from breathmark.annotation.run import Annotator
-from breathmark.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, split_options

@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any, Unpack
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.cadences import CadenceEvaluation, score_cadences
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled

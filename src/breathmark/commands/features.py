@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Unpack, overload
 
 import numpy as np
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.descriptors import export
 from breathmark.descriptors.export import Block
 from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
@@ -110,7 +110,7 @@ class Tabulator:
     def blocks(self, batch: Batch) -> Iterator[Any]:
         """Stream a batch's blocks, and keep `summary` up to date."""
         self.shareable = Shareable(batch.files)
-        for summary, block in batch.map(self):
+        for summary, block in batch.map(self, cadences=False):
             self.summary.add(summary)
             yield block
         if remark := self.summary.about_lyrics:

@@ -1,49 +1,31 @@
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Literal, Unpack, get_args
 
-from breathmark.batch import Inputs
+from breathmark.analysis import Analysis
+from breathmark.analysis.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
-from breathmark.music.melody import Author, Melody
+from breathmark.music.melody import Author
 from breathmark.output import FilePath
-from breathmark.patterns.form import Form, analyse_forms, eventlog
+from breathmark.patterns.form import Form, Phrased, eventlog
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
-from breathmark.patterns.phrasing import MOST_NOTES, within_limits
-from breathmark.phrases.segmentation import Segmentation
-from breathmark.phrases.segmenter import PhraseOptions, Segmenter
+from breathmark.patterns.limits import MOST_NOTES, past_limits
+from breathmark.phrases.segmenter import Segmenter
 
 Method = Literal["imitation", "apriori"]
 
 
-class FormFinder:
-    """A task for `Batch.map`: melodies in, forms out."""
-
-    def __init__(self, method: Method = "imitation", support: int = SUPPORT, **options: Unpack[PhraseOptions]) -> None:
-        if method not in get_args(Method):
-            raise BreathmarkError(f"the method must be one of {', '.join(get_args(Method))}")
-        if support < 2:
-            raise BreathmarkError("the support must be 2 phrases or more")
-        self.method, self.support = method, support
-        self.segmenter = Segmenter(keep=get_args(Author), **options)
-
-    def _by_apriori(self, phrased: Segmentation) -> Form | BreathmarkError:
-        try:
-            return apriori_form(phrased.melody, self.support, phrased.levels)
-        except BreathmarkError as error:
-            return error
-
-    def __call__(self, melodies: Sequence[Melody]) -> list[Form | BreathmarkError]:
-        items = within_limits(self.segmenter, melodies)
-        phrased = [item for item in items if isinstance(item, Segmentation)]
-        forms: Iterator[Form | BreathmarkError] = map(self._by_apriori, phrased)
-        if self.method == "imitation":
-            forms = iter(analyse_forms([item.melody for item in phrased], [item.levels for item in phrased]))
-        return [next(forms) if isinstance(item, Segmentation) else item for item in items]
+def _by_apriori(support: int, analyses: Sequence[Analysis]) -> Iterator[Form | BreathmarkError]:
+    for analysis, results in zip(analyses, Analysis.phrases.of(analyses)):
+        if isinstance(results, BreathmarkError):
+            yield results
+            continue
+        for result, repeats in zip(results, analysis.repeats):
+            yield past_limits(result.melody) or apriori_form(Phrased(result.melody, repeats, result.levels), support)
 
 
 @streaming
@@ -61,9 +43,16 @@ def form(
     A melody's own phrases are used if it has any, and the model's otherwise. ``event_log`` names a
     ``.csv`` or ``.xes`` file to write. ``form.stream`` gives the results one at a time.
     """
+    if method not in get_args(Method):
+        raise BreathmarkError(f"the method must be one of {', '.join(get_args(Method))}")
+    if support < 2:
+        raise BreathmarkError("the support must be 2 phrases or more")
     batch, phrasing = batch_and_phrasing(inputs, options)
-    batch.reading = replace(batch.reading, most_notes=MOST_NOTES)
-    forms = Stream[Form](batch, partial(batch.map, FormFinder(method, support, **phrasing)))
+    task = Analysis.forms.each if method == "imitation" else partial(_by_apriori, support)
+    segmenter = Segmenter(keep=get_args(Author), **phrasing)
+    forms = Stream[Form](
+        batch, partial(batch.map_analyses, task, segmenter=segmenter, most_notes=MOST_NOTES, whole=False)
+    )
     return forms if event_log is None else eventlog.with_event_log(forms, event_log, force)
 
 

@@ -2,19 +2,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
-from breathmark.batch import Batch, Inputs
-from breathmark.batch.pieces import Piece
+from breathmark.analysis import Analysis
+from breathmark.analysis.batch import Batch, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
+from breathmark.inputs.typed import is_typed, typed_melody
 from breathmark.music.melody import Melody
+from breathmark.patterns.limits import MOST_NOTES, past_limits
 from breathmark.patterns.motifs import MOTIFS, PieceMotifs, find_motifs
 from breathmark.patterns.motifs.clusters import Cluster, find_clusters
 from breathmark.patterns.motifs.fugue import LONGEST_SUBJECT
 from breathmark.patterns.motifs.texture import hidden_share
-from breathmark.patterns.phrasing import within_limits
-from breathmark.patterns.query import is_typed, typed_melody
 from breathmark.phrases.segmenter import Segmenter
 
 _SHORTEST_GIVEN_SUBJECT = 4
@@ -25,7 +25,7 @@ def _subject(subject: Inputs) -> Melody:
         melody = typed_melody(subject)
     else:
         batch = Batch(subject, jobs=1)
-        melodies = batch.collect(batch.map())
+        melodies = batch.collect(batch.map(cadences=False))
         if len(melodies) != 1:
             raise BreathmarkError(f"the subject must be one melody, not {len(melodies)}", source=", ".join(batch.paths))
         melody = melodies[0]
@@ -35,19 +35,23 @@ def _subject(subject: Inputs) -> Melody:
     return melody
 
 
-def _within(subject: Melody | None, top: int, pieces: list[Piece]) -> list[PieceMotifs | BreathmarkError]:
-    results: list[PieceMotifs | BreathmarkError] = []
-    for written, voices, _ in pieces:
+def _within(subject: Melody | None, top: int, analyses: list[Analysis]) -> Iterator[PieceMotifs | BreathmarkError]:
+    for analysis in analyses:
         try:
-            hidden = hidden_share(written) if written else 0
-            results.append(find_motifs(voices, subject=subject, top=top, hidden=hidden))
+            hidden = hidden_share(analysis.piece.written) if analysis.piece.written else 0
+            yield find_motifs(analysis.lines, subject=subject, top=top, hidden=hidden)
         except BreathmarkError as error:
-            results.append(error)
-    return results
+            yield error
+
+
+def _comparable(analyses: list[Analysis]) -> list[Melody | BreathmarkError]:
+    return [(isinstance(item, Melody) and past_limits(item)) or item for item in Analysis.phrased.each(analyses)]
 
 
 def _across(batch: Batch, segmenter: Segmenter, top: int | None) -> Iterator[Cluster]:
-    clusters = find_clusters(list(batch.map(partial(within_limits, segmenter.phrased))))
+    clusters = find_clusters(
+        list(batch.map_analyses(_comparable, segmenter=segmenter, most_notes=MOST_NOTES, whole=False))
+    )
     if batch.results and not clusters:
         batch.remark("no phrase is like one of another melody")
     yield from clusters[:top]
@@ -77,4 +81,4 @@ def motifs(
     if across:
         return Stream.of(batch, _across(batch, Segmenter(**phrasing), top))
     task = partial(_within, None if subject is None else _subject(subject), top or MOTIFS)
-    return Stream(batch, partial(batch.map_pieces, task))
+    return Stream(batch, partial(batch.map_analyses, task))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Unpack
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.music.heard import whole_phrases
@@ -21,14 +21,17 @@ def csv_rows(melody: Melody) -> Iterator[tuple[object, ...]]:
         return None if ticks is None else round(ticks / melody.ticks_per_quarter, 6)
 
     names, marked = melody.note_names, melody.phrase_ends is not None
-    for phrase in whole_phrases(melody):
-        for note in range(phrase.first, phrase.last + 1):
+    phrases = whole_phrases(melody)
+    for (first, last), phrase, before in zip(melody.spans, phrases, [phrases[0], *phrases]):
+        for note in range(first, last + 1):
+            # An upbeat that fills an earlier ending is counted with that ending.
+            number = phrase.number if note >= phrase.first else before.number
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, note, melody.bar[note]),
                 *(quarters(melody.position_ticks[note]), melody.meter[note], melody.time_in_score(note)),
                 *(quarters(melody.duration_ticks[note]), melody.pitch[note], names[note]),
                 melody.syllables[note] if melody.syllables else None,
-                *((phrase.number, note == phrase.last) if marked else (None, None)),
+                *((number, note == last) if marked else (None, None)),
                 *(melody.phrases_from, melody.model, melody.meter_inferred),
             )
 

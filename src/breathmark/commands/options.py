@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.phrases.segmenter import PhraseOptions
 
 

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Unpack
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.music.score import Score

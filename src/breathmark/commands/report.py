@@ -1,16 +1,17 @@
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from breathmark.batch import Inputs, Piece
+from breathmark.analysis import Analysis
+from breathmark.analysis.batch import Inputs
+from breathmark.analysis.stage import flattened
 from breathmark.commands.options import batch_and_phrasing
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
-from breathmark.formats.source import ReadOptions
 from breathmark.models import ModelSpec
 from breathmark.output import Output, Shareable, sealed
 from breathmark.reporting.backing import packed_backing
@@ -18,8 +19,8 @@ from breathmark.reporting.clock import Clock
 from breathmark.reporting.figure import MOST_MELODIES, figure_of
 from breathmark.reporting.packing import Entry, entry_of
 from breathmark.reporting.page import write_page
-from breathmark.reporting.setting import Setting, setting_of
-from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker
+from breathmark.reporting.setting import setting_of
+from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker, too_long
 
 _PAGE = sealed("a page", b"<!-- breathmark %b -->\n")
 _FIGURE = sealed("a figure", b"<!-- breathmark %b -->\n")
@@ -39,28 +40,31 @@ class Report:
         return printable(f"wrote {counted(self.melodies, 'melody', 'melodies')}{rolls} to {self.path}")
 
 
-def _sheets(make: SheetMaker, settings: Sequence[Setting]) -> list[Sheet | BreathmarkError]:
-    return make(*zip(*((melody, setting.score) for setting in settings for melody in setting.melodies)))
+def _drawable(analyses: Sequence[Analysis]) -> tuple[list[BreathmarkError], list[Analysis]]:
+    """The faults, and the analyses that have none."""
+    faults = [
+        lines if isinstance(lines, BreathmarkError) else next(filter(None, map(too_long, lines)), None)
+        for lines in Analysis.lines.of(analyses)
+    ]
+    return list(filter(None, faults)), [analysis for analysis, fault in zip(analyses, faults) if not fault]
 
 
-def _figure_sheets(make: SheetMaker, pieces: Sequence[Piece]) -> list[Sheet | BreathmarkError]:
-    return _sheets(make, [Setting(piece.score, piece.melodies) for piece in pieces])
+def _figure_sheets(make: SheetMaker, analyses: Sequence[Analysis]) -> list[Sheet | BreathmarkError]:
+    faults, good = _drawable(analyses)
+    return [*faults, *flattened(make(good))]
 
 
-def _entries(
-    make: SheetMaker, shareable: Shareable, options: ReadOptions, pieces: Sequence[Piece]
-) -> list[Entry | BreathmarkError]:
-    settings = [setting_of(piece, options) for piece in pieces]
-    sheets = iter(_sheets(make, settings))
-    entries: list[Entry | BreathmarkError] = []
-    for setting in settings:
-        own = list(islice(sheets, len(setting.melodies)))
-        entries += [error for error in own if isinstance(error, BreathmarkError)]
-        if drawn := [sheet for sheet in own if isinstance(sheet, Sheet)]:
-            clock = Clock(max(setting.melodies, key=len))
-            backing = packed_backing(setting, clock)
-            entries += [entry_of(sheet, clock, shareable(sheet.melody.source), backing) for sheet in drawn]
-    return entries
+def _entries(make: SheetMaker, shareable: Shareable, analyses: Sequence[Analysis]) -> Iterator[Entry | BreathmarkError]:
+    faults, good = _drawable(analyses)
+    yield from faults
+    settings = list(map(setting_of, good))
+    for setting, sheets in zip(settings, make([setting.analysis for setting in settings])):
+        if isinstance(sheets, BreathmarkError):
+            yield sheets
+            continue
+        clock = Clock(max(setting.analysis.lines, key=len))
+        backing = packed_backing(setting, clock)
+        yield from (entry_of(sheet, clock, shareable(sheet.melody.source), backing) for sheet in sheets)
 
 
 def report(
@@ -85,16 +89,17 @@ def report(
     if not models or (is_figure and len(models) > 1):
         raise BreathmarkError("a figure shows one model, and a page one or more")
     batch, phrasing = batch_and_phrasing(inputs, options)
-    batch.reading = replace(batch.reading, most_notes=MOST_NOTES)
     target = Output(output, _FIGURE if is_figure else _PAGE, force=force, inputs=batch.files)
     make = SheetMaker(models, not is_figure, **phrasing)
+    task = partial(_figure_sheets, make) if is_figure else partial(_entries, make, Shareable(batch.files))
+    results = batch.map_analyses(task, most_notes=MOST_NOTES)
     if is_figure:
-        sheets = batch.collect(islice(batch.map_pieces(partial(_figure_sheets, make)), MOST_MELODIES + 1))
+        sheets = batch.collect(islice(results, MOST_MELODIES + 1))
         if len(sheets) > MOST_MELODIES:
             raise BreathmarkError(f"over the limit of {MOST_MELODIES} melodies in a figure; write an .html page")
         rolls = [sheet.strip.roll is not None for sheet in sheets]
     else:
-        entries = batch.collect(batch.map_pieces(partial(_entries, make, Shareable(batch.files), batch.reading)))
+        entries = batch.collect(results)
         rolls = [entry.roll for entry in entries]
     batch.finish()
     if rolls:

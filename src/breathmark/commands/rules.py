@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 from typing import Unpack
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import load_labelled
 from breathmark.models import MODELS, ModelSpec, load_model

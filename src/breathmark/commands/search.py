@@ -2,19 +2,19 @@ import os
 from collections.abc import Iterator
 from typing import Unpack, get_args
 
-from breathmark.batch import Batch, Inputs
+from breathmark.analysis.batch import Batch, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
+from breathmark.inputs.typed import is_typed, typed_melody
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
-from breathmark.patterns.query import is_typed, typed_melody
-from breathmark.patterns.search.collection import read_collection
-from breathmark.patterns.search.indexing import indexed_collection
-from breathmark.patterns.search.ranking import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.searching.collection import read_collection
+from breathmark.searching.indexing import indexed_collection
+from breathmark.searching.ranking import SHORTEST_TUNE, Ranking, Scope, Searcher, unsearchable
 
 
 class Search:

@@ -1,10 +1,11 @@
-import dataclasses
 from collections.abc import Iterable
 from functools import partial
+from math import isnan
 from operator import attrgetter
 from typing import Any, Literal, Unpack, get_args
 
-from breathmark.batch import Inputs
+from breathmark.analysis import Analysis
+from breathmark.analysis.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
@@ -16,7 +17,7 @@ from breathmark.phrases.segmenter import Segmenter
 
 
 def _most_doubtful_first(results: Iterable[tuple[Any, float]]) -> list[Any]:
-    return [result for result, _ in sorted(results, key=lambda pair: -pair[1])]
+    return [result for result, _ in sorted(results, key=lambda pair: 1 if isnan(pair[1]) else -pair[1])]
 
 
 @streaming
@@ -50,11 +51,9 @@ def segment(
     keep = get_args(Author) if keep_phrases else () if replace or options.get("keep_marks") else ("user",)
     batch, phrasing = batch_and_phrasing(inputs, options)
     segmenter = Segmenter(sections=sections, levels=levels, explain=explain, keep=keep, **phrasing)
-    if not explain:  # reasons name any cadence, but the phrases need them only for the default model, without words
-        batch.reading = dataclasses.replace(
-            batch.reading, cadences="none" if segmenter.load().as_published else "wordless"
-        )
-    results = Stream[Segmentation](batch, partial(batch.map, segmenter))
+    results = Stream[Segmentation](
+        batch, partial(batch.map_analyses, Analysis.phrases.each, segmenter=segmenter, whole=False)
+    )
     if phrases_to is not None:
         from breathmark.phrase_files import with_phrase_files
 

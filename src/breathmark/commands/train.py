@@ -7,7 +7,7 @@ from typing import Unpack
 
 import numpy as np
 
-from breathmark.batch import Batch, BatchOptions, Inputs
+from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled

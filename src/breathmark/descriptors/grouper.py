@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
+from breathmark.music.arrays import Flags, Floats, NoteArrays
 from breathmark.music.meter import parse_meter
+from breathmark.networks.paths import best_pieces
 
 
 @dataclass(frozen=True)
@@ -40,24 +41,6 @@ def _cycles(notes: NoteArrays, bars: int) -> Floats:
     return np.array([bars * quarter * float(parse_meter(meter).bar) if meter else np.nan for meter, quarter in opening])
 
 
-def _best_lengths(notes: NoteArrays, merit: Floats) -> Integers:
-    """The length of the last phrase in the best grouping up to each note. All melodies advance together."""
-    longest = merit.shape[1]
-    by_length = np.argsort(-notes.lengths, kind="stable")
-    alive = np.searchsorted(-notes.lengths[by_length], -np.arange(notes.lengths.max())).tolist()
-    rows = notes.starts[by_length]
-    totals = np.zeros((len(rows), longest))  # the best total before a phrase of each length
-    best = np.empty(notes.count, np.int64)
-    for count in alive:
-        rows, totals = rows[:count], totals[:count]
-        candidates = totals + merit[rows]
-        best[rows] = candidates.argmax(axis=1)
-        totals[:, 1:] = totals[:, :-1]
-        totals[:, 0] = candidates.max(axis=1)
-        rows = rows + 1
-    return best + 1
-
-
 def group(notes: NoteArrays, parameters: GrouperParameters | None = None, known: Flags | None = None) -> Grouping:
     """The best phrases of each melody. None runs across a ``known`` boundary."""
     p = parameters or GrouperParameters()
@@ -80,9 +63,6 @@ def group(notes: NoteArrays, parameters: GrouperParameters | None = None, known:
         score = np.sqrt(length) * ((np.roll(gap_before, length - 1) + gap) / 2 - penalty)
         merit[:, length - 1] = np.where(length <= room, score, -np.inf)
 
-    lengths = _best_lengths(notes, merit)
-    ends, note, steps = np.zeros(notes.count, bool), notes.count - 1, lengths.tolist()
-    while note >= 0:
-        ends[note] = True
-        note -= steps[note]
-    return Grouping(ends, gap, ~free & (start_phase[rows - lengths + 1] == end_phase))
+    ends = best_pieces(merit, notes.lengths)
+    first = np.maximum.accumulate(np.where(np.roll(ends, 1), rows, 0))
+    return Grouping(ends, gap, ~free & (start_phase[first] == end_phase))

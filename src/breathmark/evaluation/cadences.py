@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breathmark.batch import Batch
+from breathmark.analysis.batch import Batch
 from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
 from breathmark.evaluation.scoring import Counts, calibration_error, f1_interval, pooled
-from breathmark.harmony import TYPE_NAMES, Analysis, analyse_each
+from breathmark.harmony import TYPE_NAMES, Harmony, harmonies_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 from breathmark.output import FilePath
@@ -43,7 +43,7 @@ def _counts(found: Array, marked: Array) -> Counts:
     return Counts(int(hits(found, np.sort(marked)).sum()), len(found), len(marked))
 
 
-def compare(analysis: Analysis, labels: Labels) -> Outcome:
+def compare(analysis: Harmony, labels: Labels) -> Outcome:
     curves = analysis.curves
     times = np.array([round(cadence.onset * QUARTER) for cadence in analysis.cadences], np.int64)
     ours, theirs = np.array([cadence.type for cadence in analysis.cadences], str), np.array(labels.types, str)
@@ -119,7 +119,7 @@ def _compared(path: str, split: str | None, scores: list[Score]) -> list[Outcome
     wanted = [score for score in scores if score.id in labelled and split in (None, labelled[score.id].split)]
     return [
         *(BreathmarkError(f"{path} has no labels with this id", score.id, score.source) for score in unknown),
-        *(compare(each, labelled[each.id]) if isinstance(each, Analysis) else each for each in analyse_each(wanted)),
+        *(compare(each, labelled[each.id]) if isinstance(each, Harmony) else each for each in harmonies_of(wanted)),
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from breathmark.batch import Batch
+from breathmark.analysis.batch import Batch
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 from breathmark.evaluation.splits import SPLITS, Row, read_splits, split_named

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
 from breathmark import limits
 from breathmark.music.melody import Labels
@@ -47,4 +46,3 @@ class ReadOptions:
     meter: str | None = None  # overrules the file
     pickup: Fraction | None = None  # in quarter notes; overrules the file
     most_notes: int = limits.NOTES  # in a melody, for a command that takes fewer than can be read
-    cadences: Literal["all", "wordless", "none"] = "all"  # which accompanied melodies get them as evidence; it is slow

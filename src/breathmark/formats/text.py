@@ -52,9 +52,9 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, encoding: str | None = None, usual: str = "windows-1252") -> Decoded:
     """Text by its byte order mark; else as ``encoding`` if given; else as UTF-8 or the format's usual one."""
-    if not data:
-        return Decoded(data, "", "utf-8", 0)
-    from bs4.dammit import UnicodeDammit  # slow to import, and XML does without it
+    if not data or (not encoding and data.isascii()):
+        return Decoded(data, data.decode(), "utf-8", 0)
+    from bs4.dammit import UnicodeDammit  # slow to import, and most files do without it
 
     wanted = [codecs.lookup(encoding).name] if encoding else ["utf-8", usual, "latin-1"]
     dammit = UnicodeDammit(data, user_encodings=wanted)

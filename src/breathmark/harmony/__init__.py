@@ -1,33 +1,35 @@
 """The keys and cadences of a whole score.
 
 `texture` turns the score into arrays and `slices` says what sounds at each onset. `features` describes that to the two
-networks of `model`, and `decoding` turns their probabilities into the `Analysis`.
+networks of `model`, and `decoding` turns their probabilities into the `Harmony`.
 """
 
 from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
 
 from breathmark.errors import ReadError
-from breathmark.harmony.analysis import TYPE_NAMES, Analysis, Cadence, Curves, LocalKey
 from breathmark.harmony.decoding import likeliest_types, peaks, reported, steady_keys
+from breathmark.harmony.evidence import Curves
 from breathmark.harmony.explanation import Explainer
 from breathmark.harmony.model import Model, load
 from breathmark.harmony.naming import KeyNames, cadence_key
 from breathmark.harmony.outputs import TYPES
+from breathmark.harmony.result import TYPE_NAMES, Cadence, Harmony, LocalKey
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading, run_starts
-from breathmark.music.score import Score
+from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 
-__all__ = ["TYPE_NAMES", "Analysis", "Cadence", "Curves", "LocalKey", "analyse", "analyse_each"]
+__all__ = ["TYPE_NAMES", "Cadence", "Curves", "Harmony", "LocalKey", "harmonies_of", "harmony_of"]
 
 _TOGETHER = 4096  # onsets; more would leave the processor's cache
 
 
-def _analysis(
+def _harmony(
     score: Score, reading: Reading, slices: Slices, heads: dict[str, Array], model: Model, explain: bool
-) -> Analysis:
+) -> Harmony:
     keys = steady_keys(heads["key"], slices.weight)
     candidates = peaks(slices, heads["cadence"][:, 1:] * heads["type"])
     probability, types = np.zeros(len(slices)), np.zeros(len(slices), int)
@@ -43,24 +45,27 @@ def _analysis(
         chance = round(float(probability[index]), 3)
         return Cadence(*reading.moment(slices.time[index]), kind, names.at(index, key), chance, approach)
 
-    return Analysis(
+    listed = reported(slices, probability, types, model.header["threshold"])
+    arrival, start = (heads[name][:, 1].copy() for name in ("arrival", "start"))
+    return Harmony(
         score.id or "score",
         score.source,
         score.title,
         tuple(LocalKey(*reading.moment(slices.time[i]), names.at(i, keys[i])) for i in run_starts(keys)),
-        tuple(map(cadence, reported(slices, probability, types, model.header["threshold"]))),
+        tuple(map(cadence, listed)),
         slices.single_line,
-        Curves(slices.time, probability, types, heads["arrival"][:, 1].copy(), heads["start"][:, 1].copy(), keys),
+        Curves(slices.time, probability, types, arrival, start, keys, np.array(listed, int)),
+        Fraction(slices.end, QUARTER),
         score.timeline.meter_inferred,
     )
 
 
-def analyse_each(
+def harmonies_of(
     scores: Sequence[Score], *, explain: bool = False, model: Model | None = None
-) -> list[Analysis | ReadError]:
+) -> list[Harmony | ReadError]:
     """Faster than one at a time. A score with no notes, or over a limit, has an error in its place."""
     model = model or load()
-    results: dict[int, Analysis | ReadError] = {}
+    results: dict[int, Harmony | ReadError] = {}
     waiting: list[tuple[int, Reading, Slices]] = []
     for index, score in enumerate(scores):
         try:
@@ -71,14 +76,14 @@ def analyse_each(
         pieces = [slices for _, _, slices in waiting]
         if pieces and (index == len(scores) - 1 or sum(map(len, pieces)) >= _TOGETHER):
             for (place, reading, slices), heads in zip(waiting, model(pieces)):
-                results[place] = _analysis(scores[place], reading, slices, heads, model, explain)
+                results[place] = _harmony(scores[place], reading, slices, heads, model, explain)
             waiting = []
     return [results[index] for index in range(len(scores))]
 
 
-def analyse(score: Score, *, explain: bool = False, model: Model | None = None) -> Analysis:
+def harmony_of(score: Score, *, explain: bool = False, model: Model | None = None) -> Harmony:
     """The score's keys and cadences. Raises `ReadError` if it has no notes, or is over a limit."""
-    [result] = analyse_each([score], explain=explain, model=model)
+    [result] = harmonies_of([score], explain=explain, model=model)
     if isinstance(result, ReadError):
         raise result
     return result

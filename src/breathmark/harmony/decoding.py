@@ -1,7 +1,6 @@
 """From a probability at every onset to a few keys and cadences."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.score import QUARTER
 from breathmark.networks.logistic import logistic
+from breathmark.networks.paths import steadiest_path
 from breathmark.networks.recurrence import Array
 
 _MODULATION_COST = 2.0  # in beats for which a key is certain
@@ -79,11 +79,5 @@ def reported(slices: Slices, probability: Array, types: Array, threshold: float)
 def steady_keys(probability: Array, weight: Array) -> Array:
     """The key at each onset, along the path that is right for longest once each change has been paid for."""
     firsts = run_starts(probability.argmax(axis=1))
-    gains = np.add.reduceat(probability * weight, firsts)
-    for before, row in pairwise(gains):
-        row += np.maximum(before - before.max(), -_MODULATION_COST)
-    path = gains.argmax(axis=1)
-    for index in range(len(path) - 2, -1, -1):
-        if gains[index, path[index + 1]] >= gains[index, path[index]] - _MODULATION_COST:
-            path[index] = path[index + 1]
+    path, _ = steadiest_path(np.add.reduceat(probability * weight, firsts), _MODULATION_COST)
     return np.repeat(path, np.diff(firsts, append=len(weight)))

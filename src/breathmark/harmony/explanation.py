@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from breathmark.harmony.analysis import Step
 from breathmark.harmony.outputs import QUALITIES
+from breathmark.harmony.result import Step
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.pitch import fifths_from_c, spelling_at, spelling_in

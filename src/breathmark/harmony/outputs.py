@@ -1,6 +1,6 @@
 """What the second network tells of each onset."""
 
-from breathmark.harmony.analysis import TYPE_NAMES
+from breathmark.harmony.result import TYPE_NAMES
 
 TYPES = tuple(TYPE_NAMES)
 # Chords by their notes above the root. "64" is the dominant with a cadential six-four, and "+6" an augmented sixth.

@@ -3,11 +3,10 @@
 import numpy as np
 
 from breathmark.harmony.slices import Slices
-from breathmark.harmony.texture import run_starts
 from breathmark.networks.recurrence import Array
+from breathmark.repeats.index import RunIndex, equal_pairs, first_statements
 
 _LAGS = (-8, -4, -2, -1, 1, 2, 4)  # in bars
-_MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
 def _echoes(slices: Slices) -> Array:
@@ -24,18 +23,14 @@ def _returns(slices: Slices) -> list[Array]:
     """Whether the next 8 and the next 32 onsets come, in any key, before, later, or at the start of a section."""
     count = len(slices)
     leap = np.diff(slices.top, append=slices.top[-1])
-    runs = (np.sign(leap) * ((abs(leap) + 1) // 2) + 256 * slices.gap) * _MIXER + slices.position
-    openings = np.searchsorted(slices.time, slices.edges[:-1])
+    index = RunIndex(np.sign(leap) * ((abs(leap) + 1) // 2), slices.gap, slices.position)
+    openings, onsets = np.searchsorted(slices.time, slices.edges[:-1]), np.arange(count)
     columns = []
-    for half in (1, 2, 4, 8, 16):
-        runs = (runs ^ runs >> 29) * _MIXER + np.append(runs[half:], np.arange(half))[:count]
-        if half in (4, 16):
-            order = np.argsort(runs, kind="stable")
-            firsts = run_starts(runs[order])
-            earlier, later = np.ones((2, count), bool)
-            earlier[order[firsts]] = later[order[firsts - 1]] = False
-            just_ended = np.roll(earlier | later, 2 * half) & (np.arange(count) >= 2 * half)
-            columns += [earlier, later, just_ended, np.isin(runs, runs[openings]), runs == runs[0]]
+    for length in (8, 32):
+        pairs = equal_pairs(index.every(length))
+        first, later = first_statements(count, *pairs), np.isin(onsets, pairs[0])
+        just_ended = np.roll((first < onsets) | later, length) & (onsets >= length)
+        columns += [first < onsets, later, just_ended, np.isin(first, first[openings]), first == 0]
     return columns
 
 

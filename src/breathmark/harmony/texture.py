@@ -105,7 +105,7 @@ class Reading:
             raise ReadError("the score has no notes")
         limits.check(heads.end.max() // QUARTER, limits.QUARTERS, "quarter notes in a piece")
         timeline = score.timeline
-        written = [] if parts[0].sound else score.notes  # a MIDI file's notes are slow to make, and are not spelt
+        written = score.notes if score.voiced else []  # a MIDI file's notes are slow to make, and are not spelt
         self._exact = {round(note.onset): note.onset for note in written if type(note.onset) is Fraction}
         fifths = np.array([note.spelling and fifths_from_c(note.spelling) for note in written], float)
         first = heads.first_heads()

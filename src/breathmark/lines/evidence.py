@@ -16,6 +16,7 @@ from breathmark.music.score import LINE_END, SLUR_END, SLUR_START, TIE, Note, Sc
 SLURRED, SLUR_ENDS = 1, 2
 SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between a note and the next
 _MOST_FILL = 8
+_MOST_PARTS = 4  # of a played piece that is not a band
 _NO_PITCH = 128
 _LONGEST_HOLD = 64  # notes of the line under which one bass note is followed
 
@@ -101,3 +102,8 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
         columns = {name: tuple(values.tolist()) for name, values in evidence.items()}
         lines.append(replace(melody, evidence={**melody.evidence, **columns}))
     return lines
+
+
+def worth_cadences(line: Melody, score: Score) -> bool:
+    """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
+    return "accompaniment" in line.evidence and (score.voiced or len(score.parts) <= _MOST_PARTS)

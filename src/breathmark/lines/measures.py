@@ -9,6 +9,7 @@ from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Part, Sound
 from breathmark.networks.recurrence import Columns
+from breathmark.repeats.index import RunIndex, equal_pairs
 
 # The first program of each family of General MIDI.
 _FAMILIES = {"piano": 0, "bells": 8, "organ": 16, "guitar": 24, "bass": 32, "strings": 40, "ensemble": 48}
@@ -49,11 +50,8 @@ class _Lines(Runs):
 
     def novelty(self, classes: Integers, run: int) -> Floats:
         """The share of a line's runs of so many notes that it has not played before."""
-        runs = self.part.copy()
-        for offset in range(run):
-            runs = runs << 7 | np.roll(classes, -offset)
-        runs.sort()
-        return self.mean(np.diff(runs, prepend=-1) != 0)
+        _, repeated = equal_pairs(RunIndex(np.resize(classes, self.count + run - 1)).every(run), groups=self.part)
+        return self.mean(np.bincount(repeated, minlength=self.count) == 0)
 
 
 def _pitch_measures(lines: _Lines) -> Columns:

@@ -9,6 +9,7 @@ from breathmark.music.heads import Heads
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array, Columns
 from breathmark.networks.tagger import Steps
+from breathmark.repeats.index import RunIndex, commonest, equal_pairs
 
 _TOGETHER = QUARTER // 18  # notes that follow each other so closely are one chord
 _NEAR = 7  # semitones either way within which a line may go on
@@ -150,16 +151,11 @@ class Texture:
         """At each distance at which the piece repeats itself, each note's like or -1, and the share with one nearby."""
         step = np.rint(self.onset * 12).astype(np.int64)
         top_step, top = step[self.tops], self.pitch[self.tops]
-        figure = np.zeros_like(top)
-        for ahead in range(3):
-            figure = figure << 14 | np.roll(top, -ahead) << 7 | (np.roll(top_step, -ahead) - top_step) & 127
-        order = figure.argsort(kind="stable")
-        distances: list[Integers] = [
-            (top_step[order][apart:] - top_step[order][:-apart])[figure[order][apart:] == figure[order][:-apart]]
-            for apart in (1, 2, 3)
-        ]
-        lags, votes = np.unique(np.concatenate(distances), return_counts=True)
-        lags = lags[lags >= 72][np.argsort(-votes[lags >= 72], kind="stable")[:_LAGS]]
+        figures = RunIndex(np.resize(top, len(top) + 2)).every(3)
+        figures += RunIndex(np.diff(np.resize(top_step, len(top) + 2)) & 127).every(2)
+        earlier, later = equal_pairs(figures, reach=3)
+        distances = top_step[later] - top_step[earlier]
+        lags = commonest(distances[distances >= 72], _LAGS)
         keys = step * 128 + 127 - self.pitch
         sought = keys + 128 * np.concatenate([lags, -lags])[:, None]
         like = np.minimum(keys.searchsorted(sought), len(keys) - 1)

@@ -49,7 +49,6 @@ class Scores:
 class Model(ABC):
     name: str
     threshold: float = 0.5
-    most_missed: float = np.inf  # a phrase that is expected to hide more boundaries than this is divided
     as_published: bool = True  # its answer is not pooled over equal passages or voices, nor kept out of words
 
     @abstractmethod

@@ -56,6 +56,13 @@ class WholePhrase(NamedTuple):
         return [note for run in self.runs for note in run]
 
     @property
+    def name(self) -> str:
+        """Such as ``2``, or ``2, ending 2``."""
+        if self.completes is None:
+            return str(self.number)
+        return f"{self.number}, ending {self.ending}" if self.ending else f"{self.number}, again"
+
+    @property
     def skipped(self) -> int:
         return self.skip[1] - self.skip[0]
 

@@ -3,13 +3,13 @@
 This is one key for a line, found in microseconds. `breathmark.harmony` follows the changing keys of a whole score.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.music.melody import Key, Melody
 from breathmark.music.pitch import LETTERS, MODE_FIFTHS, key_fifths, key_tonic, parse_spelling, pitch_class, spelling_in
 
 # Krumhansl and Kessler's (1982) ratings of each semitone above the tonic.
@@ -24,7 +24,31 @@ _FINAL_BONUS = 0.25  # added to the correlation of a key whose tonic is the last
 _MODE_OF = {fifths: mode for mode, fifths in MODE_FIFTHS.items()}
 
 
-def _fit(melody: Melody) -> dict[str, list[float]]:
+class Key(NamedTuple):
+    """The key from one note onwards. A file may give the signature, the tonic and mode, or both."""
+
+    note: int
+    fifths: int | None = None
+    tonic: str | None = None
+    mode: str | None = None
+
+
+class Pitched(Protocol):
+    """As much of a melody as says its key."""
+
+    @property
+    def pitch(self) -> Sequence[int]: ...
+    @property
+    def duration_ticks(self) -> Sequence[int]: ...
+    @property
+    def spelling(self) -> Sequence[str] | None: ...
+    @property
+    def keys(self) -> Sequence[Key]: ...
+    @property
+    def note_names(self) -> Sequence[str]: ...
+
+
+def _fit(melody: Pitched) -> dict[str, list[float]]:
     """For major and minor, how well each of the twelve tonics suits the notes."""
     weight = np.bincount(np.array(melody.pitch) % 12, np.sqrt(np.array(melody.duration_ticks, float)), 12)
     weight -= weight.mean()
@@ -33,9 +57,9 @@ def _fit(melody: Melody) -> dict[str, list[float]]:
     return dict(zip(_PROFILES, fit.tolist()))
 
 
-def key_of(melody: Melody) -> Key:
+def key_of(melody: Pitched) -> Key:
     """The opening key, with its signature, tonic and mode all set. Whatever the file gives is kept."""
-    _, fifths, tonic, mode = melody.key or Key(0)
+    _, fifths, tonic, mode = melody.keys[0] if melody.keys else Key(0)
     if tonic and mode not in MODE_FIFTHS:
         mode = None if fifths is None else _MODE_OF.get(fifths - key_fifths(tonic, "major"))
         if mode is None:
@@ -57,12 +81,12 @@ def key_of(melody: Melody) -> Key:
     return max((Key(0, count, key_tonic(count, name), name) for count in signatures for name in modes), key=merit)
 
 
-def tonic_of(melody: Melody) -> int:
+def tonic_of(melody: Pitched) -> int:
     """The pitch class of the opening key's tonic."""
     return pitch_class(str(key_of(melody).tonic))
 
 
-def _stretches(melody: Melody) -> Iterator[tuple[range, int, bool]]:
+def _stretches(melody: Pitched) -> Iterator[tuple[range, int, bool]]:
     """The notes that share a key, with its signature and whether it is minor."""
     keys = [key_of(melody)]
     for note, fifths, tonic, mode in melody.keys[1:]:
@@ -70,17 +94,17 @@ def _stretches(melody: Melody) -> Iterator[tuple[range, int, bool]]:
             fifths = key_fifths(tonic, mode)
         if fifths is not None:
             keys.append(Key(note, fifths, tonic, mode))
-    for key, stop in zip(keys, [*(later.note for later in keys[1:]), len(melody)]):
+    for key, stop in zip(keys, [*(later.note for later in keys[1:]), len(melody.pitch)]):
         signature = key.fifths or 0
         yield range(key.note, stop), signature if abs(signature) <= 7 else 0, key.mode == "minor"
 
 
-def signatures_of(melody: Melody) -> list[int]:
+def signatures_of(melody: Pitched) -> list[int]:
     """The number of sharps (negative: flats) in force at each note."""
     return [signature for notes, signature, _ in _stretches(melody) for _ in notes]
 
 
-def inferred_spelling(melody: Melody) -> tuple[str, ...]:
+def inferred_spelling(melody: Pitched) -> tuple[str, ...]:
     """Each note's name in its key, whatever the file calls it."""
     keys = _stretches(melody)
     return tuple([spelling_in(melody.pitch[note], fifths, minor) for notes, fifths, minor in keys for note in notes])
@@ -92,6 +116,6 @@ def _step(spelling: str) -> int:
     return 7 * octave + LETTERS.index(letter)
 
 
-def diatonic_steps(melody: Melody) -> NDArray[np.int64]:
+def diatonic_steps(melody: Pitched) -> NDArray[np.int64]:
     """Each note's letter and octave as one number: C0 is 0, D0 is 1, and middle C is 28."""
-    return np.fromiter(map(_step, melody.note_names), np.int64, len(melody))
+    return np.fromiter(map(_step, melody.note_names), np.int64, len(melody.pitch))

@@ -5,7 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
+
+from breathmark.display import counted, table
+from breathmark.errors import printable
+from breathmark.music.key import Key as Key
+from breathmark.music.key import inferred_spelling
 
 Labels = Literal["phrases", "fermatas", "breaths"]  # which marks are a file's own phrases
 Author = Literal["file", "user", "model"]
@@ -17,15 +23,6 @@ SignKind = Literal[
 _SIGN_KINDS = get_args(SignKind)
 Place = tuple[int, ...]
 _Item = TypeVar("_Item")
-
-
-class Key(NamedTuple):
-    """The key from one note onwards. A file may give the signature, the tonic and mode, or both."""
-
-    note: int
-    fifths: int | None = None
-    tonic: str | None = None
-    mode: str | None = None
 
 
 class Sign(NamedTuple):
@@ -93,10 +90,45 @@ class Melody:
     def __repr__(self) -> str:
         return f"<Melody {self.id!r}: {len(self)} notes>"
 
-    def __str__(self) -> str:
-        from breathmark.display import describe_notes
+    @property
+    def heading(self) -> str:
+        """Which melody this is, and which part was taken."""
+        name = f"{self.title} ({self.id})" if self.title and self.title != self.id else self.id
+        details = [self.source] if self.source else []
+        if self.part:
+            guess = f" (confidence {self.part_confidence:.2f}: {self.part_reason})" if self.part_confidence else ""
+            details.append(f"part {self.part}{guess}")
+        if self.meter_inferred:
+            details.append(f"bars of {self.meter[0]} inferred")
+        return printable(f"{name}: {', '.join(details)}" if details else name)
 
-        return describe_notes(self)
+    def __str__(self) -> str:
+        """Bar by bar. A note is ``name:quarters``, and ``}`` closes a phrase."""
+        facts = [counted(len(self), "note"), ", ".join(filter(None, dict.fromkeys(self.meter))) or "no metre"]
+        if self.key and self.key.tonic:
+            facts.append(f"{self.key.tonic} {self.key.mode or ''}".strip())
+        if self.phrase_ends:
+            # A phrase with two endings has two ends.
+            noun = "phrase end" if any(sign.kind in ("ending", "coda") for sign in self.signs) else "phrase"
+            author = f"model {self.model}" if self.model else f"the {self.phrases_from}"
+            facts.append(f"{counted(len(self.phrase_ends), noun)} from {author}")
+        after = [f' "{text}"' if text else "" for text in self.syllables or [None] * len(self)]
+        for mark, notes in (" (fermata)", self.fermatas), (" (breath)", self.breaths), (" }", self.phrase_ends or ()):
+            for note in notes:
+                after[note] += mark
+
+        def show(note: int) -> str:
+            rest = self.onset[note + 1] - self.onset[note] - self.duration[note] if note + 1 < len(self) else 0
+            return f"{self.note_names[note]}:{self.duration[note]}{after[note]}" + f"  rest:{rest}" * (rest > 0)
+
+        rows = [
+            [
+                printable(f"bar {row}" if isinstance(row, str) else f"note {8 * row + 1}"),
+                printable("  ".join(map(show, notes))),
+            ]
+            for row, notes in groupby(range(len(self)), lambda note: self.bar[note] or note // 8)
+        ]
+        return f"{self.heading}\n  {printable('; '.join(facts))}\n{table(rows, '  ')}"
 
     @cached_property
     def onset(self) -> tuple[Fraction, ...]:
@@ -124,11 +156,7 @@ class Melody:
     @cached_property
     def note_names(self) -> tuple[str, ...]:
         """The file's spellings, or those of the melody's key where it has none."""
-        if self.spelling:
-            return self.spelling
-        from breathmark.music.key import inferred_spelling
-
-        return inferred_spelling(self)
+        return self.spelling or inferred_spelling(self)
 
     @property
     def spans(self) -> list[tuple[int, int]]:

@@ -1,5 +1,5 @@
 """From the scores of any model to nested phrases.
 
-`route` says what the model is shown, and `places` gathers its answer for a whole batch. `decoding` decides the phrases,
-`levels` the coarser and finer ones, and `length` those that the user asks for. `segmenter` runs them in that order.
+`route` says what the model is shown, and `places` gathers its answer for a whole batch. `promises` constrains those
+places, and `decoding` chooses among them: for the phrases, for their `levels`, and for a `length` that the user wants.
 """

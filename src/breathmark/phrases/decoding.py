@@ -1,66 +1,94 @@
-"""Deciding where phrases end, for every model alike."""
+"""The one decoder. Phrases, levels and lengths differ only in what a boundary gains, and in what a length costs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from breathmark.models import Model, Scores
-from breathmark.music.arrays import Flags, Floats
-from breathmark.phrases.cutting import best_of_each, phrases_of
-from breathmark.phrases.places import LEVEL_THRESHOLD, Places
-from breathmark.phrases.returns import with_returns
+from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.networks.paths import best_pieces
+from breathmark.phrases.places import Places
 
-_MARGIN = 2  # notes at each end of a phrase, where it is never divided
-_THEMED = 120  # notes; in a shorter melody, the model finds the returns by itself
-_LONG = 64  # notes; a longer phrase is divided in its middle half, so that few rounds are needed
-
-
-def likeliest_ends(probability: Floats, threshold: float) -> Flags:
-    """The notes above the threshold. Two neighbours that only share one boundary between them give one."""
-    ends = probability > threshold
-    if threshold < 0.5:
-        for note in np.flatnonzero(ends[:-1] & ends[1:] & (probability[:-1] + probability[1:] <= 1)).tolist():
-            if ends[note]:
-                ends[note + int(probability[note + 1] <= probability[note])] = False
-    return ends
+# These keep the time linear in the notes.
+_REACH = 36  # candidates that one phrase may span
+_BINS = 12  # candidates that are kept for each length of a phrase, where there are more than can be reached
+_BLOCK = 256  # candidates after which a long stretch is cut at a good place, so that its parts are solved side by side
 
 
-def _without_run_ons(places: Places, ends: Flags, most_missed: float) -> Flags:
-    """In unfamiliar music, a phrase may hold many possible boundaries and no probable one. Take the likeliest."""
-    while True:
-        phrases = phrases_of(ends)
-        inner = np.where(ends | places.barred | places.given, 0, places.chosen)
-        running_on = (np.add.reduceat(inner, phrases.starts) > most_missed) & (phrases.lengths > 3 * _MARGIN + 1)
-        if not running_on.any():
-            return ends
-        margin = phrases.spread(np.where(phrases.lengths > _LONG, phrases.lengths // 4, _MARGIN))
-        inner[(phrases.index < margin) | (phrases.remaining <= margin)] = 0
-        cuts = best_of_each(inner, phrases)[running_on]
-        taken = ends.copy()
-        taken[places.like[cuts[inner[cuts] > 0]]] = True
-        if not ((divided := ends | places.agreed(taken)) != ends).any():
-            return ends
-        ends = divided
+def unevenness(lengths: Floats) -> Floats:
+    """What a phrase costs for missing the wanted length, against a boundary's log probability: 10 for twice as long."""
+    lengths = np.maximum(lengths, 1e-9)
+    cost: Floats = 5 * np.log2(lengths) ** 2 * np.maximum(lengths, 0.5)
+    return cost
 
 
-def _with_returns(places: Places, ends: Flags) -> Flags:
-    """A phrase starts where the opening, or the theme of a section that a sign marks, comes back."""
-    moved, fixed = ends.copy(), places.known | places.closes
-    for index in np.flatnonzero(places.longer_than(_THEMED)).tolist():
-        melody, rows = places.written[index], places.rows_of(index)
-        themes = [melody.note_before(sign.tick) + 1 for sign in melody.signs if sign.tick <= melody.onset_ticks[-1]]
-        found = with_returns(melody, places.notes_in(ends, index), places.notes_in(fixed, index), themes)
-        moved[rows] = False
-        moved[rows[found]] = True
-    return places.agreed(moved)
+class Pace(NamedTuple):
+    """A clock on which the wanted length is 1. A phrase lasts from its first row's start to its last row's stop."""
+
+    starts: Floats
+    stops: Floats
+    cost: Callable[[Floats], Floats] = unevenness
 
 
-def decide(places: Places, scores: Sequence[Scores], model: Model) -> Flags:
-    if scores[0].ends is None:
-        found = likeliest_ends(places.chosen, LEVEL_THRESHOLD if len(places.levels) else model.threshold)
-    else:
-        found = places.marked(() if some.ends is None else some.ends for some in scores)
-    ends = places.agreed(found)
-    if model.most_missed < np.inf:
-        ends = _without_run_ons(places, ends, model.most_missed)
-    return ends if model.as_published else _with_returns(places, ends)
+def phrases_of(ends: Flags) -> Runs:
+    return Runs(np.diff(np.flatnonzero(ends), prepend=-1))
+
+
+def best_of_each(values: NDArray[Any], runs: Runs) -> Integers:
+    """The row of the first greatest value in each run."""
+    best = np.flatnonzero(values == runs.spread(np.maximum.reduceat(values, runs.starts)))
+    return best[np.searchsorted(best, runs.starts)]
+
+
+def _thinned(gain: Floats, clock: Floats, fixed: Flags) -> Integers:
+    """The best candidate in each small step of the clock, in stretches that have many."""
+    lanes = phrases_of(fixed)
+    bins = np.floor(_BINS * (clock - lanes.spread(clock[lanes.starts])))
+    apart = lanes.spread(lanes.lengths <= _REACH) | fixed | lanes.following(fixed | (bins != np.roll(bins, 1)), True)
+    return best_of_each(gain, phrases_of(apart))
+
+
+def _anchored(gain: Floats, fixed: Flags) -> Flags:
+    lanes = phrases_of(fixed)
+    if lanes.lengths.max() < 2 * _BLOCK:
+        return fixed
+    step = lanes.index % _BLOCK
+    rows = np.flatnonzero((step >= _BLOCK // 2) & (lanes.remaining + step >= 3 * _BLOCK // 2))
+    anchored = fixed.copy()
+    anchored[rows[best_of_each(gain[rows], phrases_of(step[rows] == _BLOCK - 1))]] = True
+    return anchored
+
+
+def best_cuts(gain: Floats, fixed: Flags, free: Flags, pace: Pace) -> Flags:
+    """The ``fixed`` rows, and the ``free`` ones that gain most for the least cost of the phrases' lengths."""
+    rows = np.flatnonzero(free | fixed)
+    rows = rows[_thinned(gain[rows], pace.stops[rows], fixed[rows])]
+    lanes = phrases_of(_anchored(gain[rows], fixed[rows]))
+    reach = min(_REACH, int(lanes.lengths.max()))
+    beginnings = np.append(np.zeros(reach - 1), pace.starts[np.append(0, rows[:-1] + 1)])
+    lengths = pace.stops[rows, None] - sliding_window_view(beginnings, reach)[:, ::-1]
+    cuts = np.zeros(len(fixed), bool)
+    cuts[rows] = best_pieces(gain[rows, None] - pace.cost(lengths.astype(np.float32)), lanes.lengths)
+    return cuts
+
+
+def decode(
+    places: Places,
+    gain: Floats | Flags,
+    *,
+    pace: Pace | None = None,
+    fixed: Flags | None = None,
+    free: Flags | None = None,
+) -> Flags:
+    """The boundaries that gain most and keep the constraints. Places that are alike all do as the first of them.
+
+    Another level has its own ``fixed`` boundaries, or is ``free`` to choose only among some.
+    """
+    required = places.known | places.closes if fixed is None else fixed
+    free = ~places.barred if free is None else free
+    cuts = gain > 0 if pace is None else best_cuts(gain.astype(float), required, free, pace)
+    if fixed is None:  # a person's phrases are all known, and lead the voices that move with them
+        cuts, free = np.where(places.given, places.known, cuts), free & ~places.given
+    return cuts[places.like] & free | required

@@ -1,16 +1,17 @@
 """The levels above and below a batch's phrases: the model's own where it has them, and derived ones elsewhere."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.music.playing import bar_ticks_at
-from breathmark.phrases.cutting import best_cuts, best_of_each, phrases_of, unevenness
-from breathmark.phrases.places import LEVEL_THRESHOLD, Places
+from breathmark.phrases.decoding import Pace, best_cuts, best_of_each, decode, phrases_of
+from breathmark.phrases.places import EVEN, Places
 from breathmark.phrases.sections import sections
+from breathmark.repeats.themes import Repeats
 
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
 _HANDFUL = 8  # sections
@@ -19,14 +20,30 @@ _IDEA = 16  # notes; a longer phrase has parts
 _STEP = (1.25, 3.5)  # how many times more phrases a level has than the one above it, at least and at most
 _BALANCE = 4.0  # what it costs to divide a phrase at a quarter of its length
 _DIVISIBLE = 0.65  # the share of the usual length below which a phrase is not divided
+_LEAST = 1e-9
+# In log probability. With each editor's usual length given, F1 on `dev` falls by 0.002 and 0.001 without these two.
+_SHORT_NOTE, _OFF_FINAL = 0.3, 0.2
+_HELD_BY_ANOTHER = 3.0  # without it, the hymnal's voices share 0.1% fewer of their breaths
+
+
+def merit_of(places: Places) -> Floats:
+    """How good each place is as a boundary. Among sure ones, a long note or the final's pitch wins."""
+    probability = np.maximum(places.levels.mean(axis=0) if len(places.levels) else places.probability, _LEAST)
+    merit: Floats = np.log(probability)
+    length = np.log2(np.maximum(places.gap_ticks, 1))
+    usual = places.spread(np.add.reduceat(length, places.starts) / places.lengths)
+    merit += _SHORT_NOTE * np.clip(length - usual - 2, -3, 0)
+    merit -= _OFF_FINAL * ((places.pitch - places.spread(places.pitch[places.lasts])) % 12 != 0)
+    merit[places.held] -= _HELD_BY_ANOTHER
+    return merit
 
 
 class Ladder:
     """Boundaries at each level round these ``ends``. Each level lies inside the next finer one."""
 
-    def __init__(self, places: Places, ends: Flags) -> None:
-        self.places, self.ends = places, ends
-        self.merit = places.merit(ends)
+    def __init__(self, places: Places, ends: Flags, repeats: Sequence[Repeats]) -> None:
+        self.places, self.ends, self.repeats = places, ends, repeats
+        self.merit = merit_of(places)
         self.starts = places.onset_ticks.astype(float)
         self.stops = self.starts + places.gap_ticks
 
@@ -73,12 +90,11 @@ class Ladder:
 
     def _joined(self, ends: Flags, fixed: Flags) -> Flags:
         wanted = 2 * self._usual_length(ends)
-        return best_cuts(ends, fixed, self.merit, self.starts / wanted, self.stops / wanted, unevenness)
+        return best_cuts(self.merit, fixed, ends, Pace(self.starts / wanted, self.stops / wanted))
 
     def coarser(self, ends: Flags, fixed: Flags) -> Flags:
-        like = self.places.like
-        own = ((row > LEVEL_THRESHOLD) & ends | fixed for row in self.places.levels)
-        return self._models_own(ends, own, self._joined(ends, fixed))[like] & ends | fixed
+        own = ((row > EVEN) & ends | fixed for row in self.places.levels)
+        return decode(self.places, self._models_own(ends, own, self._joined(ends, fixed)), fixed=fixed, free=ends)
 
     def _divided(self, ends: Flags) -> Flags:
         """Each phrase in two, unless it is short already."""
@@ -95,18 +111,18 @@ class Ladder:
 
     def finer(self, ends: Flags) -> Flags:
         places = self.places
-        own = ((row > LEVEL_THRESHOLD) | ends for row in places.levels[::-1])
+        own = ((row > EVEN) | ends for row in places.levels[::-1])
         divided, phrases = self._divided(ends), phrases_of(ends)
         finer = self._models_own(ends, own, divided)
         # The model's finer levels know little of whole movements, and may leave a long phrase whole.
         finer |= divided & phrases.spread((np.add.reduceat(finer, phrases.starts) == 1) & (phrases.lengths > _IDEA))
-        return finer[places.like] & ~places.barred | ends
+        return decode(places, finer, fixed=ends)
 
     def _landmarks(self) -> Flags:
         """The `divisions`, and in a long melody the sections that its returns and interludes show."""
         places, landmarks = self.places, self.divisions.copy()
         for index in np.flatnonzero((self._counts(self.ends) > _HANDFUL) & places.longer_than(_LONG)).tolist():
-            landmarks[places.rows_of(index)[sections(places.written[index], places.notes_in(self.ends, index))]] = True
+            landmarks[places.rows_of(index)[sections(self.repeats[index], places.notes_in(self.ends, index))]] = True
         return landmarks
 
     def _sections(self, ends: Flags, landmarks: Flags) -> Flags:

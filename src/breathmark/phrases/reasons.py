@@ -8,6 +8,8 @@ from fractions import Fraction
 from itertools import pairwise
 from statistics import median
 
+import numpy as np
+
 from breathmark.descriptors.lyrics import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
@@ -18,8 +20,10 @@ from breathmark.music.heard import whole_phrases
 from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
+from breathmark.music.passages import cadences_on
 from breathmark.music.playing import bar_ticks_at
 from breathmark.phrases.segmentation import Reason
+from breathmark.repeats.index import RunIndex
 
 Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
 
@@ -29,8 +33,7 @@ _SIGNS = {
     **dict.fromkeys(("repeat_end", "repeat_start"), "a repeat sign"),
     **{"double_bar": "a double bar", "fine": "the fine", "da_capo": "a da capo", "dal_segno": "a dal segno"},
 }
-_LIKELY = 50  # percent, for a cadence
-_CADENCES = ("a", "a perfect authentic", "an imperfect authentic", "a half", "a deceptive", "an evaded", "a plagal")
+_CADENCES = ("a perfect authentic", "an imperfect authentic", "a half", "a deceptive", "an evaded", "a plagal")
 _INTERLUDE = 4  # onsets of the accompaniment
 _PUNCTUATION = re.compile(r"([.!?])\W*$|[,;:—–]\W*$")
 
@@ -60,12 +63,12 @@ def _setting(melody: Melody, ends: Sequence[int]) -> Cues:
     def at(name: str, note: int) -> int | None:
         return melody.evidence[name][note] if name in melody.evidence else None
 
+    cadences = cadences_on(melody) or ()
     for first, end in zip((0, *(end + 1 for end in ends)), ends):
         # An appoggiatura may put the arrival a note before the end.
-        arrival = max(range(end, max(end - 2, first - 1), -1), key=lambda note: at("cadence", note) or 0)
-        if (at("cadence", arrival) or 0) >= _LIKELY:
-            kind = at("cadence_type", arrival) or 0
-            yield end, f"{_CADENCES[kind if 0 <= kind < len(_CADENCES) else 0]} cadence arrives"
+        kind = next(filter(None, cadences[max(end - 1, first) : end + 1][::-1]), 0)
+        if 0 < kind <= len(_CADENCES):
+            yield end, f"{_CADENCES[kind - 1]} cadence arrives"
         if at("line_end", end):
             yield end, "a karaoke line ends"
         if at("slur", end) == SLUR_ENDS:
@@ -105,15 +108,8 @@ def _words(melody: Melody, ends: Sequence[int]) -> Cues:
 
 
 def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:
-    def shape(first: int) -> tuple[object, ...] | None:
-        """The intervals and rhythm of a few notes."""
-        notes = slice(first, first + _MATCHING_NOTES)
-        pitch, onsets = melody.pitch[notes], melody.onset_ticks[notes]
-        if first < 0 or len(pitch) < _MATCHING_NOTES:
-            return None
-        rhythm = () if melody.performed else [onset - onsets[0] for onset in onsets]
-        return (*(later - pitch[0] for later in pitch), *rhythm)
-
+    gaps = np.diff(melody.onset_ticks) * (not melody.performed)
+    shape = dict(enumerate(RunIndex(np.diff(melody.pitch), gaps).every(_MATCHING_NOTES - 1).tolist())).get
     phrases = whole_phrases(melody, [*ends, len(melody) - 1])
     openings = {shape(0): (1, melody.pitch[0])}
     closes: dict[object, int] = {}

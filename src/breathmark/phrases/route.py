@@ -26,8 +26,9 @@ class Turn(NamedTuple):
 
 
 class Route(NamedTuple):
+    written: Melody
     melody: Melody  # with no phrases; its breaths are the boundaries that are certain
-    written: Sequence[int] | None = None  # for each of its notes, the written one; None if they are the same
+    notes: Sequence[int] | None = None  # for each of its notes, the written one; None if they are the same
     turns: Sequence[Turn] = ()
     divisions: Sequence[int] = ()  # the times of the signs that divide sections, shown or not
 
@@ -76,7 +77,7 @@ def _ending_turns(melody: Melody, forks: Sequence[Fork], shown: Melody, written:
 def route_of(melody: Melody, *, as_written: bool = False) -> Route:
     """``as_written`` is for the published models, which see every sign and are not made to close at a repeat."""
     if not melody.signs:
-        return Route(melody)
+        return Route(melody, melody)
     shown, written = melody, None
     turns: list[Turn] = []
     if forks := forks_of(melody):
@@ -85,7 +86,7 @@ def route_of(melody: Melody, *, as_written: bool = False) -> Route:
     signs = [sign for sign in shown.signs if sign.kind in DIVIDING]
     divisions = [sign.tick for sign in shown.signs if not sign.kind.startswith("ending")]
     if as_written:
-        return Route(shown, written, turns, divisions)
+        return Route(melody, shown, written, turns, divisions)
     hidden = {
         sign.tick
         for sign, before in zip(signs, [0, *(sign.tick for sign in signs)])
@@ -98,4 +99,4 @@ def route_of(melody: Melody, *, as_written: bool = False) -> Route:
     unseen = hidden.intersection(sign.tick for sign in signs if sign.kind == "repeat_end") - {t.tick for t in turns}
     turns += [Turn(_last_bar(shown, tick), tick) for tick in sorted(unseen)]
     visible = tuple([sign for sign in signs if sign.tick not in hidden])
-    return Route(shown if visible == shown.signs else replace(shown, signs=visible), written, turns, divisions)
+    return Route(melody, shown if visible == shown.signs else replace(shown, signs=visible), written, turns, divisions)

@@ -3,15 +3,17 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.display import bars_of, counted, heading, opening_on, sung_on, table
+from breathmark.display import counted, table
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.melody import Melody
+from breathmark.music.passages import bars_of, opening_on, sung_on
 from breathmark.notebook import Illustrated
 
 CSV_COLUMNS = (
@@ -44,12 +46,6 @@ def _described(melody: Melody, phrase: WholePhrase) -> tuple[str, str, str]:
     return _bars(melody, phrase), str(sum(map(len, phrase.runs))), opening_on(melody, phrase.runs)
 
 
-def _label(phrase: WholePhrase) -> str:
-    if phrase.completes is None:
-        return str(phrase.number)
-    return f"{phrase.number}, ending {phrase.ending}" if phrase.ending else f"{phrase.number}, again"
-
-
 def _quarters(melody: Melody, phrase: WholePhrase) -> float:
     """From its first note's onset to its last one's end."""
     onsets, last = melody.onset_ticks, phrase.last
@@ -70,7 +66,7 @@ def _in_midi(melody: Melody, first: int, last: int) -> tuple[float | None, ...]:
 @dataclass(repr=False, eq=False)
 class Segmentation(Illustrated):
     melody: Melody  # its phrase_ends are the ones found
-    probability: NDArray[np.float64]  # for each note, that a phrase ends with it
+    probability: NDArray[np.float64]  # for each note, that a phrase ends with it; NaN for another model's phrases
     extras: dict[str, Any] = field(default_factory=dict)  # the model's further JSON fields, such as strength
     levels: tuple[tuple[int, ...], ...] = ()  # nested ends, coarsest first; one of them is `phrase_ends`
     section_ends: tuple[int, ...] | None = None
@@ -97,6 +93,9 @@ class Segmentation(Illustrated):
             for whole in whole_phrases(melody)
         ]
 
+    def confidence(self, note: int) -> float | None:
+        return None if isnan(chance := float(self.probability[note])) else round(chance, 3)
+
     @property
     def doubt(self) -> float:
         """How many wrong decisions to expect for each phrase."""
@@ -106,8 +105,9 @@ class Segmentation(Illustrated):
     def to_record(self) -> dict[str, Any]:
         """What ``segment --json`` prints."""
         record = to_record(self.melody)
-        record["probability"] = self.probability.round(3).tolist()
-        record["doubt"] = round(self.doubt, 3)
+        known = not isnan(doubt := self.doubt)
+        record["probability"] = self.probability.round(3).tolist() if known else None
+        record["doubt"] = round(doubt, 3) if known else None
         record["levels"] = self.levels
         if self.section_ends is not None:
             record["section_ends"] = self.section_ends
@@ -147,11 +147,7 @@ class Segmentation(Illustrated):
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, melody.model, phrase.number, first, last),
                 *(melody.bar[first], melody.bar[last], melody.time_in_score(first)),
-                *(
-                    round(_quarters(melody, phrase), 6),
-                    round(float(self.probability[last]), 3),
-                    sung_on(melody, phrase.runs),
-                ),
+                *(round(_quarters(melody, phrase), 6), self.confidence(last), sung_on(melody, phrase.runs)),
                 *(" ".join([names[note] for note in phrase.notes]), sections and sections[index]),
                 *(" / ".join(self._why(index)), melody.phrases_from, phrase.ending),
                 round(self.out_of_breath[last], 3) if last in self.out_of_breath else None,
@@ -161,7 +157,7 @@ class Segmentation(Illustrated):
     def outline(self) -> str:
         """Every level as text, with each group indented under the one that holds it."""
         melody, levels = self.melody, self.levels
-        numbers = {(phrase.first, phrase.last): _label(phrase) for phrase in whole_phrases(melody)}
+        numbers = {(phrase.first, phrase.last): phrase.name for phrase in whole_phrases(melody)}
         groups: dict[tuple[int, int], tuple[int, WholePhrase]] = {}
         for depth, ends in enumerate(levels):
             for group in whole_phrases(melody, ends):
@@ -178,7 +174,7 @@ class Segmentation(Illustrated):
     def _heading(self, phrases: list[WholePhrase] | None = None) -> str:
         count = max(phrase.number for phrase in phrases or whole_phrases(self.melody))
         author = "" if self.melody.phrases_from == "model" else f" from the {self.melody.phrases_from}"
-        return f"{heading(self.melody)}, {counted(count, 'phrase')}{author}"
+        return f"{self.melody.heading}, {counted(count, 'phrase')}{author}"
 
     def __repr__(self) -> str:
         if self.outlined:
@@ -186,9 +182,11 @@ class Segmentation(Illustrated):
         melody, phrases = self.melody, whole_phrases(self.melody)
         rows = [["phrase", "bars", "notes", "confidence", "opening"]]
         for phrase in phrases:
-            sure = "end" if phrase.last == len(melody) - 1 else f"{self.probability[phrase.last]:.2f}"
+            sure = (
+                "end" if phrase.last == len(melody) - 1 else f"{self.probability[phrase.last]:.2f}".replace("nan", "-")
+            )
             bars, notes, opening = _described(melody, phrase)
-            rows.append([_label(phrase), bars, notes, sure, opening])
+            rows.append([phrase.name, bars, notes, sure, opening])
         if sections := self._sections():
             labels = ["section", *(str(s) if s != before else "" for before, s in zip([0, *sections], sections))]
             rows = [[label, *row] for label, row in zip(labels, rows)]

@@ -7,15 +7,18 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from breathmark.errors import BreathmarkError
-from breathmark.models import Model, ModelSpec, Scores, Settings, load_model
+from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
 from breathmark.music.melody import Melody
-from breathmark.phrases.decoding import decide
-from breathmark.phrases.length import PhraseLength
+from breathmark.phrases.breath import Breath
+from breathmark.phrases.decoding import decode
+from breathmark.phrases.length import length_from
 from breathmark.phrases.levels import Ladder
-from breathmark.phrases.places import Places
-from breathmark.phrases.route import Route, route_of
+from breathmark.phrases.places import EVEN, Places
+from breathmark.phrases.promises import constrain
+from breathmark.phrases.route import route_of
 from breathmark.phrases.segmentation import Segmentation
+from breathmark.repeats.themes import Repeats
 
 _MOST_LEVELS = 5
 
@@ -40,7 +43,7 @@ def _notes_of(melodies: Runs, flags: Flags) -> list[tuple[int, ...]]:
 
 def _as_written(extras: dict[str, Any], places: Places, melody: int) -> dict[str, Any]:
     """A model's further values for each note, without those of lead-ins."""
-    if places.routes[melody].written is None:
+    if places.routes[melody].notes is None:
         return extras
     notes = (places.rows_of(melody) - places.starts[melody]).tolist()
     return {name: [value[n] for n in notes] if isinstance(value, list) else value for name, value in extras.items()}
@@ -64,75 +67,88 @@ class Segmenter:
         length, tempo = options.get("phrase_length"), options.get("tempo")
         if tempo is not None and not 0 < tempo < 10_000:
             raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
-        self.length = None if length is None else PhraseLength.parse(length, tempo)
-        self.breath = self.length if self.length and self.length.unit == "seconds" else None
+        self.length = length_from(length, tempo)
+        self.breath = self.length if isinstance(self.length, Breath) else None
         self.settings = dict(options.get("settings") or {})
         if options.get("style"):
             self.settings["style"] = options["style"]
-        self.load()
+        self._as_published = self.load().as_published
 
     def load(self) -> Model:
         return load_model(self.options.get("model", "default"), self.settings)
 
-    def _route(self, melody: Melody, model: Model) -> Route:
-        """The model sees no phrases, but the boundaries that are certain."""
+    def hears_cadences(self, melody: Melody) -> bool:
+        """Reasons name any cadence, but the phrases need them only for the default model, without words."""
+        return self.explain or not (melody.syllables or self._as_published)
+
+    def _keeps(self, melody: Melody) -> bool:
+        return bool(melody.phrase_ends) and melody.phrases_from in self.keep
+
+    def opened(self, melody: Melody) -> Melody:
+        """What a model may see: no phrases, but as breaths a person's that are kept, and any that it is to add to."""
+        if not melody.phrase_ends:
+            return melody
         known = melody.breaths
-        if melody.phrase_ends and melody.phrases_from in self.keep:
-            known = melody.phrase_ends
-        elif melody.phrase_ends and self.options.get("keep_marks"):
+        if self._keeps(melody):
+            known = known if melody.phrases_from == "model" else melody.phrase_ends
+        elif self.options.get("keep_marks"):
             known = tuple(sorted({*known, *melody.phrase_ends}))
-        if melody.phrase_ends:
-            melody = melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
-        return route_of(melody, as_written=model.as_published)
+        return melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
 
-    def _heard(self, melodies: Sequence[Melody], model: Model) -> tuple[Places, list[Scores], Flags]:
-        """What the model makes of each place, and its phrases."""
-        routes = [self._route(melody, model) for melody in melodies]
+    def _decided(self, places: Places, kept: Sequence[Melody | None], repeats: Sequence[Repeats]) -> list[Flags]:
+        """The levels, and last the phrases. A model's that are kept have its own levels, if it still finds them."""
+        rungs, ends = self.length.rungs(places, decode(places, places.chosen - EVEN), repeats)
+        wanted = ends.copy()
+        for index, melody in enumerate(kept):
+            if melody and melody.phrases_from == "model":
+                rows = places.rows_of(index)
+                wanted[rows] = np.isin(np.arange(len(rows)), melody.phrase_ends or ())
+        if (overruled := places.anywhere(wanted != ends)).any():
+            ends = np.where(overruled, wanted[places.first_time], ends)
+            rungs = [np.where(overruled, *pair) for pair in zip(Ladder(places, ends, repeats).rungs(), rungs)]
+        return [*rungs, ends]
+
+    def _segment(self, melodies: Sequence[Melody], repeats: Sequence[Repeats]) -> Iterator[Segmentation]:
+        model = self.load()
+        kept = [melody if self._keeps(melody) else None for melody in melodies]
+        given = [melody is not None and melody.phrases_from != "model" for melody in kept]
+        routes = [route_of(self.opened(melody), as_written=model.as_published) for melody in melodies]
         scores = model.score([route.melody for route in routes])
-        kept = [bool(melody.phrase_ends) and melody.phrases_from in self.keep for melody in melodies]
-        places = Places(melodies, routes, scores, kept)
-        if not model.as_published:
-            places.keep_words_whole()
-            places.pool_alike()
-        places.close_turns()
-        if not model.as_published or self.breath:
-            places.join_voices()
-        return places, scores, decide(places, scores, model)
-
-    def _segment(self, melodies: Sequence[Melody], model: Model) -> Iterator[Segmentation]:
-        places, scores, ends = self._heard(melodies, model)
-        rungs, ends = self.length.rungs(places, ends) if self.length else (Ladder(places, ends).rungs(), ends)
+        places = Places(routes, scores, model.threshold, given)
+        constrain(places, repeats, as_published=model.as_published, for_singers=bool(self.breath))
+        *rungs, ends = self._decided(places, kept, repeats)
         written = Runs(np.array([len(melody) for melody in melodies]))
         probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
-        levels = [_notes_of(written, level[places.as_written]) for level in rungs]
-        chosen = _notes_of(written, ends[places.as_written])
+        *levels, chosen = (_notes_of(written, level[places.as_written]) for level in (*rungs, ends))
         too_long = written.split(self.breath.outlasting(places, ends)[places.as_written]) if self.breath else None
         for index, (melody, own, nested) in enumerate(zip(melodies, chosen, zip(*levels))):
-            kept = places.kept[index]
+            if kept[index] and not given[index] and melody.model != model.name:
+                probability[index][:] = np.nan  # only the model that found the phrases knows how sure it was
             result = Segmentation(
-                melody if kept else melody.with_marks(phrase_ends=own, phrases_from="model", model=model.name),
+                kept[index] or melody.with_marks(phrase_ends=own, phrases_from="model", model=model.name),
                 probability[index],
-                {} if kept else _as_written(scores[index].extras, places, index),
+                {} if kept[index] else _as_written(scores[index].extras, places, index),
                 tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
                 outlined=self.levels,
             )
             if self.sections:
                 result.section_ends = result.levels[0]
-            if too_long:
+            if too_long and not kept[index]:
                 result.out_of_breath = {end: float(too_long[index][end]) for end in own if too_long[index][end]}
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 
-                known, closes = places.notes_in(places.known, index), places.notes_in(places.closes, index)
-                result.reasons = reasons_for(melody, own, None if kept else model, known, closes)
+                known = own if kept[index] else places.notes_in(places.known, index)
+                result.reasons = reasons_for(melody, own, model, known, places.notes_in(places.closes, index))
             yield result
 
-    def __call__(self, melodies: Sequence[Melody]) -> list[Segmentation | BreathmarkError]:
+    def __call__(
+        self, melodies: Sequence[Melody], repeats: Sequence[Repeats] | None = None
+    ) -> list[Segmentation | BreathmarkError]:
         """An error stands in the place of a melody that cannot have the wanted phrase length."""
-        model = self.load()
-        errors = [self.length and (None if m.phrases_from in self.keep else self.length.objection(m)) for m in melodies]
-        fitting = [melody for melody, error in zip(melodies, errors) if not error]
-        found = iter(self._segment(fitting, model) if fitting else ())
+        errors = [None if self._keeps(melody) else self.length.objection(melody) for melody in melodies]
+        fitting = [pair for pair, error in zip(zip(melodies, repeats or map(Repeats, melodies)), errors) if not error]
+        found = iter(self._segment(*zip(*fitting)) if fitting else ())
         return [error or next(found) for error in errors]
 
     def phrased(self, melodies: Sequence[Melody]) -> list[Melody | BreathmarkError]:

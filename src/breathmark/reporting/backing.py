@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from breathmark.analysis import Analysis
+from breathmark.errors import BreathmarkError
 from breathmark.music.bars import bars_of
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Score
@@ -26,16 +28,16 @@ def _notes(score: Score, clock: Clock) -> list[list[float]]:
 
 def _harmony(setting: Setting, clock: Clock) -> dict[str, Any]:
     """A cadence is heard from the bar before its own, until a quarter note has passed."""
-    score, analysis = setting.score, setting.harmony
-    if analysis is None:
+    score, heard = setting.analysis.score, any(map(setting.analysis.hears, setting.analysis.lines))
+    if not heard or isinstance(harmony := Analysis.harmony.of([setting.analysis])[0], BreathmarkError):
         return {"keys": [], "cadences": []}
     from breathmark.harmony import TYPE_NAMES
 
-    end = max(int(score.timeline.end), int(analysis.curves.ticks[-1]) + 1)
-    struck = np.append(analysis.curves.ticks, end) / QUARTER
+    end = max(int(score.timeline.end), int(harmony.curves.ticks[-1]) + 1)
+    struck = np.append(harmony.curves.ticks, end) / QUARTER
     bars = bars_of(score.timeline, end)
     bar_starts = np.array([bar[0] for bar in bars], float) / QUARTER
-    key_edges = [*(float(key.onset) for key in analysis.keys), struck[-1]]
+    key_edges = [*(float(key.onset) for key in harmony.keys), struck[-1]]
     keys = [
         {
             "name": key_name(key.key),
@@ -43,10 +45,10 @@ def _harmony(setting: Setting, clock: Clock) -> dict[str, Any]:
             "end": clock(stop),
             "bars": [key.bar, bars[bar_starts.searchsorted(stop) - 1][2]],
         }
-        for key, (start, stop) in zip(analysis.keys, pairwise(key_edges))
+        for key, (start, stop) in zip(harmony.keys, pairwise(key_edges))
     ]
     cadences = []
-    for cadence in analysis.cadences:
+    for cadence in harmony.cadences:
         onset = float(cadence.onset)
         approach = max(bar_starts[max(bar_starts.searchsorted(onset, "right") - 2, 0)], onset - _LONGEST_APPROACH)
         release = struck[min(struck.searchsorted(onset + 1), len(struck) - 1)]
@@ -92,7 +94,7 @@ def packed_backing(setting: Setting, clock: Clock) -> bytes | None:
         return None
     return packed(
         {
-            "notes": _notes(setting.score, clock),
+            "notes": _notes(setting.analysis.score, clock),
             **_harmony(setting, clock),
             "lanes": setting.lanes and _lanes(setting.lanes, clock),
         }

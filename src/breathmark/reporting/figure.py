@@ -5,12 +5,13 @@ from itertools import pairwise
 from textwrap import shorten
 from typing import NamedTuple
 
-from breathmark.batch import Piece
 from breathmark.display import counted
 from breathmark.music.melody import Melody
+from breathmark.music.rebuilding import score_of
 from breathmark.patterns.form import Form
 from breathmark.patterns.form.text import written
 from breathmark.phrases.segmentation import Segmentation
+from breathmark.repeats.themes import Repeats
 from breathmark.reporting import lyrics
 from breathmark.reporting.lyrics import text_width, xml_text
 from breathmark.reporting.packing import part_name
@@ -161,7 +162,8 @@ def notebook_figure(results: Sequence[object]) -> str | None:
         if not isinstance(melody, Melody) or too_long(melody):
             return None
         opinions.append([Phrasing(melody, result if isinstance(result, Segmentation) else None)])
-    scores = [Piece(None, [phrasing.melody]).score for (phrasing,) in opinions]
+    melodies = [phrasing.melody for (phrasing,) in opinions]
+    repeats, scores = list(map(Repeats, melodies)), [score_of([melody]) for melody in melodies]
     more = len(results) - len(opinions)
     footnote = f"… and {counted(more, 'more melody', 'more melodies')}" if more else ""
-    return figure_of(sheets_of(opinions, scores), footnote) if opinions else None
+    return figure_of(sheets_of(opinions, repeats, scores), footnote) if opinions else None

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from breathmark.analysis import Analysis, phrased_by
+from breathmark.analysis.stage import all_at_once
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
-from breathmark.patterns.form import Form, analyse_forms
-from breathmark.patterns.phrasing import past_limit, past_limits
+from breathmark.patterns.form import Form, Phrased, find_forms
+from breathmark.patterns.limits import past_limit
 from breathmark.phrases.reasons import reasons_for
 from breathmark.phrases.segmentation import Reason, Segmentation
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.repeats.themes import Repeats
 from breathmark.reporting.drawing import draw
 from breathmark.reporting.strip import Strip
 
@@ -69,45 +72,40 @@ def too_long(melody: Melody) -> BreathmarkError | None:
     return past_limit(melody, len(melody), MOST_NOTES, "notes for a melody in a report")
 
 
-def sheets_of(opinions: Sequence[list[Phrasing]], scores: Sequence[Score]) -> list[Sheet]:
+def sheets_of(opinions: Sequence[list[Phrasing]], repeats: Sequence[Repeats], scores: Sequence[Score]) -> list[Sheet]:
     """Letter each phrasing, and draw each melody with the bars of its score."""
     # A phrasing with levels stands for all that have the same boundaries.
     distinct = [{p.melody.phrase_ends: p for p in sorted(group, key=lambda p: bool(p.levels))} for group in opinions]
-    comparable = [p for group in distinct for p in group.values() if not past_limits(p.melody)]
-    forms = analyse_forms([p.melody for p in comparable], [p.levels for p in comparable])
-    for phrasing, form in zip(comparable, forms):
-        phrasing.form = form
+    wanted = [Phrased(p.melody, own, p.levels) for group, own in zip(distinct, repeats) for p in group.values()]
+    found = iter(find_forms(wanted))
     for group, lettered in zip(opinions, distinct):
+        forms = {ends: form for ends, form in zip(lettered, found) if isinstance(form, Form)}
         for phrasing in group:
-            phrasing.form = lettered[phrasing.melody.phrase_ends].form
+            phrasing.form = forms.get(phrasing.melody.phrase_ends)
     return list(map(Sheet, opinions, draw([group[0].melody for group in opinions], scores)))
 
 
 class SheetMaker:
-    """Melodies and their scores in, sheets out. It can be sent to a worker."""
+    """Analyses in, the sheets of each out. It can be sent to a worker."""
 
     def __init__(self, models: Sequence[ModelSpec], for_page: bool, **options: Any) -> None:
         self.for_page = for_page
         self.segmenters = [Segmenter(model=model, explain=for_page, keep=(), **options) for model in models]
 
-    def _opinions(
-        self, melody: Melody, results: Sequence[Segmentation | BreathmarkError]
-    ) -> list[Phrasing] | BreathmarkError:
-        found = []
-        for result in results:
-            if isinstance(result, BreathmarkError):
-                return result
-            found.append(Phrasing(result.melody, result, reasons=result.reasons or []))
-        if self.for_page and found[0].found:
-            found[0].levels = found[0].found.levels
+    def _opinions(self, melody: Melody, results: Sequence[Segmentation]) -> list[Phrasing]:
+        found = [Phrasing(result.melody, result, reasons=result.reasons or []) for result in results]
+        found[0].levels = results[0].levels if self.for_page else ()
         if (ends := melody.phrase_ends) is None:
             return found
+        melody = melody.with_marks(evidence=results[0].melody.evidence)
         return [Phrasing(melody, reasons=reasons_for(melody, ends, None, ends)), *found]
 
-    def __call__(self, melodies: Sequence[Melody], scores: Sequence[Score]) -> list[Sheet | BreathmarkError]:
-        fitting = [melody for melody in melodies if not too_long(melody)]
-        results = zip(*(segmenter(fitting) if fitting else [] for segmenter in self.segmenters))
-        items = [too_long(melody) or self._opinions(melody, next(results)) for melody in melodies]
-        good = [(item, score) for item, score in zip(items, scores) if isinstance(item, list)]
-        sheets = iter(sheets_of(*zip(*good)) if good else ())
-        return [next(sheets) if isinstance(item, list) else item for item in items]
+    def __call__(self, analyses: Sequence[Analysis]) -> list[list[Sheet] | BreathmarkError]:
+        groups: list[Any] = []
+        for analysis, *results in zip(analyses, *(phrased_by(each, analyses) for each in self.segmenters)):
+            if fault := next((result for result in results if isinstance(result, BreathmarkError)), None):
+                groups.append(fault)
+                continue
+            lines = zip(analysis.lines, analysis.repeats, zip(*results))
+            groups.append([(self._opinions(line, own), repeats, analysis.score) for line, repeats, own in lines])
+        return all_at_once(lambda items: sheets_of(*zip(*items)), groups)

@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from breathmark.batch import Batch
+from breathmark.analysis.batch import Batch
 from breathmark.descriptors.idyom import cross_validated_information
 from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError

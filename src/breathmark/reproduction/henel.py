@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from breathmark.batch import Batch
+from breathmark.analysis.batch import Batch
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.scoring import Counts

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from breathmark.descriptors.spelling import WORD_COLUMNS
 from breathmark.models.default.notes import ABSENT, ACCOMPANIMENT, CADENCES, EVIDENCE, Notes
 from breathmark.models.default.performance import performed_timing, steadied
-from breathmark.models.default.words import WORD_COLUMNS
 from breathmark.networks.recurrence import Array
 from breathmark.training.divisions import ornamented
 

@@ -12,9 +12,9 @@ from breathmark.models.default import DefaultModel
 from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates
 from breathmark.models.default.features import STYLES, Features
 from breathmark.models.default.network import Sieve, sifted
-from breathmark.models.default.repetition import LEVELS
 from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
+from breathmark.repeats.links import LEVELS
 from breathmark.training.layers import Grid, Recurrence, dropped, normalised
 
 

@@ -7,7 +7,6 @@ songs and the train split's bands. Rerun ``benchmarks/midi_metre.py dev`` after 
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from breathmark.music.bars import bar_ticks
 from breathmark.music.heads import Played
 from breathmark.music.meter import parse_meter
 from breathmark.music.score import QUARTER, Time
+from breathmark.networks.paths import steadiest_path
 
 _SIXTEENTH = 3  # cells
 # The metres that are inferred, each with what it must gain at each onset over the commoner one that it resembles.
@@ -87,19 +87,12 @@ def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
 def _best_reading(
     cells: Integers, chances: Floats, meter: str, long_pickup: float = 0, shift: float = _SHIFT
 ) -> _Reading:
-    """Viterbi's path through the places of the downbeat."""
+    """The best path through the places of the downbeat."""
     totals = _fits(cells, chances, meter)
     totals[:, _LONGEST_PICKUP + 1 :] -= long_pickup * _GROUP
-    for before, now in pairwise(totals):
-        now += np.maximum(before, before.max() - shift)
-    shifted = np.roll(totals < totals.max(axis=1, keepdims=True) - shift, 1, axis=0)
-    since = np.maximum.accumulate(shifted * np.arange(len(totals))[:, None])
-    group, downbeats = len(totals), []
-    while group:
-        phase = int(totals[group - 1].argmax())
-        group = since[group - 1, phase]
-        downbeats.append((int(cells[group * _GROUP]), phase * _SIXTEENTH))
-    return _Reading(meter, downbeats[::-1], float(totals[-1].max()))
+    phases, total = steadiest_path(totals, shift)
+    groups = np.flatnonzero(np.diff(phases, prepend=-1))
+    return _Reading(meter, list(zip(cells[groups * _GROUP].tolist(), (phases[groups] * _SIXTEENTH).tolist())), total)
 
 
 def _plainly_agree(onset: Integers, duration: Integers, stretch: Stretch) -> bool:

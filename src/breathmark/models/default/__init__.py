@@ -37,7 +37,6 @@ def _chance(log_odds: Array) -> Array:
 class DefaultModel(Model):
     name = "default"
     as_published = False
-    most_missed = 1.6
 
     def __init__(self, weights: Mapping[str, Array], header: Mapping[str, Any]) -> None:
         self.weights = dict(weights)

@@ -6,9 +6,15 @@ from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
 from breathmark.networks.recurrence import Array
 
 _ACCOMPANIMENT = EVIDENCE.index("accompaniment")
-_FIRMNESS = 0.25  # the chosen level's say in a boundary; the rest is the chance that any editor would mark it
+# The chosen level's say in a boundary; the rest is the chance that any editor would mark it. F1 on `dev` is 0.8601,
+# against 0.8595 with none and 0.8593 with all.
+_FIRMNESS = 0.25
+# The four-bar rule. It takes Nottingham's reels and jigs from 78% to 86% in four bars, and `dev` gains 0.001.
 _DANCE_BONUS = 0.1  # for each phrase of four bars
-_DANCE_NOTES = 4  # in a bar, at least
+_DANCE_NOTES = 4  # in a bar, at least: a jig has six, and a song of quarter notes fewer than four
+_DANCE_BARS = 15  # a tune has more: two strains of eight, less any upbeat
+_DANCE_BAR = 3  # quarter notes, at least, as in 6/8; polkas in 2/4 are left out
+_TIE_BREAK = 1e-3
 
 
 def _four_bar_phrases(notes: Notes, ends: Array) -> Array:
@@ -19,7 +25,7 @@ def _four_bar_phrases(notes: Notes, ends: Array) -> Array:
     bars = np.add.reduceat(notes.gap, notes.starts) / np.maximum(notes.bar[notes.starts], 1e-9)
     alone = (notes.words[notes.starts, 0] == 0) & (notes.evidence[notes.starts, _ACCOMPANIMENT] == ABSENT)
     dance = alone & notes.has_steady_bars() & np.isin(notes.beats[notes.starts], (2, 4))
-    dance &= (notes.lengths >= _DANCE_NOTES * bars) & (bars > 15) & (notes.bar[notes.starts] >= 3)
+    dance &= (notes.lengths >= _DANCE_NOTES * bars) & (bars > _DANCE_BARS) & (notes.bar[notes.starts] >= _DANCE_BAR)
     return dance * np.maximum(bars / 4 - np.abs(np.add.reduceat(ends, notes.starts, axis=1) - bars / 4), 0)
 
 
@@ -29,7 +35,7 @@ def choose_levels(notes: Notes, probability: Array, levels: Array, threshold: fl
     gains = np.add.reduceat((eased > 0.5) * (probability - threshold), notes.starts, axis=1)
     gains += _DANCE_BONUS * _four_bar_phrases(notes, eased > 0.5)
     # Of levels that come to the same, the one that is nearest the editors' leaves room on both sides.
-    chosen = (gains - 1e-3 * np.add.reduceat(np.abs(levels - probability), notes.starts, axis=1)).argmax(axis=0)
+    chosen = (gains - _TIE_BREAK * np.add.reduceat(np.abs(levels - probability), notes.starts, axis=1)).argmax(axis=0)
     own, level = eased[notes.spread(chosen), np.arange(notes.count)], np.arange(len(levels))[:, None]
     coarser, finer = level < notes.spread(chosen), level > notes.spread(chosen)
     return chosen, np.where(coarser, np.minimum(levels, own), np.where(finer, np.maximum(levels, own), own))

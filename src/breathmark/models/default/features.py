@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from breathmark.descriptors.spelling import UNRHYMED_CLASSES, WORD_CLASSES, WORD_COLUMNS
 from breathmark.models.default.notes import ABSENT, CADENCES, EVIDENCE, SIGN_CODES, Notes
-from breathmark.models.default.repetition import LEVELS, Link, equal_neighbours, find_repeats
-from breathmark.models.default.words import UNRHYMED_CLASSES, WORD_CLASSES, WORD_COLUMNS
 from breathmark.networks.recurrence import Array
+from breathmark.repeats.index import equal_pairs
+from breathmark.repeats.links import LEVELS, Link, find_links
 
 BAR = 20160  # clock ticks; whole numbers keep a melody's features free of its place in a batch
 STYLES = 16
@@ -148,7 +149,7 @@ def _rhyme_links(notes: Notes, words: dict[str, Array]) -> Iterator[Link]:
     rhyme, word = words["rhyme"], words["word"]
     rows = np.flatnonzero(rhyme)
     rows = rows[~np.isin(words["word_class"][rows], UNRHYMED_CLASSES)]
-    earlier, later = equal_neighbours(rhyme[rows].astype(np.uint64), rows, notes.melody)
+    earlier, later = equal_pairs(rhyme[rows].astype(np.uint64), rows, notes.melody)
     grade = 1 + np.searchsorted([4, 13, 26], later - earlier) + 4 * (word[earlier] != word[later])
     for here, there in ((later, earlier), (earlier, later)):
         link = Link(np.arange(len(rhyme)), np.zeros(len(rhyme), np.int8))
@@ -215,7 +216,7 @@ def note_features(notes: Notes, styles: Array) -> Features:
     rhythm = _steps(log_gap - median, 2) + 100 + 200 * position
     contour = np.sign(interval) * _DIATONIC_STEPS[np.minimum(np.abs(interval), 12)] + 7
     for aspect, symbols in ("pitch", notes.pitch), ("contour", contour), ("rhythm", rhythm):
-        repeats = find_repeats(notes, symbols)
+        repeats = find_links(notes, symbols)
         links += repeats[:4]
         levels = *(link.level for link in repeats[:4]), repeats.opening, repeats.closing
         fields |= {f"{aspect}_{name}": (level, LEVELS) for name, level in zip(repeats._fields, levels)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from breathmark.models.default.words import WORD_COLUMNS, word_codes
+from breathmark.descriptors.spelling import WORD_COLUMNS, word_codes
 from breathmark.music.arrays import NoteArrays, Runs
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter

@@ -1,13 +1,16 @@
 """From phrased melodies to their forms."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.form.letters import Pair
 from breathmark.patterns.form.relations import Phrases
 from breathmark.patterns.form.result import Form, Levels
-from breathmark.patterns.phrasing import past_limits
+from breathmark.patterns.limits import past_limits
+from breathmark.repeats.themes import Repeats
 
 
 def _compared(batch: Sequence[Phrases], pairs: Sequence[list[Pair]], related: bool) -> Iterator[dict[Pair, Imitation]]:
@@ -17,17 +20,23 @@ def _compared(batch: Sequence[Phrases], pairs: Sequence[list[Pair]], related: bo
     return ({pair: imitation for pair, imitation in zip(own, found) if imitation} for own in pairs)
 
 
-def analyse_forms(melodies: Sequence[Melody], levels: Sequence[Levels] | None = None) -> list[Form]:
-    """The form of each melody, by its ``phrase_ends`` and any ``levels`` round them. Raises if one is `past_limits`."""
-    for melody in melodies:
-        if error := past_limits(melody):
-            raise error
-    batch = list(map(Phrases, melodies))
+class Phrased(NamedTuple):
+    melody: Melody  # with its phrases
+    repeats: Repeats
+    levels: Levels = ()  # any that lie round the phrases
+
+
+def find_forms(melodies: Sequence[Phrased]) -> list[Form | BreathmarkError]:
+    """A melody that is `past_limits` has an error in its place."""
+    errors = [past_limits(melody) for melody, _, _ in melodies]
+    fitting = [phrased for phrased, error in zip(melodies, errors) if not error]
+    batch = [Phrases(melody, repeats) for melody, repeats, _ in fitting]
     for phrases, found in zip(batch, _compared(batch, [phrases.pairs for phrases in batch], related=False)):
         phrases.group(found)
     for phrases, found in zip(batch, _compared(batch, [phrases.wanting for phrases in batch], related=True)):
         phrases.found |= found
-    return [
-        Form(melody, phrases.letters, phrases.relations, None, nested)
-        for melody, phrases, nested in zip(melodies, batch, levels or [()] * len(batch))
-    ]
+    forms = (
+        Form(melody, repeats, phrases.letters, phrases.relations, None, levels)
+        for (melody, repeats, levels), phrases in zip(fitting, batch)
+    )
+    return [error or next(forms) for error in errors]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from breathmark.errors import BreathmarkError
-from breathmark.music.melody import Melody
+from breathmark.patterns.form.analysis import Phrased
 from breathmark.patterns.form.letters import lettered
-from breathmark.patterns.form.result import Form, Levels
+from breathmark.patterns.form.result import Form
 
 SUPPORT = 2
 # Apriori visits every subset of a frequent set, so each note more doubles its work.
@@ -38,14 +38,15 @@ def longest_frequent_sets(phrases: Sequence[frozenset[str]], support: int = SUPP
     return [frozenset(next((names for names, _ in frequent if phrase.issuperset(names)), ())) for phrase in phrases]
 
 
-def apriori_form(melody: Melody, support: int = SUPPORT, levels: Levels = ()) -> Form:
+def apriori_form(phrased: Phrased, support: int = SUPPORT) -> Form | BreathmarkError:
     """Phrases share a letter if they have the same longest frequent set. The method names no imitations."""
+    melody, repeats, levels = phrased
     names, spans = melody.note_names, melody.spans
     try:
         sets = longest_frequent_sets([frozenset(names[first : last + 1]) for first, last in spans], support)
     except BreathmarkError as error:
-        raise BreathmarkError(error.cause, melody.id, melody.source) from None
+        return BreathmarkError(error.cause, melody.id, melody.source)
     letters = lettered((notes or first, names[first : last + 1]) for notes, (first, last) in zip(sets, spans))
     pitch_of = dict(zip(names, melody.pitch))
     ordered = [sorted(notes, key=lambda name: (pitch_of[name], name)) for notes in sets]
-    return Form(melody, letters, [], ordered, levels)
+    return Form(melody, repeats, letters, [], ordered, levels)

@@ -12,7 +12,7 @@ from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.transformations import Transformation
 from breathmark.patterns.form.letters import Pair, families, lettered
 from breathmark.patterns.form.pairing import likely_pairs
-from breathmark.phrases.returns import THEME_NOTES, Themes
+from breathmark.repeats.themes import THEME_NOTES, Repeats
 
 MOST_RELATIVES = 24
 _REPEAT = Transformation()
@@ -64,31 +64,29 @@ def _kinship(imitation: Imitation) -> float:
 class Phrases:
     """A melody's phrases. Each new version of a phrase is compared once, however often it is repeated."""
 
-    def __init__(self, melody: Melody) -> None:
+    def __init__(self, melody: Melody, repeats: Repeats) -> None:
         line = Line(melody)
         self.phrases = whole_phrases(melody)
         self.passages = [heard(line, phrase) for phrase in self.phrases]
         firsts: dict[Hashable, int] = {}
         self.version = [firsts.setdefault(p.identity, phrase) for phrase, p in enumerate(self.passages)]
         self._last = {version: phrase for phrase, version in enumerate(self.version)}
-        self.returns = set(self._returns(Themes(melody)))
+        self.returns = set(self._returns(repeats))
         versions = list(firsts.values())
         likely = likely_pairs([self.passages[version] for version in versions])
         self.pairs = sorted({(versions[one], versions[other]) for one, other in likely} | self.returns)
         self.found: dict[Pair, Imitation] = {}
         self.family: Sequence[int] = ()
 
-    def _returns(self, themes: Themes) -> Iterator[Pair]:
+    def _returns(self, repeats: Repeats) -> Iterator[Pair]:
         """The versions that must share a letter: a theme and its return, and a phrase and its later ending."""
+        opened = {phrase.first: index for index, phrase in enumerate(self.phrases) if phrase.completes is None}
         stated: dict[Hashable, int] = {}
-        for index, phrase in enumerate(self.phrases):
-            if phrase.completes is None:
-                models = [stated.setdefault(mark, index) for mark in themes.marks(phrase.first)]
-            else:
-                models = [phrase.completes]
-            for model in models:
-                if (one := self.version[model]) != (other := self.version[index]):
-                    yield min(one, other), max(one, other)
+        pairs = [(stated.setdefault(mark, opened[note]), opened[note]) for note, mark in repeats.marks(list(opened))]
+        pairs += [(p.completes, index) for index, p in enumerate(self.phrases) if p.completes is not None]
+        for model, index in pairs:
+            if (one := self.version[model]) != (other := self.version[index]):
+                yield min(one, other), max(one, other)
 
     def group(self, found: dict[Pair, Imitation]) -> None:
         """Sort the phrases into families, given the imitations among `pairs`."""

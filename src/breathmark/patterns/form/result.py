@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from breathmark.display import heading, lyrics_of
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, perform, whole_phrases
 from breathmark.music.melody import Melody
+from breathmark.music.passages import lyrics_of
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.form import text
 from breathmark.patterns.form.ideas import idea_letters
@@ -18,11 +18,23 @@ from breathmark.patterns.form.relations import Relation
 from breathmark.patterns.form.schemes import scheme_names
 from breathmark.patterns.form.spans import Name, Span, inside, materials, place, spans_of
 from breathmark.patterns.form.themes import theme_names
+from breathmark.repeats.themes import Repeats
 
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
-    *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names", "words", "notes", "meter_inferred"),
+    *(
+        "first_note",
+        "last_note",
+        "first_bar",
+        "last_bar",
+        "bars",
+        "imitates",
+        "names",
+        "words",
+        "notes",
+        "meter_inferred",
+    ),
 )
 
 
@@ -37,6 +49,7 @@ class Played(NamedTuple):
 @dataclass(repr=False, eq=False)
 class Form:
     melody: Melody
+    repeats: Repeats
     phrase_letters: tuple[str, ...]
     relations: list[Relation]
     note_sets: list[list[str]] | None = None  # under Apriori, each phrase's longest frequent set
@@ -50,17 +63,17 @@ class Form:
         return whole_phrases(self.melody)
 
     @cached_property
-    def _phrase_spans(self) -> list[Span]:
+    def phrase_spans(self) -> list[Span]:
         return spans_of(self.melody, self.phrases, self.phrase_letters)
 
     @cached_property
     def _materials(self) -> dict[Span, Material]:
-        return materials(self.melody, self._phrase_spans)
+        return materials(self.repeats, self.phrase_spans)
 
     def _letters_of(self, sections: Sequence[Sequence[range]]) -> tuple[str, ...]:
         """For sections that have these runs of notes. One that holds no phrase's end is like no other."""
         held = (
-            [self._materials[span] for run in runs for span in inside(self._phrase_spans, run.start, run.stop - 1)]
+            [self._materials[span] for run in runs for span in inside(self.phrase_spans, run.start, run.stop - 1)]
             or [Material("", str(runs), 1)]
             for runs in sections
         )
@@ -71,7 +84,12 @@ class Form:
         """The levels from the coarsest down to the phrases."""
         coarser = (whole_phrases(self.melody, ends) for ends in self.levels if len(ends) < len(self.phrases))
         sections = (spans_of(self.melody, level, self._letters_of([one.runs for one in level])) for level in coarser)
-        return [*sections, self._phrase_spans]
+        return [*sections, self.phrase_spans]
+
+    @property
+    def sections(self) -> list[Span]:
+        """The coarsest level."""
+        return self._spans[0]
 
     @cached_property
     def _line(self) -> Line:
@@ -87,7 +105,7 @@ class Form:
     def phrase_bars(self) -> tuple[float | None, ...]:
         """Each phrase's length, up to the next one's first note, in whole or half bars; None with no metre."""
         meters = self.melody.meter
-        return tuple(s.bars + s.interlude if all(meters[s.first : s.last + 1]) else None for s in self._phrase_spans)
+        return tuple(s.bars + s.interlude if all(meters[s.first : s.last + 1]) else None for s in self.phrase_spans)
 
     @cached_property
     def names(self) -> list[Name]:
@@ -137,12 +155,12 @@ class Form:
 
     def _imitations(self) -> list[str]:
         if self.note_sets is None:
-            return text.imitation_column(self.phrases, self._phrase_spans, self.relations)
+            return text.imitation_column(self.phrases, self.phrase_spans, self.relations)
         return list(map(" ".join, self.note_sets))
 
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `CSV_COLUMNS` for each phrase."""
-        melody, sections, names = self.melody, self._spans[0], self.melody.note_names
+        melody, sections, names = self.melody, self.sections, self.melody.note_names
         columns = zip(self.phrases, self.phrase_letters, self.phrase_bars, self._imitations())
         for (first, last, number, *_), letter, bars, imitates in columns:
             section = bisect_left(self.levels[0], last)
@@ -157,7 +175,7 @@ class Form:
     def __repr__(self) -> str:
         melody, levels = self.melody, [spans for spans in self._spans if len(spans) > 1] or self._spans[-1:]
         phrases, played = levels[-1], self.played
-        lines = [heading(melody)]
+        lines = [melody.heading]
         names = text.name_lines(melody, self.names, phrases)
         if text.is_long(phrases) and len(levels) > 1:
             lines += *text.section_lines(melody, levels[0]), *names, text.outline(melody, levels)

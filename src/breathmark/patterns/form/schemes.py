@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise, takewhile
 
-from breathmark.display import lyrics_of
 from breathmark.music.melody import Melody
+from breathmark.music.passages import lyrics_of
 from breathmark.music.playing import bar_ticks_at, melody_passes
 from breathmark.patterns.form.relations import Relation
 from breathmark.patterns.form.spans import Name, Span, in_playing_order, inside, place, total_bars
@@ -41,7 +41,9 @@ class Plan:
         return place(self.melody, min(span.first for span in spans), max(span.last for span in spans))
 
     def _at_home(self, theme: Span, later: Span) -> bool:
-        """Whether a span that has the letter of an earlier one starts in its key."""
+        """Whether a span that has the letter of an earlier one starts on its tonic: by the harmony, if any."""
+        if keys := self.melody.evidence.get("key"):
+            return (keys[theme.first] - keys[later.first]) % 12 == 0
         return (theme.first, later.first) not in self.moved
 
     def _between(self, start: int, stop: int) -> Sequence[Span]:

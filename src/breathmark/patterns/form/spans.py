@@ -6,14 +6,14 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from breathmark.display import bars_of
 from breathmark.music.heard import WholePhrase, perform
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
+from breathmark.music.passages import bars_of
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.passage import upbeat_ticks
 from breathmark.patterns.form.letters import Material, plain
-from breathmark.phrases.sections import reprises
+from breathmark.repeats.themes import Repeats
 
 _FEW_PHRASES = 8
 
@@ -81,9 +81,9 @@ def inside(spans: Sequence[Span], first: int, last: int) -> Sequence[Span]:
     return spans[start:stop]
 
 
-def materials(melody: Melody, phrases: Sequence[Span]) -> dict[Span, Material]:
+def materials(repeats: Repeats, phrases: Sequence[Span]) -> dict[Span, Material]:
     """In a long melody, a phrase with a new letter may still lie in a varied reprise, whose music it then has."""
-    found = sorted(reprises(melody), key=lambda r: r.start - r.stop) if len(phrases) > _FEW_PHRASES else []
+    melody, found = repeats.melody, repeats.reprises if len(phrases) > _FEW_PHRASES else []
     origins: dict[str, str] = {}
     for span in phrases:
         start, stop = melody.onset_ticks[span.first], time_after(melody, span.last)

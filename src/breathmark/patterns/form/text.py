@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from breathmark.display import bars_of, opening_of, table
+from breathmark.display import table
 from breathmark.music.heard import WholePhrase
 from breathmark.music.melody import Melody
+from breathmark.music.passages import bars_of, opening_of
 from breathmark.patterns.form.relations import Relation
 from breathmark.patterns.form.spans import Name, Span, counted_bars, in_playing_order, inside, place, total_bars
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from breathmark.music.key import tonic_of
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
+from breathmark.music.passages import cadences_on
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.compare.opening import shared_opening
 from breathmark.patterns.compare.passage import Line, upbeat_ticks
@@ -15,7 +16,6 @@ from breathmark.patterns.form.spans import Name, Span, place, time_after
 
 _FEWEST_COUNTS = 8  # in half a period: two bars of 4/4 or 6/8, or four of 2/4
 _LONGEST_HALF = 16  # bars
-_LIKELY, _POSSIBLE = 40, 20  # a cadence, in per cent; a like opening and a strong answer vouch for a weak one
 _SHARE, _SHARE_IN_EVEN_NOTES = 0.75, 0.9  # of its notes that a figure keeps; an even rhythm is no evidence
 _DEGREES = ("tonic", *["second"] * 2, *["third"] * 2, "fourth", "", "fifth", *["sixth"] * 2, *["seventh"] * 2)
 
@@ -33,21 +33,20 @@ _CADENCES = {
 }
 
 
-def _cadence(melody: Melody, span: Span, least: int = _LIKELY) -> Close | None:
+def _cadence(melody: Melody, span: Span) -> Close | None:
     """The cadence in a span's last bar or so. It may arrive on the next span's first note."""
-    if "cadence" not in melody.evidence:
+    if not (cadences := cadences_on(melody)):
         return None
     since = min(time_after(melody, span.last) - 1.5 * bar_ticks_at(melody, span.last), melody.onset_ticks[span.last])
     notes = range(max(bisect_left(melody.onset_ticks, since), span.first + 1), min(span.last + 2, len(melody)))
-    chances = melody.evidence["cadence"]
-    arrival = max(notes, key=chances.__getitem__, default=span.last)
-    return _CADENCES.get(melody.evidence["cadence_type"][arrival]) if chances[arrival] >= least else None
+    arrival = max(filter(cadences.__getitem__, notes), key=melody.evidence["cadence"].__getitem__, default=None)
+    return None if arrival is None else _CADENCES.get(cadences[arrival])
 
 
 def _question_and_answer(melody: Melody, first: Span, second: Span) -> tuple[str, str] | None:
     """How each closes, if the second does so more strongly: by the harmony, or in a bare tune by the last notes."""
     if "cadence" in melody.evidence:
-        question, answer = _cadence(melody, first, _POSSIBLE), _cadence(melody, second)
+        question, answer = _cadence(melody, first), _cadence(melody, second)
         if question and answer and question.strength < answer.strength:
             return f"with {question.words}", f"with {answer.words}"
         return None

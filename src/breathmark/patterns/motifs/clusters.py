@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from operator import sub
 from typing import Any, NamedTuple
 
-from breathmark.display import bars_of, counted, opening_of, table
+from breathmark.display import counted, table
 from breathmark.errors import printable
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
+from breathmark.music.passages import bars_of, opening_of
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.compare.passage import Line, Passage, proportions
 

@@ -11,11 +11,11 @@ from breathmark.music.meter import parse_meter
 from breathmark.patterns.compare.alignment import Readings
 from breathmark.patterns.compare.imitation import Imitation, aligned_imitation, exact_imitation
 from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.limits import past_limit
 from breathmark.patterns.motifs import fugue
 from breathmark.patterns.motifs.occurrences import Motif, Occurrence, PieceMotifs
 from breathmark.patterns.motifs.repeats import repeats
 from breathmark.patterns.motifs.texture import PLAIN, Hit, Texture, apart
-from breathmark.patterns.phrasing import past_limit
 
 MOST_NOTES = 50_000
 MOTIFS = 10

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from breathmark.batch import Batch
+from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
 from breathmark.evaluation.cadences import compare
 from breathmark.evaluation.splits import read_splits
-from breathmark.harmony import analyse
+from breathmark.harmony import harmony_of
 from breathmark.harmony.decoding import with_log_odds
 from breathmark.harmony.model import KIND, Model
 from breathmark.harmony.texture import Reading
@@ -49,7 +49,7 @@ def _chorales(folder: str, splits: str) -> list[Example]:
 
 def calibration(model: Model, scores: Sequence[tuple[Score, Labels]]) -> list[float]:
     """A slope and a shift for the log odds of an uncalibrated model."""
-    outcomes = [compare(analyse(score, model=model), labels) for score, labels in scores]
+    outcomes = [compare(harmony_of(score, model=model), labels) for score, labels in scores]
     inputs = with_log_odds(np.concatenate([outcome.probability for outcome in outcomes]))
     line = fit_logistic(inputs, np.concatenate([o.truth for o in outcomes]), prior=np.array([1.0, 0.0]), caution=1.0)
     return [round(float(value), 4) for value in line]

@@ -1,8 +1,7 @@
-"""A whole score together with the melodies that were chosen from it."""
+"""A score for melodies that came without one."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from breathmark.music.bars import bar_ticks
 from breathmark.music.melody import Melody
@@ -20,32 +19,7 @@ from breathmark.music.score import (
     ticks,
 )
 
-if TYPE_CHECKING:
-    from breathmark.harmony import Analysis
-
 _MOST_EMPTY = 32  # bars in a row; what is left stays one long bar, which is read as lacking its barlines
-
-
-class Piece(NamedTuple):
-    written: Score | None  # None where the input is melodies, as in JSON Lines
-    melodies: list[Melody]
-    harmony: "Analysis | None" = None  # where the melodies have its cadences as evidence
-
-    @property
-    def score(self) -> Score:
-        """Melodies that came without a score make one, with a part each."""
-        if self.written:
-            return self.written
-        first = self.melodies[0]
-        return Score(
-            list(map(_part, self.melodies)), title=first.title, id=first.id, source=first.source, piece=first.piece
-        )
-
-    def goes_on_with(self, melody: Melody) -> bool:
-        """Whether a melody is another voice of this piece. Ids may repeat, so a part that it has starts another."""
-        first = self.melodies[0]
-        same = not self.written and (melody.source, melody.id) == (first.source, first.id)
-        return same and all((melody.part, melody.part_number) != (m.part, m.part_number) for m in self.melodies)
 
 
 def _bar_starts(melody: Melody, onsets: Sequence[Time], signs: Sequence[Time]) -> list[Time]:
@@ -125,3 +99,9 @@ def _part(melody: Melody) -> Part:
         performed=melody.performed,
     )
     return Part(name=melody.part, voices=[Voice(notes)], timeline=timeline)
+
+
+def score_of(melodies: Sequence[Melody]) -> Score:
+    """With a part for each."""
+    first = melodies[0]
+    return Score(list(map(_part, melodies)), title=first.title, id=first.id, source=first.source, piece=first.piece)

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from breathmark.batch import Batch, Unit
-from breathmark.batch.discovery import STANDARD_INPUT, Found, shown
+from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.patterns.search.catalogue import joined, runs
-from breathmark.patterns.search.collection import Collection, harvests, report
-from breathmark.patterns.search.index import Index, Problem, Stamp
+from breathmark.inputs.discovery import STANDARD_INPUT, Found, shown
+from breathmark.inputs.reading import Unit
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.searching.catalogue import joined, runs
+from breathmark.searching.collection import Collection, harvests
+from breathmark.searching.index import Index, Problem, Stamp
 from breathmark.version import VERSION
 
 
@@ -150,7 +151,7 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
     folder = os.path.dirname(os.path.realpath(path))
     index = _opened(path, force) if batch.inputs else Index.open(path)
     if not batch.inputs:
-        batch.inputs = [_shortest_path(os.path.join(folder, root)) for root in index.roots]
+        batch.take([_shortest_path(os.path.join(folder, root)) for root in index.roots])
     if len(batch.paths) < len(batch.inputs) or STANDARD_INPUT in batch.paths:
         raise BreathmarkError("only files and folders can be indexed")
     made_with = _made_with(batch, segmenter)
@@ -175,7 +176,7 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
     index = _subset(index, list(files))
     for key, problems in index.problems.items():
         for cause, place, passed_over in problems:
-            report(batch, (NotAScoreError if passed_over else ReadError)(cause, place, shown(files[key].path)))
+            batch.report((NotAScoreError if passed_over else ReadError)(cause, place, shown(files[key].path)))
     names: list[str | None] = []
     for found, count in zip(files.values(), index.counts):
         names += [shown(found.path)] * count

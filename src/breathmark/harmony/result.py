@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from breathmark.display import table
 from breathmark.errors import printable
-from breathmark.networks.recurrence import Array
+from breathmark.harmony.evidence import Curves, with_cadences
+from breathmark.music.melody import Melody
 
 TYPE_NAMES = {
     "PAC": "perfect authentic",
@@ -49,19 +50,8 @@ class Cadence(NamedTuple):
     approach: tuple[Step, ...] = ()  # ending with the arrival; only if an explanation was asked for
 
 
-class Curves(NamedTuple):
-    """A value for each time at which a note is struck."""
-
-    ticks: Array  # the times, with `breathmark.music.score.QUARTER` to a quarter note
-    cadence: Array  # calibrated, and gathered on the likeliest onset of each cadence
-    type: Array  # the likeliest there, from 1 in the order of `TYPE_NAMES`; 0 where `cadence` is 0
-    arrival: Array  # that a phrase reaches its goal here
-    start: Array  # that a phrase starts here
-    key: Array  # the tonic's pitch class, and 12 more if minor
-
-
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class Harmony:
     """The keys and cadences of one score."""
 
     id: str
@@ -71,7 +61,12 @@ class Analysis:
     cadences: tuple[Cadence, ...]
     single_line: bool  # never two notes at once, so that the cadences are only implied
     curves: Curves = field(compare=False)
+    end: Fraction = field(compare=False)  # of the last note
     meter_inferred: bool = False
+
+    def as_evidence(self, melody: Melody) -> Melody:
+        """A line through the score, with this on its notes."""
+        return with_cadences(melody, self.curves)
 
     def to_record(self) -> dict[str, Any]:
         """What ``cadences --json`` prints."""

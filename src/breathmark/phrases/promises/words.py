@@ -1,19 +1,16 @@
-"""Where a breath would break a word."""
+"""Words stay whole."""
 
 from functools import cached_property
 from itertools import repeat
 
 import numpy as np
 
-from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays, Runs
+from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
+from breathmark.phrases.decoding import phrases_of
+from breathmark.phrases.places import LIKELY, Places
 
 _PARTING_REST = 2  # quarter notes; no word is sung through such a rest, whatever its hyphen says
 _LONGEST_WORD = 16  # notes; more are a long melisma or a passage with no words, where the model knows best
-
-
-def _stretches(inside: Flags) -> Runs:
-    """The runs of notes that hang together, where each but the last is ``inside``."""
-    return Runs(np.diff(np.flatnonzero(~inside), prepend=-1))
 
 
 class Words:
@@ -45,10 +42,12 @@ class Words:
         """In how many verses a word runs on, where there are several."""
         return self.notes.evidence("mid_word") * self._joined
 
-    def broken(self) -> Flags:
+    def broken(self, *, or_held: bool = False) -> Flags:
         """Where no phrase ends. A held last syllable of a lone verse is left to the model, which sees it."""
-        inside = self._own[0] | (self._verses > 0)
-        stretches = _stretches(inside)
+        if not self.sung:
+            return np.zeros(self.notes.count, bool)
+        inside = self._own[0] | self._own[1] & or_held | (self._verses > 0)
+        stretches = phrases_of(~inside)
         return inside & stretches.spread(stretches.lengths <= _LONGEST_WORD)
 
     def between_syllables(self) -> Flags:
@@ -61,9 +60,24 @@ class Words:
             return np.zeros(self.notes.count, bool)
         hyphen, held = self._own
         own = hyphen | held
-        words = _stretches(own)
+        words = phrases_of(~own)
         too_long = words.spread(stops[words.lasts] - starts[words.starts] > limit)
         # Verses that are held all through the long word outlast the breath with it.
         fewest = words.spread(np.minimum.reduceat(np.where(own, self._verses, self._verses.max()), words.starts))
         alone = self._verses <= np.where(held, np.maximum(fewest, 1), 1)
         return (own | (self._verses > 0)) & ~(own & too_long & alone)
+
+
+def keep_words_whole(places: Places) -> None:
+    """A boundary that would break a word goes to a neighbouring place after a longer note, or else is dropped."""
+    if not (broken := Words(places).broken() & ~places.known).any():
+        return
+    places.barred |= broken
+    chances, gaps = places.chances, places.gap_ticks
+    likely = rows = np.flatnonzero(broken & (chances.max(axis=0) > LIKELY))
+    for step in (-1, 1):
+        near = rows + step
+        fits = ~broken[near] & (places.melody[near] == places.melody[rows]) & (gaps[near] > gaps[rows])
+        chances[:, near[fits]] = np.maximum(chances[:, near[fits]], chances[:, rows[fits]])
+        rows = rows[~fits]
+    chances[:, likely] = 0

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from breathmark.batch import Batch, Unit, read_units
-from breathmark.errors import BreathmarkError, NotAScoreError
+from breathmark.analysis import Analysis
+from breathmark.analysis.batch import Batch
+from breathmark.analysis.stage import flattened
+from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.reading import Piece, Unit, pieces_in
 from breathmark.music.melody import Melody
-from breathmark.patterns.phrasing import MOST_NOTES, past_limit
-from breathmark.patterns.search.catalogue import Catalogue, Label, catalogue_of, joined
+from breathmark.patterns.limits import MOST_NOTES, past_limit
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.searching.catalogue import Catalogue, Label, catalogue_of, joined
 
 
 class Collection(NamedTuple):
@@ -30,14 +33,13 @@ class Harvest(NamedTuple):
 
 
 def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> list[Harvest]:
+    pieces = [(unit, piece) for unit in units for piece in pieces_in([unit], options)]
+    phrased = iter(Analysis.phrased.of([Analysis(p, options, segmenter) for _, p in pieces if isinstance(p, Piece)]))
     found: list[tuple[str | None, Melody | BreathmarkError]] = []
-    for unit in units:
-        for item in read_units([unit], options):
-            file = unit.name if isinstance(unit, Source) else item.source
+    for unit, piece in pieces:
+        for item in flattened([next(phrased) if isinstance(piece, Piece) else piece]):
             refusal = isinstance(item, Melody) and past_limit(item, len(item), MOST_NOTES, "notes for a search")
-            found.append((file, refusal or item))
-    phrased = iter(segmenter.phrased([item for _, item in found if isinstance(item, Melody)]))
-    found = [(file, next(phrased) if isinstance(item, Melody) else item) for file, item in found]
+            found.append((unit.name if isinstance(unit, Source) else item.source, refusal or item))
     files = [file for file, item in found if isinstance(item, Melody)]
     catalogue = catalogue_of([item for _, item in found if isinstance(item, Melody)], files)
     problems = [(file, item) for file, item in found if isinstance(item, BreathmarkError)]
@@ -49,17 +51,10 @@ def harvests(batch: Batch, segmenter: Segmenter) -> Iterator[Harvest]:
     return batch.map_units(partial(_harvest, segmenter))
 
 
-def report(batch: Batch, problem: BreathmarkError) -> None:
-    if isinstance(problem, NotAScoreError):
-        batch.passed_over += 1
-    else:
-        batch.report(problem)
-
-
 def read_collection(batch: Batch, segmenter: Segmenter) -> Collection:
     parts = []
     for collection, problems in harvests(batch, segmenter):
         parts.append(collection)
         for _, problem in problems:
-            report(batch, problem)
+            batch.report(problem)
     return Collection(joined([part.catalogue for part in parts]), [file for part in parts for file in part.files])

@@ -13,7 +13,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.networks.storage import pack, unpack
 from breathmark.output import FilePath, Kind, Output
 from breathmark.patterns.compare.table import NoteTable
-from breathmark.patterns.search.catalogue import EMPTY, Catalogue
+from breathmark.searching.catalogue import EMPTY, Catalogue
 
 KIND = "search index"
 FORMAT = 1

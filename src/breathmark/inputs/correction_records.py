@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from breathmark.batch.discovery import Found, load_sources
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
 from breathmark.formats.jsonl.fields import column, single, text
+from breathmark.inputs.discovery import Found, load_sources
 from breathmark.music.melody import Melody
 
 

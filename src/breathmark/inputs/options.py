@@ -2,11 +2,12 @@
 
 import codecs
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import TypedDict, get_args
+from typing import get_args
 
 from breathmark import limits
+from breathmark.batch import RunOptions
 from breathmark.errors import BreathmarkError
 from breathmark.formats import FORMATS
 from breathmark.formats.source import ReadOptions
@@ -16,7 +17,7 @@ from breathmark.music.meter import is_meter, parse_meter
 _FINEST_PICKUP = 96  # so that 0.333 is a third
 
 
-class BatchOptions(TypedDict, total=False):
+class BatchOptions(RunOptions, total=False):
     """They mean what the command line's do."""
 
     part: str | int | Sequence[str | int] | None
@@ -27,11 +28,6 @@ class BatchOptions(TypedDict, total=False):
     format: str | None
     labels: Labels
     corrections: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
-    jobs: int | None
-    scheduler: str | None
-    progress: bool
-    on_problem: Callable[[BreathmarkError], None] | None
-    on_remark: Callable[[str], None] | None
 
 
 def _meter(text: str | None) -> str | None:

@@ -1,27 +1,18 @@
 """Voices that move together breathe together: each takes its phrases from the first voice that it moves with."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from breathmark.music.arrays import Flags, Floats, Integers
 from breathmark.music.heads import score_times
 from breathmark.music.melody import Melody
+from breathmark.phrases.places import Places
+from breathmark.repeats.index import first_of_chain
 
 _AROUND = 6  # notes on each side of a place
 _TOGETHER = 0.7  # the least share of the two voices' notes there that start with one of the other's, on average
 _MOST_LEADERS = 8
-
-
-class Following(NamedTuple):
-    """Where one melody of a batch follows another. A place is the one after a written note."""
-
-    follower: int
-    leader: int
-    places: Integers
-    leading: Integers  # for each, the leader's place; -1 where the leader is in mid-note
-    held: Integers  # the leader's places at which the follower is in mid-note
 
 
 def _scores(melodies: Sequence[Melody]) -> Iterator[list[int]]:
@@ -70,7 +61,10 @@ class _Voice:
         return (mine + theirs >= 2 * _TOGETHER) & (np.minimum(mine, theirs) >= _TOGETHER / 2)
 
     def follows(self, leader: "_Voice", probability: Floats, free: Flags) -> tuple[Integers, Integers, Integers]:
-        """The last three fields of a `Following`, among the ``free`` places."""
+        """Those of the ``free`` places at which it follows, and the leader's for each, or -1 if that is in mid-note.
+
+        Last come the leader's places at which this voice is in mid-note.
+        """
         # Of the leader's places during a note of this voice, the likeliest stands for that note's end.
         during = np.searchsorted(self.times, leader.times[1:]) - 1
         order = np.lexsort((probability[:-1], during))
@@ -84,16 +78,28 @@ class _Voice:
         return places, leading[places], np.flatnonzero(np.isin(during, places) & ~np.isin(leader.times[1:], self.times))
 
 
-def followings(melodies: Sequence[Melody], probability: Callable[[int], Floats]) -> Iterator[Following]:
-    """Voices with words lead those without, and upper voices lower ones. ``probability`` gives a melody's own."""
+def _follow(places: Places, rows: Integers, lead: Integers, leading: Integers, held: Integers) -> None:
+    """Tie these ``rows`` to the ``leading`` ones among the leader's."""
+    rows, idle, theirs = rows[leading >= 0], rows[leading < 0], lead[leading[leading >= 0]]
+    places.like[rows], places.like[idle] = theirs, idle
+    places.chances[:, rows], places.chances[:, idle] = places.chances[:, theirs], 0
+    places.barred[idle] = places.held[lead[held]] = True
+    places.held[theirs] |= places.barred[rows]
+    places.closes[rows], places.closes[idle] = places.closes[theirs], False
+
+
+def join_voices(places: Places) -> None:
+    """Voices with words lead those without, and upper voices lower ones. A person's phrases follow nobody."""
+    melodies, own = places.written, places.probability.copy()
     for numbers in _scores(melodies):
         numbers.sort(key=lambda number: not melodies[number].syllables)
-        voices = [(number, _Voice(melodies[number])) for number in numbers if len(melodies[number]) > 1]
-        for rank, (follower, voice) in enumerate(voices):
-            free = np.ones(len(voice.times) - 1, bool)
-            for leader, leading_voice in voices[: min(rank, _MOST_LEADERS)]:
-                following = Following(follower, leader, *voice.follows(leading_voice, probability(leader), free))
-                free[following.places] = False
-                yield following
-                if not free.any():
-                    break
+        voices = [(places.rows_of(number), _Voice(melodies[number])) for number in numbers if len(melodies[number]) > 1]
+        for rank, (rows, voice) in enumerate(voices):
+            free = ~places.given[rows[:-1]]
+            for lead, leader in voices[: min(rank, _MOST_LEADERS)]:
+                if free.any():
+                    following, *ties = voice.follows(leader, own[lead], free)
+                    free[following] = False
+                    _follow(places, rows[following], lead, *ties)
+    places.like = first_of_chain(places.like)
+    places.chances[:, places.known] = 1

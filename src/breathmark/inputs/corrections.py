@@ -7,17 +7,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
-from breathmark.batch.correction_records import Record, records_in
-from breathmark.batch.discovery import Found, load_sources, on_disk, shown
-from breathmark.batch.reading import Correction, Slot, read_slots
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, ReadError, printable
 from breathmark.formats import NAME_THEIR_PIECES, format_of
 from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions, Source, stem_of
-from breathmark.music.identity import same_piece
+from breathmark.inputs.correction_records import Record, records_in
+from breathmark.inputs.discovery import Found, load_sources, on_disk, shown
+from breathmark.inputs.reading import Correction, Piece, Slot, indexed_pieces, lines_of, slots_of
+from breathmark.music.identity import is_another_song, likest, tunes_in
 from breathmark.music.melody import Melody
 
 _GRACES = 0.05  # the share of a MIDI line's notes that may come or go with its quantising
@@ -92,10 +92,13 @@ def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str
         if (last := max(record.ends, default=0)) >= len(melody):
             return None, f"it ends a phrase at index {last}, and the melody has {counted(len(melody), 'note')}"
         return (*record.ends, len(melody) - 1), None
+    [then], [now] = tunes_in(record.melody), tunes_in(melody)
+    if is_another_song(then, now):
+        return None, None
     if not (difference := _difference(record.melody, melody)):
         return record.ends, None
     ends = _ends_by_place(record.melody, melody)
-    return ends, difference if not ends and same_piece(record.melody, melody) else None
+    return ends, difference if not ends and likest(then, [now]) is not None else None
 
 
 def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: Slot, lost: bool) -> _Candidate | None:
@@ -124,13 +127,12 @@ def _keys(record: Record) -> list[object]:
     return [_composed(record.id) if record.id else record.piece]
 
 
-def _lines(source: Source, options: ReadOptions, part: str | None) -> Iterator[tuple[Slot, Melody, bool]]:
-    """That part of each piece; or, from a piece that lacks it, every line, with a flag that says so."""
-    melodies, problems = read_slots(source, replace(options, part=part or options.part))
-    yield from ((slot, melody, False) for slot, melody in melodies.items())
-    if problems and part:
-        pieces, everything = {piece for piece, _ in melodies}, read_slots(source, replace(options, part="all"))[0]
-        yield from ((slot, melody, True) for slot, melody in everything.items() if slot[0] not in pieces)
+def _lines(index: int, piece: Piece, options: ReadOptions, part: str | None) -> tuple[dict[Slot, Melody], bool]:
+    """That part of a piece; or, where it lacks the part, every line, with a flag that says so."""
+    lines = lines_of(piece, replace(options, part=part))
+    if lost := bool(part) and isinstance(lines, ReadError):
+        lines = lines_of(piece, replace(options, part="all"))
+    return slots_of(index, piece, lines) if isinstance(lines, list) else {}, lost
 
 
 class Corrections:
@@ -173,14 +175,16 @@ class Corrections:
         for source in load_sources(found._replace(tune=None), format):
             if isinstance(source, ReadError):
                 continue  # the run itself reports it
-            for part in [None] if source.in_blocks else {self.records[index].part for index in indices}:
-                for slot, melody, lost in _lines(source, options, part):
+            parts = [None] if source.in_blocks else {self.records[index].part for index in indices}
+            pieces = [(number, piece) for number, piece in indexed_pieces(source, options) if isinstance(piece, Piece)]
+            for (number, piece), part in product(pieces, parts):
+                lines, lost = _lines(number, piece, options, part)
+                for slot, melody in lines.items():
                     keys = None, melody.piece, _composed(melody.title), _composed(melody.id), melody.pitch
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = self.records[index]
-                        if record.part != part and not source.in_blocks:
-                            continue
-                        if candidate := _candidate(record, melody, found.path, source, slot, lost):
+                        own = record.part == part or source.in_blocks
+                        if own and (candidate := _candidate(record, melody, found.path, source, slot, lost)):
                             yield index, candidate
 
     def _rounds(self, inputs: Iterable[Found], format: str | None) -> list[list[list[Found]]]:
@@ -211,7 +215,7 @@ class Corrections:
         self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]
     ) -> dict[str, list[Correction]]:
         """Each file's corrections. One whose piece has been edited is reported, and has no ``ends``."""
-        options = replace(options, labels="phrases", cadences="none")
+        options = replace(options, labels="phrases")
         candidates: list[list[_Candidate]] = [[] for _ in self.records]
         for files in zip(*self._rounds(inputs, format)):
             due = defaultdict(list)

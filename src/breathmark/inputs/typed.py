@@ -4,11 +4,11 @@ import os
 import re
 from dataclasses import replace
 
-from breathmark.batch.discovery import split_tune
-from breathmark.batch.reading import read_source
 from breathmark.errors import BreathmarkError
 from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
+from breathmark.inputs.discovery import split_tune
+from breathmark.inputs.reading import read_source
 from breathmark.music.melody import Melody
 
 _FIELD = re.compile(r"^[A-Za-z]:(?![|:]).*$|\[[A-Za-z]:[^\]]*\]", re.MULTILINE)

@@ -6,15 +6,15 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.display import counted, heading, table
+from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError, printable
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.compare.table import UNKNOWN, Integers, Stretches, tabulate
-from breathmark.patterns.phrasing import LONGEST_PHRASE, past_limit
-from breathmark.patterns.search.collection import Collection
-from breathmark.patterns.search.shortlist import Shortlister
+from breathmark.patterns.limits import LONGEST_PHRASE, past_limit
+from breathmark.searching.collection import Collection
+from breathmark.searching.shortlist import Shortlister
 
 Scope = Literal["phrase", "tune"]
 SHORTEST_QUERY = 4
@@ -73,7 +73,7 @@ class Ranking:
             ]
             shift = f"{match.semitones:+}" if match.semitones else "0"
             rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
-        title = f"{heading(self.query)}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
+        title = f"{self.query.heading}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
         return f"{title}\n" + (
             table([list(map(printable, row)) for row in rows], "  ") if self.matches else "  no matches"
         )

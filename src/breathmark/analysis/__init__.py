@@ -1,0 +1,173 @@
+"""One piece and all that is known of it. Every command is a view of this.
+
+A stage that is slow to import is imported where it runs.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from breathmark.analysis.labels import KINDS, Label, labels_of_form, labels_of_harmony, labels_of_phrases
+from breathmark.analysis.stage import Stage, all_at_once
+from breathmark.errors import BreathmarkError
+from breathmark.formats.source import ReadOptions
+from breathmark.inputs.reading import Piece, lines_of
+from breathmark.lines.evidence import worth_cadences
+from breathmark.music.melody import Melody
+from breathmark.music.rebuilding import score_of
+from breathmark.music.score import Score
+from breathmark.repeats.themes import Repeats
+
+if TYPE_CHECKING:
+    from breathmark.harmony import Harmony
+    from breathmark.patterns.form import Form
+    from breathmark.phrases.segmentation import Segmentation
+    from breathmark.phrases.segmenter import Segmenter
+
+Many = Sequence["Analysis"]
+
+
+def _lines(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+    """The melodies that the options choose, as they are read, with the file's phrases or the user's."""
+    return [lines_of(analysis.piece, analysis.options) for analysis in analyses]
+
+
+def _harmony(analyses: Many) -> Sequence["Harmony | BreathmarkError"]:
+    """The keys and cadences of the whole score."""
+    from breathmark.harmony import harmonies_of
+
+    return harmonies_of([analysis.score for analysis in analyses], explain=analyses[0].explain)
+
+
+def with_cadences(analyses: Many, wanted: Callable[[Melody], bool]) -> list[list[Melody] | BreathmarkError]:
+    """The lines, with the harmony as evidence on those that are accompanied and ``wanted``. Finding it is slow."""
+    groups = Analysis.lines.of(analyses)
+    due = {
+        index: heard
+        for index, (analysis, lines) in enumerate(zip(analyses, groups))
+        if isinstance(lines, list) and any(heard := [analysis.hears(line) and wanted(line) for line in lines])
+    }
+    for index, harmony in zip(due, Analysis.harmony.of([analyses[index] for index in due])):
+        if not isinstance(harmony, BreathmarkError):  # past its limit, which a melody alone is not
+            lines = zip(analyses[index].lines, due[index])
+            groups[index] = [harmony.as_evidence(line) if heard else line for line, heard in lines]
+    return groups
+
+
+def _melodies(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+    """The lines, with all that the rest of the score says of them."""
+    return with_cadences(analyses, lambda _: True)
+
+
+def phrased_by(segmenter: "Segmenter", analyses: Many) -> list[list["Segmentation"] | BreathmarkError]:
+    """One model's opinion, which is not kept."""
+    groups = zip(with_cadences(analyses, segmenter.hears_cadences), analyses)
+    pairs = [lines if isinstance(lines, BreathmarkError) else [*zip(lines, each.repeats)] for lines, each in groups]
+    return all_at_once(lambda items: segmenter(*zip(*items)), pairs)
+
+
+def _phrases(analyses: Many) -> list[list["Segmentation"] | BreathmarkError]:
+    """The phrases of each line, at every level."""
+    return phrased_by(analyses[0].segmenter, analyses)
+
+
+def _phrased(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+    """Each line with its own phrases or else the model's, which is run only for those that have none."""
+    segmenter = analyses[0].segmenter
+    return all_at_once(
+        segmenter.phrased, with_cadences(analyses, lambda m: not m.phrase_ends and segmenter.hears_cadences(m))
+    )
+
+
+def _forms(analyses: Many) -> list[list["Form"] | BreathmarkError]:
+    """The letters and names of each line's phrases and sections."""
+    from breathmark.patterns.form import Phrased, find_forms
+
+    def phrased(analysis: Analysis) -> list[Phrased]:
+        return [
+            Phrased(result.melody.with_marks(evidence=melody.evidence), repeats, result.levels)
+            for result, melody, repeats in zip(analysis.phrases, analysis.melodies, analysis.repeats)
+        ]
+
+    Analysis.melodies.of(analyses)
+    found = zip(Analysis.phrases.of(analyses), analyses)
+    return all_at_once(find_forms, [own if isinstance(own, BreathmarkError) else phrased(each) for own, each in found])
+
+
+class Analysis:
+    """A piece, whose stages run when they are first asked for, and once."""
+
+    lines = Stage(_lines)
+    harmony = Stage(_harmony)
+    melodies = Stage(_melodies)
+    phrases = Stage(_phrases)
+    phrased = Stage(_phrased)
+    forms = Stage(_forms)
+
+    def __init__(
+        self, piece: Piece, options: ReadOptions, segmenter: "Segmenter | None" = None, explain: bool = False
+    ) -> None:
+        """With ``explain``, each cadence has the chords that lead to it."""
+        self.piece, self.options, self._segmenter, self.explain = piece, options, segmenter, explain
+        self.known: dict[str, Any] = {}
+        self.together: Many = ()
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.id!r}>"
+
+    @property
+    def segmenter(self) -> "Segmenter":
+        from breathmark.phrases.segmenter import Segmenter
+
+        return self._segmenter or Segmenter()
+
+    @property
+    def id(self) -> str | None:
+        return self.piece.identity.id
+
+    @property
+    def source(self) -> str | None:
+        return self.piece.identity.source
+
+    @cached_property
+    def score(self) -> Score:
+        """Melodies that came without a score make one, with a part each."""
+        return self.piece.written or score_of(self.lines)
+
+    @cached_property
+    def repeats(self) -> list[Repeats]:
+        return list(map(Repeats, self.lines))
+
+    def hears(self, line: Melody) -> bool:
+        """Whether the harmony says anything of a line that it does not hold already."""
+        return self.piece.written is not None and worth_cadences(line, self.piece.written)
+
+    def other_lines(self, part: str) -> list[Melody]:
+        """What another ``--part`` would choose; nothing if the score has no such part."""
+        lines = lines_of(self.piece, replace(self.options, part=part))
+        return [] if isinstance(lines, BreathmarkError) else lines
+
+    def with_lines(self, lines: list[Melody]) -> "Analysis":
+        """The analysis of other lines through the same score, whose harmony is not sought again."""
+        other = Analysis(self.piece, self.options, self._segmenter, self.explain)
+        other.known = {name: value for name, value in self.known.items() if name == "harmony"} | {"lines": lines}
+        return other
+
+    def labels_of(self, *kinds: str) -> list[Label]:
+        """The labels of these kinds, in order of time. Only the stages that they need are run."""
+        if unknown := {*kinds} - {*KINDS}:
+            raise BreathmarkError(f"the kinds of label are {', '.join(KINDS)}, and not {min(unknown)!r}")
+        labels: list[Label] = []
+        if {"phrase", "breath"} & {*kinds}:
+            by_breath = bool(self.segmenter.breath)
+            labels += (label for result in self.phrases for label in labels_of_phrases(result, by_breath))
+        if {"letter", "form"} & {*kinds}:
+            labels += (label for form in self.forms for label in labels_of_form(form, whole="form" in kinds))
+        if {"cadence", "key"} & {*kinds}:
+            labels += labels_of_harmony(self.harmony)
+        return sorted((label for label in labels if label.kind in kinds), key=lambda label: label.onset)
+
+    @property
+    def labels(self) -> list[Label]:
+        return self.labels_of(*KINDS)

@@ -1,0 +1,78 @@
+"""One kind of answer for everything: a statement about a stretch of the score."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+
+from breathmark.music.heard import whole_phrases
+from breathmark.music.melody import Author, Melody
+
+if TYPE_CHECKING:
+    from breathmark.harmony import Harmony
+    from breathmark.patterns.form import Form
+    from breathmark.phrases.segmentation import Segmentation
+
+Kind = Literal["phrase", "breath", "letter", "form", "cadence", "key"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class Label(NamedTuple):
+    """Times are quarters from the start of the score, with every written bar counted once."""
+
+    kind: Kind
+    onset: Fraction
+    end: Fraction
+    text: str
+    by: Author
+    confidence: float | None = None  # only where a model's chance has been measured
+    part: str | None = None  # what --part takes, for a label of one line
+    first_note: int | None = None  # in that line
+    depth: int | None = None  # 1 for the sections of a form
+
+    def to_record(self) -> dict[str, Any]:
+        fields = self._asdict() | {"onset": str(self.onset), "end": str(self.end)}
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+def _over(kind: Kind, melody: Melody, first: int, last: int, text: str, by: Author = "model", **more: Any) -> Label:
+    """From the first note's onset to the last one's end."""
+    ticks = melody.onset_ticks[first], melody.onset_ticks[last] + melody.duration_ticks[last]
+    onset, end = (melody.start + Fraction(tick, melody.ticks_per_quarter) for tick in ticks)
+    return Label(kind, onset, end, text, by, part=melody.part_number, first_note=first, **more)
+
+
+def labels_of_phrases(result: "Segmentation", by_breath: bool) -> Iterator[Label]:
+    """The breaths are the file's own, and where a length in seconds was asked for, the ends of the phrases too."""
+    melody, by = result.melody, result.melody.phrases_from or "model"
+    for phrase in whole_phrases(melody):
+        confidence = result.confidence(phrase.last) if by == "model" else None
+        yield _over("phrase", melody, phrase.first, phrase.last, phrase.name, by, confidence=confidence)
+    authors = dict.fromkeys(result.phrase_ends[:-1] * by_breath, by) | dict.fromkeys(melody.breaths, "file")
+    for note, author in authors.items():
+        label = _over("breath", melody, note, note, "", author)  # type: ignore[arg-type]
+        yield label._replace(onset=label.end)
+
+
+def labels_of_form(form: "Form", *, whole: bool) -> Iterator[Label]:
+    """A later ending only completes an earlier one, and has no letter of its own. The ``whole`` form takes time."""
+    from breathmark.patterns.form.spans import Span
+    from breathmark.patterns.form.text import written
+
+    def lettered(kind: Kind, spans: Sequence[Span], wording: str, depth: int | None) -> Iterator[Label]:
+        for span in (span for span in spans if span.completes is None):
+            yield _over(kind, form.melody, span.first, span.last, wording.format(written(span.letter)), depth=depth)
+
+    yield from lettered("letter", form.phrase_spans, "{}", None)
+    if whole:
+        yield from lettered("form", form.sections, "Section {}", 1)
+        yield from (_over("form", form.melody, name.first, name.last, name.name) for name in form.names)
+
+
+def labels_of_harmony(harmony: "Harmony") -> Iterator[Label]:
+    """A cadence is named as in ``f#: PAC``, with a small letter for a minor key."""
+    for key, end in zip(harmony.keys, [*(key.onset for key in harmony.keys[1:]), harmony.end]):
+        yield Label("key", key.onset, end, key.key, "model")
+    for cadence in harmony.cadences:
+        tonic, _, mode = cadence.key.partition(" ")
+        text = f"{tonic.lower() if mode == 'minor' else tonic}: {cadence.type}"
+        yield Label("cadence", cadence.onset, cadence.onset, text, "model", cadence.probability)
