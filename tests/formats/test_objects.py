@@ -123,3 +123,10 @@ def test_a_score_of_either_library_is_one_piece():
     inputs = path, partitura.load_score(path), music21.converter.parse(path, forceSource=True, storePickle=False)
     [file], *objects = ([str(result).splitlines()[1:] for result in breathmark.cadences(item)] for item in inputs)
     assert objects == [[file], [file]]
+
+
+def test_a_partitura_part_with_a_jump_and_no_notes_is_refused_clearly():
+    partitura = pytest.importorskip("partitura")
+    part = partitura.score.Part("P", quarter_duration=1)
+    part.add(partitura.score.DaCapo(), 0)
+    assert "no notes" in problem(part)
