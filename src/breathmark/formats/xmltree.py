@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 from typing import TypeAlias
 
 from lxml import etree
@@ -88,11 +89,11 @@ def _all_text(element: Element) -> str:
     return (element.text or "") + "".join(_all_text(child) + (child.tail or "") for child in element)
 
 
-def text_of(element: Element | None) -> str:
+def text_of(element: Element | None, flattened: Callable[[Element], str] = _all_text) -> str:
     """All the text inside an element, on one line."""
     if element is None:
         return ""
-    return " ".join((_all_text(element) if len(element) else element.text or "").split())
+    return " ".join((flattened(element) if len(element) else element.text or "").split())
 
 
 def own_comments(element: Element) -> list[Element]:

@@ -109,12 +109,10 @@ def _mark(score: Context, node: Node, bar: int) -> None:
         on_barline = "startid" not in node.attributes and bar + 1 < len(score.bar_starts)
         on_barline = on_barline and spot.onset >= score.bar_starts[bar + 1]
         head = spot.layer.before(score.bar_starts[bar + 1]) if on_barline else _at_or_before(spot)
+        if head is None or (node.name == "trill" and not spot.heads):
+            continue
         # A layer that fell silent in an earlier bar has no share in a mark placed by time.
-        if (
-            head
-            and (len(spots) == 1 or onset_of(head) >= score.bar_starts[bar])
-            and (spot.heads or node.name != "trill")
-        ):
+        if len(spots) == 1 or onset_of(head) >= score.bar_starts[bar]:
             head.note.marks |= _MARKS[node.name]
 
 

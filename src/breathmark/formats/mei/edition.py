@@ -1,7 +1,7 @@
 """One reading of an MEI document: editorial alternatives decided, and copies filled in."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from lxml import etree
 
@@ -83,7 +83,7 @@ class Edition:
             self.count_copies(len(elements), elements[0])
         nodes = []
         for element in elements:
-            name = name_of(element)
+            name = _name(element.tag)
             if name in _PASSED_OVER:
                 continue
             if name in _EDITORIAL:
@@ -95,6 +95,11 @@ class Edition:
                 content, attributes = self._original(element, attributes)
             nodes.append(Node(name, attributes, element, content, copied, depth))
         return nodes
+
+
+@lru_cache(maxsize=1024)
+def _name(tag: object) -> str:
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def _reading(wrapper: Element) -> list[Element]:

@@ -175,10 +175,9 @@ class ScoreReader:
 
     def part(self, staff: Staff) -> Part:
         barlines = sorted(self._timeline.barlines, key=itemgetter(0))
-        timeline = staff.added_to(
-            replace(self._timeline, barlines=barlines, end=self._now, tempo=self.score.staves.tempo)
-        )
-        part = Part(staff.name, top_down({name: layer.voice for name, layer in staff.layers.items()}), timeline)
+        bars = replace(self._timeline, barlines=barlines, end=self._now, tempo=self.score.staves.tempo)
+        voices = top_down({name: layer.voice for name, layer in staff.layers.items()})
+        part = Part(staff.name, voices, staff.added_to(bars))
         for phrase in self.phrases:
             if phrase.voice and phrase.layer.staff is staff:
                 part.phrase_ends.setdefault(phrase.voice, set()).add(phrase.last.note.onset)

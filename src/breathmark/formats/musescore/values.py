@@ -9,7 +9,7 @@ from typing import Any
 
 from breathmark.formats.jumps import symbol_words
 from breathmark.formats.verses import Lyric, lyric
-from breathmark.formats.xmltree import Element, name_of
+from breathmark.formats.xmltree import Element, name_of, text_of
 from breathmark.music.meter import dotted
 from breathmark.music.pitch import spelling_at, spelling_in
 from breathmark.music.score import FERMATA, TRILL, Time, ticks
@@ -99,9 +99,7 @@ def _printed(text: Element) -> str:
 
 def words_of(text: Element | None) -> str:
     """Formatted text on one line."""
-    if text is None:
-        return ""
-    return " ".join((_printed(text) if len(text) else text.text or "").split())
+    return text_of(text, _printed)
 
 
 def lyric_of(lyrics: Element) -> list[Lyric]:
