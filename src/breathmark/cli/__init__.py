@@ -1,24 +1,19 @@
 """The command line.
 
-A command is a module of this package with a docstring (its help), an ``EXAMPLE``, ``add_arguments(parser)``
-and ``run(options, console)``. Only the one that is asked for is imported. A flag has the name of an argument of the
-command's function, and is handed to it only if it was given, so that defaults stand in the function alone.
+A command is a function of `breathmark.cli.commands`. A flag has the name of an argument of the command's Python
+function, and is handed to it only if it was given, so that defaults stand in the function alone.
 """
 
 import argparse
+import inspect
 import os
 import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from typing import Any, NoReturn
 
 from breathmark.errors import BreathmarkError
 from breathmark.process import ONE_THREAD, take_over_process
 from breathmark.version import VERSION
-
-Options = dict[str, Any]  # the flags that were given, as keyword arguments for the command's function
-# Put before each word after "--", which argparse overlooks when flags and paths are mixed. No real word holds it.
-OPERAND = "\0"
 
 COMMANDS = {
     "segment": "find the phrases",
@@ -67,22 +62,21 @@ def _overview(arguments: Sequence[str]) -> NoReturn:
     parser.error("name a command")
 
 
-def _parse(arguments: Sequence[str]) -> tuple[Callable[..., None], Options]:
+def _parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
+    from breathmark.cli import commands
+    from breathmark.cli.options import OPERAND
+
     name, *words = arguments
-    module = import_module(f"breathmark.cli.{name}")
-    parser = _Parser(
-        f"breathmark {name}",
-        description=module.__doc__,
-        epilog=f"example:\n  {module.EXAMPLE}",
-        formatter_class=_LAYOUT,
-        argument_default=argparse.SUPPRESS,
-    )
+    add_flags = getattr(commands, name)
+    about = inspect.cleandoc(add_flags.__doc__)
+    parser = _Parser(f"breathmark {name}", None, about, formatter_class=_LAYOUT, argument_default=argparse.SUPPRESS)
     parser.register("action", None, _Once)
-    module.add_arguments(parser)
+    run = add_flags(parser)
+    parser.epilog = f"example:\n  {parser.epilog}"
     if "--" in words:
         operands = slice(words.index("--") + 1, None)
         words[operands] = [OPERAND + word for word in words[operands]]
-    return module.run, vars(parser.parse_intermixed_args(words))
+    return run, vars(parser.parse_intermixed_args(words))
 
 
 def _stand_in_for_closed_streams() -> None:

@@ -3,10 +3,11 @@
 import argparse
 from typing import Any, get_args
 
-from breathmark.cli import OPERAND
-from breathmark.cli import Options as Options
 from breathmark.formats import FORMATS
 from breathmark.music.melody import Labels
+
+# Put before each word after "--", which argparse overlooks when flags and paths are mixed. No real word holds it.
+OPERAND = "\0"
 
 
 def operand(word: str) -> str:
