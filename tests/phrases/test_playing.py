@@ -6,8 +6,12 @@ from hypothesis import given
 from breathmark import from_record, to_record
 from breathmark.music.heard import perform, whole_phrases
 from breathmark.music.melody import Sign
-from breathmark.music.playing import order_of_playing, play_out
+from breathmark.music.playing import passes_of, play_out
 from phrasing import abc, signed_melodies
+
+
+def order_of_playing(signs, end):
+    return [stretch for one in passes_of(signs, end) for stretch in one.stretches]
 
 
 def played(text):

@@ -17,7 +17,7 @@ from breathmark.annotation.marking import Marker
 from breathmark.annotation.recipe import Recipes, content_of
 from breathmark.annotation.result import Annotation, Marked, Status
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
-from breathmark.formats.packing import Packing, packing_of
+from breathmark.formats.jsonl.envelope import Envelope, envelope_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.discovery import STANDARD_INPUT, Found, load_sources
 from breathmark.inputs.reading import Correction, Unit
@@ -30,7 +30,7 @@ class _Plan(NamedTuple):
     found: Found
     name: str
     recipe: str
-    packing: Packing
+    packing: Envelope  # how a list of records was packed
     format: str
     content: str  # a digest of the input; empty if it cannot be known before all is read
     settled: Status | None  # what an earlier run left, if that needs no work
@@ -116,7 +116,7 @@ class Annotator(Batch):
             return
         content = content_of(found, first)
         recipe = self._recipes.of(content, found.tune, corrections)
-        packing = packing_of(first, None if found.path == STANDARD_INPUT else found.path)
+        packing = envelope_of(found.path) if first.in_blocks and os.path.isfile(found.path) else Envelope()
         plan = _Plan(found, name, recipe, packing, first.format, content, self._folder.settled(name, recipe))
         empty = partial(_Job, first.name, first.format, b"", plan=plan)
         if plan.settled:

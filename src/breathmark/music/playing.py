@@ -162,15 +162,6 @@ def joined(stretches: Iterable[tuple[When, When]]) -> list[tuple[When, When]]:
     return result
 
 
-def order_of_playing(signs: Iterable[tuple[When, SignKind, tuple[int, ...]]], end: When) -> list[tuple[When, When]]:
-    """The start and stop of each stretch of written time, as played. For a score, give its timeline's signs and end.
-
-    >>> order_of_playing([(4, "fine", ()), (4, "repeat_end", ()), (8, "da_capo", ())], 8)
-    [(0, 4), (0, 8), (0, 4)]
-    """
-    return joined(stretch for one in passes_of(signs, end) for stretch in one.stretches)
-
-
 def bar_ticks_at(melody: Melody, note: int) -> int:
     """The length of a note's bar. With no metre, two quarter notes stand in for one."""
     meter = melody.meter[note]
