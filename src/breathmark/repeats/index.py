@@ -70,6 +70,13 @@ def first_statements(count: int, earlier: Integers, later: Integers) -> Integers
     return first_of_chain(like)
 
 
+def first_and_latest(keys: Keys) -> tuple[Integers, Integers]:
+    """As `equal_pairs`, with each row set against its last two statements, and against its first."""
+    first, (earlier, later) = first_statements(len(keys), *equal_pairs(keys)), equal_pairs(keys, reach=2)
+    far = np.setdiff1d(later, later[earlier == first[later]])
+    return np.append(earlier, first[far]), np.append(later, far)
+
+
 def commonest(values: Integers, most: int, fewest_votes: int = 1) -> Integers:
     """Such as the distances at which most repeats lie. Of two with as many votes, the smaller comes first."""
     distinct, votes = np.unique(values, return_counts=True)

@@ -9,7 +9,7 @@ from breathmark.music.arrays import Integers
 from breathmark.music.key import diatonic_steps
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at
-from breathmark.repeats.index import RunIndex, commonest, equal_pairs, first_statements
+from breathmark.repeats.index import RunIndex, commonest, first_and_latest
 
 THEME_BARS = 4
 # Set by hand. Sections are found within 0.003 as well on `form`'s `train` and `dev` with 2, with 4 or 8, and with 1.
@@ -33,10 +33,7 @@ def _likely_distances(onsets: Integers, steps: Integers) -> list[tuple[int, int]
     """The times and steps by which most figures are moved when they recur. Repeated notes count as one."""
     notes = np.flatnonzero(np.diff(steps, prepend=steps[0] - 1))
     figures = RunIndex(np.diff(steps[notes]) % 7).every(_FIGURE)
-    # Each is set against its last two statements, and against its first.
-    first, near = first_statements(len(figures), *equal_pairs(figures)), equal_pairs(figures, reach=2)
-    far = np.setdiff1d(near[1], near[1][near[0] == first[near[1]]])
-    earlier, later = notes[np.append(near[0], first[far])], notes[np.append(near[1], far)]
+    earlier, later = (notes[side] for side in first_and_latest(figures))
     distances = 7 * (onsets[later] - onsets[earlier]) + (steps[later] - steps[earlier]) % 7
     return [divmod(distance, 7) for distance in commonest(distances, _DISTANCES_TRIED, fewest_votes=3).tolist()]
 

@@ -10,9 +10,10 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
+from breathmark.music.arrays import Integers
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.passage import Line
-from breathmark.patterns.compare.table import UNKNOWN, Integers, NoteTable, Stretches, tabulate
+from breathmark.patterns.compare.table import UNKNOWN, NoteTable, Stretches, tabulate
 
 _BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
 

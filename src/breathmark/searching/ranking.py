@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError, printable
+from breathmark.music.arrays import Integers
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
 from breathmark.patterns.compare.passage import Line
-from breathmark.patterns.compare.table import UNKNOWN, Integers, Stretches, tabulate
+from breathmark.patterns.compare.sieve import Sieve
+from breathmark.patterns.compare.table import UNKNOWN, Stretches, tabulate
 from breathmark.patterns.limits import LONGEST_PHRASE, past_limit
 from breathmark.searching.collection import Collection
-from breathmark.searching.shortlist import Shortlister
 
 Scope = Literal["phrase", "tune"]
 SHORTEST_QUERY = 4
@@ -125,17 +126,17 @@ class Searcher:
     def __init__(self, collection: Collection) -> None:
         self.collection = collection
         self.melodies = collection.catalogue.melodies
-        self.shortlister = Shortlister(self.melodies)
+        self.sieve = Sieve(self.melodies)
 
     def _shortlist(self, query: Stretches, scope: Scope, top: int, rhythm: bool) -> Integers:
         count = max(_SHORTLIST, 2 * top)
         if len(self.melodies.size) <= count:
             return np.arange(len(self.melodies.size))
         if scope == "phrase":
-            lists = [self.shortlister.holding(query.table, count, rhythm)]
+            lists = [self.sieve.holding(query.table, count, rhythm)]
         else:
-            copies = self.shortlister.holding(query.table, _SHORTLIST_OF_COPIES, rhythm, SHORTEST_TUNE)
-            lists = [self.shortlister.like_tune(query, count), copies]
+            copies = self.sieve.holding(query.table, _SHORTLIST_OF_COPIES, rhythm, SHORTEST_TUNE)
+            lists = [self.sieve.like_tune(query, count), copies]
         affordable = [np.cumsum(self.melodies.size[each]) * query.size[0] <= _SHORTLIST_CELLS for each in lists]
         return np.unique(np.concatenate([each[: max(within.sum(), top)] for each, within in zip(lists, affordable)]))
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.patterns.compare.table import DOUBLE, UNKNOWN, Integers, Stretches
+from breathmark.music.arrays import Integers
+from breathmark.patterns.compare.table import DOUBLE, UNKNOWN, Stretches
 
 Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones
@@ -53,20 +54,23 @@ class Readings(NamedTuple):
     shift: Any = 0  # steps or semitones, added after any inversion about 0
     stretch: Any = 0  # added to the note values
 
+    @property
+    def devices(self) -> Any:
+        """How many are at work; the more of them, the likelier a match by chance."""
+        return sum((self.shift != 0, self.inverted, self.backwards, self.stretch != 0))
+
     def pick(self, which: Any) -> "Readings":
         return Readings(*(part[which] if np.ndim(part) else part for part in self))
 
 
-def _note_indices(stretches: Stretches, backwards: Any = False) -> tuple[Integers, NDArray[np.bool_]]:
-    """Each passage's rows in its table, padded with its last, and which of them are padding."""
-    count = np.arange(stretches.size.max())[:, None]
-    offset = np.minimum(count, stretches.size - 1)
-    return stretches.first + np.where(backwards, stretches.size - 1 - offset, offset), count >= stretches.size
-
-
-def _heights(stretches: Stretches, notes: Integers, within_key: Any, inverted: Any = False) -> NDArray[np.int16]:
-    heights = np.where(within_key, stretches.table.step[notes], stretches.table.pitch[notes]).astype(np.int16)
-    return np.where(inverted, -heights, heights)
+def _laid(stretches: Stretches, readings: Readings) -> tuple[Integers, NDArray[np.bool_], NDArray[np.int16]]:
+    """Each passage's rows in its table, padded with its last; which of them are padding; and their heights."""
+    table, first, size = stretches
+    count = np.arange(size.max())[:, None]
+    offset = np.minimum(count, size - 1)
+    rows = first + np.where(readings.backwards, size - 1 - offset, offset)
+    heights = np.where(readings.within_key, table.step[rows], table.pitch[rows]).astype(np.int16)
+    return rows, count >= size, np.where(readings.inverted, -heights, heights)
 
 
 def _cost(source: NDArray[Any], target: NDArray[Any], cost: Cost) -> Floats:
@@ -76,11 +80,10 @@ def _cost(source: NDArray[Any], target: NDArray[Any], cost: Cost) -> Floats:
 
 
 def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, scoring: Scoring) -> Floats:
-    rows, spare_rows = _note_indices(sources, readings.backwards)
-    columns, spare_columns = _note_indices(targets)
+    rows, spare_rows, source_heights = _laid(sources, readings)
+    columns, spare_columns, target_heights = _laid(targets, Readings(readings.within_key))
     unit = np.where(readings.within_key, STEP, 1)
-    before = (_heights(sources, rows, readings.within_key, readings.inverted) + readings.shift) * unit
-    after = _heights(targets, columns, readings.within_key) * unit
+    before, after = (source_heights + readings.shift) * unit, target_heights * unit
     scores = np.where(spare_rows, _IMPOSSIBLE, np.float32(1))[:, None] + spare_columns * _IMPOSSIBLE
     if scoring.pitch.most:
         scores -= _cost(before, after, scoring.pitch)
@@ -210,11 +213,9 @@ def likely_shifts(
     shifts = np.zeros((count, len(sources.size)), np.intp)
     votes = np.zeros_like(shifts)
     for pairs in _like_sized(sources, targets):
-        some, others, reading = sources.pick(pairs), targets.pick(pairs), readings.pick(pairs)
-        rows, spare_rows = _note_indices(some, reading.backwards)
-        columns, spare_columns = _note_indices(others)
-        before = _heights(some, rows, reading.within_key, reading.inverted)
-        after = _heights(others, columns, reading.within_key)
+        reading = readings.pick(pairs)
+        _, spare_rows, before = _laid(sources.pick(pairs), reading)
+        _, spare_columns, after = _laid(targets.pick(pairs), Readings(reading.within_key))
         figures = _figures(before, spare_rows, -1)
         # Turned in any way, a scale is still a scale, so it is no evidence of the turning.
         figures[np.isin(figures, _RUNS) & np.logical_or(reading.inverted, reading.backwards)] = -1

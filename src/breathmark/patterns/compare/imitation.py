@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from breathmark.music.arrays import Integers
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
 from breathmark.patterns.compare.ornaments import ornamentation
 from breathmark.patterns.compare.passage import LEVEL, Passage
-from breathmark.patterns.compare.table import DOUBLE, Integers, Stretches, tabulate
+from breathmark.patterns.compare.table import DOUBLE, Stretches, stretches_of
 from breathmark.patterns.compare.transformations import SAME_SPEED, Transformation, note_for_note, shape
 
 # Phrases that open alike and close differently are heard as one idea, so the opening counts most.
@@ -68,7 +69,7 @@ def _note_for_note_similarity(source: Passage, target: Passage, change: Transfor
     return 1 - max(changed, 1) / (2 * len(source))
 
 
-def _stretches(sources: Stretches, targets: Stretches) -> Integers:
+def _speed_changes(sources: Stretches, targets: Stretches) -> Integers:
     """Twice or half the note values, where the passages have about as many notes and most values say so."""
     totals = np.concatenate([[0], np.cumsum(sources.table.value, dtype=np.int64)])
     before, after = (
@@ -77,16 +78,15 @@ def _stretches(sources: Stretches, targets: Stretches) -> Integers:
     )
     doublings = np.rint((after - before) / DOUBLE)
     plain = (np.abs(after - before - DOUBLE * doublings) < DOUBLE / 4) & (np.abs(doublings) <= 2)
-    return np.where(plain & (5 * np.abs(sources.size - targets.size) <= sources.size), DOUBLE * doublings, 0).astype(
-        int
-    )
+    as_many = 5 * np.abs(sources.size - targets.size) <= sources.size
+    return np.where(plain & as_many, DOUBLE * doublings, 0).astype(int)
 
 
 def _candidates(sources: Stretches, targets: Stretches) -> tuple[Integers, Readings]:
     """The readings worth aligning for each pair: as it stands, and those under which its figures recur."""
     count = len(sources.size)
     figures = np.maximum(sources.size, targets.size) - 2
-    stretch = _stretches(sources, targets)
+    stretch = _speed_changes(sources, targets)
     parts = [(np.arange(count), Readings()), (np.flatnonzero(stretch), Readings(stretch=stretch))]
     for within_key, (inverted, backwards) in [(False, (False, False)), *((True, way) for way in _ORIENTATIONS)]:
         reading = Readings(within_key, inverted, backwards)
@@ -141,18 +141,12 @@ def _with_insertions(
 
 
 def _variants(pairs: Sequence[tuple[Passage, Passage]], related: bool) -> list[Imitation | None]:
-    lines = list({passage.line: None for pair in pairs for passage in pair})
-    whole = tabulate(lines)
-    starts = dict(zip(lines, whole.first.tolist()))
-    sources, targets = (
-        Stretches(whole.table, np.array([starts[p.line] + p.notes[0] for p in side]), np.array(list(map(len, side))))
-        for side in zip(*pairs)
-    )
+    passages = stretches_of([passage for pair in pairs for passage in pair])
+    sources, targets = passages.pick(np.s_[0::2]), passages.pick(np.s_[1::2])
     numbers, readings = _candidates(sources, targets)
     sources, targets = sources.pick(numbers), targets.pick(numbers)
     notes = np.maximum(sources.size, targets.size)
-    devices = np.sum([readings.shift != 0, readings.inverted, readings.backwards, readings.stretch != 0], axis=0)
-    needed = FLOOR + (SHORTNESS + DEVICE * devices) / np.sqrt(notes)
+    needed = FLOOR + (SHORTNESS + DEVICE * readings.devices) / np.sqrt(notes)
     margins = -needed
     for group, alignments in align(sources, targets, readings, EVIDENCE):
         margins[group] += alignments.totals / perfect_total(notes[group], EVIDENCE)

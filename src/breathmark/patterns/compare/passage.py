@@ -16,6 +16,10 @@ MIRROR = bytes.maketrans(UP + DOWN, DOWN + UP)
 _DIRECTION = {0: LEVEL[0]} | dict.fromkeys(range(1, 128), UP[0]) | {-size: DOWN[0] for size in range(1, 128)}
 
 
+def _contour(pitch: Sequence[int]) -> bytes:
+    return bytes(map(_DIRECTION.__getitem__, map(sub, pitch[1:], pitch)))
+
+
 def upbeat_ticks(melody: Melody, note: int) -> int:
     """The time from a note to the next barline, if that is at most two thirds of a bar; else 0."""
     position, bar = melody.position_ticks[note] or 0, bar_ticks_at(melody, note)
@@ -27,11 +31,11 @@ class Line:
 
     def __init__(self, melody: Melody) -> None:
         self.melody = melody
-        onsets, pitch = melody.onset_ticks, melody.pitch
+        onsets = melody.onset_ticks
         self.steps = tuple(diatonic_steps(melody).tolist())
         # A note's value runs to the next onset, so that a note and a rest equal a longer note.
         self.values = (*map(sub, onsets[1:], onsets), melody.duration_ticks[-1])
-        self.contour = bytes(map(_DIRECTION.__getitem__, map(sub, pitch[1:], pitch)))
+        self.contour = _contour(melody.pitch)
 
     def passage(self, first: int, last: int) -> "Passage":
         notes = slice(first, last + 1)
@@ -52,8 +56,7 @@ class Line:
         pitch = tuple([melody.pitch[note] for note in notes])
         onsets = [melody.onset_ticks[note] for note in notes]
         values = (*map(abs, map(sub, onsets[1:], onsets)), self.values[notes[-1]])
-        contour = bytes(map(_DIRECTION.__getitem__, map(sub, pitch[1:], pitch)))
-        return Passage(self, notes, pitch, tuple([self.steps[note] for note in notes]), values, values, contour)
+        return Passage(self, notes, pitch, tuple([self.steps[note] for note in notes]), values, values, _contour(pitch))
 
 
 @dataclass(eq=False)
@@ -89,14 +92,19 @@ class Passage:
         return self.onsets[-1] + self.durations[-1]
 
     @property
+    def intervals(self) -> tuple[int, ...]:
+        """In steps."""
+        return tuple(map(sub, self.steps[1:], self.steps))
+
+    @property
     def moves(self) -> bytes:
         """Its intervals in steps, whatever the octave."""
-        return bytes([move % 7 for move in map(sub, self.steps[1:], self.steps)])
+        return bytes([move % 7 for move in self.intervals])
 
     @property
     def running(self) -> float:
         """The share of its moves that go on by step in the same direction: 1 for a scale."""
-        moves = [move for move in map(sub, self.steps[1:], self.steps) if move]
+        moves = [move for move in self.intervals if move]
         running = sum(abs(move) == 1 and move == before for before, move in pairwise(moves))
         return running / max(len(moves) - 1, 1)
 

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.music.arrays import Floats, NoteArrays, Runs
+from breathmark.music.arrays import Floats, Integers, NoteArrays, Runs
 from breathmark.music.meter import parse_meter
-from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.passage import Line, Passage
 
-Integers = NDArray[np.intp]
 DOUBLE = 12  # the difference in `NoteTable.value` between a note and one twice as long
 BAR = 96  # the unit of `NoteTable.position`
 PHRASE = 100  # the unit of `NoteTable.place`
@@ -58,3 +57,12 @@ def tabulate(lines: Sequence[Line]) -> Stretches:
     )
     table = NoteTable(*(np.clip(column, -128, 127).astype(np.int8) for column in columns))
     return Stretches(table, notes.starts, notes.lengths)
+
+
+def stretches_of(passages: Sequence[Passage]) -> Stretches:
+    """A stretch for each passage, in a table of their melodies."""
+    lines = list({passage.line: None for passage in passages})
+    table, firsts, _ = tabulate(lines)
+    starts = dict(zip(lines, firsts.tolist()))
+    first = [starts[passage.line] + passage.notes[0] for passage in passages]
+    return Stretches(table, np.array(first), np.array(list(map(len, passages))))

@@ -9,9 +9,9 @@ from breathmark.music.melody import Melody
 from breathmark.patterns.compare.imitation import Imitation
 from breathmark.patterns.compare.opening import opening_imitation, shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
+from breathmark.patterns.compare.shortlist import likely_pairs
 from breathmark.patterns.compare.transformations import Transformation
 from breathmark.patterns.form.letters import Pair, families, lettered
-from breathmark.patterns.form.pairing import likely_pairs
 from breathmark.repeats.themes import THEME_NOTES, Repeats
 
 MOST_RELATIVES = 24

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from operator import sub
 from typing import Any, NamedTuple
 
 from breathmark.display import counted, table
@@ -13,11 +12,10 @@ from breathmark.music.melody import Melody
 from breathmark.music.passages import bars_of, opening_of
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.compare.passage import Line, Passage, proportions
+from breathmark.patterns.compare.shortlist import neighbours
 
 SHORTEST_PHRASE = 5
 LIKENESS = 0.75  # to the cluster's model
-_FIGURE = 4  # intervals
-_COMMONEST_FIGURE = 200  # a figure that more phrases than this hold says nothing about any of them
 _MODELS_TRIED = 3
 _PAIRS_AT_ONCE = 5000
 _MEMBERS_SHOWN = 12
@@ -69,26 +67,6 @@ class Cluster:
         return f"{' '.join(self.notes)}: {size}\n{table(rows, '  ')}" + f"\n  ... and {more:,} more" * (more > 0)
 
 
-def _neighbours(outlines: Sequence[tuple[int, ...]]) -> list[list[int]]:
-    """For each outline, the others that share many of its figures, most first."""
-    figures = [{outline[i : i + _FIGURE] for i in range(len(outline) - _FIGURE + 1)} for outline in outlines]
-    holders = defaultdict(list)
-    for number, own in enumerate(figures):
-        for figure in own:
-            holders[figure].append(number)
-    same = defaultdict(list)
-    for number, outline in enumerate(outlines):
-        same[outline].append(number)
-    neighbours = []
-    for number, (outline, own) in enumerate(zip(outlines, figures)):
-        near = set(same[outline][:_COMMONEST_FIGURE])
-        near.update(*(holders[figure] for figure in own if len(holders[figure]) <= _COMMONEST_FIGURE))
-        near.discard(number)
-        shares = {other: len(own & figures[other]) / max(len(own), len(figures[other])) for other in near}
-        neighbours.append(sorted((other for other in near if shares[other] >= 0.4), key=lambda o: (-shares[o], o)))
-    return neighbours
-
-
 def _compare(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]:
     starts = range(0, len(pairs), _PAIRS_AT_ONCE)
     return [found for start in starts for found in imitations(pairs[start : start + _PAIRS_AT_ONCE])]
@@ -96,22 +74,17 @@ def _compare(pairs: Sequence[tuple[Passage, Passage]]) -> list[Imitation | None]
 
 def find_clusters(melodies: Sequence[Melody]) -> list[Cluster]:
     """The clusters that span two melodies or more, the widest first. No phrase is in two."""
-    copies: dict[Hashable, list[tuple[int, Passage]]] = defaultdict(list)
-    outlines = []
+    copies: dict[tuple[tuple[int, ...], Hashable], list[tuple[int, Passage]]] = defaultdict(list)
     for line in map(Line, melodies):
         for phrase, span in enumerate(line.melody.spans):
             if len(passage := line.passage(*span)) >= SHORTEST_PHRASE:
-                outline = tuple(map(sub, passage.steps[1:], passage.steps))
-                copies[key := (outline, proportions(passage.values[:-1]))].append((phrase, passage))
-                outlines += [outline] * (len(copies[key]) == 1)
+                copies[passage.intervals, proportions(passage.values[:-1])].append((phrase, passage))
     shapes = list(copies.values())
-    neighbours = _neighbours(outlines)
+    near = neighbours([outline for outline, _ in copies])
     # The most typical shape has most copies, then most neighbours. A shape joins a more typical one that is a model.
-    order = sorted(range(len(shapes)), key=lambda shape: (-len(shapes[shape]), -len(neighbours[shape]), shape))
+    order = sorted(range(len(shapes)), key=lambda shape: (-len(shapes[shape]), -len(near[shape]), shape))
     rank = {shape: position for position, shape in enumerate(order)}
-    trials = [
-        (o, shape) for shape in order for o in [o for o in neighbours[shape] if rank[o] < rank[shape]][:_MODELS_TRIED]
-    ]
+    trials = [(o, shape) for shape in order for o in [o for o in near[shape] if rank[o] < rank[shape]][:_MODELS_TRIED]]
     groups = {shape: [shape] for shape in order}
     for (model, shape), found in zip(trials, _compare([(shapes[a][0][1], shapes[b][0][1]) for a, b in trials])):
         if found and found.similarity >= LIKENESS and model in groups and shape in groups:

@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from heapq import heapify, heappop, heappush
+from itertools import islice
 from operator import ne
 
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.patterns.compare.alignment import Readings
 from breathmark.patterns.compare.imitation import Imitation, aligned_imitation, exact_imitation
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.limits import past_limit
 from breathmark.patterns.motifs import fugue
 from breathmark.patterns.motifs.occurrences import Motif, Occurrence, PieceMotifs
 from breathmark.patterns.motifs.repeats import repeats
-from breathmark.patterns.motifs.texture import PLAIN, Hit, Texture, apart
+from breathmark.patterns.motifs.texture import INVERTED, PLAIN, Hit, Texture, apart
 
 MOST_NOTES = 50_000
 MOTIFS = 10
@@ -30,7 +30,7 @@ def _imitation(texture: Texture, model: Passage, hit: Hit) -> Imitation:
     pairs = [(before, after - hit.first) for before, after in hit.pairs]
     steps, sign = model.steps[:: -1 if hit.way.backwards else 1], -1 if hit.way.inverted else 1
     ((shift, _),) = Counter(found.steps[after] - sign * steps[before] for before, after in pairs).most_common(1)
-    reading = Readings(True, hit.way.inverted, hit.way.backwards, shift, hit.way.stretch)
+    reading = hit.way._replace(shift=shift)
     return aligned_imitation(model, found, reading, pairs, 1 - max(hit.errors, 0.5) / len(model))
 
 
@@ -42,7 +42,8 @@ def _occurrence(texture: Texture, model: Passage, hit: Hit, role: str | None) ->
     if meter and position is not None:
         beat = 1 + Fraction(position, melody.ticks_per_quarter) / parse_meter(meter).beat
     change, similarity, _ = _imitation(texture, model, hit)
-    length = texture.end(hit.line, hit.last) - onset
+    ticks = melody.onset_ticks[hit.last] + melody.duration_ticks[hit.last] - melody.onset_ticks[hit.first]
+    length = Fraction(ticks, melody.ticks_per_quarter)
     place = hit.line, hit.first, hit.last, melody.bar[hit.first], beat
     return Occurrence(texture.numbers[hit.line], onset, length, change, similarity, role, *place)
 
@@ -65,7 +66,7 @@ def _fugal_motifs(texture: Texture, subject: Passage) -> Iterator[Motif]:
     yield _motif(texture, subject, entries, "subject")
     if companion := fugue.find_countersubject(texture, [hit for hit, _ in entries]):
         taken = {(hit.line, note) for hit, _ in entries for note in range(hit.first + 1, hit.last)}
-        hits = apart(texture.hits([companion], [PLAIN, PLAIN._replace(inverted=True)], 1))
+        hits = apart(texture.hits([companion], [PLAIN, INVERTED], 1))
         free = [hit for hit in hits if (hit.line, (hit.first + hit.last) // 2) not in taken]
         if len(free) > 2:
             yield _motif(texture, companion, [(hit, "countersubject") for hit in free], "countersubject")
@@ -130,7 +131,5 @@ def find_motifs(
         result.remarks.append("the given subject does not occur in this piece")
     if theme:
         result.motifs = list(_fugal_motifs(texture, theme))[:top]
-    free = _free_motifs(texture, list(result.motifs))
-    while len(result.motifs) < top and (motif := next(free, None)):
-        result.motifs.append(motif)
+    result.motifs += islice(_free_motifs(texture, list(result.motifs)), top - len(result.motifs))
     return result

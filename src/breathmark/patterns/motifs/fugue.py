@@ -10,19 +10,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import inf, log2
-from operator import sub
 
 from breathmark.music.key import tonic_of
 from breathmark.music.meter import beat_strength
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.table import DOUBLE
-from breathmark.patterns.motifs.texture import PLAIN, WAYS, Hit, Texture, Way, allowed_errors, apart
+from breathmark.patterns.motifs.texture import INVERTED, PLAIN, WAYS, Hit, Texture, allowed_errors, apart
 
 SHORTEST_SUBJECT, LONGEST_SUBJECT = 5, 100
 # An entry's first note is often shortened, and a tonal answer changes an interval or two.
 _ENTRY_LEEWAY, _ANSWER_LEEWAY = 0.5, 1.0
 _ERRORS_IN_ANY_ENTRY = 1.15  # however short the subject, its close may change
-_UPRIGHT_OR_INVERTED = (PLAIN, Way(inverted=True))
 _USUAL_LEAST, _LONGEST_OVERLAPPED = 8, 12  # notes of a subject
 _FIFTH = 4  # steps
 _LEADERS_TRIED = 2  # the first voice may only accompany
@@ -31,10 +29,6 @@ _CLOSING_NOTES = {0: 0.15, 3: 0.15, 4: 0.15, 7: 0.1}  # by semitones above the t
 _STRONGER_BEAT, _REST_AFTER, _TWICE_AS_LONG, _NOTE_PAST_ANSWER = 0.08, 0.05, 0.6, -0.03
 _NEARLY_WHOLE = 0.8  # of the notes before the answer; a shorter subject is only a head
 _COMPANY_KEPT = 0.6  # a countersubject's note is in this share of the entries that have the countersubject
-
-
-def _intervals(passage: Passage) -> list[int]:
-    return list(map(sub, passage.steps[1:], passage.steps))
 
 
 def _brings_a_voice(texture: Texture, hit: Hit, after: Fraction) -> bool:
@@ -55,7 +49,7 @@ def _answer(texture: Texture, subject: Passage) -> Passage | None:
 
 
 def _is_tonal(subject: Passage, answer: Passage) -> bool:
-    return _intervals(answer)[: len(subject) - 2] != _intervals(subject)[:-1]
+    return answer.intervals[: len(subject) - 2] != subject.intervals[:-1]
 
 
 def _finality(subject: Passage, tonic: int) -> float:
@@ -79,7 +73,7 @@ def _subject_of(texture: Texture, leader: Line) -> Passage | None:
     sizes = range(max(alone // 2, SHORTEST_SUBJECT), min(max(alone + 5, _LONGEST_OVERLAPPED), len(melody)) + 1)
     candidates = [leader.passage(0, size - 1) for size in sizes]
     found: list[list[Hit]] = [[] for _ in candidates]
-    for hit in texture.hits(candidates, _UPRIGHT_OR_INVERTED, _ANSWER_LEEWAY):
+    for hit in texture.hits(candidates, [PLAIN, INVERTED], _ANSWER_LEEWAY):
         found[hit.model].append(hit)
     # An accompanied tune that one other part echoes is a song rather than a fugue.
     fewest_voices = 2 if sum(start <= melody.start for start in texture.starts) == 1 else 3
@@ -121,7 +115,7 @@ def find_subject(texture: Texture) -> Passage | None:
 
 def locate(texture: Texture, wanted: Passage) -> Passage | None:
     """The first of the closest statements of a subject that the user gives, in whatever note values."""
-    ways = [Way(stretch=DOUBLE * doublings) for doublings in range(-3, 4)]
+    ways = [PLAIN._replace(stretch=DOUBLE * doublings) for doublings in range(-3, 4)]
     hits = apart(texture.hits([wanted], ways, _ANSWER_LEEWAY))
     best = min(hits, key=lambda hit: (round(hit.errors, 1), texture.time(hit.line, hit.first)), default=None)
     return best and texture.passage(best)
@@ -135,7 +129,7 @@ def _role(texture: Texture, hit: Hit, subject: Passage, answer: Passage | None) 
     pairs = [(before, after) for before, after in hit.pairs if before < len(subject) - 1]
     ((level, _),) = Counter((steps[after] - subject.steps[before]) % 7 for before, after in pairs).most_common(1)
     if answer and _is_tonal(subject, answer):
-        usual, changed = _intervals(subject), _intervals(answer)
+        usual, changed = subject.intervals, answer.intervals
         heard = [(before - 1, steps[after] - steps[after - 1]) for before, after in pairs if before and after]
         lean = sum(abs(size - usual[index]) - abs(size - changed[index]) for index, size in heard)
         if lean > 0 or (lean == 0 and level == _FIFTH):

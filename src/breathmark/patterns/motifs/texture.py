@@ -11,31 +11,19 @@ from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, perfect_total
 from breathmark.patterns.compare.passage import Line, Passage
-from breathmark.patterns.compare.table import DOUBLE, Stretches, tabulate
+from breathmark.patterns.compare.table import DOUBLE, stretches_of, tabulate
 
 # By intervals in steps, so that neither the key nor a tonal answer's change of level matters.
 SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, first_value=0.2, as_theme=True)
 _OWN_VOICE_SHARE = 0.25
 _EXACT_NOTES = 5  # a passage this short recurs by chance unless it is exact
 _ERRORS_A_NOTE = 0.15
-
-
-class Way(NamedTuple):
-    """How a passage may come back, besides transposed."""
-
-    inverted: bool = False
-    backwards: bool = False
-    stretch: int = 0
-
-    @property
-    def devices(self) -> int:
-        return self.inverted + self.backwards + bool(self.stretch)
-
-
-PLAIN = Way()
+# How a passage may come back, besides transposed.
+PLAIN = Readings(within_key=True)
+INVERTED = PLAIN._replace(inverted=True)
 WAYS = [
-    *(Way(inverted, False, stretch) for stretch in (0, DOUBLE, -DOUBLE) for inverted in (False, True)),
-    *(Way(inverted, True) for inverted in (False, True)),
+    *(way._replace(stretch=stretch) for stretch in (0, DOUBLE, -DOUBLE) for way in (PLAIN, INVERTED)),
+    *(way._replace(backwards=True) for way in (PLAIN, INVERTED)),
 ]
 
 
@@ -44,7 +32,7 @@ class Hit(NamedTuple):
     line: int
     first: int
     last: int
-    way: Way
+    way: Readings
     model: int  # which of the sought passages it follows
     pairs: list[tuple[int, int]]  # its notes, counted as the alignment read them, with the line's
 
@@ -68,7 +56,7 @@ def hidden_share(score: Score) -> float:
     return max(1 - sum(len({note.onset for note in voice.notes}) for voice in read) / max(heads, 1), 0)
 
 
-def allowed_errors(notes: int, way: Way = PLAIN) -> float:
+def allowed_errors(notes: int, way: Readings = PLAIN) -> float:
     """How far a recurrence may stray. Negative where even an exact one may be chance."""
     if way.devices and notes < _EXACT_NOTES - 1 + way.devices:
         return -1
@@ -98,21 +86,10 @@ class Texture:
         melody = self.lines[line].melody
         return melody.start + Fraction(melody.onset_ticks[note], melody.ticks_per_quarter)
 
-    def end(self, line: int, note: int) -> Fraction:
-        melody = self.lines[line].melody
-        return self.time(line, note) + Fraction(melody.duration_ticks[note], melody.ticks_per_quarter)
-
     def passage(self, hit: Hit) -> Passage:
         return self.lines[hit.line].passage(hit.first, hit.last)
 
-    def _stretches(self, passages: Sequence[Passage]) -> Stretches:
-        lines = list({passage.line: None for passage in passages})
-        own = all(line in self.lines for line in lines)
-        notes, known = (self.notes, self.lines) if own else (tabulate(lines), lines)
-        first = [notes.first[known.index(passage.line)] + passage.notes[0] for passage in passages]
-        return Stretches(notes.table, np.array(first), np.array(list(map(len, passages))))
-
-    def hits(self, models: Sequence[Passage], ways: Sequence[Way] = WAYS, leeway: float = 0) -> list[Hit]:
+    def hits(self, models: Sequence[Passage], ways: Sequence[Readings] = WAYS, leeway: float = 0) -> list[Hit]:
         """Every place where one of the passages recurs. They may overlap."""
         trials = [
             (model, way, line)
@@ -124,9 +101,8 @@ class Texture:
         if not trials:
             return []
         which, how, where = zip(*trials)
-        sources, targets = self._stretches(models).pick(list(which)), self.notes.pick(list(where))
-        inverted, backwards, stretch = np.array(how).T
-        readings = Readings(True, inverted.astype(bool), backwards.astype(bool), 0, stretch)
+        sources, targets = stretches_of(models).pick(list(which)), self.notes.pick(list(where))
+        readings = Readings(*map(np.array, zip(*how)))
         allowed = np.array([allowed_errors(len(models[model]), way) for model, way, _ in trials]) + leeway
         # A first note is often shortened to fit its place, but a rest after it is part of the idea.
         scoring = SCORING._replace(first_value=1) if models[0].values[0] > 2 * models[0].durations[0] else SCORING

@@ -1,4 +1,4 @@
-"""Rough likenesses, quick enough for a whole archive. They only choose which melodies are aligned."""
+"""Rough likenesses of a query to whole melodies, quick enough for an archive. They choose which are aligned."""
 
 from functools import cached_property
 from typing import Any
@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.patterns.compare.table import Integers, NoteTable, Stretches
+from breathmark.music.arrays import Integers
+from breathmark.patterns.compare.table import NoteTable, Stretches
 
 _LONGEST_OPENING = 32  # notes; the counts must fit a byte
 _HEIGHTS = 25
@@ -31,7 +32,7 @@ def _best(likeness: NDArray[Any], count: int) -> Integers:
     return np.argsort(-likeness, kind="stable")[:count]
 
 
-class Shortlister:
+class Sieve:
     def __init__(self, melodies: Stretches) -> None:
         self.melodies = melodies
 
