@@ -1,6 +1,5 @@
 """Why a phrase ends where it does: what decided it, and what else can be observed there."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ import numpy as np
 from breathmark.descriptors.lyrics import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
+from breathmark.descriptors.syllables import FULL_STOP, closing_mark
 from breathmark.display import counted
 from breathmark.lines.evidence import SLUR_ENDS, STOPS
 from breathmark.models import Model
@@ -35,7 +35,6 @@ _SIGNS = {
 }
 _CADENCES = ("a perfect authentic", "an imperfect authentic", "a half", "a deceptive", "an evaded", "a plagal")
 _INTERLUDE = 4  # onsets of the accompaniment
-_PUNCTUATION = re.compile(r"([.!?])\W*$|[,;:—–]\W*$")
 
 
 def _timing(melody: Melody, ends: Sequence[int]) -> Cues:
@@ -103,8 +102,8 @@ def _words(melody: Melody, ends: Sequence[int]) -> Cues:
         note = end
         while not (syllable := melody.syllables[note]):
             note -= 1
-        if mark := _PUNCTUATION.search(syllable):
-            yield end, "a sentence ends" if mark[1] else "the words pause at punctuation"
+        if mark := closing_mark(syllable):
+            yield end, "a sentence ends" if mark == FULL_STOP else "the words pause at punctuation"
 
 
 def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:

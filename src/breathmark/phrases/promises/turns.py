@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 
 import numpy as np
 
-from breathmark.music.arrays import Integers
+from breathmark.music.arrays import Floats, Integers
 from breathmark.music.playing import bar_ticks_at
 from breathmark.phrases.places import LIKELY, Places
 from breathmark.phrases.route import Route, Turn
@@ -12,14 +12,17 @@ from breathmark.phrases.route import Route, Turn
 _LEAST = 1e-9
 # Below this, the music plainly runs on through a repeat sign. Analysts' phrases on `dev` are found as well with 0.
 _CONCEIVABLE = 0.01
+# How much likelier an ending closes just where the one before it did. Set by hand: without it, the second ending of
+# Nottingham's "A and D" takes the first note of the next upbeat.
+_PARALLEL = 10
 
 
-def _close(places: Places, rows: Integers, sure: bool) -> int | None:
+def _close(places: Places, rows: Integers, sure: bool, weights: Floats | float = 1) -> int | None:
     """Require a boundary at the likeliest of these rows."""
     chance = places.probability[rows]
     if not len(rows) or not (sure or chance.max() > _CONCEIVABLE):
         return None
-    shares = (chance + _LEAST * places.gap_ticks[rows]) * np.where(places.barred[rows], _LEAST, 1)
+    shares = weights * (chance + _LEAST * places.gap_ticks[rows]) * np.where(places.barred[rows], _LEAST, 1)
     best = int(rows[shares.argmax()])
     places.closes[places.like[best]] = True
     places.probability[places.like[best]] = max(places.probability[best], shares.max() / shares.sum())
@@ -54,7 +57,8 @@ def _close_again(places: Places, route: Route, start: int, turn: Turn, parallel:
     final = start + len(melody) - 1
     closing = (last == final and last in rows) or (turn.whole and onsets[-1] < parallel + 2 * bar)
     rows = np.array([final]) if closing else _without_upbeat(places, rows, last, until - bar / 2)
-    if (close := _close(places, rows, bool(signs) and not closed_already)) is not None:
+    weights = np.where(places.onset_ticks[rows] == parallel, _PARALLEL, 1.0)
+    if (close := _close(places, rows, bool(signs) and not closed_already, weights)) is not None:
         # Neither the closing notes nor the upbeat after them are a phrase, which without words needs a whole bar.
         first = start + bisect_right(onsets, onsets[close - start] - bar // 2)
         if turn.whole and close < final:
