@@ -1,10 +1,14 @@
-"""What the default model sees of lyrics: spelling alone, so that it needs no language or dictionary."""
+"""What the default model sees of lyrics: spelling alone, so that it needs no language or dictionary.
+
+Stored models read these values, so its word lists and its rime are fixed, and differ from those of `lyrics`.
+"""
 
 import re
 import unicodedata
 from functools import lru_cache
 from zlib import crc32
 
+from breathmark.descriptors.syllables import closing_mark, syllables_of
 from breathmark.music.melody import Melody
 
 # Small words in Dutch, English and German. Lines open with them and seldom close on them, in any of the three.
@@ -39,7 +43,6 @@ _SPELLINGS = (
     ("z", "s"),
 )
 _RIME = re.compile(r"[aeiouy]+[^aeiouy]*(?:e[nrls]?t?)?$")
-_CLOSING = re.compile(r"([.!?])\W*$|([;:—–])\W*$|(,)\W*$")
 # One note's lyrics, as numbers; all are 0 in a melody without words. The state is 1 inside a melisma, 2 closing a
 # syllable, 3 closing a word, and 4 closing a word of several. The rhyme and the word are hashes.
 WORD_COLUMNS = ("state", "rhyme", "word", "word_class", "next_class", "punctuation", "capital_next")
@@ -50,9 +53,8 @@ _MELISMA = (1, 0, 0, 0, 0, 0, 0)
 def _syllable(text: str) -> tuple[str, int, bool]:
     """Its bare letters, its closing punctuation, and whether it opens with a capital."""
     plain = "".join(c for c in unicodedata.normalize("NFD", text) if c.isalpha() or c == " ").strip()
-    closing = _CLOSING.search(text)
     capital = any(word[0].isupper() for word in plain.split()[:2]) and plain != "I"
-    return plain.lower(), (closing and closing.lastindex) or 0, capital
+    return plain.lower(), closing_mark(text), capital
 
 
 @lru_cache(maxsize=65536)
@@ -71,24 +73,23 @@ def _word(letters: str) -> tuple[int, int, int, int]:
 
 def word_codes(melody: Melody) -> list[tuple[int, ...]]:
     """The `WORD_COLUMNS` of each note. A syllable's are on the last note of its melisma."""
-    syllables = melody.syllables or ()
-    starts = [note for note, text in enumerate(syllables) if text]
-    parsed = [_syllable(text) for text in syllables if text]
+    texts, starts, lasts = syllables_of(melody)
+    parsed = list(map(_syllable, texts))
     # Where karaoke breaks its lines, they say what capitals would.
     line_ends = melody.evidence.get("line_end")
     capitals = [line_ends[note] for note in starts] if line_ends else [*(each[2] for each in parsed[1:]), False]
     rows: list[tuple[int, ...]] = [_MELISMA] * len(melody)
     letters, count, before = "", 0, None
-    for start, following, (text, punctuation, _), capital in zip(starts, [*starts[1:], len(melody)], parsed, capitals):
+    for start, last, (text, punctuation, _), capital in zip(starts, lasts, parsed, capitals):
         letters += text
         count += 1
         if melody.word_end and not melody.word_end[start]:
-            rows[following - 1] = (2, 0, 0, 0, 0, punctuation, capital)
+            rows[last] = (2, 0, 0, 0, 0, punctuation, capital)
             continue
         rhyme, word, last_class, first_class = _word(letters[-40:])
         if before is not None:
             rows[before] = (*rows[before][:4], first_class, *rows[before][5:])
-        before = following - 1
+        before = last
         rows[before] = (3 if count == 1 else 4, rhyme, word, last_class, 0, punctuation, capital)
         letters, count = "", 0
     return rows

@@ -7,6 +7,7 @@ import numpy as np
 from breathmark.descriptors.lyrics.languages import LANGUAGES, language_code
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, is_function_word, rhyming, words_of
+from breathmark.descriptors.syllables import syllables_of
 from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
 
@@ -44,11 +45,10 @@ def reading_of(melody: Melody, language: str | None = None) -> Reading | None:
 def sung_notes(melody: Melody, language: str | None = None) -> Floats:
     """A row for each field of `LyricFeatures`."""
     values = np.full((len(LyricFeatures._fields), len(melody)), np.nan)
-    words = words_of(melody)
-    if not words or not melody.syllables:
+    if not (words := words_of(melody)):
         return values
     language = language or guess_language(words)
-    starts = [note for note, text in enumerate(melody.syllables) if text]
+    _, starts, lasts = syllables_of(melody)
     stresses = ((pronounce(text, language).stressed, closes) for text, closes in words)
 
     values[:, starts[0] :] = 0
@@ -59,5 +59,5 @@ def sung_notes(melody: Melody, language: str | None = None) -> Floats:
     sung.word_end[[word.closes[-1] for word in words]] = 1
     sung.melisma[starts[0] :] = _INSIDE
     sung.melisma[starts] = _START
-    sung.melisma[[note for word in words for note in word.closes]] = _END
+    sung.melisma[lasts] = _END
     return values

@@ -5,10 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 from breathmark.descriptors.lyrics.languages import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import modernised, pronounce
+from breathmark.descriptors.syllables import syllables_of
 from breathmark.music.melody import Melody
 
 _TOKEN = re.compile(r"(?:[^\W\d_]|')+")
@@ -28,18 +30,11 @@ def _main_word(text: str) -> str:
 
 
 def words_of(melody: Melody) -> list[Word]:
-    syllables = melody.syllables or ()
-    starts = [note for note, text in enumerate(syllables) if text]
-    words: list[Word] = []
-    texts: list[str] = []
-    closes: list[int] = []
-    for start, following in zip(starts, [*starts[1:], len(melody)]):
-        texts.append(syllables[start] or "")
-        closes.append(following - 1)
-        if not melody.word_end or melody.word_end[start] or following == len(melody):
-            words.append(Word(_main_word("".join(texts)), closes))
-            texts, closes = [], []
-    return words
+    """The last syllable ends a word, whatever its hyphen says."""
+    texts, firsts, lasts = syllables_of(melody)
+    ends = [not melody.word_end or melody.word_end[note] for note in firsts[:-1]]
+    stops = compress(range(1, len(texts) + 1), [*ends, True])
+    return [Word(_main_word("".join(texts[start:stop])), lasts[start:stop]) for start, stop in pairwise([0, *stops])]
 
 
 @lru_cache(maxsize=65536)
