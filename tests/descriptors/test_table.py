@@ -54,7 +54,7 @@ def test_a_melodys_features_do_not_depend_on_its_batch(batch):
     np.testing.assert_array_equal(together.values[together.melody == 1], feature_table(batch[1:2], FEATURES).values)
     for name, feature in FEATURES.items():
         column = together.column(name)
-        assert feature.numeric or set(column[~np.isnan(column)]) <= set(range(len(feature.values)))
+        assert feature.values is None or set(column[~np.isnan(column)]) <= set(range(len(feature.values)))
 
 
 @settings(max_examples=15)

@@ -35,10 +35,6 @@ class Feature(NamedTuple):
     offset: int  # of that note from the note in question
     is_change: bool  # whether it compares that note's value with the one before
 
-    @property
-    def numeric(self) -> bool:
-        return self.values is None
-
     def say(self, operator: str, value: str | float) -> str:
         """A condition in plain English. A nominal value is given as its name or its code."""
         if self.values is None:

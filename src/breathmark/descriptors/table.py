@@ -1,7 +1,7 @@
 """Features as a table: a row for each note, and a column for each feature."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -36,6 +36,16 @@ class FeatureTable:
 
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
+
+    def only(self, names: Sequence[str]) -> "FeatureTable":
+        return replace(self, names=tuple(names), values=self.values[:, list(map(self.names.index, names))])
+
+    def where(self, rows: Flags | Integers) -> "FeatureTable":
+        return FeatureTable(self.names, self.values[rows], self.melody[rows], self.note[rows], self.labels[rows])
+
+    def complete(self) -> "FeatureTable":
+        """The rows in which no value is missing."""
+        return self.where(np.isnan(self.values).sum(axis=1) == 0)
 
 
 def feature_table(

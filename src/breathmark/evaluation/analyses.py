@@ -39,8 +39,7 @@ class Labels(NamedTuple):
 
     def chord_at(self, ticks: Array) -> Array:
         """The index of the chord in force at each time; before the first, the first."""
-        index: Array = np.maximum(np.searchsorted(self.chords, ticks, "right") - 1, 0)
-        return index
+        return np.maximum(np.searchsorted(self.chords, ticks, "right") - 1, 0)
 
 
 def related_key(numerals: str, key: int) -> int:

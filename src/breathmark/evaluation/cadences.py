@@ -12,7 +12,7 @@ from breathmark.analysis.batch import Batch
 from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
-from breathmark.evaluation.scoring import Counts, calibration_error, f1_interval, pooled
+from breathmark.evaluation.scoring import Counts, calibration_error, figure_cells, figures, pooled, rounded
 from breathmark.harmony import TYPE_NAMES, Harmony, harmonies_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
@@ -86,27 +86,22 @@ class CadenceEvaluation:
     def of(cls, outcomes: Sequence[Outcome], seed: int = 0) -> "CadenceEvaluation":
         works, scores = [outcome.work for outcome in outcomes], {}
         for name in outcomes[0].counts:
-            each = [outcome.counts[name] for outcome in outcomes]
-            total, interval = pooled(each), f1_interval(each, works, seed)
-            scores[name] = Measure(name, total.marked, total.precision, total.recall, total.f1, *interval)
+            scores[name] = Measure(name, *figures([outcome.counts[name] for outcome in outcomes], works, seed))
         probability = np.concatenate([outcome.probability for outcome in outcomes])
         return cls(scores, len(outcomes), calibration_error(probability, np.concatenate([o.truth for o in outcomes])))
 
     def to_records(self) -> list[dict[str, Any]]:
         """What ``evaluate --cadences --json`` prints."""
+        errors = {"any": self.calibration_error}
         return [
-            {name: round(value, 4) if isinstance(value, float) else value for name, value in score._asdict().items()}
-            | {"pieces": self.pieces, "calibration_error": round(self.calibration_error, 4) if name == "any" else None}
+            rounded(score._asdict() | {"pieces": self.pieces, "calibration_error": errors.get(name)})
             for name, score in self.scores.items()
         ]
 
     def __repr__(self) -> str:
         *cadences, key = self.scores.values()
-        rows: list[tuple[str, ...]] = [("cadence", "labels", "precision", "recall", "F1", "95% interval")]
-        rows += [
-            (s.measure, f"{s.marked:,}", *(f"{value:.3f}" for value in s[2:5]), f"{s.f1_low:.3f}-{s.f1_high:.3f}")
-            for s in cadences
-        ]
+        rows = [["cadence", "labels", "precision", "recall", "F1", "95% interval"]]
+        rows += [[name, f"{marked:,}", *figure_cells(*accuracy)] for name, marked, *accuracy in cadences]
         return (
             f"{table(rows)}\nIn {counted(self.pieces, 'piece')}, the key is right at {key.f1:.3f} of the onsets"
             f" ({key.f1_low:.3f}-{key.f1_high:.3f}), and the calibration error is {self.calibration_error:.3f}."

@@ -5,10 +5,10 @@ from itertools import compress
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of
+from breathmark.networks.recurrence import Array
 
 Item = TypeVar("Item")
 Learned = TypeVar("Learned")
@@ -31,11 +31,11 @@ def assign_folds(items: Sequence[Labelled], folds: int, seed: int) -> list[int]:
 
 
 def cross_validated(
-    items: Sequence[Item] | NDArray[Any], folds: Sequence[int] | NDArray[Any], learn: Callable[[Any], Learned]
+    items: Sequence[Item] | Array, folds: Sequence[int] | Array, learn: Callable[[Any], Learned]
 ) -> Iterator[tuple[Learned, Any]]:
     """For each fold, what ``learn`` makes of the items of all the others, and the fold's own items."""
 
-    def chosen(flags: NDArray[np.bool_]) -> Any:
+    def chosen(flags: Array) -> Any:
         return items[flags] if isinstance(items, np.ndarray) else list(compress(items, flags))
 
     for held in np.unique(folds):

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from breathmark.music.arrays import Flags, Floats
 
 # A larger group is a chain of loosely linked tunes, so each of its melodies is resampled alone.
 LARGEST_TRUE_GROUP = 1000
@@ -52,7 +53,21 @@ def f1_interval(counts: Sequence[Counts], groups: Sequence[str], seed: int = 0) 
     return float(low), float(high)
 
 
-def calibration_error(probability: NDArray[np.float64], truth: NDArray[np.bool_]) -> float:
+def figures(each: Sequence[Counts], groups: Sequence[str], seed: int) -> tuple[int, float, float, float, float, float]:
+    """How many were marked; the pooled precision, recall and F1; and the two ends of F1's interval."""
+    total = pooled(each)
+    return total.marked, total.precision, total.recall, total.f1, *f1_interval(each, groups, seed)
+
+
+def figure_cells(precision: float, recall: float, f1: float, low: float, high: float) -> list[str]:
+    return [f"{precision:.3f}", f"{recall:.3f}", f"{f1:.3f}", f"{low:.3f}-{high:.3f}"]
+
+
+def rounded(record: dict[str, Any]) -> dict[str, Any]:
+    return {name: round(value, 4) if isinstance(value, float) else value for name, value in record.items()}
+
+
+def calibration_error(probability: Floats, truth: Flags) -> float:
     """The mean distance between probability and outcome, in ten bins, over notes given 0.05 or more."""
     counted = probability >= _LEAST_CALIBRATED
     bins = np.minimum((probability[counted] * 10).astype(int), 9)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.display import table
 from breathmark.errors import BreathmarkError, printable
 from breathmark.evaluation.corpus import Labelled, group_of
-from breathmark.evaluation.scoring import Counts, calibration_error, count, f1_interval, pooled
+from breathmark.evaluation.scoring import Counts, calibration_error, count, figure_cells, figures, rounded
+from breathmark.music.arrays import Flags, Floats
 from breathmark.phrases.segmenter import Segmenter
 
 
@@ -19,8 +19,8 @@ class Outcome(NamedTuple):
 
     item: Labelled
     counts: Counts
-    probability: NDArray[np.float64]
-    truth: NDArray[np.bool_]
+    probability: Floats
+    truth: Flags
 
 
 class Accuracy(NamedTuple):
@@ -51,20 +51,8 @@ def run_trial(segmenter: Segmenter, items: Sequence[Labelled]) -> list[Outcome]:
 
 def score_of(model: str, style: str, outcomes: Sequence[Outcome], seed: int = 0) -> Accuracy:
     items, counts, probability, truth = zip(*outcomes)
-    total = pooled(counts)
-    interval = f1_interval(counts, [group_of(item) for item in items], seed)
     calibration = calibration_error(np.concatenate(probability), np.concatenate(truth))
-    return Accuracy(
-        model,
-        style,
-        len(items),
-        total.marked,
-        total.precision,
-        total.recall,
-        total.f1,
-        *interval,
-        calibration,
-    )
+    return Accuracy(model, style, len(items), *figures(counts, list(map(group_of, items)), seed), calibration)
 
 
 def scores_by_style(model: str, outcomes: Sequence[Outcome], seed: int = 0) -> list[Accuracy]:
@@ -88,22 +76,10 @@ class Evaluation:
 
     def to_records(self) -> list[dict[str, Any]]:
         """What ``evaluate --json`` prints."""
-        rounded = ([round(value, 4) if isinstance(value, float) else value for value in row] for row in self.scores)
-        return [dict(zip(Accuracy._fields, row)) for row in rounded]
+        return [rounded(score._asdict()) for score in self.scores]
 
     def __repr__(self) -> str:
-        rows = [("model", "style", "melodies", "precision", "recall", "F1", "95% interval", "calibration error")]
-        rows += [
-            (
-                *(
-                    printable(s.model),
-                    printable(s.style),
-                    f"{s.melodies:,}",
-                    f"{s.precision:.3f}",
-                    f"{s.recall:.3f}",
-                ),
-                *(f"{s.f1:.3f}", f"{s.f1_low:.3f}-{s.f1_high:.3f}", f"{s.calibration_error:.3f}"),
-            )
-            for s in self.scores
-        ]
+        rows = [["model", "style", "melodies", "precision", "recall", "F1", "95% interval", "calibration error"]]
+        for model, style, melodies, _, *accuracy, error in self.scores:
+            rows.append([printable(model), printable(style), f"{melodies:,}", *figure_cells(*accuracy), f"{error:.3f}"])
         return table(rows)

@@ -3,11 +3,9 @@
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import orjson
-from numpy.typing import NDArray
 
 from breathmark.analysis.batch import Batch
 from breathmark.descriptors.idyom import cross_validated_information
@@ -20,6 +18,7 @@ from breathmark.models import Model
 from breathmark.models.conditions import without_typography
 from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 from breathmark.reproduction.cache import fingerprint
 from breathmark.reproduction.folds import FOLDS
 from breathmark.training.fitting import fit
@@ -61,7 +60,7 @@ class Dataset:
         return [item.melody for item in self.items]
 
     @cached_property
-    def folds(self) -> NDArray[Any]:
+    def folds(self) -> Array:
         """Each melody's fold under our protocol."""
         return np.array(assign_folds(self.items, FOLDS, self.seed))
 
@@ -95,8 +94,7 @@ class Dataset:
         for idyom, held in self.held_out("idyom"):
             information |= zip(held, idyom.information_content([self.items[i].melody for i in held]))  # type: ignore[attr-defined]
         table = self._table([information[index] for index in sorted(information)], paper_rows=False)
-        rows = np.roll(table.note, -1) > 0
-        return FeatureTable(table.names, table.values[rows], table.melody[rows], table.note[rows], table.labels[rows])
+        return table.where(np.roll(table.note, -1) > 0)
 
     def authors_file(self, feature: str) -> Path:
         name = f"mtc-{feature}" if self.name == "MTC" else f"{self.name.lower()}-features"

@@ -1,14 +1,13 @@
 """The paper's two ways of making five folds. Neither keeps the variants of a tune together."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+from breathmark.networks.recurrence import Array
 
 FOLDS = 5
 
 
-def stratified_folds(labels: NDArray[np.bool_], seed: int) -> NDArray[Any]:
+def stratified_folds(labels: Array, seed: int) -> Array:
     """By row, as Weka does, so that one melody is on both sides."""
     shuffled = np.random.default_rng(seed).permutation(len(labels))
     folds = np.empty(len(labels), int)
@@ -16,6 +15,6 @@ def stratified_folds(labels: NDArray[np.bool_], seed: int) -> NDArray[Any]:
     return folds
 
 
-def melody_folds(melodies: NDArray[Any], seed: int) -> NDArray[Any]:
+def melody_folds(melodies: Array, seed: int) -> Array:
     """By melody, given each row's."""
     return (np.random.default_rng(seed).permutation(melodies.max() + 1) % FOLDS)[melodies]

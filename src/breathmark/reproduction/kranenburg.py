@@ -14,7 +14,7 @@ from breathmark.reproduction import earlier, published
 from breathmark.reproduction.cache import Cache, fingerprint
 from breathmark.reproduction.datasets import Dataset
 from breathmark.reproduction.folds import melody_folds, stratified_folds
-from breathmark.reproduction.learners import Learner, Rows
+from breathmark.reproduction.learners import Learner
 from breathmark.reproduction.results import Figure, Size
 
 _HIS_GROUPER = "with the author's Grouper values, from an estimated metre, in the place of ours"
@@ -26,7 +26,7 @@ def _fractions(hundredths: Sequence[int]) -> tuple[float, ...]:
 
 
 def _by_their_folds(learner: Learner, table: FeatureTable) -> Counts:
-    rows = Rows.of(table, learner.features)
+    rows = table.only(learner.features)
     if learner.name == "ripper":
         return learner.cross_validated(rows, stratified_folds(rows.labels, learner.seed))
     rows = rows.complete()
@@ -34,7 +34,7 @@ def _by_their_folds(learner: Learner, table: FeatureTable) -> Counts:
 
 
 def _by_our_folds(learner: Learner, dataset: Dataset) -> Counts:
-    rows = Rows.of(dataset.our_table, learner.features)
+    rows = dataset.our_table.only(learner.features)
     return learner.cross_validated(rows, dataset.folds[rows.melody])
 
 
@@ -102,10 +102,10 @@ class Experiments:
         learner = self._learner("forest", published.ELEMENTARY)
 
         def theirs() -> Counts:
-            return learner.tried(*(Rows.of(d.their_table, learner.features).complete() for d in (source, target)))
+            return learner.tried(*(d.their_table.only(learner.features).complete() for d in (source, target)))
 
         def ours() -> Counts:
-            training, scored = (Rows.of(d.our_table, learner.features) for d in (source, target))
+            training, scored = (d.our_table.only(learner.features) for d in (source, target))
             scored_groups = set(map(group_of, target.items))
             unrelated = np.array([group_of(item) not in scored_groups for item in source.items])
             return learner.tried(training.where(unrelated[training.melody]), scored)

@@ -1,38 +1,22 @@
 """RIPPER and the forest on tables of features, with the paper's settings."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.descriptors.table import FeatureTable
 from breathmark.evaluation.folds import cross_validated
 from breathmark.evaluation.scoring import Counts, pooled
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
-from breathmark.music.arrays import Flags, Floats
+from breathmark.music.arrays import Flags
+from breathmark.networks.recurrence import Array
 from breathmark.networks.trees import grow
 
 
 def tally(found: Flags, marked: Flags) -> Counts:
     return Counts(int((found & marked).sum()), int(found.sum()), int(marked.sum()))
-
-
-class Rows(NamedTuple):
-    values: Floats
-    labels: Flags
-    melody: NDArray[Any]
-
-    @classmethod
-    def of(cls, table: FeatureTable, names: Sequence[str]) -> "Rows":
-        return cls(table.values[:, [table.names.index(name) for name in names]], table.labels, table.melody)
-
-    def where(self, chosen: NDArray[Any]) -> "Rows":
-        return Rows(self.values[chosen], self.labels[chosen], self.melody[chosen])
-
-    def complete(self) -> "Rows":
-        return self.where(np.isnan(self.values).sum(axis=1) == 0)
 
 
 class Learner(NamedTuple):
@@ -41,13 +25,13 @@ class Learner(NamedTuple):
     seed: int
     jobs: int | None
 
-    def tried(self, training: Rows, scored: Rows) -> Counts:
+    def tried(self, training: FeatureTable, scored: FeatureTable) -> Counts:
         if self.name == "ripper":
             rules = learn(training.values, nominal_sizes(self.features), training.labels, seed=self.seed)
             return tally(deciding_rule(rules, scored.values) < len(rules), scored.labels)
         forest = grow(training.values, training.labels, seed=self.seed, jobs=self.jobs)
         return tally(forest.predict(scored.values), scored.labels)
 
-    def cross_validated(self, rows: Rows, folds: NDArray[Any]) -> Counts:
+    def cross_validated(self, rows: FeatureTable, folds: Array) -> Counts:
         rounds = cross_validated(np.arange(len(folds)), folds, rows.where)
         return pooled(self.tried(training, rows.where(held)) for training, held in rounds)
