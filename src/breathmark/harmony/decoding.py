@@ -9,7 +9,7 @@ from breathmark.harmony.outputs import TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.score import QUARTER
-from breathmark.networks.logistic import logistic
+from breathmark.networks.logistic import logistic, with_log_odds
 from breathmark.networks.paths import steadiest_path
 from breathmark.networks.recurrence import Array
 
@@ -27,11 +27,6 @@ class Peaks(NamedTuple):
 
     def probability(self, calibration: Sequence[float]) -> Array:
         return logistic(with_log_odds(self.types.sum(axis=1).clip(1e-4, 0.998)), np.array(calibration))
-
-
-def with_log_odds(chance: Array) -> Array:
-    """The inputs of the calibration, which is a slope and a shift."""
-    return np.column_stack([np.log(chance / (1 - chance)), np.ones(len(chance))])
 
 
 def peaks(slices: Slices, types: Array) -> Peaks:
@@ -61,8 +56,7 @@ def likeliest_types(slices: Slices, candidates: Peaks, keys: Array) -> Array:
         imperfect = by_step & (np.minimum(slices.voices[at], slices.voices[before]) >= 4)
     types[imperfect, _IAC] += types[imperfect, _PAC]
     types[imperfect, _PAC] = -1
-    likeliest: Array = types.argmax(axis=1)
-    return likeliest
+    return types.argmax(axis=1)
 
 
 def reported(slices: Slices, probability: Array, types: Array, threshold: float) -> list[int]:

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
 from breathmark.music.arrays import NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)
@@ -27,9 +24,5 @@ class Always(EarlierModel[Parameters]):
         return ["this model ends a phrase with every note"] * len(ends)
 
 
-def load(stored: Stored) -> Always:
-    return Always(Parameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Always:
-    return Always(Parameters()).fitted(melodies, settings)
+load = Always(Parameters()).restored
+fit = Always(Parameters()).fitted

@@ -1,6 +1,7 @@
 """What the earlier models share: a raw strength for each note, parameters as settings, and a little fitting.
 
 Each decides by its own rule. Its probabilities are a logistic curve, fitted to labelled melodies afterwards.
+A model's ``load`` and ``fit`` are the `restored` and `fitted` of one with default parameters.
 """
 
 from abc import abstractmethod
@@ -11,13 +12,13 @@ from math import isfinite
 from typing import Any, ClassVar, Generic, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Parameters, Scores, Settings, with_settings
 from breathmark.music.arrays import Flags, Floats, NoteArrays, portions
 from breathmark.music.melody import Melody
 from breathmark.networks.logistic import fit_logistic, logistic
+from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import Stored, pack
 
 _NOTES_AT_ONCE = 40_000
@@ -31,7 +32,7 @@ class Verdict(NamedTuple):
     extras: Mapping[str, Floats] = {}
 
 
-def before(values: NDArray[Any]) -> NDArray[Any]:
+def before(values: Array) -> Array:
     """Move values from the note after a boundary to the note before it."""
     return np.roll(values, -1)
 
@@ -71,7 +72,7 @@ class EarlierModel(Model, Generic[Parameters]):
     def because(self, notes: NoteArrays, verdict: Verdict, ends: Sequence[int]) -> list[str]:
         """What decided each of these boundaries, which the model chose in a single melody."""
 
-    def arrays(self) -> Mapping[str, NDArray[Any]]:
+    def arrays(self) -> Mapping[str, Array]:
         return {}
 
     def check(self) -> None:
@@ -107,7 +108,7 @@ class EarlierModel(Model, Generic[Parameters]):
         reasons = dict(zip(chosen, self.because(notes, verdict, chosen)))
         return [[reasons[end]] if end in reasons else [] for end in ends]
 
-    def fitted(self, melodies: Sequence[Melody], settings: Settings) -> Self:
+    def fitted(self, melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Self:
         """A copy with these settings. Unless they give a threshold, it has the one with the best F1."""
         model = self.configured(settings)
         notes = NoteArrays([melody.unmarked() for melody in melodies])

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from breathmark.descriptors.gpr import gpr_rules
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
 from breathmark.music.arrays import Floats, NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 _MEANINGS = {"2a": "a rest", "2b": "a longer note", "3a": "a wider interval", "3d": "a change of note length"}
 
@@ -45,9 +42,5 @@ class Gpr(EarlierModel[Parameters]):
         ]
 
 
-def load(stored: Stored) -> Gpr:
-    return Gpr(Parameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Gpr:
-    return Gpr(Parameters()).fitted(melodies, settings)
+load = Gpr(Parameters()).restored
+fit = Gpr(Parameters()).fitted

@@ -7,11 +7,8 @@ import numpy as np
 
 from breathmark.descriptors.grouper import GrouperParameters, Grouping, group
 from breathmark.display import counted
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
 from breathmark.music.arrays import NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 
 class Grouper(EarlierModel[GrouperParameters]):
@@ -38,9 +35,5 @@ class Grouper(EarlierModel[GrouperParameters]):
         ]
 
 
-def load(stored: Stored) -> Grouper:
-    return Grouper(GrouperParameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Grouper:
-    return Grouper(GrouperParameters()).fitted(melodies, settings)
+load = Grouper(GrouperParameters()).restored
+fit = Grouper(GrouperParameters()).fitted

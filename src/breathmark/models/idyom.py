@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.descriptors.idyom import IdyomParameters, Listener, peak_heights
 from breathmark.errors import BreathmarkError
@@ -13,6 +12,7 @@ from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
 from breathmark.music.arrays import Floats, NoteArrays
 from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import Stored
 
 
@@ -63,7 +63,7 @@ class Idyom(EarlierModel[Parameters]):
             for end in ends
         ]
 
-    def arrays(self) -> Mapping[str, NDArray[Any]]:
+    def arrays(self) -> Mapping[str, Array]:
         return self._listener.to_arrays()
 
 
@@ -76,4 +76,4 @@ def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: 
     assert isinstance(wanted, Training)
     listener = Listener.trained(melodies, wanted.memory_order, wanted.least_melodies)
     rest = {name: value for name, value in settings.items() if hasattr(Parameters, name.replace("-", "_"))}
-    return Idyom(Parameters(), listener).fitted(melodies, rest)
+    return Idyom(Parameters(), listener).fitted(melodies, seed=seed, settings=rest, progress=progress)

@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from breathmark.descriptors.lbdm import LbdmParameters, lbdm_parts, lbdm_strength
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
 from breathmark.music.arrays import NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 _PROFILES = ("the interval", "the time to the next note", "the rest")
 
@@ -37,9 +34,5 @@ class Lbdm(EarlierModel[Parameters]):
         ]
 
 
-def load(stored: Stored) -> Lbdm:
-    return Lbdm(Parameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Lbdm:
-    return Lbdm(Parameters()).fitted(melodies, settings)
+load = Lbdm(Parameters()).restored
+fit = Lbdm(Parameters()).fitted

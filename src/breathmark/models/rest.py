@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict
 from breathmark.music.arrays import NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,5 @@ class Rest(EarlierModel[Parameters]):
         return ["a rest follows"] * len(ends)
 
 
-def load(stored: Stored) -> Rest:
-    return Rest(Parameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Rest:
-    return Rest(Parameters()).fitted(melodies, settings)
+load = Rest(Parameters()).restored
+fit = Rest(Parameters()).fitted

@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from breathmark.descriptors.tenney import TenneyParameters, clangs_and_segments
-from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
 from breathmark.music.arrays import NoteArrays
-from breathmark.music.melody import Melody
-from breathmark.networks.storage import Stored
 
 
 @dataclass(frozen=True)
@@ -35,9 +32,5 @@ class Tenney(EarlierModel[Parameters]):
         ]
 
 
-def load(stored: Stored) -> Tenney:
-    return Tenney(Parameters()).restored(stored)
-
-
-def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> Tenney:
-    return Tenney(Parameters()).fitted(melodies, settings)
+load = Tenney(Parameters()).restored
+fit = Tenney(Parameters()).fitted

@@ -1,23 +1,22 @@
 """Logistic regression, for the few parameters that turn a model's scores into probabilities."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from breathmark.networks.recurrence import Array
 
 _MOST_STEPS = 60
 
 
-def logistic(inputs: Floats, weights: Floats) -> Floats:
+def sigmoid(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)
+
+
+def logistic(inputs: Array, weights: Array) -> Array:
     # A matrix product would round differently in batches of different sizes.
-    return 0.5 + 0.5 * np.tanh((inputs * weights).sum(axis=1) / 2)
+    return sigmoid((inputs * weights).sum(axis=1))
 
 
-def fit_logistic(
-    inputs: Floats, truth: NDArray[Any], prior: Floats, caution: float = 1.0, importance: Floats | float = 1.0
-) -> Floats:
+def fit_logistic(inputs: Array, truth: Array, prior: Array, caution: float = 1, importance: Array | float = 1) -> Array:
     """Weights for the columns of ``inputs``, pulled towards ``prior`` by ``caution``. Rows count by ``importance``."""
     weights, pull = prior.astype(float), caution * np.eye(len(prior))
     for _ in range(_MOST_STEPS):  # Newton's method, in half steps so that it cannot overshoot
@@ -28,3 +27,13 @@ def fit_logistic(
         if np.abs(step).max() < 1e-7:
             break
     return weights.round(4)
+
+
+def with_log_odds(chance: Array) -> Array:
+    """The inputs of a calibration, which is a slope and a shift."""
+    return np.column_stack([np.log(chance / (1 - chance)), np.ones(len(chance))])
+
+
+def fit_calibration(chance: Array, truth: Array, caution: float = 1, importance: Array | float = 1) -> list[float]:
+    """Pulled towards leaving the chances as they are."""
+    return fit_logistic(with_log_odds(chance), truth, np.array([1, 0]), caution, importance).tolist()

@@ -15,6 +15,12 @@ def normalised(stream: Array) -> Array:
     return stream * scale[:, None]
 
 
+def for_one_tanh(gates: Array, axis: int = 0) -> Array:
+    """An LSTM's weights with the three sigmoid gates first and halved: a sigmoid is a shifted tanh of half as much."""
+    into, forget, candidate, out = np.split(gates, 4, axis)
+    return np.concatenate([into / 2, forget / 2, out / 2, candidate], axis)
+
+
 class Packing:
     """The rows of sequences that lie end to end, in order of time step, forwards and backwards.
 
@@ -45,11 +51,8 @@ class Recurrence:
 
         bias = (both("bias_ih") + both("bias_hh"))[..., None]
         # The hidden state is kept doubled, which saves a step; the weights that read it are halved.
-        gates = np.concatenate([both("weight_ih"), bias, both("weight_hh") / 2], axis=2)
-        into, forget, candidate, out = np.split(gates, 4, axis=1)
-        # A sigmoid is a shifted tanh of half its argument, so one tanh serves all four gates.
-        self.gates = np.concatenate([into / 2, forget / 2, out / 2, candidate], axis=1)
-        self.size = candidate.shape[1]
+        self.gates = for_one_tanh(np.concatenate([both("weight_ih"), bias, both("weight_hh") / 2], axis=2), axis=1)
+        self.size = self.gates.shape[1] // 4
         self.merge = np.stack(np.split(weights[f"{name}.merge.weight"].T / 2, 2))
 
     def add_to(self, stream: Array, packing: Packing) -> None:
@@ -78,3 +81,18 @@ class Recurrence:
             start += count
         for outputs, slots in zip(inputs, packing.slots):
             stream += outputs.take(slots, axis=0)
+
+
+class Layers:
+    """The stored weights whose names have this prefix, under the names that PyTorch gives them."""
+
+    def __init__(self, stored: Mapping[str, Array], prefix: str = "") -> None:
+        own = (name for name in stored if name.startswith(prefix))
+        self.weights = {name.removeprefix(prefix): stored[name].astype(np.float32) for name in own}
+        layers = sum(name.endswith(".merge.weight") for name in self.weights)
+        self.recurrences = [Recurrence(self.weights, f"recurrences.{layer}") for layer in range(layers)]
+
+    def linear(self, name: str, values: Array) -> Array:
+        outputs = values @ self.weights[f"{name}.weight"].T
+        outputs += self.weights[f"{name}.bias"]
+        return outputs

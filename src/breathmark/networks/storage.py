@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark import limits
 from breathmark.errors import BreathmarkError
+from breathmark.networks.recurrence import Array
 
 FORMAT = 2  # the newest that can be read; 2 is for the default model, which names its features
 _HEADER = "header.json"
@@ -20,10 +20,14 @@ _HEADER = "header.json"
 class Stored(NamedTuple):
     kind: str  # the name of the model whose module opens it
     header: dict[str, Any]
-    arrays: dict[str, NDArray[Any]]
+    arrays: dict[str, Array]
+
+    def check_finite(self) -> None:
+        if not all(np.isfinite(array).all() for array in self.arrays.values()):
+            raise ValueError("the weights are not finite")
 
 
-def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> bytes:
+def pack(kind: str, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
     """The same contents always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

@@ -3,9 +3,8 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from breathmark.networks.recurrence import Array
 
 TREES = 40
 MOST_TREES = 2000
@@ -85,7 +84,7 @@ class Trees(NamedTuple):
             level = np.concatenate([level + 1, level + self.to_right[level]])
         raise ValueError("the nodes do not form trees")
 
-    def probability(self, values: Array) -> NDArray[np.float64]:
+    def probability(self, values: Array) -> Array:
         """For each row, the mean over the trees of its leaf's share of positive cases."""
         width, trees = values.shape[1], len(self.roots)
         total = np.zeros(len(values))

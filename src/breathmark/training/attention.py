@@ -1,7 +1,6 @@
 """Training Henel et al.'s network: two embeddings, two LSTM layers, attention over time, and a softmax."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 from torch import nn
 from tqdm import tqdm
 
@@ -24,7 +22,7 @@ from breathmark.models.earlier import best_threshold
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 from breathmark.training.checkpoint import restore, save
-from breathmark.training.layers import PRECISION, Descent
+from breathmark.training.layers import PRECISION, Descent, repeatable, stored_weights
 
 _STAGE = 12  # steps between the places where windows join the batch
 _ROW_MULTIPLE = 8  # PyTorch compiles a kernel for each size of batch
@@ -56,7 +54,7 @@ class Network(nn.Module):
             elif "bias_hh" in name:
                 parameter.requires_grad = False  # Keras has one bias for each gate, not two
 
-    def readings(self, windows: NDArray[np.int16], precision: torch.dtype, *aids: torch.Tensor) -> torch.Tensor:
+    def readings(self, windows: Array, precision: torch.dtype, *aids: torch.Tensor) -> torch.Tensor:
         """At each step of each window: its attention, its two logits, and its product with any further weights.
 
         The same as running each window whole, but start tokens are run once.
@@ -84,62 +82,47 @@ class Network(nn.Module):
         attention = torch.softmax(torch.tanh(readings[..., :1] + self.attention.bias), dim=0)
         return (attention * readings[..., 1:3]).sum(dim=0) + self.head.bias
 
-    def forward(self, windows: NDArray[np.int16], precision: torch.dtype = torch.float32) -> torch.Tensor:
+    def forward(self, windows: Array, precision: torch.dtype = torch.float32) -> torch.Tensor:
         """Two logits for each window."""
         return self.logits(self.readings(windows, precision))
 
 
-@contextmanager
-def _training(steps: int, done: int, progress: bool) -> Iterator[Any]:
-    """A progress bar, and one thread, so that the weights are the same on any number of cores."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with tqdm(total=steps, initial=done, desc="training", disable=None if progress else True) as bar:
-            yield bar
-    finally:
-        torch.set_num_threads(threads)
+def _bar(steps: int, done: int, progress: bool) -> "tqdm[Any]":
+    return tqdm(total=steps, initial=done, desc="training", disable=None if progress else True)
 
 
-def _epoch(
-    network: Network, optimiser: torch.optim.Optimizer, windows: NDArray[Any], ends: NDArray[Any], batches: list[Any]
-) -> Iterator[None]:
-    for rows in batches:
-        # Over a softmax of two, binary cross-entropy is this one.
-        nn.functional.cross_entropy(network(windows[rows], PRECISION), torch.from_numpy(ends[rows])).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        optimiser.zero_grad()
-        yield
-
-
+@repeatable()
 def train_weights(
     pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progress: bool = False, checkpoint: Path | None = None
-) -> dict[str, NDArray[Any]]:
+) -> dict[str, Array]:
     """Fit the network. A ``checkpoint`` is written after each epoch, and a run of more epochs goes on from it."""
     windows = windows_of(pieces)
     ends = np.concatenate([piece.phrases for piece in pieces]).astype(np.int64)
     run = repr((replace(recipe, epochs=1), seed)).encode()
     identity = sha256(run + windows.tobytes() + ends.tobytes()).hexdigest()
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        network = Network(recipe.embedding, recipe.hidden)
+    torch.manual_seed(seed)
+    network = Network(recipe.embedding, recipe.hidden)
     optimiser = torch.optim.RMSprop(network.parameters(), recipe.learning_rate, alpha=0.9, eps=1e-7, foreach=True)
     done = restore(checkpoint, identity, network, [optimiser]) if checkpoint else 0
     if done > recipe.epochs:
         return train_weights(pieces, recipe, seed, progress=progress)
     cuts = range(recipe.batch, len(ends), recipe.batch)
     steps = len(cuts) + 1
-    with _training(steps * recipe.epochs, steps * done, progress) as bar:
+    with _bar(steps * recipe.epochs, steps * done, progress) as bar:
         for epoch in range(done, recipe.epochs):
-            batches = np.split(np.random.default_rng([seed, epoch]).permutation(len(ends)), cuts)
-            for _ in _epoch(network, optimiser, windows, ends, batches):
+            for rows in np.split(np.random.default_rng([seed, epoch]).permutation(len(ends)), cuts):
+                # Over a softmax of two, binary cross-entropy is this one.
+                loss = nn.functional.cross_entropy(network(windows[rows], PRECISION), torch.from_numpy(ends[rows]))
+                loss.backward()  # type: ignore[no-untyped-call]
+                optimiser.step()
+                optimiser.zero_grad()
                 bar.update()
             if checkpoint:
                 save(checkpoint, identity, epoch + 1, network, [optimiser])
-    return {name: value.numpy().astype(np.float16) for name, value in network.state_dict().items()}
+    return stored_weights(network)
 
 
-def _answers(pieces: Sequence[Vectors]) -> NDArray[np.int8]:
+def _answers(pieces: Sequence[Vectors]) -> Array:
     """For each step of each window, whether the next token ends a phrase; -1 where that is never asked."""
     rows = []
     for piece in pieces:
@@ -150,6 +133,7 @@ def _answers(pieces: Sequence[Vectors]) -> NDArray[np.int8]:
     return np.concatenate(rows)
 
 
+@repeatable()
 def aided_weights(pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progress: bool = False) -> dict[str, Array]:
     """Fit the same network in far less time, with a better optimiser and an aid that is not kept.
 
@@ -159,12 +143,11 @@ def aided_weights(pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progr
     random = np.random.default_rng(seed)
     order = np.concatenate([random.permutation(np.flatnonzero(answers[:, -1] >= 0)) for _ in range(recipe.epochs)])
     batches = np.split(order, range(recipe.batch, len(order), recipe.batch))
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        network = Network(recipe.embedding, recipe.hidden)
-        network.aid_steps = aid = nn.Linear(recipe.hidden, 1)
+    torch.manual_seed(seed)
+    network = Network(recipe.embedding, recipe.hidden)
+    network.aid_steps = aid = nn.Linear(recipe.hidden, 1)
     descent = Descent(network, recipe.learning_rate, _DECAY, ("lstm",))
-    with _training(len(batches), 0, progress) as bar:
+    with _bar(len(batches), 0, progress) as bar:
         for step, rows in enumerate(batches):
             readings = network.readings(windows[rows], PRECISION, aid.weight)
             truth = torch.from_numpy(answers[rows].T)
@@ -175,7 +158,7 @@ def aided_weights(pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progr
             )
             descent.step(own + _AID_WEIGHT * aided, step / len(batches))
             bar.update()
-    return descent.weights()
+    return stored_weights(network)
 
 
 def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> AttentionModel:

@@ -73,9 +73,7 @@ def augment(notes: Notes, ends: Array, done: float, random: np.random.Generator)
     count = len(ends)
     notes.pitch += (some("wrong_notes") & (random.random(count) < 0.05)) * random.choice([-2, -1, 1, 2], count)
     notes = _rebarred(notes, some("rebarring"))
-    scale = np.where(some("note_values"), notes.spread(random.choice([0.5, 2], len(notes.lengths))), 1)
-    for times in (notes.gap, notes.duration, notes.position, notes.bar):
-        times *= scale
+    notes.stretch(np.where(some("note_values"), notes.spread(random.choice([0.5, 2], len(notes.lengths))), 1))
     # Art songs pause for whole bars between phrases, and break off notes within them.
     pauses = some("interludes") & ends & (random.random(count) < 0.35)
     notes.gap += pauses * random.integers(1, 4, count) * notes.bar

@@ -7,8 +7,10 @@ import numpy as np
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.trial import run_trial
 from breathmark.models.default import DefaultModel
-from breathmark.networks.logistic import fit_logistic
+from breathmark.networks.logistic import fit_calibration
 from breathmark.phrases.segmenter import Segmenter
+
+_CAUTION = 100.0
 
 
 def calibrate(model: DefaultModel, items: Sequence[Labelled]) -> DefaultModel:
@@ -22,7 +24,5 @@ def calibrate(model: DefaultModel, items: Sequence[Labelled]) -> DefaultModel:
     weight = (sizes.mean() / sizes[style_of]) ** 0.5
 
     open_question = (probability > 1e-4) & (probability < 1 - 1e-6)
-    probability, truth, weight = probability[open_question], truth[open_question], weight[open_question]
-    inputs = np.stack([np.log(probability / (1 - probability)), np.ones(len(truth))], axis=1)
-    line = fit_logistic(inputs, truth, prior=np.array([1.0, 0.0]), caution=100.0, importance=weight)
-    return DefaultModel(model.weights, model.header | {"calibration": line.tolist()})
+    line = fit_calibration(probability[open_question], truth[open_question], _CAUTION, weight[open_question])
+    return DefaultModel(model.weights, model.header | {"calibration": line})

@@ -22,6 +22,7 @@ from breathmark.models.default import DefaultModel
 from breathmark.models.default.features import STYLES
 from breathmark.music.melody import Melody
 from breathmark.training.checkpoint import restore, save
+from breathmark.training.layers import repeatable, stored_weights
 from breathmark.training.recipe import Recipe, recipe_for
 from breathmark.training.sampling import ANY_LEVEL, Pool
 from breathmark.training.trainer import DANCE, Trainer, sample_features
@@ -65,7 +66,7 @@ class _Run:
             if path and (epoch + 1 == recipe.epochs or time.monotonic() - saved_at >= _SAVING_SECONDS):
                 saved_at = time.monotonic()
                 save(path, self.identity, epoch + 1, *state)
-        return DefaultModel(trainer.descent.weights(), self.header)
+        return DefaultModel(stored_weights(trainer.network), self.header)
 
 
 def fit(
@@ -97,15 +98,9 @@ def fit(
     epochs = recipe.teachers * shorter.epochs + recipe.epochs
     pause = 0.2 if sys.stderr.isatty() else 30
     bar = tqdm(total=epochs, desc="training", disable=not progress, bar_format=_BAR, mininterval=pause, maxinterval=60)
-    threads = torch.get_num_threads()
-    # The matrices are too small to share out, and one thread gives the same weights on any number of cores.
-    torch.set_num_threads(1)
-    try:
-        with bar, torch.random.fork_rng():
-            run = _Run(pool, header, identity.hexdigest(), checkpoint, bar)
-            teachers = [run.stage(number, shorter, start, ()) for number in range(1, recipe.teachers + 1)]
-            if start and recipe.renew:
-                teachers.insert(0, start)
-            return run.stage(0, recipe, teachers[0] if teachers else start, teachers)
-    finally:
-        torch.set_num_threads(threads)
+    with bar, repeatable():
+        run = _Run(pool, header, identity.hexdigest(), checkpoint, bar)
+        teachers = [run.stage(number, shorter, start, ()) for number in range(1, recipe.teachers + 1)]
+        if start and recipe.renew:
+            teachers.insert(0, start)
+        return run.stage(0, recipe, teachers[0] if teachers else start, teachers)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from breathmark.models.default.notes import ABSENT, Notes
+from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
 
 _FIGURE_STEPS = np.array([-5, -4, -3, -2, -2, -1, 0, 1, 2, 2, 3, 4, 5])
@@ -11,10 +12,9 @@ _FEWEST_TUNES = 4
 
 def _divided(notes: Notes, ends: Array, parts: Array, steps: Array) -> tuple[Notes, Array]:
     """Each note in so many equal parts. The later ones lie ``steps[note, part % 4]`` semitones away."""
-    rows = np.repeat(np.arange(len(ends)), parts)
+    runs = Runs(parts)
+    rows, part, inner = runs.melody, runs.index, runs.remaining > 0
     longer = notes.take(rows, np.add.reduceat(parts, notes.starts))
-    part = np.arange(len(rows)) - (np.cumsum(parts) - parts)[rows]
-    inner = part < parts[rows] - 1
     longer.duration /= parts[rows]
     longer.gap = np.where(inner, longer.duration, longer.gap - part * longer.duration)
     longer.position += part * longer.duration
@@ -57,7 +57,5 @@ def as_dance_tunes(notes: Notes, ends: Array, random: np.random.Generator) -> tu
     runs = figure[:, 4] < notes.spread(random.uniform(0.3, 0.95, count)) * np.where(ends, 0.4, 1)
     parts = np.where(runs, quavers, np.where((quavers >= 4) & ~ends, 2, 1))
     notes, ends = _divided(notes, ends, parts, _FIGURE_STEPS[(figure[:, :4] * len(_FIGURE_STEPS)).astype(int)])
-    scale = 0.5 * notes.bar**-1 * np.where(notes.compound, 3 * notes.beats, 8)
-    for times in (notes.gap, notes.duration, notes.position, notes.bar):
-        times *= scale
+    notes.stretch(0.5 * notes.bar**-1 * np.where(notes.compound, 3 * notes.beats, 8))
     return notes, ends

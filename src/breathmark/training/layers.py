@@ -1,14 +1,35 @@
 """What the networks share in training. `breathmark.networks` runs the same layers without PyTorch."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
 
 PRECISION = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+@contextmanager
+def repeatable() -> Iterator[None]:
+    """One thread gives the same weights on any number of cores. The caller's threads and random state come back."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.random.fork_rng():
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def stored_weights(network: nn.Module) -> dict[str, Array]:
+    """For a model's file. Modules named ``aid_`` only help the training."""
+    state = network.state_dict()
+    return {name: value.numpy().astype(np.float16) for name, value in state.items() if "aid_" not in name}
 
 
 class Grid(NamedTuple):
@@ -23,10 +44,9 @@ class Grid(NamedTuple):
         # Few distinct sizes keep PyTorch's kernels cached.
         stride = max(2 ** (int(lengths.max()).bit_length() - 4), 2)
         steps, columns = -(-int(lengths.max()) // stride) * stride, -(-len(lengths) // 4) * 4
-        column = np.repeat(np.arange(len(lengths)), lengths)
-        index = np.arange(len(column)) - (np.cumsum(lengths) - lengths)[column]
-        slots, mirror = index * columns + column, np.arange(steps * columns)
-        mirror[slots] = (lengths[column] - 1 - index) * columns + column
+        runs = Runs(lengths)
+        slots, mirror = runs.index * columns + runs.melody, np.arange(steps * columns)
+        mirror[slots] = runs.remaining * columns + runs.melody
         return cls(steps, torch.from_numpy(slots), torch.from_numpy(mirror))
 
     def laid_out(self, rows: Array) -> Tensor:
@@ -72,13 +92,11 @@ class Recurrence(nn.Module):
         """What to add to the stream whose `normalised` state this is."""
 
         def run(lstm: nn.LSTM, values: Tensor) -> Tensor:
-            hidden: Tensor = lstm(values.view(grid.steps, -1, values.shape[1]))[0]
-            return hidden.reshape(len(values), -1)
+            return lstm(values.view(grid.steps, -1, values.shape[1]))[0].reshape(len(values), -1)
 
         mirrored = _Mirrored.apply
         backwards = mirrored(run(self.backwards, mirrored(state, grid.mirror)), grid.mirror)  # type: ignore[no-untyped-call]
-        merged: Tensor = self.merge(torch.cat([run(self.forwards, state), backwards], dim=1))
-        return merged
+        return self.merge(torch.cat([run(self.forwards, state), backwards], dim=1))
 
 
 class Descent:
@@ -103,8 +121,3 @@ class Descent:
             optimiser.param_groups[0]["lr"] = self.rate * min(0.02 + done / 0.02, 1.01 - done)
             optimiser.step()
             optimiser.zero_grad()
-
-    def weights(self) -> dict[str, Array]:
-        """For a model's file. Modules named ``aid_`` only help the training."""
-        state = self.network.state_dict()
-        return {name: value.numpy().astype(np.float16) for name, value in state.items() if "aid_" not in name}

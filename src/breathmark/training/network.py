@@ -74,8 +74,7 @@ class _Exchange(nn.Module):
         heard = _rows(messages, batch.partners) * _rows(self.gates, batch.gate_rows)
         heard = heard.to(state.dtype).T.reshape(len(state), -1)
         mixed = (self.heard(heard) + self.own(state)).view(batch.grid.steps, -1, state.shape[1])
-        added: Tensor = self.out(functional.relu(mixed + self.mean(batch.means(state))).view_as(state))
-        return added
+        return self.out(functional.relu(mixed + self.mean(batch.means(state))).view_as(state))
 
 
 class Outputs(NamedTuple):

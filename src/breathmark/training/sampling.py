@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.models.default.notes import Notes, gather_notes
+from breathmark.music.arrays import Runs
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 
@@ -28,9 +29,7 @@ class Pool:
         self.notes = gather_notes(melodies)
         self.styles = np.array([names.index(style) + 1 if style in names else 0 for style in styles])
         self.preferred = np.array([style != ANY_LEVEL for style in styles])
-        self.ends = np.zeros(len(self.notes.pitch), bool)
-        for melody, start in zip(melodies, self.notes.starts):
-            self.ends[start + np.array(melody.phrase_ends)] = True
+        self.ends = self.notes.marked(melody.phrase_ends or () for melody in melodies)
         lengths = self.notes.lengths
         sizes = np.bincount(self.styles, lengths)
         typical = sizes.sum() / np.count_nonzero(sizes)
@@ -62,6 +61,6 @@ class Pool:
 
     def notes_of(self, excerpts: Excerpts) -> tuple[Notes, Array]:
         """The excerpts' notes, and which of them end phrases."""
-        offsets = np.cumsum(excerpts.lengths) - excerpts.lengths
-        rows = np.repeat(excerpts.first_rows - offsets, excerpts.lengths) + np.arange(excerpts.lengths.sum())
+        runs = Runs(excerpts.lengths)
+        rows = runs.spread(excerpts.first_rows) + runs.index
         return self.notes.take(rows, excerpts.lengths), self.ends[rows]

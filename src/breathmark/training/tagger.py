@@ -1,23 +1,30 @@
 """The network of `breathmark.networks.tagger` in PyTorch."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from breathmark.networks.tagger import Steps
+from breathmark.music.arrays import Runs
+from breathmark.networks.recurrence import Array
+from breathmark.networks.tagger import Steps, joined_plan
 from breathmark.training.layers import Grid, Recurrence, dropped, normalised
 
 _LONGEST = 64  # steps in a sequence; as many as run together in NumPy
 
 
-class Shape(NamedTuple):
-    features: int
-    width: int
-    hidden: int
-    layers: int
-    outputs: int
+class Sample(NamedTuple):
+    features: Array
+    plan: list[Steps]
+    targets: Array
+
+    @classmethod
+    def joined(cls, samples: Sequence["Sample"]) -> "Sample":
+        """End to end, as one batch."""
+        features, plans, targets = zip(*samples)
+        return cls(np.concatenate(features), joined_plan(plans, list(map(len, features))), np.concatenate(targets))
 
 
 class Layout(NamedTuple):
@@ -29,9 +36,8 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, steps: Steps, rows: int) -> "Layout":
-        pieces = -(-steps.lengths // _LONGEST)
-        nth = np.arange(pieces.sum()) - np.repeat(np.cumsum(pieces) - pieces, pieces)
-        grid = Grid.of((np.repeat(steps.lengths, pieces) + nth) // np.repeat(pieces, pieces))
+        pieces = Runs(-(-steps.lengths // _LONGEST))
+        grid = Grid.of((pieces.spread(steps.lengths) + pieces.index) // pieces.spread(pieces.lengths))
         sizes = np.diff(steps.firsts, append=rows)
         share = np.repeat(1 / sizes, sizes).astype(np.float32)[:, None]
         cell = np.repeat(grid.slots.numpy(), sizes)
@@ -40,16 +46,15 @@ class Layout(NamedTuple):
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, dropout: float) -> None:
+    def __init__(self, sample: Sample, width: int, hidden: int, outputs: int, dropout: float) -> None:
         super().__init__()
-        width = shape.width
         self.dropout = dropout
-        self.embedding = nn.Linear(shape.features, width)
+        self.embedding = nn.Linear(sample.features.shape[1], width)
         self.perceptrons = nn.ModuleList(
             nn.Sequential(nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)) for _ in range(2)
         )
-        self.recurrences = nn.ModuleList(Recurrence(width, shape.hidden) for _ in range(shape.layers))
-        self.head = nn.Linear(width, shape.outputs)
+        self.recurrences = nn.ModuleList(Recurrence(width, hidden) for _ in sample.plan)
+        self.head = nn.Linear(width, outputs)
         nn.init.zeros_(self.head.weight)
 
     def _dropped(self, values: Tensor) -> Tensor:
@@ -64,5 +69,4 @@ class Network(nn.Module):
                 means = stream.new_zeros(len(grid.mirror), stream.shape[1]).index_add_(0, cell, stream * share)
                 stream = stream + self._dropped(recurrence(normalised(means).to(precision), grid)).index_select(0, cell)
             stream = stream + self._dropped(self.perceptrons[1](normalised(stream)))
-        outputs: Tensor = self.head(normalised(stream))
-        return outputs
+        return self.head(normalised(stream))

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from breathmark.errors import BreathmarkError
-from breathmark.models.attention.network import Array, Network
+from breathmark.models.attention.network import Network
 from breathmark.models.attention.vectors import vectors_of
 from breathmark.models.attention.windows import PADDING, REST, WINDOW, windows_of
 from breathmark.models.base import Model, Scores, Settings, with_settings
 from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import Stored, pack
 
 
@@ -51,8 +52,7 @@ class AttentionModel(Model):
 
 
 def load(stored: Stored) -> AttentionModel:
-    if not all(np.isfinite(array).all() for array in stored.arrays.values()):
-        raise ValueError("the weights are not finite")
+    stored.check_finite()
     model = AttentionModel(stored.arrays, stored.header)
     model.network(np.full((1, WINDOW), PADDING - 1))  # arrays of the wrong shape must fail now
     return model

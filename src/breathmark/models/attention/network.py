@@ -1,22 +1,14 @@
 """Henel et al.'s network in NumPy. `breathmark.training.attention` is the same network in PyTorch."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, by_length
-
-Array = NDArray[Any]
+from breathmark.networks.logistic import sigmoid
+from breathmark.networks.recurrence import Array, for_one_tanh
 
 _BLOCK = 256  # windows at a time, to stay in the processor's cache
-
-
-def _for_one_tanh(gates: Array) -> Array:
-    """A sigmoid is a shifted tanh of half its argument. Puts the three sigmoid gates first, halved."""
-    into, forget, candidate, out = np.split(gates, 4)
-    return np.concatenate([into / 2, forget / 2, out / 2, candidate])
 
 
 def _advance(gates: Array, cell: Array, hidden: Array) -> None:
@@ -36,10 +28,10 @@ class Network:
         bias = [weights[f"lstm.bias_ih_l{layer}"] + weights[f"lstm.bias_hh_l{layer}"] for layer in (0, 1)]
         notes, bars = np.divmod(np.arange(2 * NOTE_TOKENS), 2)
         embedded = np.hstack([weights["notes.weight"][notes], weights["bars.weight"][bars]])
-        self.inputs = _for_one_tanh((embedded @ weights["lstm.weight_ih_l0"].T + bias[0]).T)
-        self.lower = _for_one_tanh(weights["lstm.weight_hh_l0"])
-        self.upper = _for_one_tanh(np.hstack([weights["lstm.weight_ih_l1"], weights["lstm.weight_hh_l1"]]))
-        self.upper_bias = _for_one_tanh(bias[1])[:, None]
+        self.inputs = for_one_tanh((embedded @ weights["lstm.weight_ih_l0"].T + bias[0]).T)
+        self.lower = for_one_tanh(weights["lstm.weight_hh_l0"])
+        self.upper = for_one_tanh(np.hstack([weights["lstm.weight_ih_l1"], weights["lstm.weight_hh_l1"]]))
+        self.upper_bias = for_one_tanh(bias[1])[:, None]
         # The head is linear, so each step's log odds can be weighted in the place of its whole state.
         head, head_bias = weights["head.weight"], weights["head.bias"]
         self.readout = np.stack([weights["attention.weight"][0], head[1] - head[0]])
@@ -62,11 +54,11 @@ class Network:
         attention = np.exp(np.tanh(readings[:, 0, :-1]))
         return (attention * readings[:, 1, :-1]).sum(axis=0) / attention.sum(axis=0)
 
-    def __call__(self, windows: Array) -> NDArray[np.float64]:
+    def __call__(self, windows: Array) -> Array:
         """For each window, the probability that the token after it ends a phrase."""
         order, _ = by_length(windows)
         log_odds = np.empty(len(windows))
         for start in range(0, len(order), _BLOCK):
             rows = order[start : start + _BLOCK]
             log_odds[rows] = self._log_odds(windows[rows])
-        return 0.5 + 0.5 * np.tanh(log_odds / 2)
+        return sigmoid(log_odds)

@@ -1,11 +1,12 @@
 """What the network is shown: for each token, the 36 tokens before it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
+
+from breathmark.networks.recurrence import Array
 
 WINDOW = 36
 REST, START = 128, 129
@@ -22,7 +23,7 @@ class Vectors(NamedTuple):
     phrases: Sequence[int]  # 1 where a token ends a phrase
 
 
-def windows_of(pieces: Sequence[Vectors]) -> NDArray[np.int16]:
+def windows_of(pieces: Sequence[Vectors]) -> Array:
     """A row for each token of each piece. Start tokens fill the places before a piece's first token."""
     windows = []
     for piece in pieces:
@@ -32,7 +33,7 @@ def windows_of(pieces: Sequence[Vectors]) -> NDArray[np.int16]:
     return np.concatenate(windows)
 
 
-def by_length(windows: NDArray[np.int16]) -> tuple[NDArray[Any], NDArray[Any]]:
+def by_length(windows: Array) -> tuple[Array, Array]:
     """The order that puts the fullest windows first, and how many are past their start tokens at each step.
 
     Windows that are still in their start tokens all have one state, so the network computes it once.

@@ -89,8 +89,7 @@ class DefaultModel(Model):
 
 
 def load(stored: Stored) -> DefaultModel:
-    if not all(np.isfinite(array).all() for array in stored.arrays.values()):
-        raise ValueError("the weights are not finite")
+    stored.check_finite()
     _, header, arrays = from_format_1(stored) if stored.header["format"] == 1 else stored
     model = DefaultModel(arrays, header)
     # Arrays of the wrong shape must fail now, as a damaged file, and not in the middle of a batch.

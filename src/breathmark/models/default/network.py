@@ -13,7 +13,8 @@ import numpy as np
 from breathmark.models.default.crf import LONGEST, Candidates
 from breathmark.models.default.features import Features
 from breathmark.music.arrays import Runs
-from breathmark.networks.recurrence import Array, Packing, Recurrence, normalised
+from breathmark.networks.logistic import sigmoid
+from breathmark.networks.recurrence import Array, Layers, Packing, normalised
 
 _BLOCK = 1024  # notes at a time, to stay in the processor's cache
 _JOINT_ROWS = 256
@@ -62,7 +63,8 @@ class _Exchange:
         messages = (state if seen is None else seen) @ self.message
         if seen is not None:
             messages[candidates.rows] = state @ self.message
-        context = _means(state, candidates) @ self.mean + self.bias
+        means = np.add.reduceat(state, candidates.starts) / candidates.lengths[:, None].astype(np.float32)
+        context = means @ self.mean + self.bias
         for start in range(0, len(stream), _BLOCK):
             block = slice(start, start + _BLOCK)
             heard = messages.take(partners[block], axis=0)
@@ -73,27 +75,16 @@ class _Exchange:
             stream[block] += np.maximum(mixed, 0, out=mixed) @ self.out
 
 
-def _means(state: Array, runs: Runs) -> Array:
-    return np.add.reduceat(state, runs.starts) / runs.lengths[:, None].astype(np.float32)
-
-
-class Network:
+class Network(Layers):
     def __init__(self, stored: Mapping[str, Array], fields: Sequence[str], sieve: Sieve) -> None:
-        self.weights = weights = {name: array.astype(np.float32) for name, array in stored.items()}
-        self.fields, self.sieve = fields, sieve
-        layers = sum(name.endswith(".merge.weight") for name in weights)
-        self.recurrences = [Recurrence(weights, f"recurrences.{layer}") for layer in range(layers)]
-        self.exchanges = [_Exchange(weights, f"exchanges.{layer}") for layer in range(layers - 1)]
+        super().__init__(stored)
+        self.fields, self.sieve, weights = fields, sieve, self.weights
+        self.exchanges = [_Exchange(weights, f"exchanges.{layer}") for layer in range(len(self.recurrences) - 1)]
         # The first output is the note's score as a boundary, which every length shares.
         head, bias = weights["head.weight"], weights["head.bias"]
         shared = (np.arange(1, len(bias)) <= LONGEST + 1).astype(np.float32)
         weights["lengths.weight"] = head[1:] + shared[:, None] * head[0]
         weights["lengths.bias"] = bias[1:] + shared * bias[0]
-
-    def _linear(self, name: str, state: Array) -> Array:
-        outputs = state @ self.weights[f"{name}.weight"].T
-        outputs += self.weights[f"{name}.bias"]
-        return outputs
 
     def _lookups(self, features: Features) -> Iterator[tuple[Array, Array]]:
         """Tables and each note's row in them. Small fields share one, and those that never vary cost nothing."""
@@ -129,14 +120,14 @@ class Network:
         for layer in range(1, len(self.recurrences) + 1):
             if layer == self.sieve.after:
                 seen = normalised(stream)
-                sieve = 0.5 + 0.5 * np.tanh(self._linear("sieve", seen)[:, 0].astype(np.float64) / 2)
+                sieve = sigmoid(self.linear("sieve", seen)[:, 0].astype(np.float64))
                 candidates = sifted(notes, sieve, self.sieve.least, known)
                 stream, packing = stream[candidates.rows], Packing(candidates.lengths)
             if layer < len(self.recurrences):
                 self.exchanges[layer - 1].add_to(stream, seen, candidates, *features.links_of(candidates.rows))
                 self.recurrences[layer].add_to(stream, packing)
         state = normalised(stream)
-        offsets = self._linear("steps", state).T
+        offsets = self.linear("steps", state).T
         offsets[1:] = np.logaddexp(offsets[1:], 0)
         offsets = np.cumsum(offsets, axis=0)
-        return Outputs(sieve, candidates, self._linear("lengths", state), offsets)
+        return Outputs(sieve, candidates, self.linear("lengths", state), offsets)

@@ -45,6 +45,10 @@ class Notes(Runs):
         shortest = np.minimum.reduceat(self.bar, self.starts)
         return (shortest > 0) & (shortest == np.maximum.reduceat(self.bar, self.starts))
 
+    def stretch(self, scale: Array) -> None:
+        for times in (self.gap, self.duration, self.position, self.bar):
+            times *= scale
+
     def take(self, rows: Array, lengths: Array) -> "Notes":
         return Notes(lengths, *(getattr(self, field.name)[rows] for field in fields(self)[1:]))
 

@@ -9,12 +9,12 @@ import numpy as np
 from breathmark.descriptors.table import FEATURES
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Model, Scores, Settings, with_settings
-from breathmark.models.ripper.cases import Array
 from breathmark.models.ripper.learning import MINIMUM_COVER, OPTIMISATIONS, learn
 from breathmark.models.ripper.reading import read_rules
 from breathmark.models.ripper.rules import Condition, Rule, RuleSet
 from breathmark.models.tabular import Lesson, Reading, refuse_ground_truth
 from breathmark.music.melody import Melody
+from breathmark.networks.recurrence import Array
 
 _BOUNDARIES_FOR_EACH_COVERED = 20
 

@@ -5,12 +5,12 @@ A set of cases is a Python integer with a bit for each case, the positive cases 
 
 from collections.abc import Iterable, Sequence
 from math import log2
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from breathmark.networks.recurrence import Array
+
 Operator = Literal["=", ">=", "<=", ">", "<"]  # the last two only in rules that a person writes
 OPERATIONS = {"=": np.equal, ">=": np.greater_equal, "<=": np.less_equal, ">": np.greater, "<": np.less}
 

@@ -5,8 +5,9 @@ from functools import reduce
 
 import numpy as np
 
-from breathmark.models.ripper.cases import OPERATIONS, Array, Cases, Test
+from breathmark.models.ripper.cases import OPERATIONS, Cases, Test
 from breathmark.models.ripper.description import Coder, Tally
+from breathmark.networks.recurrence import Array
 
 Tests = tuple[Test, ...]  # one rule
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from breathmark.descriptors.table import FEATURES
-from breathmark.models.ripper.cases import Array, Operator, Test
+from breathmark.models.ripper.cases import Operator, Test
 from breathmark.models.ripper.learning import deciding_rule
 from breathmark.models.tabular import DECIMALS
+from breathmark.networks.recurrence import Array
 
 FORMAT = 1
 _WIDTH = 100

@@ -14,11 +14,10 @@ from breathmark.evaluation.analyses import Labels, read_labels
 from breathmark.evaluation.cadences import compare
 from breathmark.evaluation.splits import read_splits
 from breathmark.harmony import harmony_of
-from breathmark.harmony.decoding import with_log_odds
 from breathmark.harmony.model import KIND, Model
 from breathmark.harmony.texture import Reading
 from breathmark.music.score import Score
-from breathmark.networks.logistic import fit_logistic
+from breathmark.networks.logistic import fit_calibration
 from breathmark.networks.storage import pack
 from breathmark.output import Kind, Output
 from breathmark.training.files import holds, read_card
@@ -50,9 +49,8 @@ def _chorales(folder: str, splits: str) -> list[Example]:
 def calibration(model: Model, scores: Sequence[tuple[Score, Labels]]) -> list[float]:
     """A slope and a shift for the log odds of an uncalibrated model."""
     outcomes = [compare(harmony_of(score, model=model), labels) for score, labels in scores]
-    inputs = with_log_odds(np.concatenate([outcome.probability for outcome in outcomes]))
-    line = fit_logistic(inputs, np.concatenate([o.truth for o in outcomes]), prior=np.array([1.0, 0.0]), caution=1.0)
-    return [round(float(value), 4) for value in line]
+    probability = np.concatenate([outcome.probability for outcome in outcomes])
+    return fit_calibration(probability, np.concatenate([outcome.truth for outcome in outcomes]))
 
 
 def main(words: Sequence[str]) -> None:
@@ -75,7 +73,7 @@ def main(words: Sequence[str]) -> None:
 
     random = np.random.default_rng(CADENCES.seed)
     recipe = replace(CADENCES, epochs=given.epochs)
-    weights = fit_keys([for_keys(examples, random) for _ in range(KEYS.versions)])
+    weights = fit_keys([for_keys(examples, random) for _ in range(KEYS.versions)], KEYS)
     versions = [
         for_cadences(examples + [each for each in chorales if random.random() < _CHORALES_SHARE], weights, random)
         for _ in range(min(recipe.versions, recipe.epochs))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,11 +16,11 @@ from breathmark.harmony.outputs import HEADS
 from breathmark.harmony.slices import Slices
 from breathmark.networks import tagger
 from breathmark.networks.recurrence import Array
-from breathmark.networks.tagger import Steps, joined_plan
+from breathmark.networks.tagger import Steps
 from breathmark.training.harmony.augmentation import varied
 from breathmark.training.harmony.targets import UNKNOWN, Example, targets
-from breathmark.training.layers import PRECISION, Descent, dropped
-from breathmark.training.tagger import Network, Shape
+from breathmark.training.layers import PRECISION, Descent, dropped, stored_weights
+from breathmark.training.tagger import Network, Sample
 
 # Cadences and phrases are rare, so their losses are small beside those of the chords.
 _WEIGHTS = {"cadence": 5.0, "type": 4.0, "arrival": 3.0, "start": 3.0, "root": 0.5}
@@ -49,23 +48,18 @@ CADENCES = Recipe(
 )
 
 
-class Excerpt(NamedTuple):
-    features: Array
-    targets: Array
-    plan: list[Steps]
+_Loss = Callable[[Tensor, Tensor, list[Sample]], Tensor]  # from the outputs, the targets and the excerpts
 
 
-def _cut(whole: Excerpt, first: int, stop: int, copies: int) -> Excerpt:
+def _cut(whole: Sample, first: int, stop: int, copies: int) -> Sample:
     """Some rows of each of the ``copies`` that lie end to end."""
     features = whole.features.reshape(copies, len(whole.targets), -1)[:, first:stop]
-    plan = []
-    for firsts, *_ in whole.plan:
-        inside = np.append(0, firsts[(firsts > first) & (firsts < stop)] - first)
-        plan.append(Steps((inside + (stop - first) * np.arange(copies)[:, None]).ravel(), np.full(copies, len(inside))))
-    return Excerpt(features.reshape(copies * (stop - first), -1), whole.targets[first:stop], plan)
+    insides = (firsts[(firsts > first) & (firsts < stop)] - first for firsts, *_ in whole.plan)
+    plan = [Steps.of(np.append(0, inside), copies, stop - first) for inside in insides]
+    return Sample(features.reshape(copies * (stop - first), -1), plan, whole.targets[first:stop])
 
 
-def _batches(wholes: list[Excerpt], recipe: Recipe, random: Generator) -> Iterator[list[Excerpt]]:
+def _batches(wholes: list[Sample], recipe: Recipe, random: Generator) -> Iterator[list[Sample]]:
     """Excerpts in batches of one size, for which PyTorch then keeps its kernels."""
     spans = []
     for whole in wholes:
@@ -73,7 +67,7 @@ def _batches(wholes: list[Excerpt], recipe: Recipe, random: Generator) -> Iterat
         cuts = np.arange(random.integers(recipe.excerpt), length, recipe.excerpt)
         edges = [0, *cuts[(cuts > recipe.excerpt // 3) & (cuts < length - recipe.excerpt // 3)].tolist(), length]
         spans += [(whole, first, stop) for first, stop in pairwise(edges)]
-    batch: list[Excerpt] = []
+    batch: list[Sample] = []
     room = recipe.rows
     for index in random.permutation(len(spans)):
         whole, first, stop = spans[index]
@@ -87,42 +81,34 @@ def _batches(wholes: list[Excerpt], recipe: Recipe, random: Generator) -> Iterat
                 batch, room = [], recipe.rows
 
 
-def _fitted(
-    versions: Sequence[list[Excerpt]], recipe: Recipe, outputs: int, loss_of: Callable[[Tensor, list[Excerpt]], Tensor]
-) -> dict[str, Array]:
+def _fitted(versions: Sequence[list[Sample]], recipe: Recipe, outputs: int, loss_of: _Loss) -> dict[str, Array]:
     """Each epoch takes the next of the ``versions``, each of which holds every score."""
     torch.manual_seed(recipe.seed)
     random = np.random.default_rng(recipe.seed)
-    sample = versions[0][0]
-    shape = Shape(sample.features.shape[1], recipe.width, recipe.hidden, len(sample.plan), outputs)
-    network = Network(shape, recipe.dropout)
+    network = Network(versions[0][0], recipe.width, recipe.hidden, outputs, recipe.dropout)
     descent = Descent(network, recipe.learning_rate, recipe.weight_decay, ("embedding", "perceptrons", "recurrences"))
     for epoch in range(recipe.epochs):
         batches = list(_batches(versions[epoch % len(versions)], recipe, random))
         for number, batch in enumerate(batches):
-            features = torch.cat([torch.from_numpy(excerpt.features) for excerpt in batch]).to(PRECISION)
-            plan = joined_plan([excerpt.plan for excerpt in batch], [len(excerpt.features) for excerpt in batch])
-            loss = loss_of(network(dropped(features, recipe.feature_dropout), plan, PRECISION), batch)
+            features, plan, truth = Sample.joined(batch)
+            shown = dropped(torch.from_numpy(features).to(PRECISION), recipe.feature_dropout)
+            loss = loss_of(network(shown, plan, PRECISION), torch.from_numpy(truth), batch)
             descent.step(loss, (epoch + number / len(batches)) / recipe.epochs)
-    return descent.weights()
+    return stored_weights(network)
 
 
-def _truth(batch: list[Excerpt]) -> Tensor:
-    return torch.from_numpy(np.concatenate([excerpt.targets for excerpt in batch]))
-
-
-def _key_loss(outputs: Tensor, batch: list[Excerpt]) -> Tensor:
+def _key_loss(outputs: Tensor, truth: Tensor, batch: list[Sample]) -> Tensor:
     excerpts = torch.split(outputs, [len(excerpt.features) for excerpt in batch])
     scores = torch.cat([each.view(12, -1, 2).permute(1, 2, 0).flatten(1) for each in excerpts])
-    return functional.cross_entropy(scores, _truth(batch))
+    return functional.cross_entropy(scores, truth)
 
 
-def _cadence_loss(outputs: Tensor, batch: list[Excerpt]) -> Tensor:
+def _cadence_loss(outputs: Tensor, truth: Tensor, batch: list[Sample]) -> Tensor:
     total = outputs.new_zeros(())
-    for name, scores, truth in zip(HEADS, torch.split(outputs, list(HEADS.values()), dim=1), _truth(batch).T):
+    for name, scores, answers in zip(HEADS, torch.split(outputs, list(HEADS.values()), dim=1), truth.T):
         # Classes come first, which is several times faster for so few.
         logs = scores.T.contiguous().log_softmax(dim=0)
-        loss = functional.nll_loss(logs.T, truth, ignore_index=UNKNOWN, reduction="sum")
+        loss = functional.nll_loss(logs.T, answers, ignore_index=UNKNOWN, reduction="sum")
         total = total + _WEIGHTS.get(name, _OTHER_WEIGHT) * loss
     return total / len(outputs)
 
@@ -131,18 +117,18 @@ def _halved(features: Array) -> Array:
     return torch.from_numpy(features).half().numpy()
 
 
-def for_keys(examples: Sequence[Example], random: Generator) -> list[Excerpt]:
+def for_keys(examples: Sequence[Example], random: Generator) -> list[Sample]:
     """One version of the examples for the first network."""
     version = []
     for texture, labels in examples:
         if len(labels.keys):
             slices = Slices(varied(texture, random))
             keys = labels.keys[labels.chord_at(slices.time[slices.beats])]
-            version.append(Excerpt(_halved(key_features(slices)), keys, key_steps(slices)))
+            version.append(Sample(_halved(key_features(slices)), key_steps(slices), keys))
     return version
 
 
-def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Generator) -> list[Excerpt]:
+def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Generator) -> list[Sample]:
     """One version for the second network, which learns from the first one's keys, mistakes and all."""
     first = tagger.Network(keys, "keys.")
     version = []
@@ -150,14 +136,14 @@ def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Ge
         slices = Slices(varied(texture, random))
         [heard] = heard_keys(first, [slices])
         truth = targets(slices, labels, heard.argmax(axis=1))
-        version.append(Excerpt(_halved(cadence_features(slices, heard)), truth, cadence_steps(slices)))
+        version.append(Sample(_halved(cadence_features(slices, heard)), cadence_steps(slices), truth))
     return version
 
 
-def fit_keys(versions: Sequence[list[Excerpt]], recipe: Recipe = KEYS) -> dict[str, Array]:
+def fit_keys(versions: Sequence[list[Sample]], recipe: Recipe) -> dict[str, Array]:
     return {f"keys.{name}": array for name, array in _fitted(versions, recipe, 2, _key_loss).items()}
 
 
-def fit_cadences(versions: Sequence[list[Excerpt]], recipe: Recipe = CADENCES) -> dict[str, Array]:
+def fit_cadences(versions: Sequence[list[Sample]], recipe: Recipe) -> dict[str, Array]:
     weights = _fitted(versions, recipe, sum(HEADS.values()), _cadence_loss)
     return {f"cadences.{name}": array for name, array in weights.items()}

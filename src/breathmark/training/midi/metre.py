@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from breathmark.music.heads import Heads, heads_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 from breathmark.training.midi.corpora import card, records, scores
-from breathmark.training.midi.learning import UNKNOWN, Recipe, Sample, learn
+from breathmark.training.midi.learning import UNKNOWN, Example, Recipe, learn, some_rows
+from breathmark.training.tagger import Sample
 
-# Every so many pieces of each corpus, and its share of the samples.
 _CORPORA = {
     "mtc": (3, 0.52),
     "essen": (5, 0.16),
@@ -28,17 +29,10 @@ _CORPORA = {
     "lieder": (5, 0.05),
     "chorales": (3, 0.02),
 }
-_RECIPE = Recipe(width=48, hidden=32, classes=STRENGTHS, steps=1500, rows=2500)
+_RECIPE = Recipe(_CORPORA, width=48, hidden=32, classes=STRENGTHS, steps=1500, rows=2500)
 _LONGEST = 1000  # notes in a sample of a large piece
 _TRIADS = np.array([[root, root + third, root + 7] for root in range(12) for third in (3, 4)])
 CARD = card("How strong a beat each onset is, for finding the bars", *_CORPORA)
-
-
-class Example(NamedTuple):
-    corpus: str
-    notes: Heads  # in order of onset
-    meters: list[str | None]  # of each note
-    positions: Array  # in cells from the barline
 
 
 def written_bars(score: Score, notes: Heads) -> tuple[list[str | None], Array]:
@@ -64,6 +58,14 @@ def pop_bars(score: Score, notes: Heads, sung: Tune, song: dict[str, Any]) -> tu
     return ["4/4" if sure else None for sure in known], (notes.onset - around[0] + CELL // 2) // CELL % 48
 
 
+def _strengths(meters: list[str | None], positions: Array) -> Array:
+    """The class of each note, from its metre and its cells from the barline."""
+    classes, meter_of = np.full(len(positions), UNKNOWN), np.array(meters)
+    for meter in set(filter(None, meters)):
+        classes[meter_of == meter] = strengths_of(meter).take(positions[meter_of == meter], mode="wrap")
+    return classes
+
+
 def examples(corpora: Path) -> Iterator[Example]:
     songs = map(json.loads, (corpora / "pop909" / "pop909.jsonl").read_text().splitlines())
     by_id = {song["id"]: song for song in songs}
@@ -78,7 +80,7 @@ def examples(corpora: Path) -> Iterator[Example]:
             else:
                 meters, positions = written_bars(score, notes)
             if any(meters):
-                yield Example(corpus, notes, meters, positions)
+                yield corpus, partial(_sample, notes, _strengths(meters, positions), corpus in ("mtc", "essen"))
 
 
 def _strummed(notes: Heads, classes: Array, random: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -94,16 +96,12 @@ def _strummed(notes: Heads, classes: Array, random: np.random.Generator) -> tupl
     return np.repeat(starts, 3), np.repeat(lengths, 3), 36 + _TRIADS[fit.argmax(axis=1)].ravel()
 
 
-def _sample(example: Example, random: np.random.Generator) -> Sample:
+def _sample(notes: Heads, classes: Array, is_folk: bool, random: np.random.Generator) -> Sample:
     length = int(random.integers(14, 80)) if random.random() < 0.15 else _LONGEST
-    start = int(random.integers(max(len(example.positions) - length, 0) + 1))
-    rows = np.arange(start, min(start + length, len(example.positions)))
-    notes, meters = example.notes.take(rows), np.array(example.meters[start : start + length])
-    classes = np.full(len(rows), UNKNOWN)
-    for meter in set(filter(None, meters)):
-        classes[meters == meter] = strengths_of(meter).take(example.positions[rows][meters == meter], mode="wrap")
+    rows = some_rows(len(classes), length, random)
+    notes, classes = notes.take(rows), classes[rows]
     columns: Sequence[Array] = notes.onset, notes.end - notes.onset, notes.pitch
-    if example.corpus in ("mtc", "essen") and random.random() < 0.2:
+    if is_folk and random.random() < 0.2:
         columns = [np.concatenate(pair) for pair in zip(columns, _strummed(notes, classes, random))]
     onsets = Onsets(*columns)
     rows = ((notes.onset + CELL // 2) // CELL).searchsorted(onsets.cells)
@@ -111,4 +109,4 @@ def _sample(example: Example, random: np.random.Generator) -> Sample:
 
 
 def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    return learn(learned, _CORPORA, _sample, _RECIPE)
+    return learn(learned, _RECIPE)

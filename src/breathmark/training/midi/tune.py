@@ -1,8 +1,8 @@
 """Training the model that finds the tune of a texture note by note."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,22 +12,17 @@ from breathmark.music.heads import Heads, heads_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 from breathmark.training.midi.corpora import KEYBOARD, SECONDS_A_QUARTER, card, records, scores, tune_of, written_melody
-from breathmark.training.midi.learning import UNKNOWN, Recipe, Sample, learn
+from breathmark.training.midi.learning import UNKNOWN, Example, Recipe, learn, some_rows
+from breathmark.training.tagger import Sample
 
-# Every so many pieces of each corpus, and its share of the samples.
 _CORPORA = {"pop-piano": (1, 0.62), "classical": (1, 0.25), "lieder": (3, 0.1), "chorales": (3, 0.03)}
-_RECIPE = Recipe(width=64, hidden=40, classes=2, steps=3200, rows=3000)
+_RECIPE = Recipe(_CORPORA, width=64, hidden=40, classes=2, steps=3200, rows=3000)
 _LONGEST = 1000  # notes in a sample
 CARD = card("The tune of a piano's texture, note by note", *_CORPORA)
 
 
-class Example(NamedTuple):
-    corpus: str
-    notes: Heads  # in order of onset
-    classes: Array  # 1 for a note of the tune
-
-
-def _example(corpus: str, score: Score, labelled: Sequence[Sequence[float]] | None) -> Example:
+def _classified(score: Score, labelled: Sequence[Sequence[float]] | None) -> tuple[Heads, Array]:
+    """The notes in order of onset, and the class of each: 1 for a note of the tune."""
     notes = heads_of(score.voices).sounding()[0]
     if labelled:
         seconds, melody = np.array([note.seconds for note in score.notes]), Tune.of(labelled)
@@ -43,7 +38,7 @@ def _example(corpus: str, score: Score, labelled: Sequence[Sequence[float]] | No
         silent = (notes.onset >= ends[after - 1]) & (sung[after] - ends[after - 1] > 4 * QUARTER)
         classes[silent & (notes.onset < sung[after])] = UNKNOWN
     order = notes.onset.argsort(kind="stable")
-    return Example(corpus, notes.take(order), classes[order])
+    return notes.take(order), classes[order]
 
 
 def examples(corpora: Path) -> Iterator[Example]:
@@ -52,7 +47,7 @@ def examples(corpora: Path) -> Iterator[Example]:
             row for row in records(corpora, corpus, "train") if corpus != "classical" or row["id"].startswith(KEYBOARD)
         ]
         for score, row in scores(corpora, corpus, rows[::every]):
-            yield _example(corpus, score, row.get("melody"))
+            yield corpus, partial(_sample, *_classified(score, row.get("melody")), corpus == "pop-piano")
 
 
 def _touch(notes: Heads, is_pop: bool, random: np.random.Generator) -> Array:
@@ -70,12 +65,9 @@ def _touch(notes: Heads, is_pop: bool, random: np.random.Generator) -> Array:
     return held * random.uniform(0.85 if is_pop else 0.6, 1.1) * np.exp(random.normal(0, spread, len(held)))
 
 
-def _sample(example: Example, random: np.random.Generator) -> Sample:
-    notes, classes = example.notes, example.classes
-    is_pop = example.corpus == "pop-piano"
+def _sample(notes: Heads, classes: Array, is_pop: bool, random: np.random.Generator) -> Sample:
     length = int(random.integers(30, 300)) if random.random() < 0.25 else len(classes) if is_pop else _LONGEST
-    start = int(random.integers(max(len(classes) - length, 0) + 1))
-    rows = np.arange(start, min(start + length, len(classes)))
+    rows = some_rows(len(classes), length, random)
     notes, classes = notes.take(rows), classes[rows]
     onset, held = notes.onset.astype(float), _touch(notes, is_pop, random)
     if random.random() < 0.12:  # played freely
@@ -94,4 +86,4 @@ def _sample(example: Example, random: np.random.Generator) -> Sample:
 
 
 def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    return learn(learned, _CORPORA, _sample, _RECIPE)
+    return learn(learned, _RECIPE)
