@@ -1,6 +1,6 @@
 """Cadences and keys: what `breathmark evaluate --cadences` does not tell.
 
-python benchmarks/cadences.py keys|chorales|less|formats|speed [SPLIT]
+python benchmarks/cadences.py keys|naming|chorales|less|formats|speed [SPLIT]
 python benchmarks/cadences.py unseen MODEL CORPUS...
 """
 
@@ -8,20 +8,23 @@ import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 import breathmark
-from breathmark.evaluation.analyses import read_labels
+from breathmark.evaluation.analyses import read_labels, related_key
 from breathmark.evaluation.cadences import CadenceEvaluation, compare, hits
 from breathmark.evaluation.scoring import pooled
 from breathmark.evaluation.splits import read_splits
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
-from breathmark.harmony import analyse_each, harmony_of
+from breathmark.harmony import harmonies_of, harmony_of
 from breathmark.harmony.model import load
+from breathmark.harmony.naming import KeyNames
 from breathmark.harmony.slices import Slices
-from breathmark.harmony.texture import Reading
+from breathmark.harmony.texture import Reading, run_starts
+from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Timeline, Voice
 from breathmark.music.voices import top_line
 from breathmark.training.harmony.targets import from_fermatas
@@ -34,7 +37,7 @@ def labelled(wanted, step=1):
 
 
 def scored(pairs, model=None):
-    analyses = analyse_each([score for score, _ in pairs], model=model)
+    analyses = harmonies_of([score for score, _ in pairs], model=model)
     return [compare(analysis, labels) for analysis, (_, labels) in zip(analyses, pairs)]
 
 
@@ -69,6 +72,31 @@ def keys(split="test"):
         ours = harmony_of(score).curves.key
         right.update(pieces=1, onsets=len(truth), breathmark=sum(ours == truth), music21=sum(theirs == truth))
     print(f"{right['pieces']} pieces", *(f"{n} {right[n] / right['onsets']:.3f}" for n in ("breathmark", "music21")))
+
+
+def naming(split="dev"):
+    """Cadences that get the analyst's key, and passages whose tonic is spelt as in the score if that is hidden."""
+    total = Counter()
+    for score, labels in labelled(lambda labels: labels.split == split):
+        harmony, texture = harmony_of(score), Reading(score).texture
+        curves = harmony.curves
+        for cadence, index in zip(harmony.cadences, curves.listed):
+            distances = abs(labels.cadences - curves.ticks[index])
+            if len(distances) and distances.min() <= QUARTER and not harmony.single_line:
+                chord = labels.chord_at(labels.cadences[distances.argmin()])
+                local, applied = int(labels.keys[chord]), labels.numerals[chord].partition("/")[2]
+                theirs = related_key(applied, local) if applied else local
+                tonic, mode = cadence.key.split()
+                ours = pitch_class(tonic) + 12 * (mode == "minor")
+                total.update(cadences=1, right=int(ours == theirs), local_key_right=int(curves.key[index] == theirs))
+        notes = texture.notes
+        slices = Slices(texture._replace(notes=replace(notes, fifths=notes.fifths * np.nan)))
+        names, firsts = KeyNames(slices, curves.key), run_starts(curves.key)
+        for first, rows in zip(firsts, np.split(np.arange(len(notes.pitch)), slices.lowest[firsts[1:]])):
+            key = curves.key[first]
+            for fifths, _ in Counter(notes.fifths[rows][notes.pitch[rows] % 12 == key % 12]).most_common(1):
+                total.update(passages=1, spelt_alike=int(names.signature(first, key) == fifths - 3 * (key >= 12)))
+    print(dict(total))
 
 
 def chorales(split="test"):
@@ -163,7 +191,7 @@ def speed(_=None):
     ours = _cpu_seconds(lambda: breathmark.cadences(files, jobs=1))
     theirs = _cpu_seconds(lambda: [converter.parse(file, forceSource=True, storePickle=False) for file in files])
     print(f"{len(files)} songs in Python: {ours:.2f} s; music21 parsing {theirs:.2f} s; {theirs / ours:.1f} times")
-    print(f"analysis alone: {1000 * _cpu_seconds(lambda: analyse_each(scores)) / len(files):.1f} ms a song")
+    print(f"analysis alone: {1000 * _cpu_seconds(lambda: harmonies_of(scores)) / len(files):.1f} ms a song")
     for chosen in (files[:1], files):
         ours, theirs = timed([*BREATHMARK, "cadences", "-j1", *chosen]), timed(music21_parsing(*chosen))
         ratio = theirs.cpu_seconds / ours.cpu_seconds
@@ -176,4 +204,4 @@ def speed(_=None):
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (keys, chorales, less, formats, speed, unseen)}[sys.argv[1]](*sys.argv[2:])
+    {job.__name__: job for job in (keys, naming, chorales, less, formats, speed, unseen)}[sys.argv[1]](*sys.argv[2:])

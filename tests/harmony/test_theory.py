@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from breathmark.evaluation.analyses import related_key
 from breathmark.harmony.decoding import _MODULATION_COST, peaks, reported, steady_keys
 from breathmark.harmony.explanation import numeral
+from breathmark.harmony.features import cadence_columns
+from breathmark.harmony.model import load
 from breathmark.harmony.naming import signature_near
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading
@@ -87,6 +89,14 @@ def test_a_key_takes_the_signature_nearest_its_surroundings(key, near, signature
 )
 def test_analysts_numerals_name_keys(numerals, home, key):
     assert related_key(numerals, home) == key
+
+
+def test_the_named_columns_are_those_that_the_shipped_network_reads():
+    slices = Slices(Reading(score_of((0, 1, 60), (0, 3, 48), (1, 1, 64), (2, 1, 67))).texture)
+    columns = cadence_columns(slices, np.eye(24)[np.zeros(len(slices), int)])
+    assert np.column_stack(list(columns.values())).shape[1] == load().weights["cadences.embedding.weight"].shape[1]
+    assert columns["top"].argmax(axis=1).tolist() == [0, 4, 7]
+    assert columns["bass_struck"].tolist() == [True, False, False]
 
 
 def test_one_cadence_is_not_told_twice():

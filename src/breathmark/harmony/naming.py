@@ -1,4 +1,9 @@
-"""The names of keys, and the key to which a cadence belongs."""
+"""The names of keys, and the key to which a cadence belongs.
+
+The constants were set by hand, and then measured on the ``dev`` split of ``classical``. There 645 of the 672 labelled
+cadences that are found get the analyst's key, or the key to which their chord is applied; the local key gives 615.
+Rerun ``benchmarks/cadences.py naming`` after changing any of them.
+"""
 
 from collections.abc import Mapping
 
@@ -10,6 +15,15 @@ from breathmark.music.pitch import key_tonic
 from breathmark.networks.recurrence import Array
 
 _ROOT_ABOVE_TONIC = {"PAC": 0, "IAC": 0, "PC": 0, "HC": 7}  # of the chord on which the cadence arrives
+# How many fifths a key's notes lie above its signature: 2 for a plain scale, and 2.3 on average in `dev`.
+_SCALE_CENTRE = 2
+# How far unspelt keys lean from no signature towards the main key's. Of the 318 passages in `dev`, any share spells 316
+# as the score does. Of the 2,290 in `train`, this one spells 2,280 so, and no lean 2,269.
+_HOME_PULL = 0.6
+# The arrival's chord can overrule even a key that the network is sure of. Without this, 643 cadences are right.
+_LEAST_KEY = 0.01
+# Both favour the local key, and `dev` shows no gain: 645 are right without the first, and 647 without the second.
+_LEAST_FIT, _LOCAL_BONUS = 0.002, 0.5
 
 
 def signature_near(key: int, fifths: float) -> int:
@@ -24,11 +38,10 @@ class KeyNames:
     def __init__(self, slices: Slices, keys: Array) -> None:
         firsts = run_starts(keys)
         notes = slices.lowest[firsts]
-        # A key's notes lie, on average, two fifths above its signature.
-        spelt = np.add.reduceat(slices.notes.fifths, notes) / np.diff(notes, append=len(slices.of_note)) - 2
+        spelt = np.add.reduceat(slices.notes.fifths, notes) / np.diff(notes, append=len(slices.of_note)) - _SCALE_CENTRE
         written = np.nan_to_num(slices.notes.signature[0])
         home = signature_near(int(np.bincount(keys, slices.weight[:, 0]).argmax()), written)
-        self._near = np.repeat(np.nan_to_num(spelt, nan=0.6 * home), np.diff(firsts, append=len(keys)))
+        self._near = np.repeat(np.nan_to_num(spelt, nan=_HOME_PULL * home), np.diff(firsts, append=len(keys)))
 
     def signature(self, index: int, key: int) -> int:
         fifths = signature_near(key, self._near[index])
@@ -46,5 +59,5 @@ def cadence_key(kind: str, heads: Mapping[str, Array], keys: Array, index: int) 
         return int(keys[before])
     fits = np.tile(np.roll(heads["root"][index], -_ROOT_ABOVE_TONIC[kind]), 2)
     likely = heads["key"][before] + heads["key"][index]
-    likely[keys[[before, index]]] += 0.5
-    return int(((fits + 0.002) * (likely + 0.01)).argmax())
+    likely[keys[[before, index]]] += _LOCAL_BONUS
+    return int(((fits + _LEAST_FIT) * (likely + _LEAST_KEY)).argmax())

@@ -3,36 +3,37 @@
 import numpy as np
 
 from breathmark.harmony.slices import Slices
-from breathmark.networks.recurrence import Array
+from breathmark.networks.recurrence import Columns
 from breathmark.repeats.index import RunIndex, equal_pairs, first_statements
 
 _LAGS = (-8, -4, -2, -1, 1, 2, 4)  # in bars
 
 
-def _echoes(slices: Slices) -> Array:
+def echoes(slices: Slices) -> Columns:
     """Whether the rhythm and the outer voices are the same some bars away, in the bar before and the bar after."""
     wanted = slices.time[:, None] + slices.bar[:, None] * np.array(_LAGS)
     other = np.searchsorted(slices.time, wanted).clip(max=len(slices) - 1)
     rhythm = (slices.time[other] == wanted) & (slices.gap[other] == slices.gap[:, None])
     same = [rhythm & (voice[other] == voice[:, None]) for voice in (slices.top, slices.bass)]
     windows = [slices.behind(slices.bar), slices.ahead(slices.bar)]
-    return np.hstack(slices.means(np.hstack([rhythm, *same]), windows))
+    return dict(zip(("echoes_before", "echoes_after"), slices.means(np.hstack([rhythm, *same]), windows)))
 
 
-def _returns(slices: Slices) -> list[Array]:
+def returns(slices: Slices) -> Columns:
     """Whether the next 8 and the next 32 onsets come, in any key, before, later, or at the start of a section."""
     count = len(slices)
     leap = np.diff(slices.top, append=slices.top[-1])
     index = RunIndex(np.sign(leap) * ((abs(leap) + 1) // 2), slices.gap, slices.position)
     openings, onsets = np.searchsorted(slices.time, slices.edges[:-1]), np.arange(count)
-    columns = []
+    columns: Columns = {}
     for length in (8, 32):
         pairs = equal_pairs(index.every(length))
         first, later = first_statements(count, *pairs), np.isin(onsets, pairs[0])
-        just_ended = np.roll((first < onsets) | later, length) & (onsets >= length)
-        columns += [first < onsets, later, just_ended, np.isin(first, first[openings]), first == 0]
+        columns |= {
+            f"{length}_came_before": first < onsets,
+            f"{length}_come_later": later,
+            f"{length}_just_ended": np.roll((first < onsets) | later, length) & (onsets >= length),
+            f"{length}_open_a_section": np.isin(first, first[openings]),
+            f"{length}_open_the_piece": first == 0,
+        }
     return columns
-
-
-def repetition(slices: Slices) -> Array:
-    return np.column_stack([_echoes(slices), *_returns(slices)])

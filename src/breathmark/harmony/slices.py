@@ -49,12 +49,10 @@ class Slices:
         column = self.notes.pitch[chosen] - self.floor
         until = np.zeros((len(self), width), np.int32)
         until[self.of_note[chosen], column] = self.stops[chosen]
-        sounds: Array = np.maximum.accumulate(until, out=until) > np.arange(len(self), dtype=np.int32)[:, None]
-        return sounds
+        return np.maximum.accumulate(until, out=until) > np.arange(len(self), dtype=np.int32)[:, None]
 
     def top_of(self, roll: Array) -> Array:
-        top: Array = self.floor + roll.shape[1] - 1 - roll[:, ::-1].argmax(axis=1)
-        return top
+        return self.floor + roll.shape[1] - 1 - roll[:, ::-1].argmax(axis=1)
 
     def any_note(self, flags: Array) -> Array:
         """Whether any of the notes struck at an onset is flagged."""
@@ -81,5 +79,4 @@ class Slices:
 
 def extreme(function: np.ufunc, values: Array, window: tuple[Array, Array]) -> Array:
     """``np.minimum`` or ``np.maximum`` over each window."""
-    found: Array = function.reduceat(np.append(values, 0), np.stack(window, axis=1).ravel())[::2]
-    return found
+    return function.reduceat(np.append(values, 0), np.stack(window, axis=1).ravel())[::2]
