@@ -141,7 +141,7 @@ def test_a_fugue_shows_its_voices_and_entries(tmp_path, part, melodies):
 
 
 def test_voices_in_different_chunks_of_work_share_their_lanes(tmp_path, monkeypatch):
-    monkeypatch.setattr("breathmark.batch._CHUNK_WEIGHT", 1)
+    monkeypatch.setattr("breathmark.analysis.batch._CHUNK_WEIGHT", 1)
     (tmp_path / "fugue.abc").write_text(FUGUE)
     report(breathmark.notes(tmp_path / "fugue.abc", part="all"), tmp_path / "r.html", jobs=1)
     assert [len(piece["lanes"]["voices"]) for piece in read_page(tmp_path / "r.html")[2]] == [3]
