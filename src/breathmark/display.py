@@ -7,6 +7,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def titled(title: str | None, id: str) -> str:
+    return f"{title} ({id})" if title and title != id else id
+
+
 def table(rows: Sequence[Sequence[str]], indent: str = "") -> str:
     """Left-aligned columns."""
     widths = [max(map(len, column)) for column in zip(*rows)]

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.music.arrays import Floats, Integers
+from breathmark.music.arrays import Floats, Integers, ranges
 from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
 from breathmark.music.score import LINE_END, SLUR_END, SLUR_START, TIE, Note, Score
@@ -65,9 +65,8 @@ def written_evidence(notes: Sequence[Note], marks: int, verses: int) -> dict[str
 def _lowest_sounding(times: Floats, starts: Integers, stops: Integers, pitch: Integers) -> Integers:
     first = np.searchsorted(times, starts)
     counts = np.clip(np.searchsorted(times, stops) - first, 0, _LONGEST_HOLD)
-    covered = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
     lowest = np.full(len(times), _NO_PITCH)
-    np.minimum.at(lowest, covered, np.repeat(pitch, counts))
+    np.minimum.at(lowest, ranges(first, counts), np.repeat(pitch, counts))
     return lowest
 
 

@@ -10,7 +10,7 @@ from breathmark.lines.line import MELODY, Line
 from breathmark.music.arrays import distinct
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
-from breathmark.music.voices import copied, joined_lyrics
+from breathmark.music.voices import with_chord
 
 # With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if all are the tune's.
 _BENEATH = 0.15
@@ -33,23 +33,14 @@ def _chance_of_being_right(expected_f1: float) -> float:
     return 1 / (1 + exp(-24 * (expected_f1 - 0.78)))
 
 
-def _with_chord(head: Note, chord: Sequence[Note]) -> Note:
-    """A mark or a syllable is written on one head of a chord, and holds for all."""
-    head = copied(head)
-    for other in chord:
-        head.marks |= other.marks & ~TIE
-        head.lyrics = joined_lyrics(head.lyrics, other.lyrics)
-    return head
-
-
 def _tune(voices: Sequence[Voice], played: bool) -> tuple[list[Note], float]:
     """The heads of the tune, and the chance that they are the melody."""
     from breathmark.lines.tune import find_tune
 
     heads = heads_of(voices)
     sounding, first = heads.sounding()
-    found = find_tune(sounding)
-    starts = distinct(first)[found.rows]
+    chosen, expected_f1 = find_tune(sounding)
+    starts = distinct(first)[chosen]
     # A tied note gives way to the tune's next.
     until = np.full(len(first), -1)
     until[starts] = [*heads.onset[starts[1:]], heads.onset.max() + 1]
@@ -62,12 +53,12 @@ def _tune(voices: Sequence[Voice], played: bool) -> tuple[list[Note], float]:
     for owner, note in zip(owners, notes):
         if note.marks or note.lyrics:
             chords[owner, note.onset].append(note)
-    tune = [_with_chord(notes[row], chords.get((owners[row], notes[row].onset), ())) for row in rows.tolist()]
+    tune = [with_chord(notes[row], chords.get((owners[row], notes[row].onset), ())) for row in rows.tolist()]
     for note, following, goes_on in zip(tune, tune[1:], (first[rows[1:]] == first[rows[:-1]]).tolist()):
         note.marks = note.marks & ~TIE | TIE * goes_on
         if played and following.onset - note.onset - note.duration < _SHORTEST_REST:
             note.duration = following.onset - note.onset
-    return tune, _chance_of_being_right(found.expected_f1)
+    return tune, _chance_of_being_right(expected_f1)
 
 
 def _rated(line: Line, confidence: float, reason: str) -> Line:

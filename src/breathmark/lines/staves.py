@@ -9,8 +9,8 @@ from operator import attrgetter
 
 from breathmark.lines.assembly import assemble
 from breathmark.music.provenance import apply_notes, noted_part
-from breathmark.music.score import BREATH, PHRASE_END, TIE, Note, Part, Time, Timeline, Voice, ticks
-from breathmark.music.voices import bar_finder, copied
+from breathmark.music.score import BREATH, PHRASE_END, Note, Part, Time, Timeline, Voice, ticks
+from breathmark.music.voices import bar_finder, with_chord
 
 # A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
 _ACCOMPANIED_SHARE = 0.5
@@ -46,10 +46,8 @@ def _lower_heads(top: Voice, second: Voice, timeline: Timeline) -> list[Note]:
     lower = []
     for onset, heads in alone.items():
         if len(heads) > 1 or not (rests(onset) or bar_of(onset) in written_out):
-            head = copied(min(reversed(heads), key=attrgetter("pitch")))
+            head = with_chord(min(reversed(heads), key=attrgetter("pitch")), heads)
             head.lyrics = ()
-            for other in heads:
-                head.marks |= other.marks & ~TIE
             lower.append(head)
     return lower
 

@@ -1,11 +1,9 @@
 """The tune of a whole texture, such as a pianist's two hands, found note by note."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from breathmark.lines.texture import Texture
-from breathmark.music.arrays import Floats, Integers, distinct
+from breathmark.music.arrays import Integers, stretches_of_time
 from breathmark.music.heads import Heads
 from breathmark.networks.shipped import shipped_network
 from breathmark.networks.tagger import softmax
@@ -14,27 +12,16 @@ _AT_ONCE = 8000  # notes, which bounds the piano rolls
 _BELIEVED = 0.4  # F1 is highest at about half of itself
 
 
-class Found(NamedTuple):
-    rows: Integers  # the tune's notes, in order
-    expected_f1: float
-
-
-def _chosen_notes(texture: Texture, chance: Floats) -> Found:
+def _chosen_notes(texture: Texture) -> tuple[Integers, float]:
     """The likeliest note of each chord, where it is likely enough; or, failing any, every chord's."""
+    chance = softmax(shipped_network("tune")(texture.features(), texture.plan()))[:, 1]
     best = np.lexsort((-chance, texture.moment))[texture.tops]
     best = best[chance[best] > _BELIEVED] if chance.max() > _BELIEVED else best
-    return Found(texture.rows[best], float(2 * chance[best].sum() / (len(best) + chance.sum())))
+    return texture.rows[best], float(2 * chance[best].sum() / (len(best) + chance.sum()))
 
 
-def find_tune(notes: Heads) -> Found:
-    """Among sounding notes."""
-    onsets = np.sort(notes.onset)
-    cuts = [part[0] for part in np.array_split(onsets, -(-len(onsets) // _AT_ONCE))]
-    stretch = np.searchsorted(cuts, notes.onset, "right")
-    found = []
-    for rows in (np.flatnonzero(stretch == each) for each in distinct(stretch)):
-        texture = Texture(notes.take(rows))
-        outputs = shipped_network("tune")(texture.features(), texture.plan())
-        chosen, expected = _chosen_notes(texture, softmax(outputs)[:, 1])
-        found.append(Found(rows[chosen], expected))
-    return Found(np.concatenate([each.rows for each in found]), float(np.mean([each.expected_f1 for each in found])))
+def find_tune(notes: Heads) -> tuple[Integers, float]:
+    """The rows of the tune among sounding notes, in order, and the F1 that the network expects of them."""
+    stretches = stretches_of_time(notes.onset, np.sort(notes.onset), _AT_ONCE)
+    chosen, expected = zip(*(_chosen_notes(Texture(notes.take(rows))) for rows in stretches))
+    return np.concatenate([rows[own] for rows, own in zip(stretches, chosen)]), float(np.mean(expected))

@@ -49,6 +49,18 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
+def ranges(starts: Integers, sizes: Integers) -> Integers:
+    """Several ranges of numbers, one after another."""
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+
+
+def stretches_of_time(times: Integers, counted: Integers, most: int) -> list[Integers]:
+    """The rows of ``times`` in even stretches, each with at most about so many of the sorted ``counted`` times."""
+    cuts = [part[0] for part in np.array_split(counted, -(-len(counted) // most))]
+    stretch = np.searchsorted(cuts, times, "right")
+    return [np.flatnonzero(stretch == each) for each in distinct(stretch)]
+
+
 def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody]]:
     """Runs of melodies with about so many notes each."""
     start = count = 0

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
-from breathmark.display import counted, table
+from breathmark.display import counted, table, titled
 from breathmark.errors import printable
 from breathmark.music.key import Key as Key
 from breathmark.music.key import inferred_spelling
@@ -93,7 +93,7 @@ class Melody:
     @property
     def heading(self) -> str:
         """Which melody this is, and which part was taken."""
-        name = f"{self.title} ({self.id})" if self.title and self.title != self.id else self.id
+        name = titled(self.title, self.id)
         details = [self.source] if self.source else []
         if self.part:
             guess = f" (confidence {self.part_confidence:.2f}: {self.part_reason})" if self.part_confidence else ""

@@ -23,6 +23,15 @@ def copied(note: Note) -> Note:
     return Note(*_FIELDS(note))
 
 
+def with_chord(head: Note, chord: Iterable[Note]) -> Note:
+    """A mark or a syllable is written on one head of a chord, and holds for all."""
+    head = copied(head)
+    for other in chord:
+        head.marks |= other.marks & ~(TIE | HIDDEN)
+        head.lyrics = joined_lyrics(head.lyrics, other.lyrics)
+    return head
+
+
 def repeat_bar(voice: Voice, start: Time, end: Time, shift: Time) -> list[Note]:
     """Fill a voice's last bar with the notes that lie ``shift`` before it, and give these copies."""
     while voice.rests and voice.rests[-1][0] >= start:
@@ -51,11 +60,7 @@ def top_line(notes: Iterable[Note]) -> list[Note]:
             last_onset = note.onset
             continue
         top, other = (note, line[-1]) if note.pitch > line[-1].pitch else (line[-1], note)
-        if other.marks or other.lyrics:
-            top = copied(top)
-            top.marks |= other.marks & ~(TIE | HIDDEN)
-            top.lyrics = joined_lyrics(top.lyrics, other.lyrics)
-        line[-1] = top
+        line[-1] = with_chord(top, [other]) if other.marks or other.lyrics else top
     return line
 
 

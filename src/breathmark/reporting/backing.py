@@ -11,9 +11,8 @@ from breathmark.music.bars import bars_of
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.reporting.clock import Clock
-from breathmark.reporting.lanes import Lanes
 from breathmark.reporting.packing import key_name, packed, part_name, times_of
-from breathmark.reporting.setting import Setting
+from breathmark.reporting.setting import Lanes, Setting
 
 MOST_NOTES = 100_000
 _LONGEST_APPROACH = 12  # quarters

@@ -108,11 +108,6 @@ def _line(sheet: Sheet, line: _Line, target: float) -> tuple[str, int]:
     return "".join(parts), _TAG_ROOM - top
 
 
-def _text(text: str, y: int, size: int) -> tuple[str, int]:
-    text = shorten(text, 80, placeholder=" …") if " " in text else text[:80]
-    return f'<text y="{y}" font-size="{size}">{xml_text(text)}</text>', text_width(text, size)
-
-
 def figure_of(sheets: Sequence[Sheet], footnote: str = "") -> str:
     """One melody has no title, as a paper gives its own caption."""
     parts, widths, y = [], [], 0
@@ -120,9 +115,9 @@ def figure_of(sheets: Sequence[Sheet], footnote: str = "") -> str:
     def write(text: str, size: int, space_above: int) -> None:
         nonlocal y
         y += space_above + size
-        svg, width = _text(text, y, size)
-        parts.append(svg)
-        widths.append(width)
+        text = shorten(text, 80, placeholder=" …") if " " in text else text[:80]
+        parts.append(f'<text y="{y}" font-size="{size}">{xml_text(text)}</text>')
+        widths.append(text_width(text, size))
 
     for sheet in sheets:
         melody = sheet.melody

@@ -46,6 +46,16 @@ class Measure:
     opens_repeat: bool = False  # after a new key or metre; otherwise the barline before shows it
     runs_on: bool = False  # no barline ends it
 
+    @property
+    def joined(self) -> set[int]:
+        """The symbols that a beam, a tuplet or a tie joins to the one before."""
+        tuplets = pairwise(symbol.value.tuplet for symbol in self.symbols)
+        return {
+            *(index for beam in self.beams for index in beam[1:]),
+            *(index for index, (before, own) in enumerate(tuplets, 1) if own and own == before),
+            *(index for index, symbol in enumerate(self.symbols) if symbol.continued),
+        }
+
 
 @dataclass
 class Notation:
@@ -193,12 +203,11 @@ def _in_pieces(measure: Measure, phrase_starts: set[int]) -> Iterator[Measure]:
     if len(symbols) <= _LONG_MEASURE:
         yield measure
         return
-    beamed = {index for beam in measure.beams for index in beam[1:]}
+    joined = measure.joined
     for index, symbol in enumerate(symbols):
         length = index - cuts[-1]
         due = length >= 3 * _LONG_MEASURE or (length >= _LONG_MEASURE and symbol.note in phrase_starts)
-        tuplet = symbol.value.tuplet and symbol.value.tuplet == symbols[index - 1].value.tuplet
-        if due and not (tuplet or symbol.note is None or symbol.continued or index in beamed):
+        if due and symbol.note is not None and index not in joined:
             cuts.append(index)
     for first, stop in pairwise([*cuts, len(symbols)]):
         beams = [range(beam.start - first, beam.stop - first) for beam in measure.beams if first <= beam.start < stop]

@@ -17,12 +17,11 @@ from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import whole_phrases
 from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
-from breathmark.patterns.form import Relation
+from breathmark.patterns.form.relations import MOST_RELATIVES, Relation
 from breathmark.reporting.clock import Clock
 from breathmark.reporting.sheet import Phrasing, Sheet, colours_of
 from breathmark.reporting.spelling import written_pitches
 
-_MOST_RELATIVES = 24
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
 
 
@@ -87,7 +86,7 @@ def _closest(relations: list[Relation]) -> Iterator[Relation]:
     """Each phrase's likest relatives; a long and repetitive piece has very many."""
     counts: Counter[int] = Counter()
     for relation in sorted(relations, key=lambda r: (-r.similarity, r.target - r.source)):
-        if min(counts[relation.source], counts[relation.target]) < _MOST_RELATIVES:
+        if min(counts[relation.source], counts[relation.target]) < MOST_RELATIVES:
             counts.update((relation.source, relation.target))
             yield relation
 

@@ -8,10 +8,10 @@ from itertools import accumulate, pairwise
 from math import lcm
 from typing import NamedTuple
 
-from breathmark.music.meter import parse_meter
+from breathmark.music.meter import dotted, parse_meter
 
 _BASES = [Fraction(2) ** power for power in range(3, -6, -1)]  # from the breve to the 128th note
-_VALUES = {base * (2 - Fraction(1, 2**dots)): (base, dots) for base in _BASES for dots in range(3)}
+_VALUES = {dotted(base, dots): (base, dots) for base in _BASES for dots in range(3)}
 _LARGEST_TUPLET = 31
 
 

@@ -12,6 +12,7 @@ from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.patterns.form import Form, Phrased, find_forms
+from breathmark.patterns.form.letters import plain
 from breathmark.patterns.limits import past_limit
 from breathmark.phrases.reasons import reasons_for
 from breathmark.phrases.segmentation import Reason, Segmentation
@@ -30,7 +31,7 @@ GREY = "#666666"
 
 def colours_of(letters: Sequence[str]) -> list[str]:
     """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
-    families = [letter.rstrip("'") for letter in letters]
+    families = list(map(plain, letters))
     commonest = dict(Counter(families).most_common(len(COLOURS)))
     colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
     return [colours.get(family, GREY) if family else GREY for family in families]

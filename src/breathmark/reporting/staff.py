@@ -97,8 +97,7 @@ class _Cutter:
 
     def add_symbols(self, number: int, measure: Measure, groups: _Groups) -> None:
         elements = {g.get("id"): g for kind in ("note", "rest", "mRest", "multiRest") for g in groups[kind]}
-        beamed = {index for beam in measure.beams for index in beam[1:]}
-        head = self.head(with_key=True)
+        head, joined = self.head(with_key=True), measure.joined
         for index, symbol in enumerate(measure.symbols):
             element = elements[symbol_id(number, index)]
             shapes = self.shapes([element])
@@ -107,9 +106,7 @@ class _Cutter:
             anchor = next((shape.left for shape in shapes if not shape.glyph and "<path" in shape.template), x)
             piece = Slice(min([shape.left for shape in shapes]) - _BEFORE_NOTE, x + 2 * SPACE, head=head)
             piece.marks.append(Mark(anchor, drawn(shapes, anchor), -1 if symbol.note is None else symbol.note))
-            before = measure.symbols[index - 1] if index else None
-            grouped = before and before.value.tuplet and before.value.tuplet == symbol.value.tuplet
-            piece.cost = WITHIN_GROUP if grouped or index in beamed or symbol.continued else WITHIN_BAR
+            piece.cost = WITHIN_GROUP if index in joined else WITHIN_BAR
             self.make_room([piece], shapes, 2 * SPACE if symbol.accidental or measure.silent_bars else SPACE)
             if symbol.note is not None and (text := next(element.iter(SVG + "text"), None)) is not None:
                 self.syllable_lefts[symbol.note] = int(text.get("x", 0))

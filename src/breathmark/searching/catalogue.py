@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from breathmark.music.arrays import Integers
+from breathmark.music.arrays import Integers, ranges
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.compare.table import UNKNOWN, NoteTable, Stretches, tabulate
@@ -38,24 +38,16 @@ class Catalogue(NamedTuple):
     def melodies(self) -> Stretches:
         return Stretches(self.table, np.cumsum(self.sizes) - self.sizes, self.sizes)
 
-    def label(self, melody: int) -> Label:
-        return Label(*orjson.loads(self.labels[melody]))
-
     def pick(self, melodies: Integers) -> "Catalogue":
         if np.array_equal(melodies, np.arange(len(self.sizes))):
             return self
         sizes = self.sizes[melodies]
-        notes = runs(self.melodies.first[melodies], sizes)
+        notes = ranges(self.melodies.first[melodies], sizes)
         table = NoteTable(*(column[notes] for column in self.table))
         return Catalogue(table, self.bars[notes], sizes, [self.labels[melody] for melody in melodies.tolist()])
 
 
 EMPTY = Catalogue(NoteTable(*np.zeros((len(NoteTable._fields), 0), np.int8)), np.zeros(0, np.int16), np.arange(0), [])
-
-
-def runs(starts: Integers, sizes: Integers) -> Integers:
-    """Several ranges of numbers, one after another."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
 
 
 @lru_cache(maxsize=4096)

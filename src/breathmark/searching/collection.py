@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+import orjson
+
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Batch
 from breathmark.analysis.stage import flattened
@@ -21,7 +23,7 @@ class Collection(NamedTuple):
     files: list[str | None]  # the file of each melody
 
     def label(self, melody: int) -> Label:
-        label = self.catalogue.label(melody)
+        label = Label(*orjson.loads(self.catalogue.labels[melody]))
         return label._replace(source=label.source or self.files[melody])
 
 

@@ -13,8 +13,9 @@ from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.inputs.discovery import STANDARD_INPUT, Found, shown
 from breathmark.inputs.reading import Unit
+from breathmark.music.arrays import Runs, ranges
 from breathmark.phrases.segmenter import Segmenter
-from breathmark.searching.catalogue import joined, runs
+from breathmark.searching.catalogue import joined
 from breathmark.searching.collection import Collection, harvests
 from breathmark.searching.index import Index, Problem, Stamp
 from breathmark.version import VERSION
@@ -87,10 +88,6 @@ def _survey(batch: Batch, index_path: str, folder: str) -> tuple[dict[str, Found
     return files, stamps
 
 
-def _first_melodies(index: Index) -> np.ndarray[Any, Any]:
-    return np.cumsum(index.counts, dtype=np.intp) - np.array(index.counts, np.intp)
-
-
 def _subset(index: Index, keys: list[str]) -> Index:
     """The index of these files alone, in this order."""
     if keys == index.files:
@@ -98,6 +95,7 @@ def _subset(index: Index, keys: list[str]) -> Index:
     number = {key: position for position, key in enumerate(index.files)}
     kept = [number[key] for key in keys]
     counts = [index.counts[position] for position in kept]
+    firsts = Runs(np.array(index.counts, np.intp)).starts
     return Index(
         index.made_with,
         index.roots,
@@ -105,7 +103,7 @@ def _subset(index: Index, keys: list[str]) -> Index:
         [index.stamps[position] for position in kept],
         counts,
         {key: index.problems[key] for key in keys if key in index.problems},
-        index.catalogue.pick(runs(_first_melodies(index)[kept], np.array(counts, np.intp))),
+        index.catalogue.pick(ranges(firsts[kept], np.array(counts, np.intp))),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.display import counted, table
+from breathmark.display import counted, table, titled
 from breathmark.errors import BreathmarkError, printable
 from breathmark.music.arrays import Integers
 from breathmark.music.melody import Melody
@@ -65,7 +65,7 @@ class Ranking:
     def __repr__(self) -> str:
         rows = [["rank", "score", "melody", "bars", "notes", "matched", "semitones", "source"]]
         for rank, match in enumerate(self.matches, 1):
-            name = f"{match.title} ({match.id})" if match.title and match.title != match.id else match.id
+            name = titled(match.title, match.id)
             part = f", part {match.part}" if match.part not in (None, "1") else ""
             bars = "-".join(map(str, dict.fromkeys(match.bars or ()))) or "-"
             notes = [
@@ -73,7 +73,17 @@ class Ranking:
                 f"{len(match.notes)} of {len(self.query)}",
             ]
             shift = f"{match.semitones:+}" if match.semitones else "0"
-            rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
+            rows.append(
+                [
+                    str(rank),
+                    f"{match.score:.2f}",
+                    name + part,
+                    bars,
+                    *notes,
+                    shift,
+                    match.source or "-",
+                ]
+            )
         title = f"{self.query.heading}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
         return f"{title}\n" + (
             table([list(map(printable, row)) for row in rows], "  ") if self.matches else "  no matches"

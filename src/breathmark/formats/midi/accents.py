@@ -1,11 +1,10 @@
 """How strong a beat each onset sounds like, by a network that sees the notes and no bars."""
 
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 
-from breathmark.music.arrays import Floats, Integers, distinct
+from breathmark.music.arrays import Floats, Integers, distinct, stretches_of_time
 from breathmark.music.meter import metric_levels
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array, Columns
@@ -131,9 +130,8 @@ def heard(onset: Integers, duration: Integers, pitch: Integers) -> tuple[Integer
     cell = (onset + CELL // 2) // CELL
     cells = distinct(cell)
     chances = []
-    for start, stop in pairwise([*(part[0] for part in np.array_split(cells, -(-len(cells) // _AT_ONCE))), np.inf]):
-        inside = (cell >= start) & (cell < stop)
-        onsets = Onsets(onset[inside], duration[inside], pitch[inside])
+    for rows in stretches_of_time(cell, cells, _AT_ONCE):
+        onsets = Onsets(onset[rows], duration[rows], pitch[rows])
         chances.append(softmax(shipped_network("metre")(onsets.features(), onsets.plan())))
     # No one onset may count for too much.
     return cells, np.log(np.vstack(chances) + 0.02)

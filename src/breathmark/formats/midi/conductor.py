@@ -26,14 +26,14 @@ def _changes(tracks: Sequence[Meta], kind: int, size: int) -> list[tuple[int, by
 def _stretches(signatures: list[tuple[Time, str | None]], end: Time) -> list[Stretch]:
     """MIDI has no short bars, so programs give a pickup, or half of a split bar, a time signature of its own."""
     stops = [*(start for start, _ in signatures[1:]), end]
-    bars = [bar_ticks(meter) if meter else 0 for _, meter in signatures]
+    bars = [bar_ticks(meter) for _, meter in signatures]
     single = [stop - start <= bar for (start, _), stop, bar in zip(signatures, stops, bars)]
     stretches: list[Stretch] = []
     number, pickup, lacking = 1, 0, 0
     for index, (start, meter) in enumerate(signatures):
         bar, last = bars[index], index + 1 == len(signatures)
         before = stretches[-1].meter if stretches else None
-        full = bar_ticks(before) if before else 0
+        full = bar_ticks(before)
         completes = single[index] and 0 < bar == lacking
         lacking = 0
         if completes:

@@ -7,14 +7,13 @@ from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.midi.chunks import read_layout, rewrapped
 from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, meta_bytes, number_bytes, read_events
 from breathmark.formats.midi.markers import marked_part, marker_text
+from breathmark.formats.midi.rendering import Timed
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
 from breathmark.music.provenance import noted_part, write_note
 
-_Added = tuple[int, bytes]  # a tick, and an event without its delta time
 
-
-def _marks(melody: Melody, karaoke: bool) -> list[_Added]:
+def _marks(melody: Melody, karaoke: bool) -> list[Timed]:
     assert melody.place is not None
     # Karaoke players would sing a text event that lacks the tag for information.
     note = ("@I" if karaoke else "") + write_note(melody, as_breaths=True)
@@ -28,7 +27,7 @@ def _marks(melody: Melody, karaoke: bool) -> list[_Added]:
     ]
 
 
-def _spliced(data: bytes, start: int, end: int, added: list[_Added], is_old: Callable[[int, bytes], bool]) -> bytes:
+def _spliced(data: bytes, start: int, end: int, added: list[Timed], is_old: Callable[[int, bytes], bool]) -> bytes:
     """A track's events, less the old marks and with the new."""
     pending = deque(added)
     pieces = []

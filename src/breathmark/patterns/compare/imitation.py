@@ -10,8 +10,8 @@ from breathmark.music.arrays import Integers
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
 from breathmark.patterns.compare.ornaments import ornamentation
 from breathmark.patterns.compare.passage import LEVEL, Passage
-from breathmark.patterns.compare.table import DOUBLE, Stretches, stretches_of
-from breathmark.patterns.compare.transformations import SAME_SPEED, Transformation, note_for_note, shape
+from breathmark.patterns.compare.table import DOUBLE, Stretches, Tabulated
+from breathmark.patterns.compare.transformations import ORIENTATIONS, SAME_SPEED, Transformation, note_for_note
 
 # Phrases that open alike and close differently are heard as one idea, so the opening counts most.
 SCORING = Scoring(pitch=Cost(0.7, 3), value=Cost(0.15, 6), position=Cost(0.3, 6), run=0.3, opening=0.7)
@@ -20,7 +20,6 @@ EVIDENCE = SCORING._replace(pitch=Cost(1.1, 2), position=Cost(0.25, 6), run=0.15
 # A variant needs this much evidence, and more where chance could give it: in short phrases, and with each device.
 FLOOR, SHORTNESS, DEVICE = 0.27, 1.0, 0.4
 _MOSTLY_SCALE = 0.6
-_ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))
 
 
 class Imitation(NamedTuple):
@@ -48,7 +47,7 @@ def exact_imitation(source: Passage, target: Passage) -> Imitation | None:
         if found and _beyond_chance(found[0], len(found[1]), min(source, target, key=len)):
             return Imitation(found[0], 2 * len(found[1]) / (len(source) + len(target)), found[1])
         return None
-    change = note_for_note(source, target) if shape(source) == shape(target) else None
+    change = note_for_note(source, target)
     if change and _beyond_chance(change, len(source) - change.varied, source):
         notes = list(zip(source.notes, target.notes[:: -1 if change.backwards else 1]))
         return Imitation(change, _note_for_note_similarity(source, target, change), notes)
@@ -88,7 +87,7 @@ def _candidates(sources: Stretches, targets: Stretches) -> tuple[Integers, Readi
     figures = np.maximum(sources.size, targets.size) - 2
     stretch = _speed_changes(sources, targets)
     parts = [(np.arange(count), Readings()), (np.flatnonzero(stretch), Readings(stretch=stretch))]
-    for within_key, (inverted, backwards) in [(False, (False, False)), *((True, way) for way in _ORIENTATIONS)]:
+    for within_key, (inverted, backwards) in [(False, (False, False)), *((True, way) for way in ORIENTATIONS)]:
         reading = Readings(within_key, inverted, backwards)
         (shift,), (votes,) = likely_shifts(sources, targets, reading)
         turned = inverted or backwards
@@ -141,8 +140,8 @@ def _with_insertions(
 
 
 def _variants(pairs: Sequence[tuple[Passage, Passage]], related: bool) -> list[Imitation | None]:
-    passages = stretches_of([passage for pair in pairs for passage in pair])
-    sources, targets = passages.pick(np.s_[0::2]), passages.pick(np.s_[1::2])
+    tabulated = Tabulated(passage.line for pair in pairs for passage in pair)
+    sources, targets = map(tabulated.stretches, zip(*pairs))
     numbers, readings = _candidates(sources, targets)
     sources, targets = sources.pick(numbers), targets.pick(numbers)
     notes = np.maximum(sources.size, targets.size)

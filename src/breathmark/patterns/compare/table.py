@@ -1,6 +1,6 @@
 """The notes of many melodies as flat arrays, from which passages are drawn for alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,10 +59,14 @@ def tabulate(lines: Sequence[Line]) -> Stretches:
     return Stretches(table, notes.starts, notes.lengths)
 
 
-def stretches_of(passages: Sequence[Passage]) -> Stretches:
-    """A stretch for each passage, in a table of their melodies."""
-    lines = list({passage.line: None for passage in passages})
-    table, firsts, _ = tabulate(lines)
-    starts = dict(zip(lines, firsts.tolist()))
-    first = [starts[passage.line] + passage.notes[0] for passage in passages]
-    return Stretches(table, np.array(first), np.array(list(map(len, passages))))
+class Tabulated:
+    """Some melodies in one table, which is made once for all of their passages."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        distinct = list(dict.fromkeys(lines))
+        self.whole = tabulate(distinct)
+        self.starts = dict(zip(distinct, self.whole.first.tolist()))
+
+    def stretches(self, passages: Sequence[Passage]) -> Stretches:
+        first = [self.starts[passage.line] + passage.notes[0] for passage in passages]
+        return Stretches(self.whole.table, np.array(first), np.array(list(map(len, passages))))

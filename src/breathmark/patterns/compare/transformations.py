@@ -6,6 +6,7 @@ from functools import lru_cache
 from operator import add, sub
 from typing import Any, NamedTuple
 
+from breathmark.music.pitch import SEMITONES
 from breathmark.patterns.compare.passage import LEVEL, MIRROR, Passage
 
 KINDS = (
@@ -13,11 +14,13 @@ KINDS = (
     *("augmentation", "diminution", "ornamentation", "variant"),
 )
 SAME_SPEED = Fraction(1)
-_MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+ORIENTATIONS = ((False, False), (True, False), (False, True), (True, True))  # whether inverted, and backwards
+_MAJOR_SCALE = tuple(SEMITONES.values())
 _STEPS_OF_SEMITONES = (0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6)
 _MINOR_MAJOR = ("minor ", "major ")
 _QUALITIES = ("", *_MINOR_MAJOR * 2, "perfect ", "augmented ", "perfect ", *_MINOR_MAJOR * 2)
 _NUMBERS = ("unison", "second", "third", "fourth", "fifth", "sixth", "seventh")
+_remembered = lru_cache(maxsize=8192)  # a few transformations stand for very many pairs
 
 
 class Transformation(NamedTuple):
@@ -40,48 +43,58 @@ class Transformation(NamedTuple):
         return bool(self.steps if self.within_key else self.semitones)
 
     @property
+    @_remembered
     def kinds(self) -> tuple[str, ...]:
-        return _kinds(self)
+        holds = (
+            self.moved and not self.inverted,
+            self.inverted,
+            self.backwards,
+            self.ratio > 1,
+            self.ratio < 1,
+            self.ornamented,
+            self.varied,
+        )
+        return tuple(kind for kind, held in zip(KINDS[1:], holds) if held) or ("repeat",)
 
     @property
+    @_remembered
     def wording(self) -> str:
         """In plain words, such as ``transposed up a third within the key, ornamented``."""
-        return _wording(self)
+        words = []
+        key = " within the key" if self.within_key else ""
+        if self.inverted:
+            words.append(f"inverted{key}" + (f", starting {_interval_name(self)}" if self.moved else ""))
+        elif self.moved:
+            words.append(f"transposed {_interval_name(self)}{key}")
+        if self.backwards:
+            words.append("backwards")
+        if self.ratio != 1:
+            words.append(f"{'augmented' if self.ratio > 1 else 'diminished'} (note values × {self.ratio})")
+        if self.ornamented:
+            words.append("ornamented" if self.ornamented == "target" else "without its ornaments")
+        if self.varied:
+            words.append("varied")
+        return ", ".join(words) or "repeated"
 
     def to_record(self) -> dict[str, Any]:
         """The kinds, and the interval and ratio where they apply."""
-        return dict(_record(self))
+        return dict(self._record())
+
+    @_remembered
+    def _record(self) -> dict[str, Any]:
+        record: dict[str, Any] = {"kinds": self.kinds}
+        if self.moved or self.inverted:
+            record |= {"semitones": self.semitones, "steps": self.steps, "within_key": self.within_key}
+        if self.ratio != 1:
+            record["ratio"] = str(self.ratio)
+        if self.ornamented:
+            record["ornamented"] = self.ornamented
+        return record | {"wording": self.wording}
 
     @property
     def devices(self) -> int:
         """How many devices are at work; the more of them, the likelier a match by chance."""
         return (self.moved or self.inverted) + self.inverted + self.backwards + (self.ratio != 1)
-
-
-@lru_cache(maxsize=8192)
-def _kinds(change: Transformation) -> tuple[str, ...]:
-    holds = (
-        change.moved and not change.inverted,
-        change.inverted,
-        change.backwards,
-        change.ratio > 1,
-        change.ratio < 1,
-        change.ornamented,
-        change.varied,
-    )
-    return tuple(kind for kind, held in zip(KINDS[1:], holds) if held) or ("repeat",)
-
-
-@lru_cache(maxsize=8192)
-def _record(change: Transformation) -> dict[str, Any]:
-    record: dict[str, Any] = {"kinds": change.kinds}
-    if change.moved or change.inverted:
-        record |= {"semitones": change.semitones, "steps": change.steps, "within_key": change.within_key}
-    if change.ratio != 1:
-        record["ratio"] = str(change.ratio)
-    if change.ornamented:
-        record["ornamented"] = change.ornamented
-    return record | {"wording": change.wording}
 
 
 def _interval_name(change: Transformation) -> str:
@@ -96,25 +109,6 @@ def _interval_name(change: Transformation) -> str:
     if number:
         parts.append(f"{'an' if quality.startswith('a') else 'a'} {quality}{_NUMBERS[number]}")
     return f"{'up' if signed > 0 else 'down'} {' and '.join(parts)}"
-
-
-@lru_cache(maxsize=8192)
-def _wording(change: Transformation) -> str:
-    words = []
-    key = " within the key" if change.within_key else ""
-    if change.inverted:
-        words.append(f"inverted{key}" + (f", starting {_interval_name(change)}" if change.moved else ""))
-    elif change.moved:
-        words.append(f"transposed {_interval_name(change)}{key}")
-    if change.backwards:
-        words.append("backwards")
-    if change.ratio != 1:
-        words.append(f"{'augmented' if change.ratio > 1 else 'diminished'} (note values × {change.ratio})")
-    if change.ornamented:
-        words.append("ornamented" if change.ornamented == "target" else "without its ornaments")
-    if change.varied:
-        words.append("varied")
-    return ", ".join(words) or "repeated"
 
 
 def _rhythm_ratio(before: Sequence[int], after: Sequence[int]) -> Fraction | None:
@@ -196,10 +190,15 @@ def pitch_change(source: Passage, target: Passage, inverted: bool, backwards: bo
     return Transformation(semitones, moved, True, inverted, backwards, varied=not (moved or inverted))
 
 
+def _turned(contour: bytes) -> tuple[bytes, ...]:
+    """In each of the `ORIENTATIONS`."""
+    mirrored = contour.translate(MIRROR)
+    return contour, mirrored, mirrored[::-1], contour[::-1]
+
+
 def shape(passage: Passage) -> bytes:
     """The contour, whichever way up or round. Passages that are exact imitations have the same shape."""
-    mirrored = passage.contour.translate(MIRROR)
-    return min(passage.contour, mirrored, passage.contour[::-1], mirrored[::-1])
+    return min(_turned(passage.contour))
 
 
 def _plainness(change: Transformation) -> tuple[bool, int, bool, bool]:
@@ -208,15 +207,8 @@ def _plainness(change: Transformation) -> tuple[bool, int, bool, bool]:
 
 def note_for_note(source: Passage, target: Passage) -> Transformation | None:
     """The plainest transformation that gives every pitch of the target; varied if the rhythm differs."""
-    mirrored = source.contour.translate(MIRROR)
-    contours = (
-        (source.contour, False, False),
-        (mirrored, True, False),
-        (mirrored[::-1], False, True),
-        (source.contour[::-1], True, True),
-    )
     found = []
-    for contour, inverted, backwards in contours:
+    for contour, (inverted, backwards) in zip(_turned(source.contour), ORIENTATIONS):
         if contour == target.contour and (change := pitch_change(source, target, inverted, backwards)):
             ratio = speed_ratio(source, target, backwards)
             # A scale runs backwards only if a rhythm of its own does so too.

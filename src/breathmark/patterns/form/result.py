@@ -23,18 +23,8 @@ from breathmark.repeats.themes import Repeats
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
-    *(
-        "first_note",
-        "last_note",
-        "first_bar",
-        "last_bar",
-        "bars",
-        "imitates",
-        "names",
-        "words",
-        "notes",
-        "meter_inferred",
-    ),
+    *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names"),
+    *("words", "notes", "meter_inferred"),
 )
 
 

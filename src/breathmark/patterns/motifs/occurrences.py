@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from breathmark.display import counted, table
+from breathmark.display import counted, table, titled
 from breathmark.errors import printable
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.transformations import Transformation
@@ -93,9 +93,8 @@ class PieceMotifs:
 
     def __repr__(self) -> str:
         first, names = self.voices[0], self._voice_names()
-        title = f"{first.title} ({first.id})" if first.title and first.title != first.id else first.id
         voices = counted(len(names), "voice") + (", numbered from the top" if "2" in names else "")
-        lines = [printable(f"{title}: {', '.join(filter(None, [first.source, voices]))}")]
+        lines = [printable(f"{titled(first.title, first.id)}: {', '.join(filter(None, [first.source, voices]))}")]
         lines += [f"  {remark}" for remark in self.remarks]
         for number, motif in enumerate(self.motifs, 1):
             opening = " ".join(motif.notes[:16]) + " ..." * (len(motif.notes) > 16)

@@ -11,7 +11,7 @@ from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, perfect_total
 from breathmark.patterns.compare.passage import Line, Passage
-from breathmark.patterns.compare.table import DOUBLE, stretches_of, tabulate
+from breathmark.patterns.compare.table import DOUBLE, Tabulated
 
 # By intervals in steps, so that neither the key nor a tonal answer's change of level matters.
 SCORING = Scoring(interval=Cost(1, 3.4), value=Cost(0.5, 6), skip=0.6, first_value=0.2, as_theme=True)
@@ -79,7 +79,7 @@ class Texture:
         self.lines = [Line(voice) for voice in voices]
         self.numbers = voice_numbers(voices)
         self.starts = [voice.start for voice in voices]
-        self.notes = tabulate(self.lines)
+        self.notes = Tabulated(self.lines)
 
     def time(self, line: int, note: int) -> Fraction:
         """A note's onset in quarters from the start of the score."""
@@ -101,7 +101,9 @@ class Texture:
         if not trials:
             return []
         which, how, where = zip(*trials)
-        sources, targets = stretches_of(models).pick(list(which)), self.notes.pick(list(where))
+        # A subject that the user gives is in none of the voices.
+        sought = self.notes if models[0].line in self.lines else Tabulated(model.line for model in models)
+        sources, targets = sought.stretches(models).pick(list(which)), self.notes.whole.pick(list(where))
         readings = Readings(*map(np.array, zip(*how)))
         allowed = np.array([allowed_errors(len(models[model]), way) for model, way, _ in trials]) + leeway
         # A first note is often shortened to fit its place, but a rest after it is part of the idea.
