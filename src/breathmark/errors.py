@@ -1,5 +1,9 @@
 """What can go wrong, as one line that a user can act on."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class BreathmarkError(Exception):
     """A fault in the user's input or options. Prints as ``file: place: cause``."""
@@ -21,6 +25,17 @@ class ReadError(BreathmarkError):
 
 class NotAScoreError(ReadError):
     """The file holds something other than music: passed over in a folder, refused when named."""
+
+
+@contextmanager
+def opening(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Whatever goes wrong meanwhile is told as a fault of this file."""
+    try:
+        yield
+    except OSError as error:
+        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
+    except BreathmarkError as error:
+        raise BreathmarkError(error.cause, error.place, os.fspath(path)) from None
 
 
 def printable(text: str) -> str:

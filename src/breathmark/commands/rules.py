@@ -1,9 +1,8 @@
 import os
-from pathlib import Path
 from typing import Unpack
 
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
-from breathmark.errors import BreathmarkError
+from breathmark.errors import BreathmarkError, opening
 from breathmark.evaluation.corpus import load_labelled
 from breathmark.models import MODELS, ModelSpec, load_model
 from breathmark.models.ripper import RuleModel
@@ -16,15 +15,9 @@ def _open(model: ModelSpec) -> RuleSet:
     """Text is read here, since `load_model` refuses rules about the true phrases, which can still be shown."""
     model = os.path.expanduser(model) if isinstance(model, str | os.PathLike) else model
     if isinstance(model, str) and model not in MODELS and os.path.isfile(model):
-        try:
-            with Path(model).open("rb") as file:
-                data = file.read(MOST_BYTES + 1)
-            if not data.startswith(b"PK"):
+        with opening(model), open(model, "rb") as file:
+            if not (data := file.read(MOST_BYTES + 1)).startswith(b"PK"):
                 return read_rules(data)
-        except OSError as error:
-            raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(model)) from None
-        except BreathmarkError as error:
-            raise BreathmarkError(error.cause, error.place, os.fspath(model)) from None
     loaded = load_model(model)
     if not isinstance(loaded, RuleModel):
         raise BreathmarkError(f"model {loaded.name} has no rules: only ripper, and files trained from it, have")

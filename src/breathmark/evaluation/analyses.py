@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from breathmark.errors import BreathmarkError
+from breathmark.errors import BreathmarkError, opening
 from breathmark.harmony import TYPE_NAMES
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
@@ -90,13 +90,11 @@ def _read(path: str, _changed: int) -> dict[str, Labels]:
                 found[labels.id] = labels
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise BreathmarkError(f"not a score's labels: {cause}", f"line {number}", path) from None
+            raise BreathmarkError(f"not a score's labels: {cause}", f"line {number}") from None
     return found
 
 
 def read_labels(path: str | os.PathLike[str]) -> dict[str, Labels]:
     """Each score's labels, by its id."""
-    try:
+    with opening(path):
         return _read(os.fspath(path), os.stat(path).st_mtime_ns)
-    except OSError as error:
-        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None

@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from breathmark.errors import BreathmarkError
+from breathmark.errors import BreathmarkError, opening
 from breathmark.formats import FORMATS
 from breathmark.formats.text import decode
 from breathmark.music.melody import Melody
@@ -75,12 +75,12 @@ def _read(path: str, _changed: int) -> Splits:
     # An accent may be spelled in two ways, which would make two styles or groups of one.
     text = io.StringIO(unicodedata.normalize("NFC", decode(Path(path).read_bytes()).text), newline=None).read()
     if not (found := _ID_COLUMN.search(text)):
-        raise BreathmarkError("the table has no id column", source=path)
+        raise BreathmarkError("the table has no id column")
     table = io.StringIO(text[text.rfind("\n", 0, found.start()) + 1 :])
     try:
         header, *lines = csv.reader(table, delimiter=found[1] or found[2] or ",")
     except csv.Error as error:
-        raise BreathmarkError(f"this is not a CSV table ({error})", source=path) from None
+        raise BreathmarkError(f"this is not a CSV table ({error})") from None
     names = [name.strip().strip('"').lower() for name in header]
     rows = []
     for line in lines:
@@ -92,7 +92,5 @@ def _read(path: str, _changed: int) -> Splits:
 
 
 def read_splits(path: str | os.PathLike[str]) -> Splits:
-    try:
+    with opening(path):
         return _read(os.fspath(path), os.stat(path).st_mtime_ns)
-    except OSError as error:
-        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from breathmark import limits
-from breathmark.errors import BreathmarkError
+from breathmark.errors import BreathmarkError, opening
 from breathmark.models.base import Model, Scores, Settings
 from breathmark.networks.storage import unpack
 
@@ -66,16 +66,11 @@ def load_model(model: ModelSpec = "default", settings: Settings | None = None) -
         path = Path(os.path.expanduser(model))
         if model in MODELS:
             path = BUNDLED / f"{model}.{'rules' if model == 'ripper' else 'npz'}"
-        try:
-            status = path.stat()
+        with opening(path):
+            try:
+                status = path.stat()
+            except FileNotFoundError:
+                raise BreathmarkError(f"no such file or model (the models are: {', '.join(MODELS)})") from None
             limits.check(status.st_size, limits.MODEL_BYTES, "bytes in a model")
             model = _open(path, (status.st_mtime_ns, status.st_size))
-        except FileNotFoundError:
-            raise BreathmarkError(
-                f"no such file or model (the models are: {', '.join(MODELS)})", source=str(path)
-            ) from None
-        except OSError as error:
-            raise BreathmarkError(f"cannot open: {error.strerror}", source=str(path)) from None
-        except BreathmarkError as error:
-            raise BreathmarkError(error.cause, error.place, str(path)) from None
     return model.configured(settings) if settings else model

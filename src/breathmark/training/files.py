@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from breathmark import limits
 from breathmark.display import counted
-from breathmark.errors import BreathmarkError
+from breathmark.errors import BreathmarkError, opening
 from breathmark.formats.text import decode
 from breathmark.models import MODELS
 from breathmark.networks.storage import Stored, pack, unpack
@@ -41,13 +41,9 @@ def checkpoint_at(path: Path) -> Output:
 
 
 def read_card(path: str | os.PathLike[str]) -> str:
-    try:
-        with open(os.path.expanduser(path), "rb") as file:
-            data = file.read(_CARD_BYTES + 1)
-    except OSError as error:
-        raise BreathmarkError(f"cannot open: {error.strerror}", source=os.fspath(path)) from None
-    if len(data) > _CARD_BYTES:
-        raise BreathmarkError(f"over the limit of {_CARD_BYTES:,} bytes in a card", source=os.fspath(path))
+    with opening(path), open(os.path.expanduser(path), "rb") as file:
+        if len(data := file.read(_CARD_BYTES + 1)) > _CARD_BYTES:
+            raise BreathmarkError(f"over the limit of {_CARD_BYTES:,} bytes in a card")
     return decode(data).text.strip()
 
 
