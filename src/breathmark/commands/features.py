@@ -11,6 +11,7 @@ import numpy as np
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.descriptors import export
 from breathmark.descriptors.export import Block
+from breathmark.descriptors.idyom import Listener
 from breathmark.descriptors.lyrics import LANGUAGES, language_code, reading_of
 from breathmark.descriptors.table import FEATURES, choose_features, feature_table
 from breathmark.descriptors.table_files import TABLE_FORMATS, TEXT_FORMATS, write_parquet
@@ -77,10 +78,11 @@ class Tabulator:
         self.summary = Export(guessed=self.language is None)
         self._listener()
 
-    def _listener(self) -> Idyom | None:
-        model = None if self.idyom is None else load_model(self.idyom)
-        if model is None or isinstance(model, Idyom):
-            return model
+    def _listener(self) -> Listener | None:
+        if self.idyom is None:
+            return None
+        if isinstance(model := load_model(self.idyom), Idyom):
+            return model.listener
         raise BreathmarkError("this is not an idyom model", source=model.name)
 
     def __call__(self, melodies: Sequence[Melody]) -> list[tuple[Export, Block | str]]:

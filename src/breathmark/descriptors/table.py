@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 
 from breathmark.descriptors.catalogue import FEATURES, NEEDS_PHRASES, SUBSETS, Feature, choose_features
-from breathmark.descriptors.idyom import shipped_listener
+from breathmark.descriptors.idyom import Listener, shipped_listener
 from breathmark.descriptors.lyrics import language_code
 from breathmark.descriptors.sources import DECIMALS, SOURCES, Sources
 from breathmark.errors import BreathmarkError
@@ -15,12 +14,6 @@ from breathmark.music.arrays import Flags, Floats, Integers
 from breathmark.music.melody import Melody
 
 __all__ = ["FEATURES", "NEEDS_PHRASES", "SUBSETS", "Feature", "FeatureTable", "choose_features", "feature_table"]
-
-
-class Surprised(Protocol):
-    """An ``idyom`` model, or its `Listener`."""
-
-    def information_content(self, melodies: Sequence[Melody]) -> list[Floats]: ...
 
 
 @dataclass
@@ -54,7 +47,7 @@ def feature_table(
     *,
     paper_rows: bool = False,
     language: str | None = None,
-    idyom: Surprised | None = None,
+    idyom: Listener | None = None,
     information_content: Sequence[Floats] | None = None,
 ) -> FeatureTable:
     """These features of these melodies; with ``paper_rows``, from each one's third note to its last but one.

@@ -23,14 +23,6 @@ _SPREAD = QUARTER // 12
 _NOT_EDGES = ("ending", "to_coda")
 
 
-class Moment(NamedTuple):
-    """A place in a score, as the file counts it and as a musician does."""
-
-    onset: Fraction  # quarters from the start, with every written bar counted once
-    bar: str | None
-    beat: Fraction | None  # from 1
-
-
 @dataclass(frozen=True)
 class Notes:
     """A value for each note, in order of onset and then of pitch. Times are whole ticks."""
@@ -139,9 +131,10 @@ class Reading:
         edges = _whole([time for time, kind, _ in timeline.signs if kind not in _NOT_EDGES])
         self.texture = Texture(notes.in_order(), edges)
 
-    def moment(self, tick: int) -> Moment:
+    def moment(self, tick: int) -> tuple[Fraction, str | None, Fraction | None]:
+        """The onset in quarters, with every written bar counted once; the bar; and the beat, from 1."""
         index, time = int(np.searchsorted(self._ticks, tick)), self._exact.get(tick, int(tick))
         position, meter, beat = self._positions[index], self._meters[index], None
         if position is not None and meter is not None:
             beat = 1 + Fraction(position + time - int(tick), QUARTER) / _counted_beat(meter)
-        return Moment(Fraction(time, QUARTER), self._bars[index], beat)
+        return Fraction(time, QUARTER), self._bars[index], beat

@@ -10,7 +10,7 @@ from breathmark.descriptors.idyom import IdyomParameters, Listener, peak_heights
 from breathmark.errors import BreathmarkError
 from breathmark.models.base import Settings
 from breathmark.models.earlier import EarlierModel, Verdict, before
-from breathmark.music.arrays import Floats, NoteArrays
+from breathmark.music.arrays import NoteArrays
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 from breathmark.networks.storage import Stored
@@ -45,9 +45,6 @@ class Idyom(EarlierModel[Parameters]):
         super().check()
         if not (self.parameters.long_term or self.parameters.short_term):
             raise BreathmarkError("long_term and short_term cannot both be false")
-
-    def information_content(self, melodies: Sequence[Melody]) -> list[Floats]:
-        return self.listener.information_content(melodies)
 
     def judge(self, notes: NoteArrays) -> Verdict:
         expectation = self.listener.expect(notes.melodies)

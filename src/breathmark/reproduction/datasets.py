@@ -92,7 +92,7 @@ class Dataset:
         """Every note but each melody's last. IDyOM has heard no melody of the same fold."""
         information: dict[int, Floats] = {}
         for idyom, held in self.held_out("idyom"):
-            information |= zip(held, idyom.information_content([self.items[i].melody for i in held]))  # type: ignore[attr-defined]
+            information |= zip(held, idyom.listener.information_content([self.items[i].melody for i in held]))  # type: ignore[attr-defined]
         table = self._table([information[index] for index in sorted(information)], paper_rows=False)
         return table.where(np.roll(table.note, -1) > 0)
 

@@ -38,23 +38,10 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
         epochs = max(_ADAPTING_STEPS // steps, 2)
         recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0, dance_share=0.0)
     recipe = with_settings(recipe, settings, "training")
-    counts = (
-        recipe.epochs,
-        recipe.notes_per_batch,
-        recipe.width,
-        recipe.first_hidden,
-        recipe.hidden,
-        recipe.message,
-        recipe.layers - 1,
-        recipe.sieve_after,
-        recipe.layers + 1 - recipe.sieve_after,
-    )
+    sizes = recipe.epochs, recipe.notes_per_batch, recipe.width, recipe.first_hidden, recipe.hidden, recipe.message
     rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout, recipe.dance_share
-    if (
-        min(counts) < 1
-        or recipe.width % 8
-        or min(recipe.seed, recipe.teachers) < 0
-        or not all(0 <= rate < 1 for rate in rates)
-    ):
+    counted = min(sizes) >= 1 and min(recipe.seed, recipe.teachers) >= 0
+    shaped = recipe.layers >= 2 and 1 <= recipe.sieve_after <= recipe.layers and recipe.width % 8 == 0
+    if not (counted and shaped and all(0 <= rate < 1 for rate in rates)):
         raise BreathmarkError("training needs positive sizes, 2 or more layers, a width in eights, and rates below 1")
     return recipe
