@@ -87,7 +87,7 @@ def mei(*measures, definition='meter.count="2" meter.unit="4"', staff=""):
 
 def _source(data, name):
     name = name or ("song.mei" if b"music-encoding.org" in data[:400] else "song.musicxml")
-    return Source(name, format_of(name), data)
+    return Source(name, format_of(name), data, named=False)
 
 
 def items_of(data, name=None, **options):

@@ -1,6 +1,7 @@
 """One analysis of a piece, of which every command is a view."""
 
 import json
+import pickle
 from collections import Counter
 from fractions import Fraction
 from pkgutil import resolve_name
@@ -104,7 +105,7 @@ def test_the_commands_are_views_of_it():
     assert analysis.melodies == breathmark.notes(SONATA)
     assert analysis.harmony == breathmark.cadences(SONATA)[0]
     assert analysis.phrases[0].to_record() == breathmark.segment(SONATA).to_record()
-    assert analysis.forms[0].to_record() == breathmark.form(analysis).to_record()
+    assert analysis.forms[0].to_record() == breathmark.form(analysis.score).to_record()
 
 
 def test_the_labels_of_a_period():
@@ -156,3 +157,27 @@ def test_form_and_reasons_name_only_the_cadences_that_are_listed(corpora):
             for c in analysis.harmony.cadences
         }
         assert {note for note, kind in enumerate(melody.evidence["cadence_listed"]) if kind} == notes - {-1} != set()
+
+
+def test_a_corrected_copy_renews_all_its_labels_in_one_run(cli, runs, movement, tmp_path):
+    cli("annotate", movement, "-o", "once", "--with", "letters,sections,cadences")
+    (tmp_path / "fix.jsonl").write_text(json.dumps({"id": "piece", "phrase_ends": list(range(12, 200, 13))}))
+    runs.clear()
+    assert "letters" in cli("annotate", "once", "-o", "twice", "--corrections", "fix.jsonl").out
+    assert {stage: runs[stage] for stage in STAGES} == dict.fromkeys(STAGES, 1)
+
+
+@pytest.mark.parametrize("command", ["segment", "form"])
+def test_one_voices_fault_leaves_the_others(cli, movement, tmp_path, command):
+    (tmp_path / "fix.jsonl").write_text(json.dumps({"id": "piece", "part_number": "2", "phrase_ends": [9]}))
+    options = "--part", "all", "--corrections", tmp_path / "fix.jsonl", "--phrase-length", "6s", "--json"
+    outcome = cli(command, tmp_path / movement, *options)
+    assert ([record["phrases_from"] for record in outcome.records], "no tempo" in outcome.err) == (["user"], True)
+
+
+def test_an_analysis_that_is_kept_keeps_no_others():
+    kept, *others = breathmark.analyse(ROOT / "examples" / "tunes.abc")
+    assert len(kept.together) == 1 + len(others) > 1
+    del others
+    assert kept.together == [kept]
+    assert pickle.loads(pickle.dumps(kept)).labels == kept.labels

@@ -10,7 +10,7 @@ from lxml import etree
 
 import breathmark
 from breathmark.formats import kern
-from breathmark.formats.labels import Label, label_kind
+from breathmark.formats.labels import Caption, label_kind
 from breathmark.formats.source import ReadOptions, Source
 from marking import mark_source, marked, read
 from musescore_files import mscx, save_in_musescore
@@ -63,7 +63,7 @@ def labelled(data, name, **kinds):
     source = Source(name, breathmark.formats.format_of(name), data)
     lines = read(data, source.format, part="all")
     labels = {
-        kind: [Label(lines[part].place[note][:2], words, below=bool(part)) for part, note, words in wanted]
+        kind: [Caption(lines[part].place[note][:2], words, below=bool(part)) for part, note, words in wanted]
         for kind, wanted in kinds.items()
     }
     return mark_source(source, [], ReadOptions(), {0: labels})

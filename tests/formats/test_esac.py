@@ -10,7 +10,7 @@ RECORD = "BOOK\nCUT[Title\n    First words]\nKEY[T0001  08  G 3/4]\nMEL[-5_  1_2
 
 
 def read(text, **options):
-    return list(read_source(Source("book.sm", "esac", text.encode("cp437")), ReadOptions(**options)))
+    return list(read_source(Source("book.sm", "esac", text.encode("cp437"), named=False), ReadOptions(**options)))
 
 
 def one(melody, key="T0001  04  C 4/4"):

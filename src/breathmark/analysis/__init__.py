@@ -3,13 +3,14 @@
 A stage that is slow to import is imported where it runs.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import ref
 
 from breathmark.analysis.labels import KINDS, Label, labels_of_form, labels_of_harmony, labels_of_phrases
-from breathmark.analysis.stage import Stage, all_at_once
+from breathmark.analysis.stage import Found, Stage, all_at_once
 from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import Piece, lines_of
@@ -21,85 +22,98 @@ from breathmark.repeats.themes import Repeats
 
 if TYPE_CHECKING:
     from breathmark.harmony import Harmony
-    from breathmark.patterns.form import Form
+    from breathmark.patterns.form import Form, Phrased
     from breathmark.phrases.segmentation import Segmentation
     from breathmark.phrases.segmenter import Segmenter
 
 Many = Sequence["Analysis"]
 
 
-def _lines(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+def _lines(analyses: Many) -> list[Found[Melody]]:
     """The melodies that the options choose, as they are read, with the file's phrases or the user's."""
-    return [lines_of(analysis.piece, analysis.options) for analysis in analyses]
+    found = (lines_of(analysis.piece, analysis.options) for analysis in analyses)
+    return [[lines] if isinstance(lines, BreathmarkError) else [*lines] for lines in found]
 
 
-def _harmony(analyses: Many) -> Sequence["Harmony | BreathmarkError"]:
-    """The keys and cadences of the whole score."""
+def _harmonies(analyses: Many) -> list[Found["Harmony"]]:
+    """One, for the whole score."""
     from breathmark.harmony import harmonies_of
 
-    return harmonies_of([analysis.score for analysis in analyses], explain=analyses[0].explain)
+    Analysis.harmonies.of(list({each.origin: None for each in analyses if each.origin}))
+    own = iter(harmonies_of([each.score for each in analyses if not each.origin], explain=analyses[0].explain))
+    return [each.origin.known["harmonies"] if each.origin else [next(own)] for each in analyses]
 
 
-def with_cadences(analyses: Many, wanted: Callable[[Melody], bool]) -> list[list[Melody] | BreathmarkError]:
+def _heard(analyses: Many, wanted: Callable[[Melody], bool]) -> list[Found[Melody]]:
     """The lines, with the harmony as evidence on those that are accompanied and ``wanted``. Finding it is slow."""
     groups = Analysis.lines.of(analyses)
     due = {
         index: heard
-        for index, (analysis, lines) in enumerate(zip(analyses, groups))
-        if isinstance(lines, list) and any(heard := [analysis.hears(line) and wanted(line) for line in lines])
+        for index, (each, lines) in enumerate(zip(analyses, groups))
+        if any(heard := [isinstance(line, Melody) and each.hears(line) and wanted(line) for line in lines])
     }
-    for index, harmony in zip(due, Analysis.harmony.of([analyses[index] for index in due])):
+    for index, harmony in zip(due, Analysis.harmonies.each([analyses[index] for index in due])):
         if not isinstance(harmony, BreathmarkError):  # past its limit, which a melody alone is not
             lines = zip(analyses[index].lines, due[index])
             groups[index] = [harmony.as_evidence(line) if heard else line for line, heard in lines]
     return groups
 
 
-def _melodies(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+def _melodies(analyses: Many) -> list[Found[Melody]]:
     """The lines, with all that the rest of the score says of them."""
-    return with_cadences(analyses, lambda _: True)
+    return _heard(analyses, lambda _: True)
 
 
-def phrased_by(segmenter: "Segmenter", analyses: Many) -> list[list["Segmentation"] | BreathmarkError]:
+def phrased_by(segmenter: "Segmenter", analyses: Many) -> list[Found["Segmentation"]]:
     """One model's opinion, which is not kept."""
-    groups = zip(with_cadences(analyses, segmenter.hears_cadences), analyses)
-    pairs = [lines if isinstance(lines, BreathmarkError) else [*zip(lines, each.repeats)] for lines, each in groups]
+    pairs: list[Found[tuple[Melody, Repeats]]] = [
+        [(line, each.repeats[index]) if isinstance(line, Melody) else line for index, line in enumerate(lines)]
+        for each, lines in zip(analyses, _heard(analyses, segmenter.hears_cadences))
+    ]
     return all_at_once(lambda items: segmenter(*zip(*items)), pairs)
 
 
-def _phrases(analyses: Many) -> list[list["Segmentation"] | BreathmarkError]:
+def _phrases(analyses: Many) -> list[Found["Segmentation"]]:
     """The phrases of each line, at every level."""
     return phrased_by(analyses[0].segmenter, analyses)
 
 
-def _phrased(analyses: Many) -> list[list[Melody] | BreathmarkError]:
+def _phrased(analyses: Many) -> list[Found[Melody]]:
     """Each line with its own phrases or else the model's, which is run only for those that have none."""
     segmenter = analyses[0].segmenter
-    return all_at_once(
-        segmenter.phrased, with_cadences(analyses, lambda m: not m.phrase_ends and segmenter.hears_cadences(m))
-    )
+    groups = _heard(analyses, lambda line: not line.phrase_ends and segmenter.hears_cadences(line))
+    return all_at_once(segmenter.phrased, groups)
 
 
-def _forms(analyses: Many) -> list[list["Form"] | BreathmarkError]:
-    """The letters and names of each line's phrases and sections."""
-    from breathmark.patterns.form import Phrased, find_forms
+def forms_by(
+    method: Callable[[list["Phrased"]], Iterable["Form | BreathmarkError"]], analyses: Many
+) -> list[Found["Form"]]:
+    from breathmark.patterns.form import Phrased
 
-    def phrased(analysis: Analysis) -> list[Phrased]:
-        return [
-            Phrased(result.melody.with_marks(evidence=melody.evidence), repeats, result.levels)
-            for result, melody, repeats in zip(analysis.phrases, analysis.melodies, analysis.repeats)
-        ]
+    def phrased(each: Analysis, index: int, result: "Segmentation") -> Phrased:
+        melody = result.melody.with_marks(evidence=each.melodies[index].evidence)
+        return Phrased(melody, each.repeats[index], result.levels)
 
     Analysis.melodies.of(analyses)
-    found = zip(Analysis.phrases.of(analyses), analyses)
-    return all_at_once(find_forms, [own if isinstance(own, BreathmarkError) else phrased(each) for own, each in found])
+    groups: list[Found[Phrased]] = [
+        [own if isinstance(own, BreathmarkError) else phrased(each, index, own) for index, own in enumerate(results)]
+        for each, results in zip(analyses, Analysis.phrases.of(analyses))
+    ]
+    return all_at_once(method, groups)
+
+
+def _forms(analyses: Many) -> list[Found["Form"]]:
+    """The letters and names of each line's phrases and sections."""
+    from breathmark.patterns.form import find_forms
+
+    return forms_by(find_forms, analyses)
 
 
 class Analysis:
     """A piece, whose stages run when they are first asked for, and once."""
 
     lines = Stage(_lines)
-    harmony = Stage(_harmony)
+    harmonies = Stage(_harmonies)
     melodies = Stage(_melodies)
     phrases = Stage(_phrases)
     phrased = Stage(_phrased)
@@ -111,7 +125,21 @@ class Analysis:
         """With ``explain``, each cadence has the chords that lead to it."""
         self.piece, self.options, self._segmenter, self.explain = piece, options, segmenter, explain
         self.known: dict[str, Any] = {}
-        self.together: Many = ()
+        self.origin: Analysis | None = None  # of other lines through the same score, which holds its harmony
+        self.neighbours: Sequence[ref[Analysis]] = ()  # weak, so that keeping one analysis keeps no others
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"neighbours": ()}
+
+    @property
+    def together(self) -> Many:
+        """Those that go through a network with it."""
+        return [alive for neighbour in self.neighbours if (alive := neighbour())] or [self]
+
+    @property
+    def harmony(self) -> "Harmony":
+        """The keys and cadences of the whole score."""
+        return self.harmonies[0]
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.id!r}>"
@@ -151,7 +179,7 @@ class Analysis:
     def with_lines(self, lines: list[Melody]) -> "Analysis":
         """The analysis of other lines through the same score, whose harmony is not sought again."""
         other = Analysis(self.piece, self.options, self._segmenter, self.explain)
-        other.known = {name: value for name, value in self.known.items() if name == "harmony"} | {"lines": lines}
+        other.origin, other.known["lines"] = self.origin or self, lines
         return other
 
     def labels_of(self, *kinds: str) -> list[Label]:

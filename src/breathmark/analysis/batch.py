@@ -10,6 +10,7 @@ from breathmark import limits
 from breathmark.analysis import Analysis
 from breathmark.analysis.stage import Stage
 from breathmark.batch import Run
+from breathmark.batch.stream import Then
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.discovery import STANDARD_INPUT, Found, file_identity, find_files, load_sources, split_tune
@@ -27,7 +28,6 @@ __all__ = ["Batch", "BatchOptions", "Inputs"]
 
 Item = TypeVar("Item")
 Task: TypeAlias = Callable[[list[Item]], Iterable[Any]]  # a result for each item, or an error in its place
-Then: TypeAlias = Callable[[Any], Any] | None  # applied to each result in the worker
 Work: TypeAlias = Callable[[list[Unit], ReadOptions], Sequence[Any]]
 
 # Chunks do not depend on the number of workers, and so neither do results.
@@ -49,7 +49,7 @@ def _analysed(task: Task[Analysis], then: Then, plan: dict[str, Any], units: lis
     return [result if not then or isinstance(result, BreathmarkError) else then(result) for result in results]
 
 
-def _of_melodies(stage: Stage[list[Melody]], task: Task[Melody], analyses: list[Analysis]) -> list[Any]:
+def _of_melodies(stage: Stage[Melody], task: Task[Melody], analyses: list[Analysis]) -> list[Any]:
     return _past_errors(task, stage.each(analyses))
 
 
@@ -135,8 +135,6 @@ class Batch(Run):
             if isinstance(item, str):
                 for found in self.find(item):
                     yield from [found] if isinstance(found, ReadError) else self.sources(found)
-            elif isinstance(item, Analysis):
-                yield item.piece
             elif isinstance(music := getattr(item, "melody", item), Melody | Score):
                 yield piece_of(music, self.reading)
             else:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -110,12 +111,11 @@ class Copy:
             marked[index].add(part)
         renewed = False
         for index in filter(self.scores.__contains__, marked):
-            for kind, lines in outdated_lines(
-                self.analyses[index], self._read_back.analyses[index], marked[index]
-            ).items():
-                if lines and kind not in self.labels.get(index, {}):
-                    self._add_labels(index, lines, [kind])
-                    renewed = True
+            outdated = outdated_lines(self.analyses[index], self._read_back.analyses[index], marked[index])
+            due = [kind for kind, lines in outdated.items() if lines and kind not in self.labels.get(index, {})]
+            for lines, kinds in groupby(due, outdated.__getitem__):
+                self._add_labels(index, lines, list(kinds))
+                renewed = True
         return renewed
 
     def _complain(self, melody: Melody, cause: str) -> None:

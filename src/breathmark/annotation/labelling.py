@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from breathmark.analysis import Analysis
+from breathmark.analysis.stage import first_fault
 from breathmark.errors import BreathmarkError
-from breathmark.formats.labels import LABEL_KINDS, Label
+from breathmark.formats.labels import LABEL_KINDS, Caption
 from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
 from breathmark.music.melody import Melody
@@ -25,29 +26,29 @@ def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
     return tuple(kind for kind in LABEL_KINDS if kind in wanted)
 
 
-def _cadences(analysis: Analysis) -> Iterator[Label]:
+def _cadences(analysis: Analysis) -> Iterator[Caption]:
     """Under the lowest staff that strikes a note at the cadence."""
     voices = (voice for part in analysis.score.parts for voice in part.voices[::-1])
     heads = {note.onset: note.place for voice in voices for note in voice.notes}
     for label in analysis.labels_of("cadence"):
         if place := heads.get(ticks(label.onset)):
-            yield Label(place, label.text, below=True)
+            yield Caption(place, label.text, below=True)
 
 
-def _letters(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> Iterator[Label]:
+def _letters(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> Iterator[Caption]:
     """Over the first note of each phrase or section, in the first of these lines on each staff."""
     tops = {(line.part_number or "").partition(".")[0]: line for line in reversed(lines)}
     places = {line.part_number: line.place for line in tops.values()}
     for label in analysis.labels_of(kind):
         if (own := places.get(label.part)) and label.first_note is not None and (kind == "letter" or label.depth):
-            yield Label(own[label.first_note][:2], label.text, line=label.part)
+            yield Caption(own[label.first_note][:2], label.text, line=label.part)
 
 
-def captions_of(analysis: Analysis, kinds: Collection[str], lines: Sequence[Melody]) -> dict[str, list[Label]]:
+def captions_of(analysis: Analysis, kinds: Collection[str], lines: Sequence[Melody]) -> dict[str, list[Caption]]:
     """By kind. Letters go by the phrases that these ``lines`` have, which are usually the analysis's own."""
     if _OF_PHRASES.keys() & kinds:
-        results = analysis.known.get("phrases")
-        found = {(r.melody.part_number, r.phrase_ends) for r in (results if isinstance(results, list) else ())}
+        results = analysis.known.get("phrases", ())
+        found = set() if first_fault(results) else {(each.melody.part_number, each.phrase_ends) for each in results}
         if not found.issuperset((line.part_number, line.phrase_ends) for line in lines):
             analysis = analysis.with_lines(list(lines))
     return {

@@ -73,11 +73,10 @@ class Marker:
         copies = [Copy(source, corrections, options, keeping) for source, corrections in sources]
         due = [(copy, *piece) for copy in copies for piece in self._pieces(copy, options.labels)]
         for (copy, slots, analysis), results in zip(due, Analysis.phrases.of([analysis for *_, analysis in due])):
-            if isinstance(results, BreathmarkError):
-                copy.problems.append(results)
-                continue
             for slot, line, result in zip(slots, analysis.lines, results):
-                if not line.phrase_ends:
+                if isinstance(result, BreathmarkError):
+                    copy.problems.append(result)
+                elif not line.phrase_ends:
                     self._take(copy, slot, result)
         for copy in filter(self._labels, copies):
             copy.label(self.kinds)

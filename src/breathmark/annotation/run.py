@@ -16,7 +16,7 @@ from breathmark.annotation.layout import check_paths, copy_name, find_inputs
 from breathmark.annotation.marking import Marker
 from breathmark.annotation.recipe import Recipes, content_of
 from breathmark.annotation.result import Annotation, Marked, Status
-from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
+from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.jsonl.envelope import Envelope, envelope_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.discovery import STANDARD_INPUT, Found, load_sources
@@ -144,15 +144,8 @@ class Annotator(Batch):
             if ends_the_run(error):
                 raise
             total.problems.append(error)
-        self._tell(total.problems, named=plan.found.named)
+        for problem in total.problems:
+            self.report(problem)
         if changed is None:
             return None
         return total.annotation(plan.found.path, self._folder.path / plan.name, "written" if changed else "up to date")
-
-    def _tell(self, problems: list[BreathmarkError], *, named: bool) -> None:
-        """A file in a folder that turns out to be no score is only counted."""
-        if problems and not named and all(isinstance(problem, NotAScoreError) for problem in problems):
-            self.passed_over += 1
-            return
-        for problem in problems:
-            self.report(ReadError(*problem.args) if isinstance(problem, NotAScoreError) else problem)

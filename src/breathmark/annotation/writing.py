@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from breathmark.formats import format_module
-from breathmark.formats.labels import Label
+from breathmark.formats.labels import Caption
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
@@ -14,7 +14,7 @@ from breathmark.lines.wandering import shared_out, wanders
 from breathmark.music.melody import Melody, Place
 from breathmark.music.score import Score
 
-Labels = Mapping[str, Sequence[Label]]  # by kind
+Labels = Mapping[str, Sequence[Caption]]  # by kind
 
 
 def _phrase_starts(score: Score) -> list[Place]:

@@ -1,6 +1,7 @@
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator
+from itertools import islice
 from typing import Unpack, get_args
+from weakref import ref
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Inputs
@@ -10,11 +11,15 @@ from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.music.melody import Author
 from breathmark.phrases.segmenter import Segmenter
 
+_TOGETHER = 100  # pieces that go through a network at once
 
-def _together(analyses: Sequence[Analysis]) -> Sequence[Analysis]:
-    for analysis in analyses:
-        analysis.together = analyses
-    return analyses
+
+def _with_neighbours(analyses: Iterator[Analysis]) -> Iterator[Analysis]:
+    while group := list(islice(analyses, _TOGETHER)):
+        neighbours = list(map(ref, group))
+        for analysis in group:
+            analysis.neighbours = neighbours
+        yield from group
 
 
 @streaming
@@ -29,4 +34,4 @@ def analyse(
     batch, phrasing = batch_and_phrasing(inputs, options)
     keep = () if replace or options.get("keep_marks") else get_args(Author)
     segmenter = Segmenter(explain=explain, keep=keep, **phrasing)
-    return Stream(batch, partial(batch.map_analyses, _together, segmenter=segmenter, explain=explain))
+    return Stream.of(batch, _with_neighbours(batch.map_analyses(list, segmenter=segmenter, explain=explain)))

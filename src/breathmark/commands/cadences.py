@@ -18,4 +18,4 @@ def cadences(inputs: Inputs, *, explain: bool = False, **options: Unpack[BatchOp
     if options.get("part"):
         raise BreathmarkError("cadences are heard in all the parts together, so leave out --part")
     batch = Batch(inputs, **options)
-    return Stream(batch, partial(batch.map_analyses, Analysis.harmony.of, explain=explain))
+    return Stream(batch, partial(batch.map_analyses, Analysis.harmonies.each, explain=explain))

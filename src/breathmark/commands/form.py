@@ -1,8 +1,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Literal, Unpack, get_args
 
-from breathmark.analysis import Analysis
+from breathmark.analysis import Analysis, forms_by
 from breathmark.analysis.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
@@ -10,7 +11,7 @@ from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Author
 from breathmark.output import FilePath
-from breathmark.patterns.form import Form, Phrased, eventlog
+from breathmark.patterns.form import Form, eventlog
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
 from breathmark.patterns.limits import MOST_NOTES, past_limits
@@ -20,12 +21,8 @@ Method = Literal["imitation", "apriori"]
 
 
 def _by_apriori(support: int, analyses: Sequence[Analysis]) -> Iterator[Form | BreathmarkError]:
-    for analysis, results in zip(analyses, Analysis.phrases.of(analyses)):
-        if isinstance(results, BreathmarkError):
-            yield results
-            continue
-        for result, repeats in zip(results, analysis.repeats):
-            yield past_limits(result.melody) or apriori_form(Phrased(result.melody, repeats, result.levels), support)
+    found = forms_by(lambda lines: (past_limits(one.melody) or apriori_form(one, support) for one in lines), analyses)
+    return chain.from_iterable(found)
 
 
 @streaming

@@ -2,13 +2,13 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Inputs
-from breathmark.analysis.stage import flattened
+from breathmark.analysis.stage import first_fault
 from breathmark.commands.options import batch_and_phrasing
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
@@ -42,16 +42,14 @@ class Report:
 
 def _drawable(analyses: Sequence[Analysis]) -> tuple[list[BreathmarkError], list[Analysis]]:
     """The faults, and the analyses that have none."""
-    faults = [
-        lines if isinstance(lines, BreathmarkError) else next(filter(None, map(too_long, lines)), None)
-        for lines in Analysis.lines.of(analyses)
-    ]
+    groups = zip(analyses, Analysis.lines.of(analyses))
+    faults = [first_fault(lines) or first_fault(map(too_long, analysis.lines)) for analysis, lines in groups]
     return list(filter(None, faults)), [analysis for analysis, fault in zip(analyses, faults) if not fault]
 
 
-def _figure_sheets(make: SheetMaker, analyses: Sequence[Analysis]) -> list[Sheet | BreathmarkError]:
+def _figure_sheets(make: SheetMaker, analyses: Sequence[Analysis]) -> Iterator[Sheet | BreathmarkError]:
     faults, good = _drawable(analyses)
-    return [*faults, *flattened(make(good))]
+    return chain(faults, *make(good))
 
 
 def _entries(make: SheetMaker, shareable: Shareable, analyses: Sequence[Analysis]) -> Iterator[Entry | BreathmarkError]:
@@ -59,12 +57,10 @@ def _entries(make: SheetMaker, shareable: Shareable, analyses: Sequence[Analysis
     yield from faults
     settings = list(map(setting_of, good))
     for setting, sheets in zip(settings, make([setting.analysis for setting in settings])):
-        if isinstance(sheets, BreathmarkError):
-            yield sheets
-            continue
         clock = Clock(max(setting.analysis.lines, key=len))
         backing = packed_backing(setting, clock)
-        yield from (entry_of(sheet, clock, shareable(sheet.melody.source), backing) for sheet in sheets)
+        for own in sheets:
+            yield entry_of(own, clock, shareable(own.melody.source), backing) if isinstance(own, Sheet) else own
 
 
 def report(

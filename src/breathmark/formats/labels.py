@@ -21,7 +21,7 @@ LABEL_KINDS = tuple(_WORDINGS)
 _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wording in _WORDINGS.items()) + ")›")
 
 
-class Label(NamedTuple):
+class Caption(NamedTuple):
     place: Place  # of the head that it stands over or under
     words: str
     below: bool = False

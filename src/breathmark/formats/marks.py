@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from breathmark.formats.labels import Label, Text, likely_among, noted_among
+from breathmark.formats.labels import Caption, Text, likely_among, noted_among
 from breathmark.music.melody import Melody, Place
 from breathmark.music.provenance import (
     NotedLabels,
@@ -36,7 +36,7 @@ class PieceMarks:
     find_voices: Callable[[Score], Mapping[str, WrittenVoice]]  # most writers of simple files never ask
     find_starts: Callable[[Score], Iterable[Place]]  # the first heads of the phrases that the file has
     melodies: list[Melody] = field(default_factory=list)  # each with the phrases that its voice is to have
-    labels: Mapping[str, Sequence[Label]] = field(default_factory=dict)  # by kind, in place of ours of that kind
+    labels: Mapping[str, Sequence[Caption]] = field(default_factory=dict)  # by kind, in place of ours of that kind
 
     @cached_property
     def voices(self) -> Mapping[str, WrittenVoice]:
@@ -44,7 +44,7 @@ class PieceMarks:
         return self.find_voices(self.score)
 
     @property
-    def new_labels(self) -> list[Label]:
+    def new_labels(self) -> list[Caption]:
         return [label for labels in self.labels.values() for label in labels]
 
     @cached_property

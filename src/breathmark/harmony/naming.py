@@ -1,6 +1,6 @@
 """The names of keys, and the key to which a cadence belongs.
 
-The constants were set by hand, and then measured on the ``dev`` split of ``classical``. There 645 of the 672 labelled
+The constants were set by hand, and then measured on the ``dev`` split of ``classical``. There 647 of the 672 labelled
 cadences that are found get the analyst's key, or the key to which their chord is applied; the local key gives 615.
 Rerun ``benchmarks/cadences.py naming`` after changing any of them.
 """
@@ -20,10 +20,6 @@ _SCALE_CENTRE = 2
 # How far unspelt keys lean from no signature towards the main key's. Of the 318 passages in `dev`, any share spells 316
 # as the score does. Of the 2,290 in `train`, this one spells 2,280 so, and no lean 2,269.
 _HOME_PULL = 0.6
-# The arrival's chord can overrule even a key that the network is sure of. Without this, 643 cadences are right.
-_LEAST_KEY = 0.01
-# Both favour the local key, and `dev` shows no gain: 645 are right without the first, and 647 without the second.
-_LEAST_FIT, _LOCAL_BONUS = 0.002, 0.5
 
 
 def signature_near(key: int, fifths: float) -> int:
@@ -59,5 +55,4 @@ def cadence_key(kind: str, heads: Mapping[str, Array], keys: Array, index: int) 
         return int(keys[before])
     fits = np.tile(np.roll(heads["root"][index], -_ROOT_ABOVE_TONIC[kind]), 2)
     likely = heads["key"][before] + heads["key"][index]
-    likely[keys[[before, index]]] += _LOCAL_BONUS
-    return int(((fits + _LEAST_FIT) * (likely + _LEAST_KEY)).argmax())
+    return int((fits * likely).argmax())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from breathmark.display import table
+from breathmark.display import table, titled
 from breathmark.errors import printable
 from breathmark.harmony.evidence import Curves, with_cadences
 from breathmark.music.melody import Melody
@@ -94,7 +94,7 @@ class Harmony:
             ]
 
     def __repr__(self) -> str:
-        name = f"{self.title} ({self.id})" if self.title and self.title != self.id else self.id
+        name = titled(self.title, self.id)
         lines = [printable(f"{name}: {self.source}" if self.source else name)]
         lines += [f"  {_SINGLE_LINE}"] * self.single_line
         lines.append(f"  The music opens in {self.keys[0].key}.")

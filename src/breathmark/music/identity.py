@@ -9,6 +9,7 @@ from breathmark.music.score import Score, Time, ticks
 
 # Of 318,000 pairs of reels, Essen songs and hymns, 30 have more of their notes in common, and 99.9% under 0.36.
 MOSTLY = 0.5
+_OCTAVES = 132  # keeps intervals above 0, since -1 and -2 have one hash
 _MOSTLY_MOVED = 0.8  # intervals agree more often by chance, and a change of key or of note values spares them all
 
 
@@ -22,7 +23,10 @@ class Tune(NamedTuple):
 
     @classmethod
     def of(cls, notes: Sequence[tuple[int, Time]], title: str | None, syllables: Iterable[str | None]) -> "Tune":
-        moves = (hash((pitch - before, length / (last or 1))) for (before, last), (pitch, length) in pairwise(notes))
+        moves = (
+            hash((pitch - before + _OCTAVES, length / (last or 1)))
+            for (before, last), (pitch, length) in pairwise(notes)
+        )
         return cls(tuple(map(hash, notes)), tuple(moves), title, "".join(filter(None, syllables)).casefold())
 
 

@@ -14,6 +14,8 @@ from breathmark.phrases.sections import sections
 from breathmark.repeats.themes import Repeats
 
 OWN_RUNG = 3  # where the ends themselves stand among `Ladder.rungs`
+# These shape the levels that a model does not give, and were set by hand. The level nearest each editor's has F1 0.90
+# on `dev`; `benchmarks/levels.py labelled` measures it.
 _HANDFUL = 8  # sections
 _LONG = 240  # notes
 _IDEA = 16  # notes; a longer phrase has parts

@@ -28,7 +28,7 @@ def _notes(score: Score, clock: Clock) -> list[list[float]]:
 def _harmony(setting: Setting, clock: Clock) -> dict[str, Any]:
     """A cadence is heard from the bar before its own, until a quarter note has passed."""
     score, heard = setting.analysis.score, any(map(setting.analysis.hears, setting.analysis.lines))
-    if not heard or isinstance(harmony := Analysis.harmony.of([setting.analysis])[0], BreathmarkError):
+    if not heard or isinstance(harmony := Analysis.harmonies.each([setting.analysis])[0], BreathmarkError):
         return {"keys": [], "cadences": []}
     from breathmark.harmony import TYPE_NAMES
 

@@ -1,12 +1,12 @@
 """All that is shown of one melody: its drawing, and each way of phrasing it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from breathmark.analysis import Analysis, phrased_by
-from breathmark.analysis.stage import all_at_once
+from breathmark.analysis.stage import Found, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
@@ -101,12 +101,14 @@ class SheetMaker:
         melody = melody.with_marks(evidence=results[0].melody.evidence)
         return [Phrasing(melody, reasons=reasons_for(melody, ends, None, ends)), *found]
 
-    def __call__(self, analyses: Sequence[Analysis]) -> list[list[Sheet] | BreathmarkError]:
-        groups: list[Any] = []
+    def __call__(self, analyses: Sequence[Analysis]) -> list[Found[Sheet]]:
+        groups: list[Found[Any]] = []
         for analysis, *results in zip(analyses, *(phrased_by(each, analyses) for each in self.segmenters)):
-            if fault := next((result for result in results if isinstance(result, BreathmarkError)), None):
-                groups.append(fault)
-                continue
-            lines = zip(analysis.lines, analysis.repeats, zip(*results))
-            groups.append([(self._opinions(line, own), repeats, analysis.score) for line, repeats, own in lines])
+            lines: Iterable[Any] = zip(analysis.lines, analysis.repeats, zip(*results))
+            groups.append(
+                [
+                    first_fault(own) or (self._opinions(line, own), repeats, analysis.score)
+                    for line, repeats, own in lines
+                ]
+            )
         return all_at_once(lambda items: sheets_of(*zip(*items)), groups)

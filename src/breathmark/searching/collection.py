@@ -8,7 +8,6 @@ import orjson
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Batch
-from breathmark.analysis.stage import flattened
 from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import Piece, Unit, pieces_in
@@ -39,7 +38,7 @@ def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> l
     phrased = iter(Analysis.phrased.of([Analysis(p, options, segmenter) for _, p in pieces if isinstance(p, Piece)]))
     found: list[tuple[str | None, Melody | BreathmarkError]] = []
     for unit, piece in pieces:
-        for item in flattened([next(phrased) if isinstance(piece, Piece) else piece]):
+        for item in next(phrased) if isinstance(piece, Piece) else [piece]:
             refusal = isinstance(item, Melody) and past_limit(item, len(item), MOST_NOTES, "notes for a search")
             found.append((unit.name if isinstance(unit, Source) else item.source, refusal or item))
     files = [file for file, item in found if isinstance(item, Melody)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from breathmark.formats.kern.book import Line, split_tunes
 from breathmark.formats.kern.reader import Tune
-from breathmark.formats.labels import Label, Text
+from breathmark.formats.labels import Caption, Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, Edit, decode
@@ -42,7 +42,7 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
             yield Edit(start + field.start(), start + field.end(), token)
 
 
-def _label_line(line: str, column: int, label: Label) -> str:
+def _label_line(line: str, column: int, label: Caption) -> str:
     """A line of comments to stand before ``line``, with a layout command for text in one column."""
     command = f"!LO:TX:{'b' if label.below else 'a'}:t={label.text.replace(':', '&colon;')}"
     return "\t".join(command if number == column else "!" for number, _ in _columns(line))

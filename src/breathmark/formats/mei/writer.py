@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from breathmark.formats.labels import Label, Text
+from breathmark.formats.labels import Caption, Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.mei.controls import Phrase, stamp_time
 from breathmark.formats.mei.copies import in_the_way, open_copy
@@ -41,7 +41,7 @@ class _StaffWriter:
         attributes |= {"endid": end} if end else {"tstamp2": f"{last_bar - bar}m+{last_beat}"}
         self._editor.add_to_measure(self.reader.measures[bar].element, "phrase", attributes)
 
-    def add_label(self, head: Head, label: Label) -> None:
+    def add_label(self, head: Head, label: Caption) -> None:
         bar, beat = self._bar_and_beat(head)
         attributes = {"staff": self.staff.number, "tstamp": beat, "place": "below" if label.below else "above"}
         self._editor.add_to_measure(self.reader.measures[bar].element, "dir", attributes, label.text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import takewhile
 
-from breathmark.formats.labels import Label, Text, label_kind
+from breathmark.formats.labels import Caption, Text, label_kind
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.musicxml.document import note_holders
 from breathmark.formats.musicxml.repeats import TIMED, clock_step
@@ -64,7 +64,7 @@ def _set_breaths(editor: XmlEditor, notes: list[Element], marks: PieceMarks) -> 
             _add_breath(editor, head)
 
 
-def _add_label(editor: XmlEditor, note: Element, label: Label) -> None:
+def _add_label(editor: XmlEditor, note: Element, label: Caption) -> None:
     words = nested("direction-type", [tag("words", {}, label.text)])
     staff = [tag("staff", {}, text_of(number)) for number in note.findall("staff")[:1]]
     placement = "below" if label.below else "above"
