@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from breathmark.analysis.labels import KINDS, Label, labels_of_form, labels_of_harmony, labels_of_phrases
-from breathmark.analysis.stage import Found, Stage, all_at_once
+from breathmark.analysis.stage import Found, Stage, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import Piece, lines_of
@@ -170,6 +170,13 @@ class Analysis:
     def hears(self, line: Melody) -> bool:
         """Whether the harmony says anything of a line that it does not hold already."""
         return self.piece.written is not None and worth_cadences(line, self.piece.written)
+
+    def lean(self) -> "Analysis":
+        """Let go of a score that has no more to say of its lines. A chunk's worth of notes would fill the cache."""
+        [lines] = Analysis.lines.of([self])
+        if not first_fault(lines) and not any(map(self.hears, self.lines)):
+            self.piece = Piece(None, self.lines)
+        return self
 
     def other_lines(self, part: str) -> list[Melody]:
         """What another ``--part`` would choose; nothing if the score has no such part."""

@@ -41,10 +41,14 @@ def _past_errors(task: Task[Any], items: Sequence[Any]) -> list[Any]:
     return [*(item for item in items if isinstance(item, BreathmarkError)), *(task(good) if good else ())]
 
 
-def _analysed(task: Task[Analysis], then: Then, plan: dict[str, Any], units: list[Unit], options: ReadOptions) -> Any:
-    pieces = pieces_in(units, options)
+def _analysed(
+    task: Task[Analysis], then: Then, plan: dict[str, Any], whole: bool, units: list[Unit], options: ReadOptions
+) -> list[Any]:
+    groups = [units] if whole else ([unit] for unit in units)
+    pieces = (piece for group in groups for piece in pieces_in(group, options))
+    analyses = (Analysis(each, options, **plan) if isinstance(each, Piece) else each for each in pieces)
     results = _past_errors(
-        task, [Analysis(each, options, **plan) if isinstance(each, Piece) else each for each in pieces]
+        task, [each if whole or not isinstance(each, Analysis) else each.lean() for each in analyses]
     )
     return [result if not then or isinstance(result, BreathmarkError) else then(result) for result in results]
 
@@ -169,8 +173,8 @@ class Batch(Run):
         most_notes: int = limits.NOTES,
         whole: bool = True,
     ) -> Iterator[Any]:
-        """Like `map`, for a task that takes analyses. One that treats melodies apart needs no ``whole`` pieces."""
-        work = partial(_analysed, task, then, {"segmenter": segmenter, "explain": explain})
+        """Like `map`, for a task that takes analyses. One that looks only at their lines needs no ``whole`` pieces."""
+        work = partial(_analysed, task, then, {"segmenter": segmenter, "explain": explain}, whole)
         return self.map_units(work, self._whole_units() if whole else None, most_notes)
 
     def map(self, task: Task[Melody] = list, then: Then = None, *, cadences: bool = True) -> Iterator[Any]:
