@@ -1,8 +1,8 @@
 """What people type as lyrics and nobody sings: dynamics, figures, the numbers of verses, elisions and dashes."""
 
 import re
-from collections import Counter
 from functools import lru_cache
+from itertools import zip_longest
 
 from breathmark.music.score import DOTTED_TIE, TIE, Lyrics, Note, Score, Syllable
 
@@ -34,14 +34,12 @@ def _sung(syllable: Syllable | None) -> Syllable | None:
 
 def _wordless_verses(notes: list[Note]) -> set[int]:
     """The indexes of the verses that are mostly signs."""
-    if not any(_is_doubtful(syllable.text) for note in notes for syllable in note.lyrics if syllable):
-        return set()
-    lead: Counter[int] = Counter()
-    for note in notes:
-        for verse, syllable in enumerate(note.lyrics):
-            if syllable:
-                lead[verse] += 1 if syllable.word_end and _is_doubtful(syllable.text) else -1
-    return {verse for verse, count in lead.items() if count > 0}
+    verses = ([*filter(None, verse)] for verse in zip_longest(*[note.lyrics for note in notes]))
+    return {
+        index
+        for index, verse in enumerate(verses)
+        if 2 * sum([_is_doubtful(syllable.text) for syllable in verse if syllable.word_end]) > len(verse)
+    }
 
 
 @lru_cache(maxsize=16384)
@@ -54,6 +52,8 @@ def _words_of(lyrics: Lyrics, wordless: frozenset[int]) -> Lyrics:
 
 def _join_at_dashes(notes: list[Note]) -> None:
     """Where a program draws no hyphen, people type a dash before the next syllable of the word."""
+    if not [syllable for note in notes for syllable in note.lyrics if syllable and "–" in syllable.text]:
+        return
     before: dict[int, tuple[Note, Syllable]] = {}
     for note in notes:
         for verse, syllable in enumerate(note.lyrics, 1):

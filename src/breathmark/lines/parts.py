@@ -50,8 +50,7 @@ def _borrowed_words(line: Line, lines: list[Line], verse: int) -> dict[Time, Syl
     return {}
 
 
-def _with_borrowed_words(line: Line, lines: list[Line], verses: int) -> Line:
-    sung = [other for other in lines if other.sung]
+def _with_borrowed_words(line: Line, sung: list[Line], verses: int) -> Line:
     borrowed = [_borrowed_words(line, sung, verse) for verse in range(1, verses + 1)]
     if not any(borrowed):
         return line
@@ -182,6 +181,8 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
         chosen = _named(tune, lines, wanted)
     else:
         chosen = [_melody_line(lines) if voiced else played_melody(score, lines, asked=False)]
-    if (len(lines) > 1 or chosen[0].number == MELODY) and (verses := score.verses):
-        chosen = [_with_borrowed_words(line, lines, verses) for line in chosen]
+    sung = [line for line in lines if line.sung] if len(lines) > 1 or chosen[0].number == MELODY else []
+    if any(line is not other for line in chosen for other in sung):
+        verses = score.verses
+        chosen = [_with_borrowed_words(line, sung, verses) for line in chosen]
     return [line._replace(name=_shown_name(tune, lines, line)) for line in chosen]

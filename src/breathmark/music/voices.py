@@ -27,8 +27,9 @@ def with_chord(head: Note, chord: Iterable[Note]) -> Note:
     """A mark or a syllable is written on one head of a chord, and holds for all."""
     head = copied(head)
     for other in chord:
-        head.marks |= other.marks & ~(TIE | HIDDEN)
-        head.lyrics = joined_lyrics(head.lyrics, other.lyrics)
+        if other.marks or other.lyrics:
+            head.marks |= other.marks & ~(TIE | HIDDEN)
+            head.lyrics = joined_lyrics(head.lyrics, other.lyrics)
     return head
 
 
