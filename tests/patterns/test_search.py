@@ -8,6 +8,7 @@ import pytest
 import breathmark
 from breathmark import to_record
 from breathmark.commands.search import Search
+from breathmark.models.default import DefaultModel
 from breathmark.networks.storage import pack, unpack
 from breathmark.searching.collection import Collection
 from breathmark.searching.index import Index
@@ -209,3 +210,17 @@ def test_the_stored_index_of_format_1_still_opens():
         -2,
         (1, 2),
     )
+
+
+def test_a_melody_past_the_limit_is_refused_before_the_model_runs(monkeypatch):
+    breathmark.load_model()  # which tries its network on two notes
+    lengths, score, problems = [], DefaultModel.score, []
+
+    def counting(model, melodies):
+        lengths.extend(map(len, melodies))
+        return score(model, melodies)
+
+    monkeypatch.setattr(DefaultModel, "score", counting)
+    monkeypatch.setattr("breathmark.searching.collection.MOST_NOTES", 10)
+    breathmark.search("CDEF", [tune(range(60, 71)), tune(range(60, 68))], jobs=1, on_problem=problems.append)
+    assert (lengths, ["10 notes for a search" in str(problem) for problem in problems]) == ([8], [True])

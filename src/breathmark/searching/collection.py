@@ -33,14 +33,25 @@ class Harvest(NamedTuple):
     problems: list[tuple[str | None, BreathmarkError]]
 
 
+def _searchable(analysis: Analysis) -> tuple[Analysis, list[BreathmarkError]]:
+    """The lines that may be searched, and the faults of the others. A long one is refused before any model runs."""
+    items = [
+        (isinstance(item, Melody) and past_limit(item, len(item), MOST_NOTES, "notes for a search")) or item
+        for item in Analysis.lines.each([analysis])
+    ]
+    lines = [item for item in items if isinstance(item, Melody)]
+    return analysis.with_lines(lines), [item for item in items if isinstance(item, BreathmarkError)]
+
+
 def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> list[Harvest]:
     pieces = [(unit, piece) for unit in units for piece in pieces_in([unit], options)]
-    phrased = iter(Analysis.phrased.of([Analysis(p, options, segmenter) for _, p in pieces if isinstance(p, Piece)]))
+    sorted_out = [_searchable(Analysis(piece, options, segmenter)) for _, piece in pieces if isinstance(piece, Piece)]
+    results = Analysis.phrased.of([analysis for analysis, _ in sorted_out])
+    phrased = ([*faults, *melodies] for (_, faults), melodies in zip(sorted_out, results))
     found: list[tuple[str | None, Melody | BreathmarkError]] = []
     for unit, piece in pieces:
         for item in next(phrased) if isinstance(piece, Piece) else [piece]:
-            refusal = isinstance(item, Melody) and past_limit(item, len(item), MOST_NOTES, "notes for a search")
-            found.append((unit.name if isinstance(unit, Source) else item.source, refusal or item))
+            found.append((unit.name if isinstance(unit, Source) else item.source, item))
     files = [file for file, item in found if isinstance(item, Melody)]
     catalogue = catalogue_of([item for _, item in found if isinstance(item, Melody)], files)
     problems = [(file, item) for file, item in found if isinstance(item, BreathmarkError)]
