@@ -47,9 +47,9 @@ def _start_returns(places: Places, rows: Integers, repeats: Repeats, inside_word
             places.chosen[like[last]], settled[last] = 1, True
 
 
-def start_returns(places: Places, repeats: Sequence[Repeats]) -> None:
+def start_returns(places: Places, repeats: Sequence[Repeats], words: Words) -> None:
     """Such a boundary takes the place of any within a bar of it, unless that one is required too."""
     if themed := np.flatnonzero(places.longer_than(_THEMED) & ~places.given[places.starts]).tolist():
-        inside_word = places.barred | Words(places).broken(or_held=True)
+        inside_word = places.barred | words.broken(or_held=True)
         for index in themed:
             _start_returns(places, places.rows_of(index), repeats[index], inside_word)

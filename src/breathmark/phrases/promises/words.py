@@ -68,9 +68,9 @@ class Words:
         return (own | (self._verses > 0)) & ~(own & too_long & alone)
 
 
-def keep_words_whole(places: Places) -> None:
+def keep_words_whole(places: Places, words: Words) -> None:
     """A boundary that would break a word goes to a neighbouring place after a longer note, or else is dropped."""
-    if not (broken := Words(places).broken() & ~places.known).any():
+    if not (broken := words.broken() & ~places.known).any():
         return
     places.barred |= broken
     chances, gaps = places.chances, places.gap_ticks
