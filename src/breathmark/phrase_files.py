@@ -20,7 +20,7 @@ from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
 from breathmark.formats.midi.markers import CLIP_REMARK
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.inputs.discovery import file_identity, on_disk
+from breathmark.inputs.discovery import file_identity, on_disk, shown
 from breathmark.inputs.reading import read_source
 from breathmark.music.heard import whole_phrases
 from breathmark.music.identity import MOSTLY, Tune, likest, tune_of
@@ -141,7 +141,7 @@ class _Folder:
         self._used: set[str] = set()
         for name in os.listdir(self.path) if self.path.is_dir() else ():
             if name.endswith(_SUFFIXES[form]) and (match := _FILE.fullmatch(name)):
-                stem = _folded(os.fsencode(match[1]).decode(errors="replace"))
+                stem = _folded(shown(match[1]))
                 self._unopened[_WITHIN_BOOK.sub("", stem)].setdefault(stem, []).append(name)
                 self._used.add(stem)
         self._earlier: defaultdict[object, dict[str, _Earlier]] = defaultdict(dict)  # by each key, then by stem

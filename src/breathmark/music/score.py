@@ -26,6 +26,11 @@ HIDDEN = 256  # not printed
 DOTTED_TIE = 512  # its tie is dotted or dashed, as for some verses only
 
 
+def tie_marks(line: str | None) -> int:
+    """Of a tie that is drawn with this kind of line."""
+    return TIE | DOTTED_TIE * (line in ("dashed", "dotted"))
+
+
 def scaled(time: Time, top: int, bottom: int) -> Time:
     """``time * top / bottom``, as a whole number if it is one."""
     whole, remainder = divmod(time * top, bottom)

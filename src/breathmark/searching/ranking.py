@@ -73,17 +73,7 @@ class Ranking:
                 f"{len(match.notes)} of {len(self.query)}",
             ]
             shift = f"{match.semitones:+}" if match.semitones else "0"
-            rows.append(
-                [
-                    str(rank),
-                    f"{match.score:.2f}",
-                    name + part,
-                    bars,
-                    *notes,
-                    shift,
-                    match.source or "-",
-                ]
-            )
+            rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
         title = f"{self.query.heading}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
         return f"{title}\n" + (
             table([list(map(printable, row)) for row in rows], "  ") if self.matches else "  no matches"

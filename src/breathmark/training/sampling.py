@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.models.default.notes import Notes, gather_notes
-from breathmark.music.arrays import Runs
+from breathmark.music.arrays import ranges
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 
@@ -61,6 +61,5 @@ class Pool:
 
     def notes_of(self, excerpts: Excerpts) -> tuple[Notes, Array]:
         """The excerpts' notes, and which of them end phrases."""
-        runs = Runs(excerpts.lengths)
-        rows = runs.spread(excerpts.first_rows) + runs.index
+        rows = ranges(excerpts.first_rows, excerpts.lengths)
         return self.notes.take(rows, excerpts.lengths), self.ends[rows]

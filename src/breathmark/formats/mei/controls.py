@@ -12,7 +12,7 @@ from breathmark.formats.mei.staves import Head, Layer, Staff, onset_of
 from breathmark.formats.signatures import sounding_pitch
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.xmltree import Element, text_of
-from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks
+from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks, tie_marks
 
 _MARKS = {"fermata": FERMATA, "breath": BREATH, "caesura": BREATH, "trill": TRILL}
 _DIRECTIONS = ("repeatMark", "dir")
@@ -166,7 +166,7 @@ def apply_controls(score: Context, controls: Sequence[tuple[Node, int]]) -> list
             continue
         starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
         if node.name == "tie":
-            _tie(starts, ends, TIE | DOTTED_TIE * (node.attributes.get("lform") in ("dashed", "dotted")))
+            _tie(starts, ends, tie_marks(node.attributes.get("lform")))
         elif node.name == "slur":
             _slur(starts, ends)
         elif node.name == "octave":

@@ -13,7 +13,7 @@ from breathmark.formats.xmltree import Element, fault, name_of, text_of
 from breathmark.music.melody import SignKind
 from breathmark.music.meter import dotted
 from breathmark.music.pitch import SEMITONES
-from breathmark.music.score import BREATH, DOTTED_TIE, FERMATA, TIE, TRILL, Time, ticks
+from breathmark.music.score import BREATH, FERMATA, TIE, TRILL, Time, ticks, tie_marks
 
 Number = int | Fraction
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
@@ -123,7 +123,7 @@ def signs_on_note(signs: Iterable[Element]) -> tuple[int, list[tuple[bool, str]]
             if (kind := sign.get("type")) != "continue":
                 slurs.insert(len(slurs) * (kind == "start"), (kind == "start", sign.get("number", "1")))
         elif (kind := sign.get("type")) in ("start", "continue"):
-            marks |= TIE | DOTTED_TIE * (sign.get("line-type") in ("dashed", "dotted"))
+            marks |= tie_marks(sign.get("line-type"))
         elif kind == "let-ring":
             marks &= ~TIE
     return marks, slurs, lyrics

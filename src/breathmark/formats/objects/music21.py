@@ -19,10 +19,8 @@ from breathmark.formats.slurs import mark_slur
 from breathmark.formats.verses import Verses, lyric
 from breathmark.music.score import (
     BREATH,
-    DOTTED_TIE,
     FERMATA,
     HIDDEN,
-    TIE,
     TRILL,
     Note,
     Part,
@@ -31,6 +29,7 @@ from breathmark.music.score import (
     Timeline,
     Voice,
     ticks,
+    tie_marks,
 )
 from breathmark.music.voices import top_down
 
@@ -132,7 +131,7 @@ class _PartReader:
             pitch = head.pitch
             sounding = sounding_pitch(pitch.step, int(pitch.alter), pitch.implicitOctave, self._transposition)
             tied = head.tie is not None and head.tie.type in ("start", "continue")
-            tie = tied * (TIE | DOTTED_TIE * (tied and head.tie.style in ("dashed", "dotted")))
+            tie = tie_marks(head.tie.style) if tied else 0
             hidden = head.hasStyleInformation and head.style.hideObjectOnPrint
             voice.notes.append(Note(time, length, *sounding, (), marks | tie | HIDDEN * bool(hidden)))
             self.heads[id(event)] = voice.notes[-1]

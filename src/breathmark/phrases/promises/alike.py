@@ -1,9 +1,8 @@
 """Equal music is phrased alike, unless its words or its setting clearly call for something else."""
 
-import re
-
 import numpy as np
 
+from breathmark.descriptors.syllables import closing_mark
 from breathmark.music.arrays import Integers, NoteArrays
 from breathmark.phrases.places import Places
 from breathmark.repeats.index import Keys, RunIndex, equal_pairs, first_of_chain, first_statements, mixed
@@ -11,7 +10,6 @@ from breathmark.repeats.index import Keys, RunIndex, equal_pairs, first_of_chain
 AROUND = 12  # notes on each side. With fewer, editors often differ; more would change nothing on `dev`
 _SHORTEST_PERIOD = 8  # notes; in a shorter figure that goes round and round, some place must differ from the rest
 _DISPUTED = 0.6  # between two probabilities
-_PAUSE = re.compile(r"[.,;:!?—–]\W*$")
 _SETTING = ("slur", "line_end", "accompaniment")
 
 
@@ -27,7 +25,7 @@ def _words_and_setting(notes: NoteArrays, rows: Integers) -> Keys:
         columns.append(np.bincount(np.array(melody.fermatas, int), minlength=len(melody))[places])
         if texts := melody.syllables:
             cues = [
-                bool(_PAUSE.search(texts[n] or "")) + 2 * (texts[n + 1] or "")[:1].isupper() for n in places.tolist()
+                bool(closing_mark(texts[n] or "")) + 2 * (texts[n + 1] or "")[:1].isupper() for n in places.tolist()
             ]
             columns.append(np.array(cues))
         setting[low:high] = mixed(*columns)
