@@ -15,6 +15,8 @@ from breathmark.formats.text import decode
 Element: TypeAlias = etree._Element
 
 _BLANKS_BEFORE_DECLARATION = re.compile(rb"\A(\xef\xbb\xbf)?(\s+)(<\?xml[^>]*>)")
+_PROLOGUE = 1000  # bytes
+_FEW_LINES = 2**20  # bytes; past 65,535 lines, libxml2 knows an element's line only by the blanks beside it
 _OWN_ENTITIES = "the file defines XML entities of its own, which are never expanded; write their text in place"
 
 
@@ -48,7 +50,12 @@ def parse_xml(data: bytes, encoding: str | None = None, most_notes: int = limits
     if blanks := _BLANKS_BEFORE_DECLARATION.match(data):
         data = blanks.expand(rb"\1\3\2") + data[blanks.end() :]
     parser = etree.XMLParser(
-        encoding="utf-8" if encoding else None, resolve_entities=False, no_network=True, collect_ids=False
+        encoding="utf-8" if encoding else None,
+        resolve_entities=False,
+        no_network=True,
+        collect_ids=False,
+        # Indents are half of a file's nodes. MusicXML alone has no marked-up text, in which such blanks part words.
+        remove_blank_text=b"<score-partwise" in data[:_PROLOGUE] and len(data) < _FEW_LINES,
     )
     parser.resolvers.add(_NothingOutside())
     try:

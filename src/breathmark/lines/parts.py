@@ -169,10 +169,15 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
 
     Where no voices are written, the order of the parts says nothing, and the melody is guessed.
     """
-    voiced, lines = score.voiced, []
+    voiced, settled, lines = score.voiced, False, []
     for number, part in enumerate(score.parts, 1):
         limits.check(len(part.voices), limits.VOICES, "voices in a piece")
-        lines += _lines_of(part, number, voices_of(part, number, score.comments) if voiced else part.voices[:1])
+        if settled:  # the staves under the melody can only lend it words, so their chords need not be parted
+            lines += _lines_of(part, number, [voice for voice in part.voices if voice.notes])
+            continue
+        staff = _lines_of(part, number, voices_of(part, number, score.comments) if voiced else part.voices[:1])
+        settled = voiced and wanted is None and any(line.sung for line in staff)
+        lines += staff
     if not lines:
         raise ReadError("the score has no notes")
     limits.check(len(lines), limits.VOICES, "voices in a piece")

@@ -10,7 +10,7 @@ from breathmark.music.score import BREATH, HIDDEN, TIE, Lyrics, Note, Time, Time
 
 _LONGEST_ORNAMENT = 256
 _VOICES_WITH_PLAYBACK = 8
-_ONSET = attrgetter("onset")
+_ONSET, _PITCH = attrgetter("onset"), attrgetter("pitch")
 _FIELDS = attrgetter(*Note.__slots__)
 
 
@@ -99,7 +99,8 @@ def top_down(voices: Mapping[str, Voice]) -> list[Voice]:
     drop_playback(ordered)
     ordered = [voice for voice in ordered if voice.notes]
     if len(ordered) > 1:
-        first, second = ({note.onset: note.pitch for note in top_line(voice.notes)} for voice in ordered[:2])
+        rising = (sorted(voice.notes, key=_PITCH) for voice in ordered[:2])
+        first, second = ({note.onset: note.pitch for note in notes if note.duration > 0} for notes in rising)
         if 3 * sum(second.get(onset, -1) > pitch for onset, pitch in first.items()) > 2 * len(first):
             ordered[:2] = ordered[1], ordered[0]
     return ordered
