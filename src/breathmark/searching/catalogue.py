@@ -18,21 +18,11 @@ from breathmark.patterns.compare.table import UNKNOWN, NoteTable, Stretches, tab
 _BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
 
 
-class Label(NamedTuple):
-    """Which melody an entry is."""
-
-    id: str
-    source: str | None  # None stands for the file that holds it
-    title: str | None
-    part: str | None
-    piece: int
-
-
 class Catalogue(NamedTuple):
     table: NoteTable
     bars: NDArray[np.int16]  # each note's printed bar number, or UNKNOWN
     sizes: Integers  # each melody's number of notes
-    labels: list[bytes]  # as JSON, which is decoded only for the matches
+    labels: list[bytes]  # which melody each is, as JSON, which is decoded only for the matches
 
     @property
     def melodies(self) -> Stretches:

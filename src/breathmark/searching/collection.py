@@ -1,6 +1,5 @@
 """Reading the melodies that are to be searched."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -14,16 +13,17 @@ from breathmark.inputs.reading import Piece, Unit, pieces_in
 from breathmark.music.melody import Melody
 from breathmark.patterns.limits import MOST_NOTES, past_limit
 from breathmark.phrases.segmenter import Segmenter
-from breathmark.searching.catalogue import Catalogue, Label, catalogue_of, joined
+from breathmark.searching.catalogue import Catalogue, catalogue_of, joined
 
 
 class Collection(NamedTuple):
     catalogue: Catalogue
     files: list[str | None]  # the file of each melody
 
-    def label(self, melody: int) -> Label:
-        label = Label(*orjson.loads(self.catalogue.labels[melody]))
-        return label._replace(source=label.source or self.files[melody])
+    def label(self, melody: int) -> tuple[str, str | None, str | None, str | None, int]:
+        """Its id, source, title, part and piece. A source is stored only where it is not the melody's file."""
+        id, source, title, part, piece = orjson.loads(self.catalogue.labels[melody])
+        return id, source or self.files[melody], title, part, piece
 
 
 class Harvest(NamedTuple):
@@ -43,7 +43,8 @@ def _searchable(analysis: Analysis) -> tuple[Analysis, list[BreathmarkError]]:
     return analysis.with_lines(lines), [item for item in items if isinstance(item, BreathmarkError)]
 
 
-def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> list[Harvest]:
+def harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> list[Harvest]:
+    """The melodies, with their own phrases or the model's. Their problems are not yet reported."""
     pieces = [(unit, piece) for unit in units for piece in pieces_in([unit], options)]
     sorted_out = [_searchable(Analysis(piece, options, segmenter)) for _, piece in pieces if isinstance(piece, Piece)]
     results = Analysis.phrased.of([analysis for analysis, _ in sorted_out])
@@ -58,14 +59,9 @@ def _harvest(segmenter: Segmenter, units: list[Unit], options: ReadOptions) -> l
     return [Harvest(Collection(catalogue, files), problems)]
 
 
-def harvests(batch: Batch, segmenter: Segmenter) -> Iterator[Harvest]:
-    """A batch's melodies, with their own phrases or the model's. Its problems are not yet reported."""
-    return batch.map_units(partial(_harvest, segmenter))
-
-
 def read_collection(batch: Batch, segmenter: Segmenter) -> Collection:
     parts = []
-    for collection, problems in harvests(batch, segmenter):
+    for collection, problems in batch.map_units(partial(harvest, segmenter)):
         parts.append(collection)
         for _, problem in problems:
             batch.report(problem)

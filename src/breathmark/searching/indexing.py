@@ -1,9 +1,9 @@
 """Keeping an index up to date: only files that are new or changed are read."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import asdict
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +12,10 @@ import orjson
 from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.inputs.discovery import STANDARD_INPUT, Found, shown
-from breathmark.inputs.reading import Unit
 from breathmark.music.arrays import Runs, ranges
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.searching.catalogue import joined
-from breathmark.searching.collection import Collection, harvests
+from breathmark.searching.collection import Collection, harvest
 from breathmark.searching.index import Index, Problem, Stamp
 from breathmark.version import VERSION
 
@@ -25,18 +24,6 @@ class Update(NamedTuple):
     collection: Collection
     read: int  # files that were new or changed
     removed: int
-
-
-class _Files(Batch):
-    """Some of the files that a batch's folders hold."""
-
-    def __init__(self, found: list[Found], batch: Batch) -> None:
-        super().__init__([file.path for file in found], **batch.options | {"corrections": None})
-        self.found, self.traced = found, batch.traced
-
-    def units(self) -> Iterator[Unit]:
-        for file in self.found:
-            yield from self.sources(file)
 
 
 def _stamp(path: str) -> Stamp:
@@ -107,27 +94,24 @@ def _subset(index: Index, keys: list[str]) -> Index:
     )
 
 
-def _extended(
-    index: Index, files: dict[str, Found], stamps: dict[str, Stamp], batch: Batch, segmenter: Segmenter
-) -> Index:
-    """The index with these files read and added."""
+def _add(index: Index, files: dict[str, Found], stamps: dict[str, Stamp], batch: Batch, segmenter: Segmenter) -> None:
+    """Read these files onto the end of the index. Of two entries for a file, `_subset` keeps the later."""
     key_of = {shown(found.path): key for key, found in files.items()}
     catalogues, counts = [index.catalogue], Counter[str]()
-    problems = defaultdict(list, index.problems)
-    for collection, errors in harvests(_Files(list(files.values()), batch), segmenter):
+    index.problems = {key: problems for key, problems in index.problems.items() if key not in files}
+    # A batch of their own counts only these files in its progress.
+    reader = Batch([found.path for found in files.values()], **batch.options | {"corrections": None})
+    units = (unit for found in files.values() for unit in batch.sources(found))
+    for collection, errors in reader.map_units(partial(harvest, segmenter), units):
         catalogues.append(collection.catalogue)
         counts.update(key_of[str(name)] for name in collection.files)
         for name, error in errors:
-            problems[key_of[str(name)]].append(Problem(error.cause, error.place, isinstance(error, NotAScoreError)))
-    return Index(
-        index.made_with,
-        index.roots,
-        [*index.files, *files],
-        [*index.stamps, *(stamps[key] for key in files)],
-        [*index.counts, *(counts[key] for key in files)],
-        dict(problems),
-        joined(catalogues),
-    )
+            problem = Problem(error.cause, error.place, isinstance(error, NotAScoreError))
+            index.problems.setdefault(key_of[str(name)], []).append(problem)
+    index.files += files
+    index.stamps += [stamps[key] for key in files]
+    index.counts += [counts[key] for key in files]
+    index.catalogue = joined(catalogues)
 
 
 def _opened(path: str, force: bool) -> Index:
@@ -162,9 +146,8 @@ def indexed_collection(path: str | os.PathLike[str], batch: Batch, segmenter: Se
     roots = [_key(root, folder) for root in batch.paths if os.path.exists(root)]
     gone = {key for key in known.keys() - files.keys() if any(_within(key, root) for root in roots)}
     if fresh or gone:
-        index = _subset(index, [key for key in index.files if key not in fresh and key not in gone])
-        index = _extended(index, fresh, stamps, batch, segmenter)
-        index = _subset(index, [*files, *(key for key in index.files if key not in files)])
+        _add(index, fresh, stamps, batch, segmenter)
+        index = _subset(index, [*files, *(key for key in known if key not in files and key not in gone)])
         every = dict.fromkeys([*index.roots, *roots])
         index.roots = [root for root in every if not any(_within(root, other) for other in every)]
         try:
