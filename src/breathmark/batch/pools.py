@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from breathmark.errors import BreathmarkError
@@ -67,16 +68,6 @@ def local_pool(count: int) -> Iterator[tuple[Callable[..., Any], int]]:
         pool.shutdown()
 
 
-class _Sealed:
-    """A chunk with its work. Dask would take a bare list apart in search of tasks."""
-
-    def __init__(self, work: Callable[[Any], Any], chunk: Any) -> None:
-        self.work, self.chunk = work, chunk
-
-    def __call__(self) -> Any:
-        return self.work(self.chunk)
-
-
 @contextmanager
 def cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
     require("dask", "--scheduler", "distributed")
@@ -89,7 +80,8 @@ def cluster(address: str) -> Iterator[tuple[Callable[..., Any], int]]:
     with client:
         try:
             threads = sum(client.nthreads().values())
-            yield lambda work, chunk: client.submit(_Sealed(work, chunk), pure=False), max(threads, 2)
+            # Dask would take a bare list apart in search of tasks.
+            yield lambda work, chunk: client.submit(partial(work, chunk), pure=False), max(threads, 2)
         except (KilledWorker, CancelledError) as error:
             raise BreathmarkError(
                 f"the Dask cluster at {address} lost its scheduler, or workers again and again"
