@@ -17,7 +17,7 @@ from breathmark.descriptors.grouper import GrouperParameters, group
 from breathmark.descriptors.idyom import peak_ends
 from breathmark.descriptors.lbdm import lbdm_strength, top_share_ends
 from breathmark.descriptors.ppm import Symbols, learn, predict
-from breathmark.descriptors.tenney import clangs_and_segments
+from breathmark.models import tenney
 from breathmark.music.arrays import NoteArrays
 from breathmark.music.meter import parse_meter
 from support import melodies, tune
@@ -89,7 +89,7 @@ def test_tenney_against_exact_arithmetic(batch):
         return [i + 1 for i in range(1, len(values) - 1) if values[i - 1] < values[i] > values[i + 1]]
 
     notes = NoteArrays(batch)
-    found = [notes.split(level.starts) for level in clangs_and_segments(notes)]
+    found = [notes.split(level.starts) for level in tenney.clangs_and_segments(notes, tenney.Parameters())]
     for melody, clangs, segments in zip(batch, *found):
         pitch, onset, duration = melody.pitch, melody.onset, melody.duration
         steps = [2 * (onset[i + 1] - onset[i]) + abs(pitch[i + 1] - pitch[i]) for i in range(len(melody) - 1)]
