@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
+from breathmark.evaluation.folds import stratified_folds
 from breathmark.models.ripper.learning import deciding_rule, learn
-from breathmark.reproduction.folds import stratified_folds
 from timing import corpora
 
 TABLES = ("chor-elementaryrhythm.arff", "chor-elementarypitch.arff")

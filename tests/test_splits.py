@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,9 +79,9 @@ def test_ids_that_differ_only_in_case_stay_apart():
     assert (score.melodies, score.boundaries) == (1, 0)
 
 
-@given(st.lists(st.integers(0, 4), min_size=1), st.sampled_from([list, np.array]))
-def test_each_item_is_held_out_once_and_never_learned_then(folds, kind):
-    rounds = list(cross_validated(kind(range(len(folds))), folds, set))
+@given(st.lists(st.integers(0, 4), min_size=1))
+def test_each_item_is_held_out_once_and_never_learned_then(folds):
+    rounds = list(cross_validated(range(len(folds)), folds, set))
     assert sorted(item for _, held in rounds for item in held) == list(range(len(folds)))
     assert all(learned == set(range(len(folds))) - set(held) for learned, held in rounds)
 

@@ -5,11 +5,11 @@ import pytest
 
 from breathmark import BreathmarkError
 from breathmark.commands.reproduce import reproduce
+from breathmark.evaluation.folds import melody_folds, stratified_folds
 from breathmark.evaluation.scoring import Counts
 from breathmark.reproduction import earlier
 from breathmark.reproduction.cache import Cache
 from breathmark.reproduction.datasets import Dataset
-from breathmark.reproduction.folds import melody_folds, stratified_folds
 from breathmark.reproduction.kranenburg import Experiments
 from breathmark.reproduction.results import Figure, Reproduction
 

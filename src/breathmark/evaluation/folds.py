@@ -1,14 +1,19 @@
-"""Cross-validation: dealing melodies into folds, and the one loop over them."""
+"""Cross-validation: dealing melodies into folds, and the loop over them.
+
+Only `assign_folds` keeps the variants of a tune together. The other two ways are those of van Kranenburg (2020).
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, group_of
 from breathmark.networks.recurrence import Array
+
+PAPERS_FOLDS = 5
 
 Item = TypeVar("Item")
 Learned = TypeVar("Learned")
@@ -30,13 +35,22 @@ def assign_folds(items: Sequence[Labelled], folds: int, seed: int) -> list[int]:
     return [int(fold) for fold in fold_of[group_numbers]]
 
 
+def stratified_folds(labels: Array, seed: int) -> Array:
+    """By row, as Weka does, so that one melody is on both sides."""
+    shuffled = np.random.default_rng(seed).permutation(len(labels))
+    folds = np.empty(len(labels), int)
+    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % PAPERS_FOLDS
+    return folds
+
+
+def melody_folds(melodies: Array, seed: int) -> Array:
+    """By melody, given each row's."""
+    return (np.random.default_rng(seed).permutation(melodies.max() + 1) % PAPERS_FOLDS)[melodies]
+
+
 def cross_validated(
-    items: Sequence[Item] | Array, folds: Sequence[int] | Array, learn: Callable[[Any], Learned]
-) -> Iterator[tuple[Learned, Any]]:
+    items: Sequence[Item], folds: Sequence[int] | Array, learn: Callable[[list[Item]], Learned]
+) -> Iterator[tuple[Learned, list[Item]]]:
     """For each fold, what ``learn`` makes of the items of all the others, and the fold's own items."""
-
-    def chosen(flags: Array) -> Any:
-        return items[flags] if isinstance(items, np.ndarray) else list(compress(items, flags))
-
     for held in np.unique(folds):
-        yield learn(chosen(np.not_equal(folds, held))), chosen(np.equal(folds, held))
+        yield learn(list(compress(items, np.not_equal(folds, held)))), list(compress(items, np.equal(folds, held)))

@@ -12,7 +12,7 @@ from breathmark.descriptors.idyom import cross_validated_information
 from breathmark.descriptors.table import FEATURES, FeatureTable, feature_table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled, load_labelled
-from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.folds import PAPERS_FOLDS, assign_folds, cross_validated
 from breathmark.evaluation.splits import read_splits
 from breathmark.models import Model
 from breathmark.models.conditions import without_typography
@@ -20,7 +20,6 @@ from breathmark.music.arrays import Floats
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 from breathmark.reproduction.cache import fingerprint
-from breathmark.reproduction.folds import FOLDS
 from breathmark.training.fitting import fit
 
 _CORPORA = {"MTC": "mtc", "EFSC": "essen", "CHOR": "chorales"}
@@ -62,7 +61,7 @@ class Dataset:
     @cached_property
     def folds(self) -> Array:
         """Each melody's fold under our protocol."""
-        return np.array(assign_folds(self.items, FOLDS, self.seed))
+        return np.array(assign_folds(self.items, PAPERS_FOLDS, self.seed))
 
     def held_out(self, model: str) -> list[tuple[Model, list[int]]]:
         """For each of our folds, a model fitted to the others, and the fold's melodies."""

@@ -9,11 +9,11 @@ import numpy as np
 
 from breathmark.descriptors.table import SUBSETS, FeatureTable
 from breathmark.evaluation.corpus import group_of
+from breathmark.evaluation.folds import melody_folds, stratified_folds
 from breathmark.evaluation.scoring import Counts
 from breathmark.reproduction import earlier, published
 from breathmark.reproduction.cache import Cache, fingerprint
 from breathmark.reproduction.datasets import Dataset
-from breathmark.reproduction.folds import melody_folds, stratified_folds
 from breathmark.reproduction.learners import Learner
 from breathmark.reproduction.results import Figure, Size
 

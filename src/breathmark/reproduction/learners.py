@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.descriptors.table import FeatureTable
-from breathmark.evaluation.folds import cross_validated
 from breathmark.evaluation.scoring import Counts, pooled
 from breathmark.models.ripper import nominal_sizes
 from breathmark.models.ripper.learning import deciding_rule, learn
@@ -33,5 +32,4 @@ class Learner(NamedTuple):
         return tally(forest.predict(scored.values), scored.labels)
 
     def cross_validated(self, rows: FeatureTable, folds: Array) -> Counts:
-        rounds = cross_validated(np.arange(len(folds)), folds, rows.where)
-        return pooled(self.tried(training, rows.where(held)) for training, held in rounds)
+        return pooled(self.tried(rows.where(folds != held), rows.where(folds == held)) for held in np.unique(folds))
