@@ -27,22 +27,15 @@ class Sample(NamedTuple):
         return cls(np.concatenate(features), joined_plan(plans, list(map(len, features))), np.concatenate(targets))
 
 
-class Layout(NamedTuple):
-    """Where on a grid each row's step lies."""
-
-    grid: Grid
-    cell: Tensor
-    share: Tensor  # each row's weight in the mean of its step
-
-    @classmethod
-    def of(cls, steps: Steps, rows: int) -> "Layout":
-        pieces = Runs(-(-steps.lengths // _LONGEST))
-        grid = Grid.of((pieces.spread(steps.lengths) + pieces.index) // pieces.spread(pieces.lengths))
-        sizes = np.diff(steps.firsts, append=rows)
-        share = np.repeat(1 / sizes, sizes).astype(np.float32)[:, None]
-        cell = np.repeat(grid.slots.numpy(), sizes)
-        back = slice(None) if steps.order is None else steps.order.argsort()
-        return cls(grid, torch.from_numpy(cell[back]), torch.from_numpy(share[back]))
+def _layout(steps: Steps, rows: int) -> tuple[Grid, Tensor, Tensor]:
+    """A grid, the cell on it of each row's step, and each row's weight in the mean of its step."""
+    pieces = Runs(-(-steps.lengths // _LONGEST))
+    grid = Grid.of((pieces.spread(steps.lengths) + pieces.index) // pieces.spread(pieces.lengths))
+    sizes = np.diff(steps.firsts, append=rows)
+    share = np.repeat(1 / sizes, sizes).astype(np.float32)[:, None]
+    cell = np.repeat(grid.slots.numpy(), sizes)
+    back = slice(None) if steps.order is None else steps.order.argsort()
+    return grid, torch.from_numpy(cell[back]), torch.from_numpy(share[back])
 
 
 class Network(nn.Module):
@@ -65,7 +58,7 @@ class Network(nn.Module):
             stream = self._dropped(self.embedding(features)).float()
             stream = stream + self._dropped(self.perceptrons[0](normalised(stream)))
             for recurrence, steps in zip(self.recurrences, plan, strict=True):
-                grid, cell, share = Layout.of(steps, len(stream))
+                grid, cell, share = _layout(steps, len(stream))
                 means = stream.new_zeros(len(grid.mirror), stream.shape[1]).index_add_(0, cell, stream * share)
                 stream = stream + self._dropped(recurrence(normalised(means).to(precision), grid)).index_select(0, cell)
             stream = stream + self._dropped(self.perceptrons[1](normalised(stream)))

@@ -21,11 +21,10 @@ from breathmark.networks.logistic import fit_calibration
 from breathmark.networks.storage import pack
 from breathmark.output import Kind, Output
 from breathmark.training.files import holds, read_card
-from breathmark.training.harmony.fitting import CADENCES, KEYS, fit_cadences, fit_keys, for_cadences, for_keys
+from breathmark.training.harmony.fitting import CADENCES, KEYS, fit
 from breathmark.training.harmony.targets import Example, from_fermatas
 
 _THRESHOLD = 0.4
-_CHORALES_SHARE = 0.5  # in each version, since all are in one style
 
 
 def _arguments(words: Sequence[str]) -> argparse.Namespace:
@@ -71,14 +70,8 @@ def main(words: Sequence[str]) -> None:
         raise BreathmarkError("training needs labelled scores in both train and dev", source=given.labels)
     chorales = _chorales(*given.chorales) if given.chorales else []
 
-    random = np.random.default_rng(CADENCES.seed)
     recipe = replace(CADENCES, epochs=given.epochs)
-    weights = fit_keys([for_keys(examples, random) for _ in range(KEYS.versions)], KEYS)
-    versions = [
-        for_cadences(examples + [each for each in chorales if random.random() < _CHORALES_SHARE], weights, random)
-        for _ in range(min(recipe.versions, recipe.epochs))
-    ]
-    weights |= fit_cadences(versions, recipe)
+    weights = fit(examples, chorales, KEYS, recipe)
     header = {"threshold": _THRESHOLD, "calibration": [1, 0]}
     header["calibration"] = calibration(Model(weights, header), dev)
     facts = {"scores": len(examples), "chorales": len(chorales), "recipes": [asdict(KEYS), asdict(recipe)]}

@@ -25,6 +25,7 @@ from breathmark.training.tagger import Network, Sample
 # Cadences and phrases are rare, so their losses are small beside those of the chords.
 _WEIGHTS = {"cadence": 5.0, "type": 4.0, "arrival": 3.0, "start": 3.0, "root": 0.5}
 _OTHER_WEIGHT = 0.3
+_CHORALES_SHARE = 0.5  # in each version, since all are in one style
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def _batches(wholes: list[Sample], recipe: Recipe, random: Generator) -> Iterato
                 batch, room = [], recipe.rows
 
 
-def _fitted(versions: Sequence[list[Sample]], recipe: Recipe, outputs: int, loss_of: _Loss) -> dict[str, Array]:
+def _fitted(name: str, versions: list[list[Sample]], recipe: Recipe, outputs: int, loss_of: _Loss) -> dict[str, Array]:
     """Each epoch takes the next of the ``versions``, each of which holds every score."""
     torch.manual_seed(recipe.seed)
     random = np.random.default_rng(recipe.seed)
@@ -94,7 +95,7 @@ def _fitted(versions: Sequence[list[Sample]], recipe: Recipe, outputs: int, loss
             shown = dropped(torch.from_numpy(features).to(PRECISION), recipe.feature_dropout)
             loss = loss_of(network(shown, plan, PRECISION), torch.from_numpy(truth), batch)
             descent.step(loss, (epoch + number / len(batches)) / recipe.epochs)
-    return stored_weights(network)
+    return {f"{name}.{part}": array for part, array in stored_weights(network).items()}
 
 
 def _key_loss(outputs: Tensor, truth: Tensor, batch: list[Sample]) -> Tensor:
@@ -117,7 +118,7 @@ def _halved(features: Array) -> Array:
     return torch.from_numpy(features).half().numpy()
 
 
-def for_keys(examples: Sequence[Example], random: Generator) -> list[Sample]:
+def _for_keys(examples: Sequence[Example], random: Generator) -> list[Sample]:
     """One version of the examples for the first network."""
     version = []
     for texture, labels in examples:
@@ -128,7 +129,7 @@ def for_keys(examples: Sequence[Example], random: Generator) -> list[Sample]:
     return version
 
 
-def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Generator) -> list[Sample]:
+def _for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Generator) -> list[Sample]:
     """One version for the second network, which learns from the first one's keys, mistakes and all."""
     first = tagger.Network(keys, "keys.")
     version = []
@@ -140,10 +141,12 @@ def for_cadences(examples: Sequence[Example], keys: dict[str, Array], random: Ge
     return version
 
 
-def fit_keys(versions: Sequence[list[Sample]], recipe: Recipe) -> dict[str, Array]:
-    return {f"keys.{name}": array for name, array in _fitted(versions, recipe, 2, _key_loss).items()}
-
-
-def fit_cadences(versions: Sequence[list[Sample]], recipe: Recipe) -> dict[str, Array]:
-    weights = _fitted(versions, recipe, sum(HEADS.values()), _cadence_loss)
-    return {f"cadences.{name}": array for name, array in weights.items()}
+def fit(examples: list[Example], chorales: list[Example], first: Recipe, second: Recipe) -> dict[str, Array]:
+    """The weights of both networks."""
+    random = np.random.default_rng(second.seed)
+    keys = _fitted("keys", [_for_keys(examples, random) for _ in range(first.versions)], first, 2, _key_loss)
+    versions = [
+        _for_cadences(examples + [each for each in chorales if random.random() < _CHORALES_SHARE], keys, random)
+        for _ in range(min(second.versions, second.epochs))
+    ]
+    return keys | _fitted("cadences", versions, second, sum(HEADS.values()), _cadence_loss)
