@@ -1,4 +1,4 @@
-"""The weights that come with breathmark for reading MIDI."""
+"""The weights that come with breathmark for reading MIDI and lyrics."""
 
 from functools import cache
 from pathlib import Path

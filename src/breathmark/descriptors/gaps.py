@@ -1,0 +1,124 @@
+"""How closely each word of a text is joined to the next, by a small network that knows seven languages."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import cache, lru_cache
+from zlib import crc32
+
+import numpy as np
+
+from breathmark.descriptors.syllables import closing_mark
+from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.networks.recurrence import Array
+from breathmark.networks.shipped import shipped
+
+LANGUAGES = ("en", "de", "fr", "it", "la", "nl", "es")
+BEFORE, AFTER = 4, 3  # the words that are seen on each side of a gap
+_FOLDED = str.maketrans({"j": "i", "y": "i", "v": "u", "æ": "ae", "œ": "oe", "ß": "ss", "'": None})
+_NO_LETTERS = re.compile(r"[^\w']|[\d_]")
+_APOSTROPHES = str.maketrans("’‘´`ʼ", "'''''")
+_KNOWN_SHARE = 0.5  # of a text's words, in one language; the Lieder in Swedish, Danish and Portuguese mostly have less
+_PUNCTUATED = 1 / 40  # marks to a word; with fewer, the typist has left them out
+_RUNS_ON = 0.8  # set by hand; with 0.7, more lines run on over the start of a new clause
+_OMITTED = 0.15  # how often a punctuated text lacks a mark that the words call for; set by hand
+
+
+class Gap(IntEnum):
+    """From the closest join to the widest."""
+
+    LEANS = 0  # after an article, a possessive, an adjective before its noun, a preposition, a conjunction or "to"
+    CLINGS = 1  # as between a pronoun or an auxiliary and its verb, or between a noun and the adjective after it
+    BOUND = 2  # as between a subject, its verb and its object
+    LOOSE = 3  # beside a phrase of place, time or manner, or within a list
+    CLAUSE = 4
+    PUNCTUATION = 5
+
+
+_SURE = np.eye(len(Gap))
+
+
+def runs_on(chances: Floats) -> Flags:
+    """Whether the sense runs on over each gap, by its chances."""
+    running: Flags = chances[..., : Gap.LOOSE].sum(axis=-1) > _RUNS_ON
+    return running
+
+
+@lru_cache(maxsize=65536)
+def cues_of(word: str) -> tuple[int, ...]:
+    """Hashes of how a word is spelt, with the word itself first; then its punctuation."""
+    letters = _NO_LETTERS.sub("", unicodedata.normalize("NFC", word).translate(_APOSTROPHES))
+    lower = letters.lower()
+    # After an elision, as in "l'onde", the two halves face different ways.
+    head, _, tail = lower.strip("'").rpartition("'")
+    head, tail = (head, tail) if len(tail) > 2 else ("", lower)
+    plain = "".join(filter(str.isalpha, unicodedata.normalize("NFD", tail).translate(_FOLDED)))
+    shape = f"{letters.strip(chr(39))[:1].isupper()}{lower[:1] == chr(39)}{lower[-1:] == chr(39)}"
+    cues = plain, lower, head or plain[:3], plain[-1:], plain[-2:], plain[-3:], plain[-4:], shape
+    return *(crc32(cue.encode(), kind) for kind, cue in enumerate(cues)), closing_mark(word)
+
+
+def rows_of(cues: Array, keys: Array) -> Integers:
+    """Where each cue stands among the sorted ``keys``. The first of those stands for any that is unknown."""
+    rows = np.minimum(np.searchsorted(keys, cues), len(keys) - 1)
+    return np.where(keys[rows] == cues, rows, 0)
+
+
+def shares_of(words: Array, texts: Runs, languages: Array) -> Floats:
+    """For each text, what share of its words, given as hashes, each language has."""
+    has = np.unpackbits(languages[words % len(languages), None], axis=1)
+    return np.add.reduceat(has, texts.starts, dtype=float) / texts.lengths[:, None]
+
+
+def windows(texts: Runs, gaps: Integers, marks: Flags) -> tuple[Integers, Flags]:
+    """The words round each of these gaps, with a spare one past a text's ends; and their marks, but for its own."""
+    steps = np.arange(1 - BEFORE, AFTER + 1)
+    outside = (steps < -texts.index[gaps, None]) | (steps > texts.remaining[gaps, None])
+    around = np.where(outside, texts.count, gaps[:, None] + steps)
+    return around, np.append(marks, True)[around] & (steps != 0)
+
+
+class GapModel:
+    def __init__(self, arrays: Mapping[str, Array]) -> None:
+        self.keys, self.spelling = arrays["keys"], arrays["spelling"]
+        self.languages = arrays["languages"]  # by a word's hash, a bit for each language that has it
+        self.layers = {name: array.astype(np.float32) for name, array in arrays.items() if "." in name}
+
+    def _layer(self, name: str, inputs: Array) -> Array:
+        outputs: Array = inputs @ self.layers[f"{name}.weight"].T + self.layers[f"{name}.bias"]
+        return outputs
+
+    def _heard(self, cues: Array, marks: Flags, texts: Runs, gaps: Integers) -> Floats:
+        spelt = self.spelling[rows_of(cues, self.keys).T].sum(axis=0, dtype=np.int16)
+        words = np.maximum(spelt * self.layers["spelling.scale"], 0)
+        around, punctuation = windows(texts, gaps, marks)
+        near = np.vstack([words, np.zeros_like(words[:1])])[around].reshape(len(gaps), -1)
+        whole = (np.add.reduceat(words, texts.starts) / texts.lengths[:, None])[texts.melody[gaps]]  # for the language
+        hidden = np.maximum(self._layer("first", np.hstack([near, whole, punctuation], dtype=np.float32)), 0)
+        scores = self._layer("output", hidden + np.maximum(self._layer("second", hidden), 0)).astype(float)
+        odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds
+
+    def of_texts(self, texts: Sequence[Sequence[str]], gaps: Integers) -> Floats:
+        """The chance of each `Gap` after some words, which are counted through all the texts."""
+        runs = Runs(np.array(list(map(len, texts))))
+        cues = np.array([cues_of(word) for text in texts for word in text], np.uint32)
+        marks, text = cues[:, -1] > 0, runs.melody[gaps]
+        odds = self._heard(cues[:, :-1], marks, runs, gaps)
+        punctuated = np.add.reduceat(marks, runs.starts, dtype=int) > _PUNCTUATED * runs.lengths
+        odds[:, Gap.CLAUSE] += odds[:, Gap.PUNCTUATION] * np.where(punctuated[text], _OMITTED, 1)
+        odds[:, Gap.PUNCTUATION] = 0
+        # In another language, punctuation alone decides.
+        odds[(shares_of(cues[:, 0], runs, self.languages).max(axis=1) < _KNOWN_SHARE)[text]] = _SURE[Gap.LOOSE]
+        odds[marks[gaps]] = _SURE[Gap.PUNCTUATION]
+        chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+        return chances
+
+    def __call__(self, words: Sequence[str], gaps: Integers) -> Floats:
+        return self.of_texts([words], gaps)
+
+
+@cache
+def gap_model() -> GapModel:
+    return GapModel(shipped("gaps"))

@@ -1,0 +1,1 @@
+"""Training the model of the gaps between words."""

@@ -1,0 +1,3 @@
+from breathmark.training.shipping import main
+
+main("breathmark.training.gaps", {"gaps": "fitting"})
