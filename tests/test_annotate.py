@@ -163,4 +163,4 @@ def test_every_level_can_be_marked(tmp_path, length):
 def test_a_phrase_that_outlasts_the_breath_is_named(cli, tmp_path):
     (tmp_path / "song.abc").write_text("X:1\nM:4/4\nL:1/4\nQ:1/4=60\nK:C\nC D z2|E4-|E4|\n")
     outcome = cli("annotate", tmp_path / "song.abc", "-o", tmp_path / "out", "--phrase-length", "3s")
-    assert "the phrase that ends in bar 2 lasts 8.0 seconds: it is a single note" in outcome.out
+    assert "stagger, with no good place to breathe: the phrase that ends in bar 2" in outcome.out

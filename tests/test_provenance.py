@@ -24,16 +24,16 @@ def edited(copy, notes):
 @pytest.mark.parametrize(
     ("music", "own"),
     [
-        (f"{A}, {B} {A} {C},", ()),
-        (f"{A}, {B} {A}, c B A G E2 D2,", (17,)),
-        (f"C D E F G2 F2, {B} {A}, {C},", (17,)),
-        (f"{A} {B} {A}, c B A F E2 C2,", (17,)),
-        (f"G {A}, {B} {A}, {C},", (18,)),
-        (f"{A}, A G F D2 G2 {A}, {C},", (16,)),
-        (f"C D E F G2, E2 {B} {A} c B A G F2 C2,", (4,)),
-        (f"C D E F G2, {B} {A} {C},", (4,)),
-        (f"{A}, {B} {A} {C}, {B} {C}", ()),
-        (f"{A}, {B}, {A} {C}, A G A B c4,", (11, 28)),
+        (f"{A}, {B} {A} {C}", ()),
+        (f"{A}, {B} {A}, c B A G E2 D2", (17,)),
+        (f"C D E F G2 F2, {B} {A}, {C}", (17,)),
+        (f"{A} {B} {A}, c B A F E2 C2", (17,)),
+        (f"G {A}, {B} {A}, {C}", (18,)),
+        (f"{A}, A G F D2 G2 {A}, {C}", (16,)),
+        (f"C D E F G2, E2 {B} {A} c B A G F2 C2", (4,)),
+        (f"C D E F G2, {B} {A} {C}", (4,)),
+        (f"{A}, {B} {A} {C} {B} {C}", ()),
+        (f"{A}, {B}, {A} {C} A G A B c4,", (11, 28)),
     ],
     ids=[
         *("unedited", "in a repeat", "our note changed", "moved to a repeat", "note inserted", "note deleted"),
@@ -48,7 +48,8 @@ def test_only_a_mark_on_the_note_where_we_put_it_is_ours(music, own):
 def test_replace_leaves_a_mark_that_was_added_while_a_distant_pitch_was_changed(tmp_path):
     phrase = "C5 D5 | E5 F5 | G5:2"
     copy = marked(musicxml(f"{phrase} | A5 G5 | {phrase} | B4 D5 | C5:2"), [4])
-    head, _, tail = copy.rpartition(b"<duration>2</duration><voice>1</voice></note>")
+    *head, before, tail = copy.split(note := b"<duration>2</duration><voice>1</voice></note>")
+    head, tail = note.join(head), before + note + tail
     breath = b"<notations><articulations><breath-mark/></articulations></notations>"
     copy = head + b"<duration>2</duration><voice>1</voice>" + breath + b"</note>" + tail
     (tmp_path / "song.musicxml").write_bytes(copy.replace(b"<step>B", b"<step>A"))
@@ -67,9 +68,9 @@ def trial(rng, kinds):
     tune = [[name, None, at == len(each) - 1] for each in rng.choices(phrases, k=8) for at, name in enumerate(each)]
     ends = [at for at, (_, _, closes) in enumerate(tune) if closes and rng.random() < 0.6]
     copy = marked(abc(name for name, _, _ in tune), ends, name=NAME)
-    for at in *ends, -1:
+    for at in set(ends) - {len(tune) - 1}:
         tune[at][1] = "ours"
-    free = [each for each in tune if not each[1]]
+    free = [each for each in tune[:-1] if not each[1]]
     for each in rng.choice(free), rng.choice([each for each in free if each[2]] or free):
         each[1] = "user"
     if ends and rng.random() < 0.3:

@@ -57,14 +57,24 @@ def check_round_trip(data, format, rng):
 @pytest.mark.parametrize(
     ("music", "ends", "marked", "listed"),
     [
-        ("(C D) (3EFG|A4|]", [1, 2], "(C !breath!D) (3!breath!EFG|!breath!A4|]", "2 3 6"),
-        ('"G"{e}~^C2 [EG]2-|[EG] z A2', [0, 1], '"G"{e}~!breath!^C2 [EG]2-|!breath![EG] z !breath!A2', "1 2 3"),
-        ("C !breath!D E F % mine", [1], "C !breath!D E !breath!F % mine", "4, own marks after notes 2"),
-        ("CD|!EF GA|", [3], "CD|!E !breath!F G!breath!A|", "4 6"),
+        ("(C D) (3EFG|A4|]", [1, 2], "(C !breath!D) (3!breath!EFG|A4|]", " 2 3, unmarked ends after notes 6"),
+        (
+            '"G"{e}~^C2 [EG]2-|[EG] B z A2',
+            [0, 1, 2],
+            '"G"{e}~!breath!^C2 [EG]2-|!breath![EG] B z A2',
+            " 1 2, unmarked ends after notes 3 4",
+        ),
+        (
+            "C !breath!D E F % mine",
+            [1],
+            "C !breath!D E F % mine",
+            ", own marks after notes 2, unmarked ends after notes 4",
+        ),
+        ("CD|!EF GA|", [3], "CD|!E !breath!F GA|", " 4, unmarked ends after notes 6"),
     ],
 )
 def test_abc_marks_stand_before_the_last_head(music, ends, marked, listed):
-    expected = f"{HEADER}% {NOTE}, marked after notes {listed}\nK:C\n{marked}"
+    expected = f"{HEADER}% {NOTE}, marked after notes{listed}\nK:C\n{marked}"
     assert without_fingerprints(mark(f"{HEADER}K:C\n{music}".encode(), "abc", ends).decode()) == expected
 
 
@@ -81,7 +91,7 @@ def test_abc_marks_stand_before_the_last_head(music, ends, marked, listed):
 )
 def test_abc_marks_are_written_in_the_tunes_own_dialect(before, inside, sign):
     data = f"{before}X:2\n{inside}K:C\nC D|\n".encode()
-    assert mark(data, "abc", [], []).endswith(f"C {sign}breath{sign}D|\n".encode())
+    assert mark(data, "abc", [0], [0]).endswith(f"{sign}breath{sign}C D|\n".encode())
 
 
 @pytest.mark.parametrize("labels", ["phrases", "breaths"])
@@ -104,8 +114,10 @@ def test_abc_voices_get_their_own_marks_even_in_shared_chords():
 def test_abc_differs_only_by_the_marks(encoding, line_end):
     text = 'X:1\nT:Müde\nK:C\n"^süß"CD EF|\n\nX:2\nK:C\nGA|\n'.replace("\n", line_end)
     prints = re.search(r"fingerprints (.{9})", mark(b"X:1\nK:C\nCD EF|", "abc", [1]).decode())[1]
-    expected = text.replace("K:C", f"% {NOTE}, marked after notes 2 4, fingerprints {prints}{line_end}K:C", 1)
-    expected = expected.replace("D EF", "!breath!D E!breath!F")
+    expected = text.replace(
+        "K:C", f"% {NOTE}, marked after notes 2, unmarked ends after notes 4, fingerprints {prints}{line_end}K:C", 1
+    )
+    expected = expected.replace("D EF", "!breath!D EF")
     assert mark(text.encode(encoding), "abc", [1]) == expected.encode(encoding)
 
 

@@ -208,22 +208,24 @@ def test_marking_adds_only_breath_marks_and_a_note():
     added = [line for line in marked(TUNE, [2, 4]).splitlines() if line not in TUNE.splitlines()]
     assert [line.strip() for line in (added.pop(0), added.pop(1))] == [b"<identification>", b"</identification>"]
     assert added[0].strip().startswith(b"<source>breathmark ")
-    assert b"phrases of part 1 from model trial, marked after notes 3 5 6, fingerprints " in added[0]
+    assert (
+        b"phrases of part 1 from model trial, marked after notes 3 5, unmarked ends after notes 6, fingerprints "
+        in added[0]
+    )
     mark = b"<articulations><breath-mark/></articulations>"
     whole = b"<notations>" + mark + b"</notations>"
     lines = TUNE.splitlines()
     assert added[1:] == [
         lines[9].replace(b"<lyric", whole + b"<lyric"),
         lines[16].replace(b"</note>", whole + b"</note>"),
-        lines[17].replace(b"<fermata/>", b"<fermata/>" + mark),
     ]
 
 
 def test_marks_follow_the_layout_of_an_indented_file():
-    data = musicxml("C4").replace(b"<voice>", b"\n        <voice>").replace(b"</note>", b"\n      </note>")
+    data = musicxml("C4 D4").replace(b"<voice>", b"\n        <voice>").replace(b"</note>", b"\n      </note>")
     data = data.replace(b"<note>", b"\n      <note>").replace(b"\n", b"\r\n")
     expected = "</voice>| <notations>|   <articulations>|     <breath-mark/>|   </articulations>| </notations>"
-    assert expected.replace("|", "\r\n       ").encode() in marked(data, [])
+    assert expected.replace("|", "\r\n       ").encode() in marked(data, [0])
 
 
 def test_new_phrases_replace_ours_and_never_the_users_breaths():

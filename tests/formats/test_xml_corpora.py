@@ -10,6 +10,7 @@ import music21
 import pytest
 from lxml import etree
 
+import breathmark
 from breathmark.errors import ReadError
 from breathmark.formats import format_of
 from breathmark.formats.mei.edition import XML_ID
@@ -185,7 +186,8 @@ def test_marked_files_open_in_music21(annotated):
                 parsed_by_music21(path)
             continue
         opened += 1
-        if path.suffix != ".mei":
+        melodies = breathmark.notes(copy)
+        if path.suffix != ".mei" and not all(m.rests_after(end) for m in melodies for end in m.phrase_ends):
             assert any(mark.name == "breath mark" for note in score.recurse().notes for mark in note.articulations), (
                 path.name
             )

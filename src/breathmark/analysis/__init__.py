@@ -195,8 +195,7 @@ class Analysis:
             raise BreathmarkError(f"the kinds of label are {', '.join(KINDS)}, and not {min(unknown)!r}")
         labels: list[Label] = []
         if {"phrase", "breath"} & {*kinds}:
-            by_breath = bool(self.segmenter.breath)
-            labels += (label for result in self.phrases for label in labels_of_phrases(result, by_breath))
+            labels += (label for result in self.phrases for label in labels_of_phrases(result))
         if {"letter", "form"} & {*kinds}:
             labels += (label for form in self.forms for label in labels_of_form(form, whole="form" in kinds))
         if {"cadence", "key"} & {*kinds}:

@@ -28,6 +28,7 @@ class Label(NamedTuple):
     part: str | None = None  # what --part takes, for a label of one line
     first_note: int | None = None  # in that line
     depth: int | None = None  # 1 for the sections of a form
+    verse: int | None = None  # for a breath that not all verses take
 
     def to_record(self) -> dict[str, Any]:
         fields = self._asdict() | {"onset": str(self.onset), "end": str(self.end)}
@@ -41,15 +42,20 @@ def _over(kind: Kind, melody: Melody, first: int, last: int, text: str, by: Auth
     return Label(kind, onset, end, text, by, part=melody.part_number, first_note=first, **more)
 
 
-def labels_of_phrases(result: "Segmentation", by_breath: bool) -> Iterator[Label]:
+def labels_of_phrases(result: "Segmentation") -> Iterator[Label]:
     """The breaths are the file's own, and where a length in seconds was asked for, the ends of the phrases too."""
     melody, by = result.melody, result.melody.phrases_from or "model"
     for phrase in whole_phrases(melody):
         confidence = result.confidence(phrase.last) if by == "model" else None
         yield _over("phrase", melody, phrase.first, phrase.last, phrase.name, by, confidence=confidence)
-    authors = dict.fromkeys(result.phrase_ends[:-1] * by_breath, by) | dict.fromkeys(melody.breaths, "file")
-    for note, author in authors.items():
-        label = _over("breath", melody, note, note, "", author)  # type: ignore[arg-type]
+    shared = melody.shared_ends
+    authors: dict[tuple[int, int | None], Author] = {
+        (note, None if note in shared else verse): by for verse, ends in melody.verse_ends.items() for note in ends[:-1]
+    }
+    for verse, notes in (None, melody.breaths), *melody.verse_breaths.items():
+        authors |= {(note, verse): "file" for note in notes}
+    for (note, verse), author in authors.items():
+        label = _over("breath", melody, note, note, "", author, verse=verse)
         yield label._replace(onset=label.end)
 
 

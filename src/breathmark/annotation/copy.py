@@ -12,8 +12,11 @@ from breathmark.annotation.labelling import captions_of, outdated_lines
 from breathmark.annotation.result import Marked
 from breathmark.annotation.writing import Labels, marked_bytes, written_out
 from breathmark.errors import BreathmarkError, ReadError
+from breathmark.formats import writes_verses
+from breathmark.formats.labels import LABEL_KINDS
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import Correction, Slot, gives_way, indexed_pieces, slots_of
+from breathmark.lines.wandering import wanders
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.music.score import BREATH, PHRASE_END, SLUR_END, SLUR_START, Score
@@ -24,7 +27,7 @@ _MUSIC = attrgetter(
     *("pitch", "onset_ticks", "duration_ticks", "position_ticks", "ticks_per_quarter", "meter"),
     *("syllables", "fermatas", "breaths", "signs"),
 )
-_HEAD = attrgetter("onset", "duration", "pitch", "spelling", "lyrics", "seconds", "end_seconds")
+_HEAD = attrgetter("onset", "duration", "pitch", "spelling", "seconds", "end_seconds")
 
 
 def _content(score: Score, ignored: int) -> Iterator[object]:
@@ -35,6 +38,15 @@ def _content(score: Score, ignored: int) -> Iterator[object]:
         for voice in part.voices:
             yield voice.name, voice.rests, list(map(_HEAD, voice.notes))
             yield [note.marks & ~ignored for note in voice.notes]
+            yield [
+                [sung and (*sung[:2], sung.breath == "own") for sung in n.lyrics] if n.lyrics else ()
+                for n in voice.notes
+            ]
+
+
+def _ends(melody: Melody) -> set[tuple[int, int]]:
+    """With the verse of each, or 0 for those that are shown."""
+    return {(verse, end) for verse, ends in {0: melody.phrase_ends or (), **melody.verse_ends}.items() for end in ends}
 
 
 class _Reading(NamedTuple):
@@ -53,17 +65,20 @@ class Copy:
     ) -> None:
         self.source, self.segmenter = source, segmenter
         self.options = replace(options, labels="phrases")
-        self.corrections = {c.slot: c.ends for c in corrections if c.first_line == source.first_line}
+        self.corrections = {c.slot: c.phrases for c in corrections if c.first_line == source.first_line}
         reading = self._read(source)
         self._originals = reading.scores  # that the copy must equal
         self._blank = written_out(source, self._originals.values(), self.options)  # into which the marks go
         reading = reading if self._blank is source else self._read(self._blank)
         (self.melodies, self.analyses, self.problems), self.scores = reading, reading.scores
         self.wanted = {
-            slot: self.melodies[slot].with_phrases(ends, "user")
-            for slot, ends in self.corrections.items()
-            if ends and slot in self.melodies
+            slot: phrases.on(self.melodies[slot])
+            for slot, phrases in self.corrections.items()
+            if phrases and slot in self.melodies
         }
+        for slot, melody in self.wanted.items():
+            if not self.holds_verses(slot):
+                self.wanted[slot] = melody.with_marks(verse_ends={})
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
         self.remarks: list[str] = []
@@ -87,6 +102,10 @@ class Copy:
             reading.analyses[index] = analysis
             reading.melodies.update(slots_of(index, piece, lines))
         return reading
+
+    def holds_verses(self, slot: Slot) -> bool:
+        """Whether the copy has a place for each verse's own breaths in a melody."""
+        return writes_verses(self.source.format) and not wanders(self.melodies[slot], self.scores.get(slot[0]))
 
     def label(self, kinds: Collection[str]) -> None:
         """Find the labels of each piece that has phrases by now."""
@@ -126,9 +145,9 @@ class Copy:
         wanted = self.wanted.get(slot) or self.melodies[slot]
         if after is None or _MUSIC(after) != _MUSIC(wanted):
             return _CHANGES_NOTES
-        if (after.phrase_ends, after.phrases_from) == (wanted.phrase_ends, wanted.phrases_from):
+        if (_ends(after), after.phrases_from) == (_ends(wanted), wanted.phrases_from):
             return None
-        extra = sorted(set(after.phrase_ends or ()) ^ set(wanted.phrase_ends or ()))
+        extra = sorted(note for _, note in _ends(after) ^ _ends(wanted))
         return f"this file cannot hold a phrase's end at note {extra[0] + 1}" if extra else "the credit would be lost"
 
     def _differs(self, score: Score) -> bool:
@@ -195,6 +214,8 @@ class Copy:
             kept=len(self.kept),
             corrected=[f"{piece}/{part}" for piece, part in self.corrections if (piece, part) in self.wanted],
             parts=list(dict.fromkeys(melody.part for melody in marked if melody.part)),
-            labels=Counter(kind for own in self.labels.values() for kind in own for _ in own[kind]),
+            labels=Counter(
+                kind for own in self.labels.values() for kind in own for _ in own[kind] if kind in LABEL_KINDS
+            ),
             remarks=self.remarks,
         )

@@ -1,4 +1,4 @@
-"""The text that ``--with`` asks for, each piece of it at a note head."""
+"""The text that ``--with`` asks for, and that which goes with breaths, each piece of it at a note head."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -6,12 +6,13 @@ from dataclasses import replace
 from breathmark.analysis import Analysis
 from breathmark.analysis.stage import first_fault
 from breathmark.errors import BreathmarkError
-from breathmark.formats.labels import LABEL_KINDS, Caption
+from breathmark.formats.labels import LABEL_KINDS, NO_BREATH, STAGGER, Caption, Remark
 from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
 from breathmark.music.melody import Melody
 from breathmark.music.provenance import noted_labels
 from breathmark.music.score import ticks
+from breathmark.phrases.segmentation import Segmentation
 
 _OF_PHRASES = {"letters": "letter", "sections": "form"}  # with the kind of label that each shows
 
@@ -37,11 +38,19 @@ def _cadences(analysis: Analysis) -> Iterator[Caption]:
 
 def _letters(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> Iterator[Caption]:
     """Over the first note of each phrase or section, in the first of these lines on each staff."""
-    tops = {(line.part_number or "").partition(".")[0]: line for line in reversed(lines)}
+    tops = {line.staff: line for line in reversed(lines)}
     places = {line.part_number: line.place for line in tops.values()}
     for label in analysis.labels_of(kind):
         if (own := places.get(label.part)) and label.first_note is not None and (kind == "letter" or label.depth):
             yield Caption(own[label.first_note][:2], label.text, line=label.part)
+
+
+def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
+    """Where a choir staggers its breaths, and where it takes none."""
+    for verse, (ends, too_long, no_breath) in result.verses.items():
+        firsts = dict(zip(ends, (0, *(end + 1 for end in ends))))
+        yield from (Remark(result.melody, verse, firsts[last], STAGGER) for last in too_long)
+        yield from (Remark(result.melody, verse, note, NO_BREATH) for note in no_breath)
 
 
 def captions_of(analysis: Analysis, kinds: Collection[str], lines: Sequence[Melody]) -> dict[str, list[Caption]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from breathmark.formats import format_module
-from breathmark.formats.labels import Caption
+from breathmark.formats.labels import BREATHING, Caption
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
@@ -12,6 +12,7 @@ from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
 from breathmark.lines.wandering import shared_out, wanders
 from breathmark.music.melody import Melody, Place
+from breathmark.music.provenance import noted_labels
 from breathmark.music.score import Score
 
 Labels = Mapping[str, Sequence[Caption]]  # by kind
@@ -49,5 +50,7 @@ def marked_bytes(
     for melody in melodies:
         piece = marks[melody.piece]
         piece.melodies += shared_out(melody, piece.voices) if wanders(melody, scores.get(melody.piece)) else [melody]
+        if BREATHING in noted_labels(piece.score.comments):  # it was for the phrases that are replaced
+            piece.labels = {BREATHING: [], **piece.labels}
     data: bytes = format_module(source.format).mark(source, marks, options)
     return data

@@ -62,6 +62,11 @@ def writes_labels(format: str) -> bool:
     return getattr(format_module(format), "WRITES_LABELS", False)
 
 
+def writes_verses(format: str) -> bool:
+    """Whether it has a place for each verse's own breaths."""
+    return getattr(format_module(format), "WRITES_VERSES", False)
+
+
 @cache
 def format_module(format: str) -> ModuleType:
     return import_module(f"breathmark.formats.{format}")
@@ -81,4 +86,8 @@ def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody
             item.id = item.id or (source.stem if len(items) == 1 else f"{source.stem}#{index + 1}")
             item.source, item.piece = source.name, index
             drop_unsung(item)
+            if item.comments:
+                from breathmark.formats.ticks import credit_ticks
+
+                credit_ticks(item)
         yield type(item)(item.cause, item.place, source.name) if isinstance(item, ReadError) else item

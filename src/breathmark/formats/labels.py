@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from breathmark.music.melody import Place
+from breathmark.music.heads import onset_of, release_of
+from breathmark.music.melody import Melody, Place
 from breathmark.music.provenance import NotedLabels, Stamp
 from breathmark.music.score import Time
 from breathmark.music.tracing import FULL_FIT, traced
@@ -17,7 +18,10 @@ from breathmark.music.tracing import FULL_FIT, traced
 _LETTER = r"[A-Z]{1,3}(?:'+[0-9]*)?"
 # By kind. The wording tells the kinds apart even in a file that another program has saved.
 _WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "letters": _LETTER, "sections": f"Section {_LETTER}"}
-LABEL_KINDS = tuple(_WORDINGS)
+LABEL_KINDS = tuple(_WORDINGS)  # that a user can ask for
+BREATHING = "breathing"  # the words that go with breath marks
+STAGGER, NO_BREATH, A_BREATH = "stagger", "no breath", "breath"
+_WORDINGS[BREATHING] = rf"(?:{STAGGER}|{NO_BREATH}|{A_BREATH})(?:, v\. [0-9]+(?:, [0-9]+)*)?"
 _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wording in _WORDINGS.items()) + ")›")
 
 
@@ -30,6 +34,30 @@ class Caption(NamedTuple):
     @property
     def text(self) -> str:
         return f"‹{self.words}›"
+
+
+class Remark(NamedTuple):
+    """On the breathing of one voice in one verse."""
+
+    melody: Melody
+    verse: int
+    note: int
+    words: str
+
+
+def captions_for(remarks: Iterable[Remark]) -> list[Caption]:
+    """One serves the voices of a staff. It names its verses, unless it is for all that the voice has."""
+    alike = defaultdict(list)
+    for remark in remarks:
+        melody, _, note, words = remark
+        alike[melody.staff, (onset_of if words == STAGGER else release_of)(melody, note), words].append(remark)
+    captions = []
+    for same in alike.values():
+        (melody, _, note, words), verses = same[0], sorted({remark.verse for remark in same})
+        numbers = f", v. {', '.join(map(str, verses))}" * (len(verses) < len(melody.verse_ends))
+        place = (melody.place or ())[note]
+        captions.append(Caption(place[:2] if words == STAGGER else place[2:], words + numbers))
+    return captions
 
 
 class Text(NamedTuple):

@@ -1,31 +1,23 @@
 """What a writer is given: the phrases and labels to write, and the voices as the file has them now."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from breathmark.formats.labels import Caption, Text, likely_among, noted_among
+from breathmark.formats.labels import BREATHING, Caption, Text, likely_among, noted_among
 from breathmark.music.melody import Melody, Place
 from breathmark.music.provenance import (
     NotedLabels,
     WrittenVoice,
     labels_note,
     noted_labels,
-    noted_part,
-    notes_in,
-    subject_of,
     write_note,
 )
 from breathmark.music.score import Score, Time
 
 _Where = TypeVar("_Where")  # a writer's own way to say where in its file a text is
-
-
-def _added_marks(melody: Melody) -> list[tuple[Place, Place]]:
-    """The first and last head of each note that ends a phrase without a breath mark of the file's own."""
-    places = melody.place or ()
-    return [(places[note][:2], places[note][2:]) for note in set(melody.phrase_ends or ()) - set(melody.breaths)]
+_PHRASES = "phrase_ends", "phrases_from", "model", "verse_ends"
 
 
 @dataclass
@@ -70,9 +62,13 @@ class PieceMarks:
                 ours = noted_among(alike, noted, end)
             elif kind in earlier:
                 ours = likely_among(alike, {self.heads[head] for head in self.find_starts(self.score)})
-            outdated += (places[index] for index in sorted(ours))
+            # The breathing of a staff that is not marked now stays as it is.
+            staves = {melody.staff for melody in self.melodies}
+            staying = {index for index in ours if kind == BREATHING and str(alike[index].part) not in staves}
+            outdated += (places[index] for index in sorted(ours - staying))
             lines = sorted({label.line for label in labels if label.line})
             new = [self.text_at(label.place, label.text).stamp for label in labels]
+            new += (alike[index].stamp for index in staying)
             own = [text.stamp for index, text in enumerate(alike) if index not in ours]
             notes[kind] = labels_note(kind, NotedLabels(lines, new, own, end))
         return outdated, notes
@@ -83,39 +79,17 @@ class PieceMarks:
         upper, lower = self.voices.get(staff), self.voices.get(f"{staff}.2")
         return bool(upper and lower and upper.heads & lower.heads)
 
-    def _as_they_will_be(self) -> dict[str, Melody]:
+    def as_they_will_be(self) -> list[Melody]:
         """Every voice, with its new phrases if it has any. The file alone knows where its own breath marks are."""
         melodies = {number: voice.melody for number, voice in self.voices.items()}
         for new in self.melodies:
             number = new.part_number or ""
-            melodies[number] = replace(
-                melodies[number], phrase_ends=new.phrase_ends, phrases_from=new.phrases_from, model=new.model
-            )
-        return melodies
+            melodies[number] = melodies[number].with_marks(**{name: getattr(new, name) for name in _PHRASES})
+        return list(melodies.values())
 
     def notes(self, listed: Callable[[Melody], bool] = lambda _: False) -> dict[str, str]:
         """For a format with signs for phrases: the notes on phrases to add or renew, by their subjects."""
-        return {m.part_number or "": write_note(m, as_breaths=False, listed=listed(m)) for m in self.melodies}
-
-    def breath_notes(self) -> dict[str, str]:
-        """For a format with breath marks: the notes on phrases, and those on labels as they are, by their subjects.
-
-        The notes of all voices are written anew, since the music may have been edited under them.
-        """
-        phrases = {
-            number: write_note(m, as_breaths=True) for number, m in self._as_they_will_be().items() if m.phrase_ends
-        }
-        older = (note for comment in self.score.comments for note in notes_in(comment))
-        return phrases | {subject_of(note) or "": note for note in older if not noted_part(note)}
-
-    def breath_heads(self) -> tuple[set[Place], set[Place]]:
-        """The heads that are to have a breath mark of ours, and those where an earlier run may have left one.
-
-        A voice that is not marked now keeps its marks, even on a chord that it shares with one that is.
-        """
-        wanted = {last for melody in self._as_they_will_be().values() for _, last in _added_marks(melody)}
-        present = (self.voices[melody.part_number or ""].melody for melody in self.melodies)
-        return wanted, {head for melody in present for heads in _added_marks(melody) for head in heads}
+        return {m.part_number or "": write_note(m, listed=listed(m)) for m in self.melodies}
 
 
 Marks = Mapping[int, PieceMarks]  # by the piece's index in its file

@@ -1,10 +1,10 @@
-"""What people type as lyrics and nobody sings: dynamics, figures, the numbers of verses, elisions and dashes."""
+"""What people type as lyrics and nobody sings: dynamics, figures, verse numbers, elisions, dashes and ticks."""
 
 import re
 from functools import lru_cache
 from itertools import zip_longest
 
-from breathmark.music.score import DOTTED_TIE, TIE, Lyrics, Note, Score, Syllable
+from breathmark.music.score import BREATH_SIGN, DOTTED_TIE, TIE, Lyrics, Note, Score, Syllable
 
 _LOUDNESS = r"p{2,6}|f{2,6}|m[pf]|[sr]f{1,3}z?p{0,2}|f{1,3}(?:z|p{1,2})|[\ue520-\ue54f\U0001d18c-\U0001d193]++"
 _EXPRESSION = r"[pfrz]|(?:de)?cres(?:c(?:endo)?)?|dim(?:in(?:uendo)?)?|dolce|rinf|rit|rall|ten|più|poco|sub"
@@ -24,6 +24,9 @@ def _is_doubtful(text: str) -> bool:
 def _sung(syllable: Syllable | None) -> Syllable | None:
     if syllable is None or (syllable.word_end and _DYNAMIC.fullmatch(syllable.text)):
         return None
+    if syllable.text.endswith(BREATH_SIGN):
+        text = syllable.text.rstrip(f"{BREATH_SIGN}-_ ")
+        return _sung(syllable._replace(text=text, breath="own")) if text else None
     if _ELISION.search(syllable.text):
         text = _ELISION.sub(" ", syllable.text).strip()
         return _sung(syllable._replace(text=text)) if text else None

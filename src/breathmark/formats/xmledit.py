@@ -135,6 +135,17 @@ class XmlEditor:
             first, new = (closing, text[len(old) :]) if text.startswith(old) else (inside, text)
             self._edits.append(Edit(first, closing, _escaped(new)))
 
+    def move_suffix(self, sign: str, new: Iterable[Element], old: Iterable[Element]) -> None:
+        """Put a character after the text of some elements, and take it from others. The rest keeps its bytes."""
+        for element in new:
+            position = self._blanks_before(self._text.rindex("<", 0, self._spans[element].end))
+            self._edits.append(Edit(position, position, _escaped(sign)))
+        spellings = re.compile(f"{sign}|&#{ord(sign)};|&#x{ord(sign):x};")
+        for element in old:
+            self._edits += (
+                Edit(*match.span(), "") for match in spellings.finditer(self._text, *self._spans[element][1:])
+            )
+
     def add_attribute(self, element: Element, name: str, value: str) -> None:
         position = self._spans[element].start + len(self._tag_name(element)) + 1
         self._edits.append(Edit(position, position, _attributes({name: value})))

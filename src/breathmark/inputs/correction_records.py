@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
 from breathmark.formats.jsonl.fields import column, single, text
+from breathmark.formats.jsonl.records import verse_ends_in
 from breathmark.inputs.discovery import Found, load_sources
-from breathmark.music.melody import Melody
+from breathmark.music.melody import ByVerse, Melody
 
 
 class Record(NamedTuple):
@@ -20,6 +21,7 @@ class Record(NamedTuple):
     title: str | None
     part: str | None  # what --part takes
     ends: tuple[int, ...]
+    verses: ByVerse
     melody: Melody | None
 
     @property
@@ -38,7 +40,8 @@ def _record(home: str, fields: Mapping[str, Any]) -> Record:
     if not (id or source):
         raise ReadError("the record needs an id or a source, to say which melody it corrects")
     part = text(fields, "part_number") or text(fields, "part")
-    return Record(home, id, source, (piece or 0) if melody else piece, text(fields, "title"), part, ends, melody)
+    piece = (piece or 0) if melody else piece
+    return Record(home, id, source, piece, text(fields, "title"), part, ends, verse_ends_in(fields), melody)
 
 
 def records_in(path: str) -> Iterator[Record | BreathmarkError]:

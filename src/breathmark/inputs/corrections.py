@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import product, takewhile
+from itertools import chain, product, takewhile
 from typing import NamedTuple
 
 from breathmark.display import counted
@@ -16,7 +16,7 @@ from breathmark.formats import NAME_THEIR_PIECES, format_of
 from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions, Source, stem_of
 from breathmark.inputs.correction_records import Record, records_in
 from breathmark.inputs.discovery import Found, load_sources, on_disk, shown
-from breathmark.inputs.reading import Correction, Piece, Slot, indexed_pieces, lines_of, slots_of
+from breathmark.inputs.reading import Correction, Piece, Slot, UsersPhrases, indexed_pieces, lines_of, slots_of
 from breathmark.music.identity import is_another_song, likest, tunes_in
 from breathmark.music.melody import Melody
 
@@ -89,7 +89,7 @@ def _ends_by_place(record: Melody, melody: Melody) -> tuple[int, ...] | None:
 def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str | None]:
     """The record's ends in this melody, or why it no longer has any. Neither, if the melody is other music."""
     if record.melody is None:
-        if (last := max(record.ends, default=0)) >= len(melody):
+        if (last := max(chain(record.ends, *record.verses.values()), default=0)) >= len(melody):
             return None, f"it ends a phrase at index {last}, and the melody has {counted(len(melody), 'note')}"
         return (*record.ends, len(melody) - 1), None
     [then], [now] = tunes_in(record.melody), tunes_in(melody)
@@ -117,7 +117,9 @@ def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: 
     same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
     tune = record.piece == melody.piece, same_name
     fit = _Fit(same_file, bool(ends) or not record.melody, steps, sum(tune), *tune)
-    return _Candidate(fit, path, Correction(source.first_line, slot, ends), objection)
+    # The ends of other verses are not traced through a change of the notes.
+    phrases = UsersPhrases(ends, record.verses if {*ends} >= {*record.ends} else {}) if ends else None
+    return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection)
 
 
 def _keys(record: Record) -> list[object]:
@@ -214,7 +216,7 @@ class Corrections:
     def trace(
         self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]
     ) -> dict[str, list[Correction]]:
-        """Each file's corrections. One whose piece has been edited is reported, and has no ``ends``."""
+        """Each file's corrections. One whose piece has been edited is reported, and has no ``phrases``."""
         options = replace(options, labels="phrases")
         candidates: list[list[_Candidate]] = [[] for _ in self.records]
         for files in zip(*self._rounds(inputs, format)):

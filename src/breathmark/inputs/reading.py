@@ -10,17 +10,27 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of, with_labels
 from breathmark.lines.line import MELODY
 from breathmark.music.barring import overruled_melody, overruled_score
-from breathmark.music.melody import Melody
+from breathmark.music.melody import ByVerse, Melody
 from breathmark.music.score import Score
+from breathmark.music.verses import in_verse, verse_numbers
 
 # Which melody of a source: its piece and part; in JSON Lines, where those may repeat, its record's index.
 Slot = tuple[int, str | None]
 
 
+class UsersPhrases(NamedTuple):
+    ends: tuple[int, ...]  # they hold for every verse that has none of its own
+    verses: ByVerse
+
+    def on(self, melody: Melody) -> Melody:
+        verses = {number: self.verses[number] for number in verse_numbers(melody) if number in self.verses}
+        return melody.with_phrases(self.ends, "user", verses=verses)
+
+
 class Correction(NamedTuple):
     first_line: int  # of the block of JSON Lines that it belongs to
     slot: Slot
-    ends: tuple[int, ...] | None  # None if it was refused
+    phrases: UsersPhrases | None  # None if it was refused
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Piece(NamedTuple):
 
     written: Score | None
     loose: Sequence[Melody] = ()
-    corrected: Mapping[str | None, tuple[int, ...]] = {}
+    corrected: Mapping[str | None, UsersPhrases] = {}
 
     @property
     def identity(self) -> Score | Melody:
@@ -54,7 +64,7 @@ Unit: TypeAlias = Source | Piece | BreathmarkError  # what a worker is sent
 
 
 def piece_of(
-    music: Score | Melody, options: ReadOptions, corrected: Mapping[str | None, tuple[int, ...]] = {}
+    music: Score | Melody, options: ReadOptions, corrected: Mapping[str | None, UsersPhrases] = {}
 ) -> Piece | ReadError:
     """With the metre and the pickup that the user gave."""
     overruled = options.meter is not None or options.pickup is not None
@@ -64,8 +74,8 @@ def piece_of(
         melody = overruled_melody(music, options.meter, options.pickup) if overruled else music
     except ReadError as error:
         return ReadError(error.cause, music.id, music.source)
-    melody = with_labels(melody, options.labels)
-    return Piece(None, [melody.with_phrases(corrected[None], "user") if corrected else melody])
+    melody = with_labels(in_verse(melody, options.verse) if options.verse else melody, options.labels)
+    return Piece(None, [corrected[None].on(melody) if corrected else melody])
 
 
 def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | Melody | ReadError]]:
@@ -84,10 +94,10 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
 
 
 def indexed_pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece | ReadError]]:
-    corrected: dict[int, dict[str | None, tuple[int, ...]]] = {}
-    for first_line, (index, part), ends in source.corrections if isinstance(source, Corrected) else ():
-        if ends and first_line == source.first_line:
-            corrected.setdefault(index, {})[part] = ends
+    corrected: dict[int, dict[str | None, UsersPhrases]] = {}
+    for first_line, (index, part), phrases in source.corrections if isinstance(source, Corrected) else ():
+        if phrases and first_line == source.first_line:
+            corrected.setdefault(index, {})[part] = phrases
     for index, item in _contents(source, options):
         if not isinstance(item, ReadError):
             yield index, piece_of(item, options, corrected.get(index, {}))
@@ -128,7 +138,7 @@ def lines_of(piece: Piece, options: ReadOptions) -> list[Melody] | ReadError:
     except ReadError as error:
         return ReadError(error.cause, error.place or score.place, score.source)
     lines = [with_labels(line, options.labels) for line in lines]
-    return [line.with_phrases(ends, "user") if (ends := corrected.get(line.part_number)) else line for line in lines]
+    return [phrases.on(line) if (phrases := corrected.get(line.part_number)) else line for line in lines]
 
 
 def slots_of(index: int, piece: Piece, lines: Iterable[Melody]) -> dict[Slot, Melody]:

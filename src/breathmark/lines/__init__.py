@@ -6,7 +6,7 @@ from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import ReadError
 from breathmark.lines.assembly import assemble
-from breathmark.lines.credit import with_notes_placed, written_voices
+from breathmark.lines.credit import shown_for, with_notes_placed, written_voices
 from breathmark.lines.evidence import accompanied
 from breathmark.lines.markers import with_markers
 from breathmark.lines.parts import choose_lines
@@ -24,7 +24,7 @@ def with_labels(melody: Melody, labels: Labels) -> Melody:
     melody = replace(melody, fermatas=()) if labels == "fermatas" else replace(melody, breaths=())
     if ends:
         return melody.with_phrases(ends, "file")
-    return replace(melody, phrase_ends=None, phrases_from=None, model=None)
+    return melody.unphrased()
 
 
 def melodies_of(
@@ -38,9 +38,10 @@ def melodies_of(
     melodies = []
     for line in choose_lines(score, part):
         notes = with_markers(line.notes, (score.phrase_starts or {}).get(line.number, ()))
-        melody = assemble(notes, line.timeline, verse or 1, most_notes, **line.identity, **identity)
-        wandering = wanders(melody, score)
-        melodies.append(gathered(melody, written_voices(score)) if wandering else apply_notes(melody, score.comments))
-    if verse:  # the other verses then have no say
-        melodies = [replace(m, evidence={k: v for k, v in m.evidence.items() if k != "mid_word"}) for m in melodies]
+        melody = assemble(notes, line.timeline, verse, most_notes, **line.identity, **identity)
+        if wanders(melody, score):
+            melody = gathered(melody, written_voices(score))
+        elif score.comments:
+            melody = apply_notes(melody, score.comments, shown_for(line, score))
+        melodies.append(melody)
     return accompanied(melodies, score)

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import compress
+from itertools import compress, pairwise, zip_longest
 from operator import or_, sub
 from typing import Any
 
@@ -12,9 +12,12 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.lines.evidence import written_evidence
 from breathmark.music.bars import place_in_bars
-from breathmark.music.melody import Key, Melody, Place, Sign, sign_order
+from breathmark.music.melody import Key, Melody, Place, Sign, Verse, sign_order
 from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, TIE, Note, Time, Timeline, common_unit
+from breathmark.music.verses import in_verse
 from breathmark.music.voices import copied, joined_lyrics, top_line
+
+_UNSUNG = None, False, None
 
 
 def _merge_ties(line: Sequence[Note], timeline: Timeline) -> tuple[list[Note], list[Place]]:
@@ -61,8 +64,21 @@ def _marked(marks: Sequence[int], mark: int) -> tuple[int, ...]:
     return tuple([index for index in compress(range(len(marks)), marks) if marks[index] & mark]) if mark else ()
 
 
+def _words(line: Sequence[Note], wanted: int | None) -> dict[str, Any]:
+    """The fields of `Melody` that hold its lyrics. A sign in them stands for a breath after the syllable's melisma."""
+    verses, breaths = [], {}
+    for number, sung in enumerate(zip_longest(*[note.lyrics for note in line]), 1):
+        texts, word_end, signs = zip(*[syllable or _UNSUNG for syllable in sung])
+        verses.append(Verse(texts, word_end))
+        if "own" in signs:
+            firsts = [*compress(range(len(line)), texts), len(line)]
+            breaths[number] = tuple([following - 1 for first, following in pairwise(firsts) if signs[first] == "own"])
+    alone = len(verses) == 1 and (wanted or 1) == 1
+    return (verses[0]._asdict() if alone else {"verses": tuple(verses)}) | {"verse_breaths": breaths}
+
+
 def assemble(
-    notes: Sequence[Note], timeline: Timeline, verse: int = 1, most_notes: int = limits.NOTES, **identity: Any
+    notes: Sequence[Note], timeline: Timeline, verse: int | None = None, most_notes: int = limits.NOTES, **identity: Any
 ) -> Melody:
     """The melody of one voice. ``identity`` holds further fields of `Melody`, such as its id."""
     limits.check(len(notes), limits.NOTES, "notes in a voice")
@@ -92,11 +108,8 @@ def assemble(
     present = reduce(or_, set(marks))
     phrase_ends = _marked(marks, present & PHRASE_END)
     spelling = tuple([note.spelling for note in line if note.spelling])
-    worded = [note for note in line if note.lyrics]
-    syllables = [note.syllable(verse) if note.lyrics else None for note in line] if worded else []
-    sung = any(syllables)
-    verses = max([len(note.lyrics) for note in worded]) if sung else 0
-    return Melody(
+    words = _words(line, verse) if [note for note in line if note.lyrics] else {}
+    melody = Melody(
         pitch=pitch,
         onset_ticks=tuple([(time - origin) // unit for time in onsets]),
         duration_ticks=tuple([time // unit for time in durations]),
@@ -105,8 +118,6 @@ def assemble(
         meter=tuple(meters),
         bar=tuple(bars),
         spelling=spelling if len(spelling) == len(line) else None,
-        syllables=tuple([syllable and syllable.text for syllable in syllables]) if sung else None,
-        word_end=tuple([bool(syllable and syllable.word_end) for syllable in syllables]) if sung else None,
         keys=_keys(timeline, onsets),
         signs=tuple([Sign(time // unit, kind, passes) for time, kind, passes in signs]),
         final_rest_ticks=(end - last_end) // unit,
@@ -115,12 +126,14 @@ def assemble(
         end_seconds=None if line[0].end_seconds is None else tuple(note.end_seconds or 0.0 for note in line),
         performed=timeline.performed,
         meter_inferred=timeline.meter_inferred,
-        evidence=written_evidence(line, present, verses),
+        evidence=written_evidence(line, present),
         fermatas=_marked(marks, present & FERMATA),
         breaths=_marked(marks, present & BREATH),
         phrase_ends=tuple(sorted({*phrase_ends, len(line) - 1})) if phrase_ends else None,
         phrases_from="file" if phrase_ends else None,
         start=Fraction(origin, QUARTER),
         place=tuple(places) if places[0] else None,
+        **words,
         **identity,
     )
+    return in_verse(melody, verse)

@@ -30,35 +30,13 @@ def _slurs(notes: Sequence[Note]) -> Iterator[int]:
         yield SLURRED if running else SLUR_ENDS if note.marks & SLUR_END else 0
 
 
-def _mid_word(notes: Sequence[Note], verses: int) -> list[int]:
-    """In how many verses a word runs on after each note. A melisma counts where no verse has a syllable."""
-    counts = [0] * len(notes)
-    sung = [index for index, note in enumerate(notes) if note.lyrics]
-    for verse in range(1, verses + 1):
-        open_since = None
-        for index, following in zip(sung, [*sung[1:], len(notes)]):
-            if not (syllable := notes[index].syllable(verse)):
-                continue
-            for held in range(index if open_since is None else open_since, index):
-                counts[held] += 1
-            open_since = None if syllable.word_end else index
-            while syllable.word_end and index + 1 < following:
-                if notes[index].onset + notes[index].duration < notes[index + 1].onset:
-                    break
-                counts[index] += 1
-                index += 1
-    return counts
-
-
-def written_evidence(notes: Sequence[Note], marks: int, verses: int) -> dict[str, tuple[int, ...]]:
-    """From a line's own sounding notes, which have these ``marks`` and so many ``verses`` between them."""
+def written_evidence(notes: Sequence[Note], marks: int) -> dict[str, tuple[int, ...]]:
+    """From a line's own sounding notes, which have these ``marks`` between them."""
     evidence = {}
     if marks & SLUR_END:
         evidence["slur"] = tuple(_slurs(notes))
     if marks & LINE_END:
         evidence["line_end"] = tuple([int(bool(note.marks & LINE_END)) for note in notes])
-    if verses > 1:
-        evidence["mid_word"] = tuple(_mid_word(notes, verses))
     return evidence
 
 

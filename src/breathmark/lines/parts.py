@@ -1,20 +1,20 @@
 """Choosing the line: which part and voice of a piece is the melody."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from breathmark import limits
 from breathmark.errors import ReadError, printable
+from breathmark.lines.borrowing import with_borrowed_words
 from breathmark.lines.guess import notated_tune, played_melody
 from breathmark.lines.line import MELODY, Line
 from breathmark.lines.staves import voices_of
-from breathmark.lines.voice_names import CHOIR, choir_voices
-from breathmark.music.score import Part, Score, Syllable, Time, Voice
-from breathmark.music.voices import bar_finder, joined_lyrics
+from breathmark.lines.voice_names import CHOIR, MIDDLE_PITCHES, choir_voices
+from breathmark.music.score import Part, Score, Voice
 
 _Tune = Callable[[Line | None], Line]  # finds the melody, given any line that is named as holding it
+_CODES = "S1V1", "S1V2", "S2V1", "S2V2"
 _TUNE_OF = f"{MELODY} of "
 _NUMBERING = re.compile(r"(?:(?:track|channel|part)\W*[0-9]+\W*)+", re.IGNORECASE)  # a name that only counts
 
@@ -31,38 +31,6 @@ def _lines_of(part: Part, part_number: int, voices: list[Voice]) -> list[Line]:
     return lines
 
 
-def _borrowed_words(line: Line, lines: list[Line], verse: int) -> dict[Time, Syllable]:
-    """A voice with few words or none sings those of its staff, or else of the top sung one, where onsets agree.
-
-    A bar in which it has words of its own is left alone.
-    """
-
-    def words_of(lines: Iterable[Line]) -> dict[Time, Syllable]:
-        return {n.onset: sung for each in lines for n in each.notes if n.lyrics and (sung := n.syllable(verse))}
-
-    own = words_of([line])
-    for staff in line.staff, next((other.staff for other in lines if words_of([other])), None):
-        words = words_of(other for other in reversed(lines) if other.staff == staff and other is not line)
-        if len(words) > 2 * len(own):
-            bar_of = bar_finder(line.timeline)
-            worded = set(map(bar_of, own))
-            return {onset: sung for onset, sung in words.items() if bar_of(onset) not in worded}
-    return {}
-
-
-def _with_borrowed_words(line: Line, sung: list[Line], verses: int) -> Line:
-    borrowed = [_borrowed_words(line, sung, verse) for verse in range(1, verses + 1)]
-    if not any(borrowed):
-        return line
-    notes = [
-        replace(note, lyrics=joined_lyrics(note.lyrics, lyrics))
-        if any(lyrics := tuple([words.get(note.onset) for words in borrowed]))
-        else note
-        for note in line.notes
-    ]
-    return line._replace(notes=notes, wordless=False)
-
-
 def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
     """Soprano to bass, where the layout shows them: two staves of two voices, or a song in just four lines."""
     if any(choir_voices(line.name) for line in lines):
@@ -71,6 +39,16 @@ def _unnamed_choir(lines: list[Line]) -> Sequence[Line]:
     if len(shared) == 2 == len({line.staff for line in lines}):
         return [line for index in shared for line in lines[index - 1 : index + 1]]
     return lines if len(lines) == len(CHOIR) and not shared and any(line.sung for line in lines) else []
+
+
+def _coded_choir(lines: list[Line]) -> dict[str, str]:
+    """By number, the singers of voices that are named only by staff and voice, if their ranges leave no doubt."""
+    if len(lines) != len(CHOIR) or tuple(line.name.upper() for line in lines) != _CODES:
+        return {}
+    middles = [sum(note.pitch for note in line.notes) / (len(line.notes) or 1) for line in lines]
+    fitting = all(low <= middle <= high for middle, (low, high) in zip(middles, MIDDLE_PITCHES))
+    descending = middles == sorted(middles, reverse=True)
+    return {line.number: singer for line, singer in zip(_unnamed_choir(lines), CHOIR) if fitting and descending}
 
 
 def _typed(name: str) -> str:
@@ -189,5 +167,6 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
     sung = [line for line in lines if line.sung] if len(lines) > 1 or chosen[0].number == MELODY else []
     if any(line is not other for line in chosen for other in sung):
         verses = score.verses
-        chosen = [_with_borrowed_words(line, sung, verses) for line in chosen]
-    return [line._replace(name=_shown_name(tune, lines, line)) for line in chosen]
+        chosen = [with_borrowed_words(line, sung, verses) for line in chosen]
+    singers = _coded_choir(lines)
+    return [line._replace(name=singers.get(line.number) or _shown_name(tune, lines, line)) for line in chosen]

@@ -8,8 +8,9 @@ from itertools import accumulate
 from operator import attrgetter
 
 from breathmark.lines.assembly import assemble
+from breathmark.music.heads import release_of
 from breathmark.music.provenance import apply_notes, noted_part
-from breathmark.music.score import BREATH, PHRASE_END, Note, Part, Time, Timeline, Voice, ticks
+from breathmark.music.score import BREATH, PHRASE_END, Note, Part, Time, Timeline, Voice
 from breathmark.music.voices import bar_finder, with_chord
 
 # A staff is shared if this much of its top voice has a second note under it, and its chords are mostly pairs.
@@ -56,11 +57,8 @@ def _added_breaths(notes: list[Note], timeline: Timeline, number: str, comments:
     """The onsets of the heads on which annotate put a breath mark for this voice."""
     melody = assemble(notes, timeline, part_number=number)
     onsets = sorted(note.onset for note in notes)
-    ends = (
-        ticks(melody.start + melody.onset[index] + melody.duration[index])
-        for index in set(melody.breaths) - set(apply_notes(melody, comments).breaths)
-    )
-    return {onsets[bisect_left(onsets, end) - 1] for end in ends}
+    added = set(melody.breaths) - set(apply_notes(melody, comments, lambda *_: True).breaths)
+    return {onsets[bisect_left(onsets, release_of(melody, note)) - 1] for note in added}
 
 
 def _with_mark(notes: list[Note], mark: int, onsets: set[Time], *, on: bool) -> list[Note]:

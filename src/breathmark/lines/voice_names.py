@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 
 CHOIR = ("Soprano", "Alto", "Tenor", "Bass")
+# The mean pitch of each lies within these bounds in all of Bach's chorales and the Open Hymnal.
+MIDDLE_PITCHES = (65, 76), (60, 70), (49, 64), (40, 57)
 _SPELLINGS = (
     "s sop sopr soprano sopranos soprani sopran sopraan sopranen cantus superius treble",
     "a alt alto altos alti alten altus contralto",

@@ -33,13 +33,13 @@ def shared_out(tune: Melody, voices: Mapping[str, WrittenVoice]) -> list[Melody]
     """The voices whose marks must change for the tune to have its phrases, each with the ends that fall to it."""
     holders, ends = _holders(tune, voices), set(tune.phrase_ends or ())
     changed = []
-    for number, (voice, _) in voices.items():
+    for number, (voice, *_) in voices.items():
         held = {note: index for (own, note), index in holders.items() if own == number}
         own_ends = {note for note, index in held.items() if index in ends}
         if own_ends or held.keys() & set(voice.breaths) or (held and voice.phrase_ends is not None):
             own_ends |= set(voice.breaths) - held.keys()
             credit = {"phrases_from": tune.phrases_from, "model": tune.model, "piece": tune.piece}
-            changed.append(replace(voice, phrase_ends=tuple(sorted(own_ends)), **credit))  # type: ignore[arg-type]
+            changed.append(voice.with_marks(phrase_ends=tuple(sorted(own_ends)), verse_ends={}, **credit))
     return changed
 
 

@@ -29,7 +29,7 @@ def without_metre(melody: Melody) -> Melody:
 
 def without_lyrics(melody: Melody) -> Melody:
     evidence = {name: values for name, values in melody.evidence.items() if name not in ("mid_word", "line_end")}
-    return replace(melody, syllables=None, word_end=None, evidence=evidence)
+    return replace(melody, syllables=None, word_end=None, verses=(), evidence=evidence)
 
 
 def without_typography(melody: Melody) -> Melody:

@@ -116,6 +116,15 @@ def heads_of(voices: Sequence[Voice]) -> Heads:
     return Heads(*columns, np.repeat(np.arange(len(voices)), [len(voice.notes) for voice in voices]))  # type: ignore[call-arg]
 
 
+def onset_of(melody: Melody, note: int) -> Time:
+    """In the score's ticks, exactly."""
+    return ticks(melody.start) + ticks(melody.onset_ticks[note], melody.ticks_per_quarter)
+
+
+def release_of(melody: Melody, note: int) -> Time:
+    return onset_of(melody, note) + ticks(melody.duration_ticks[note], melody.ticks_per_quarter)
+
+
 def score_times(melody: Melody) -> Floats:
     """Each note's onset in the score's ticks, and then the end of the last."""
     ticks = np.array([*melody.onset_ticks, melody.onset_ticks[-1] + melody.duration_ticks[-1]])

@@ -33,6 +33,16 @@ class Sign(NamedTuple):
     passes: tuple[int, ...] = ()  # for an ending, the times through on which it is played
 
 
+class Verse(NamedTuple):
+    """The words of one verse, note by note, as in `Melody`."""
+
+    syllables: tuple[str | None, ...]
+    word_end: tuple[bool, ...]
+
+
+ByVerse = Mapping[int, tuple[int, ...]]  # some notes for each verse, by its number from 1
+
+
 def sign_order(sign: tuple[Any, ...]) -> tuple[Any, ...]:
     return sign[0], _SIGN_KINDS.index(sign[1]), sign[2]
 
@@ -55,6 +65,8 @@ class Melody:
     spelling: tuple[str, ...] | None = None
     syllables: tuple[str | None, ...] | None = None
     word_end: tuple[bool, ...] | None = None  # true on the note that carries a word's last syllable
+    verses: tuple[Verse, ...] = field(default=(), kw_only=True)  # all of them, where there are several
+    verse: int | None = field(default=None, kw_only=True)  # the one above, if it was asked for; else that is the first
     keys: tuple[Key, ...] = ()
     signs: tuple[Sign, ...] = ()
     final_rest_ticks: int = 0
@@ -72,6 +84,9 @@ class Melody:
     phrase_ends: tuple[int, ...] | None = None
     phrases_from: Author | None = None
     model: str | None = None  # which model, if the phrases are from one
+    # Where each verse has phrases of its own, their ends; and the breath marks that stand in its line of words.
+    verse_ends: ByVerse = field(default_factory=dict, hash=False, kw_only=True)
+    verse_breaths: ByVerse = field(default_factory=dict, hash=False, kw_only=True)
 
     id: str = "melody"
     source: str | None = None
@@ -149,6 +164,11 @@ class Melody:
         return self.onset_ticks[-1] + self.duration_ticks[-1] + self.final_rest_ticks
 
     @property
+    def staff(self) -> str:
+        """The `part_number` of its staff's top voice."""
+        return (self.part_number or "").partition(".")[0]
+
+    @property
     def key(self) -> Key | None:
         """The opening key."""
         return self.keys[0] if self.keys else None
@@ -164,12 +184,28 @@ class Melody:
         ends = self.phrase_ends or (len(self) - 1,)
         return list(zip((0, *(end + 1 for end in ends)), ends))
 
+    @property
+    def shared_ends(self) -> set[int]:
+        """Those that every verse has."""
+        return set.intersection(*map(set, self.verse_ends.values() or [self.phrase_ends or ()]))
+
     def time_in_score(self, note: int) -> float:
         """A note's onset as tables give it: in quarters from the start of the score."""
         start, unit = self.start, self.ticks_per_quarter
         return round(
             (start.numerator * unit + self.onset_ticks[note] * start.denominator) / (start.denominator * unit), 6
         )
+
+    def words_of(self, verse: int) -> Verse:
+        """A verse that this line lacks has no syllables."""
+        if verse <= len(self.verses):
+            return self.verses[verse - 1]
+        own = self.syllables if not self.verses and verse == (self.verse or 1) else None
+        return Verse(own or (None,) * len(self), (own and self.word_end) or (True,) * len(self))
+
+    def rests_after(self, note: int) -> bool:
+        """Whether a rest follows a note, or the melody ends with it."""
+        return note + 1 == len(self) or self.onset_ticks[note] + self.duration_ticks[note] < self.onset_ticks[note + 1]
 
     def note_before(self, tick: int) -> int:
         """The last note that starts before ``tick``, or -1."""
@@ -181,16 +217,27 @@ class Melody:
         copy.__dict__.update(self.__dict__, **marks)
         return copy
 
-    def with_phrases(self, ends: Iterable[int], author: Author, model: str | None = None) -> "Melody":
-        """A copy with these boundaries. The last note is always one."""
-        phrase_ends = tuple(sorted({*map(int, ends), len(self) - 1}))
-        return self.with_marks(phrase_ends=phrase_ends, phrases_from=author, model=model)
+    def with_phrases(
+        self, ends: Iterable[int], author: Author, model: str | None = None, verses: Mapping[int, Iterable[int]] = {}
+    ) -> "Melody":
+        """A copy with these boundaries, and with those of any ``verses`` that have their own. The last note is one."""
+
+        def closed(ends: Iterable[int]) -> tuple[int, ...]:
+            return tuple(sorted({*map(int, ends), len(self) - 1}))
+
+        verse_ends = {number: closed(own) for number, own in verses.items()}
+        phrase_ends = verse_ends.get(self.verse or 1) or closed(ends)
+        return self.with_marks(phrase_ends=phrase_ends, phrases_from=author, model=model, verse_ends=verse_ends)
+
+    def unphrased(self, **marks: Any) -> "Melody":
+        """A copy without phrases, and with any other of these marks."""
+        return self.with_marks(phrase_ends=None, phrases_from=None, model=None, verse_ends={}, **marks)
 
     def unmarked(self) -> "Melody":
         """A copy without phrases or breath marks, fit to show a model."""
-        if self.phrase_ends is None and not self.breaths:
+        if self.phrase_ends is None and not self.breaths and not self.verse_breaths:
             return self
-        return self.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=())
+        return self.unphrased(breaths=(), verse_breaths={})
 
     def excerpt(self, first: int, last: int) -> "Melody":
         """Notes ``first`` to ``last``, both included, as a melody of their own."""
@@ -218,6 +265,7 @@ class Melody:
             spelling=cut(self.spelling),
             syllables=cut(self.syllables),
             word_end=cut(self.word_end),
+            verses=tuple(Verse(verse.syllables[notes], verse.word_end[notes]) for verse in self.verses),
             seconds=cut(self.seconds),
             end_seconds=cut(self.end_seconds),
             place=cut(self.place),
@@ -228,5 +276,7 @@ class Melody:
             fermatas=renumber(self.fermatas),
             breaths=renumber(self.breaths),
             phrase_ends=self.phrase_ends and renumber(sorted({*self.phrase_ends, last})),
+            verse_ends={verse: renumber(sorted({*ends, last})) for verse, ends in self.verse_ends.items()},
+            verse_breaths={verse: renumber(marks) for verse, marks in self.verse_breaths.items()},
             start=self.start + Fraction(origin, self.ticks_per_quarter),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, groupby, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from breathmark.music.melody import Melody, Sign, SignKind, sign_order
+from breathmark.music.melody import Melody, Sign, SignKind, Verse, sign_order
 from breathmark.music.meter import parse_meter
 from breathmark.music.score import Time
 
@@ -242,6 +242,9 @@ def along(melody: Melody, stretches: Sequence[tuple[int, int]]) -> Played:
     played = replace(
         melody,
         **{name: taken(getattr(melody, name)) for name in per_note},
+        verses=tuple(Verse(*map(taken, verse)) for verse in melody.verses),
+        verse_ends={},
+        verse_breaths={verse: marked(notes) for verse, notes in melody.verse_breaths.items()},
         onset_ticks=tuple(onsets),
         duration_ticks=tuple(durations),
         final_rest_ticks=now - onsets[-1] - durations[-1],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import gcd, lcm
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from breathmark import limits
 from breathmark.music.melody import Key, Place, SignKind
@@ -24,6 +24,7 @@ TRILL = 64
 LINE_END = 128  # a line of karaoke words ends with this note's syllable
 HIDDEN = 256  # not printed
 DOTTED_TIE = 512  # its tie is dotted or dashed, as for some verses only
+BREATH_SIGN = "✓"  # after a word, a breath for that verse alone
 
 
 def tie_marks(line: str | None) -> int:
@@ -59,6 +60,7 @@ def common_unit(times: Sequence[Time], quarter: int) -> Time:
 class Syllable(NamedTuple):
     text: str
     word_end: bool
+    breath: Literal["own", "added"] | None = None  # if `BREATH_SIGN` follows it: the file's own, or annotate's
 
 
 Lyrics = tuple[Syllable | None, ...]  # by verse, as far as the last that sings on a note; a refrain is in each

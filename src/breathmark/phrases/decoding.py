@@ -30,6 +30,7 @@ class Pace(NamedTuple):
     starts: Floats
     stops: Floats
     cost: Callable[[Floats], Floats] = unevenness
+    penalty: Callable[[Integers, Integers], Floats] | None = None  # a further cost, by a phrase's first and last row
 
 
 def phrases_of(ends: Flags) -> Runs:
@@ -67,10 +68,13 @@ def best_cuts(gain: Floats, fixed: Flags, free: Flags, pace: Pace) -> Flags:
     rows = rows[_thinned(gain[rows], pace.stops[rows], fixed[rows])]
     lanes = phrases_of(_anchored(gain[rows], fixed[rows]))
     reach = min(_REACH, int(lanes.lengths.max()))
-    beginnings = np.append(np.zeros(reach - 1), pace.starts[np.append(0, rows[:-1] + 1)])
-    lengths = pace.stops[rows, None] - sliding_window_view(beginnings, reach)[:, ::-1]
+    firsts = np.append(np.zeros(reach, int), rows[:-1] + 1)
+    lengths = pace.stops[rows, None] - sliding_window_view(pace.starts[firsts], reach)[:, ::-1]
+    worth = gain[rows, None] - pace.cost(lengths.astype(np.float32))
+    if pace.penalty:
+        worth -= pace.penalty(sliding_window_view(firsts, reach)[:, ::-1], rows[:, None])
     cuts = np.zeros(len(fixed), bool)
-    cuts[rows] = best_pieces(gain[rows, None] - pace.cost(lengths.astype(np.float32)), lanes.lengths)
+    cuts[rows] = best_pieces(worth, lanes.lengths)
     return cuts
 
 

@@ -1,4 +1,4 @@
-"""Phrases of the length that the user wants. Each kind of wish gives the levels, and its own ends among them."""
+"""Phrases of a wanted length. A wish gives the levels and its own ends among them; for a breath, see `breath`."""
 
 import re
 from collections.abc import Sequence

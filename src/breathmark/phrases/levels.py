@@ -28,15 +28,18 @@ _SHORT_NOTE, _OFF_FINAL = 0.3, 0.2
 _HELD_BY_ANOTHER = 3.0  # without it, the hymnal's voices share 0.1% fewer of their breaths
 
 
-def merit_of(places: Places) -> Floats:
-    """How good each place is as a boundary. Among sure ones, a long note or the final's pitch wins."""
+def merit_of(places: Places, *, alone: bool = False) -> Floats:
+    """How good each place is as a boundary. Among sure ones, a long note or the final's pitch wins.
+
+    Unless a voice is heard ``alone``, a place is worse where those that follow it could not breathe.
+    """
     probability = np.maximum(places.levels.mean(axis=0) if len(places.levels) else places.probability, _LEAST)
     merit: Floats = np.log(probability)
     length = np.log2(np.maximum(places.gap_ticks, 1))
     usual = places.spread(np.add.reduceat(length, places.starts) / places.lengths)
     merit += _SHORT_NOTE * np.clip(length - usual - 2, -3, 0)
     merit -= _OFF_FINAL * ((places.pitch - places.spread(places.pitch[places.lasts])) % 12 != 0)
-    merit[places.held] -= _HELD_BY_ANOTHER
+    merit[places.held] -= 0 if alone else _HELD_BY_ANOTHER
     return merit
 
 

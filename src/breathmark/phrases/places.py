@@ -48,6 +48,8 @@ class Places(NoteArrays):
         self.known = self.marked(melody.breaths for melody in self.melodies)
         self.known[self.lasts] = True
         self.barred, self.closes = np.zeros((2, self.count), bool)
+        self.in_words = np.zeros(self.count, bool)  # those that are barred for the sake of the words of some verse
+        self.leaning = np.zeros(self.count, bool)  # those of them at which the model would have ended a phrase
         self.held = np.zeros(self.count, bool)  # where a voice that follows this one could not breathe
         table = [np.concatenate([some.probability for some in scores])]
         table.append(np.concatenate([_chosen(some, threshold) for some in scores]))
@@ -63,6 +65,8 @@ class Places(NoteArrays):
                 _, rows, notes = np.unique(route.notes, return_index=True, return_inverse=True)
                 self.first_time[start : start + len(notes)] = start + rows[notes]
         self.like = self.first_time.copy()
+        self.led = self.first_time.copy()  # as `like`, but only between voices, and to a lead-in's first time
+        self.idle = np.zeros(self.count, bool)  # where the voice that this one follows is in mid-note
 
     @property
     def written(self) -> list[Melody]:

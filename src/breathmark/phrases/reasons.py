@@ -9,10 +9,11 @@ from statistics import median
 
 import numpy as np
 
+from breathmark.descriptors.gaps import Gap, gap_model, runs_on
 from breathmark.descriptors.lyrics import LANGUAGES
 from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
-from breathmark.descriptors.syllables import FULL_STOP, closing_mark
+from breathmark.descriptors.syllables import closing_mark, words_in
 from breathmark.display import counted
 from breathmark.lines.evidence import SLUR_ENDS, STOPS
 from breathmark.models import Model
@@ -22,7 +23,8 @@ from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
 from breathmark.music.passages import cadences_on
 from breathmark.music.playing import bar_ticks_at
-from breathmark.phrases.segmentation import Reason
+from breathmark.phrases.places import EVEN
+from breathmark.phrases.segmentation import RUNS_ON, Reason
 from breathmark.repeats.index import RunIndex
 
 Cues = Iterator[tuple[int, str]]  # a boundary, and something that is true of it
@@ -34,6 +36,7 @@ _SIGNS = {
     **{"double_bar": "a double bar", "fine": "the fine", "da_capo": "a da capo", "dal_segno": "a dal segno"},
 }
 _CADENCES = ("a perfect authentic", "an imperfect authentic", "a half", "a deceptive", "an evaded", "a plagal")
+_PUNCTUATION = "a sentence ends", "the words pause at punctuation", "after a comma"
 _INTERLUDE = 4  # onsets of the accompaniment
 
 
@@ -81,7 +84,7 @@ def _setting(melody: Melody, ends: Sequence[int]) -> Cues:
 
 def _words(melody: Melody, ends: Sequence[int]) -> Cues:
     words = words_of(melody)
-    if not words or not melody.syllables:
+    if not words:
         return
     language = guess_language(words)
     closing = {word.closes[-1]: word for word in words}
@@ -98,12 +101,18 @@ def _words(melody: Melody, ends: Sequence[int]) -> Cues:
                 yield end, f"the words rhyme ({text}, {partner}; read as {LANGUAGES[language].name})"
             elif len(members) > 1:
                 yield end, f"another phrase ends on the same word ({text})"
-    for end in filter(closing.__contains__, ends):
-        note = end
-        while not (syllable := melody.syllables[note]):
-            note -= 1
-        if mark := closing_mark(syllable):
-            yield end, "a sentence ends" if mark == FULL_STOP else "the words pause at punctuation"
+
+
+def _sense(melody: Melody, ends: Sequence[int]) -> Cues:
+    words, lasts = words_in(melody.syllables or (), melody.word_end)
+    gaps = np.flatnonzero(np.isin(lasts, ends))
+    for gap, chances in zip(gaps.tolist(), gap_model()(words, gaps) if len(gaps) else ()):
+        if mark := closing_mark(words[gap]):
+            yield lasts[gap], _PUNCTUATION[mark - 1]
+        elif chances[Gap.CLAUSE] > EVEN:
+            yield lasts[gap], "a new clause begins"
+        elif runs_on(chances):
+            yield lasts[gap], RUNS_ON
 
 
 def _repetition(melody: Melody, ends: Sequence[int]) -> Cues:
@@ -151,15 +160,20 @@ def _certain(melody: Melody, known: Collection[int]) -> Cues:
         melody.phrases_from or "", f"marked in the file by model {melody.model}"
     )
     causes = dict.fromkeys(melody.breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
-    return ((note, causes[note]) for note in known if note in causes)
+    return ((note, causes.get(note, "another voice has a breath mark")) for note in known)
 
 
 def reasons_for(
-    melody: Melody, ends: Sequence[int], model: Model | None, known: Collection[int], closes: Collection[int] = ()
+    melody: Melody,
+    ends: Sequence[int],
+    model: Model | None,
+    known: Collection[int],
+    closes: Collection[int] = (),
+    breaths: Collection[int] = (),
 ) -> list[list[Reason]]:
     """The reasons for each boundary. One is ``own`` only if it decided: it is the model's, or the boundary is known.
 
-    The ``closes`` are those that a repeat or an ending called for.
+    The ``closes`` are those that a repeat or an ending called for, and the ``breaths`` those that a limit did.
     """
     last = len(melody) - 1
     inner = [end for end in ends if end != last]
@@ -168,12 +182,17 @@ def reasons_for(
         found[end][text] = True
     for end in found.keys() & set(closes):
         found[end] = found[end] or {"the repeated strain closes": True}
+    needed = sorted(end for end in found.keys() & set(breaths) if not found[end])
+    for end in needed:
+        found[end]["the phrase would outlast the breath"] = True
+    for end, text in (*_sense(melody, needed), *_timing(melody, needed)) if needed else ():
+        found[end][text] = text != RUNS_ON
     if model and not all(found.values()):
         shown = replace(melody.unmarked(), breaths=tuple(sorted(set(known) - {last})))
         for end, texts in zip(ends, model.own_reasons(shown, ends) or ()):
             if end in found and not found[end]:
                 found[end] = dict.fromkeys(texts, True)
-    for cues in (_timing, _signs, _setting, _words, _repetition, _metre, _pitch) if inner else ():
+    for cues in (_timing, _signs, _setting, _words, _sense, _repetition, _metre, _pitch) if inner else ():
         for end, text in cues(melody, inner):
             if end in found:
                 found[end].setdefault(text, False)

@@ -4,18 +4,24 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import isnan
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from breathmark.display import counted, table
+from breathmark.errors import printable
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.music.passages import bars_of, opening_on, sung_on
+from breathmark.music.score import BREATH_SIGN
+from breathmark.music.verses import as_sung
 from breathmark.notebook import Illustrated
 
+RUNS_ON = "the sense runs on"
+_WIDTH = 100
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
     *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from", "ending"),
@@ -36,6 +42,12 @@ class Phrase(NamedTuple):
 class Reason(NamedTuple):
     text: str
     own: bool  # whether the model decided by it; otherwise it is only true of the music
+
+
+class VerseBreaths(NamedTuple):
+    phrase_ends: tuple[int, ...]
+    out_of_breath: dict[int, float]  # the seconds of each phrase that is too long and so staggered, by its last note
+    no_breath: tuple[int, ...]  # the last notes of lines over whose ends the sense runs on
 
 
 def _bars(melody: Melody, phrase: WholePhrase) -> str:
@@ -71,13 +83,20 @@ class Segmentation(Illustrated):
     levels: tuple[tuple[int, ...], ...] = ()  # nested ends, coarsest first; one of them is `phrase_ends`
     section_ends: tuple[int, ...] | None = None
     reasons: list[list[Reason]] | None = None  # for each boundary
-    # With a length in seconds: how long each phrase lasts that could not be made short enough, by its last note.
-    out_of_breath: dict[int, float] = field(default_factory=dict)
+    verses: dict[int, VerseBreaths] = field(default_factory=dict)  # by number, with a length in seconds
     outlined: bool = False  # whether its text is the `outline`
 
     @property
     def phrase_ends(self) -> tuple[int, ...]:
         return self.melody.phrase_ends or ()
+
+    @property
+    def _shown(self) -> VerseBreaths:
+        return self.verses.get(self.melody.verse or 1) or VerseBreaths(self.phrase_ends, {}, ())
+
+    @property
+    def out_of_breath(self) -> dict[int, float]:
+        return self._shown.out_of_breath
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -115,6 +134,8 @@ class Segmentation(Illustrated):
             record["reasons"] = [[reason._asdict() for reason in reasons] for reasons in self.reasons]
         if self.out_of_breath:
             record["out_of_breath"] = list(self.out_of_breath)
+        for entry, breaths in zip(record.get("verses", ()), self.verses.values()):
+            entry |= {name: list(notes) for name, notes in breaths._asdict().items() if notes}
         return record | self.extras
 
     def _sections(self) -> list[int] | None:
@@ -132,12 +153,26 @@ class Segmentation(Illustrated):
         }
         return [f"{label}: {'; '.join(texts)}" for label, texts in groups.items() if texts]
 
-    def breath_warning(self, last: int) -> str:
-        """Why the phrase that ends with this note, one of `out_of_breath`, is too long."""
-        alone = last == 0 or last - 1 in self.phrase_ends
-        cause = "it is a single note" if alone else "any breath within it would break a word"
-        cause += " of some verse" * (not alone and "mid_word" in self.melody.evidence)
-        return f"lasts {self.out_of_breath[last]:.1f} seconds: {cause}"
+    def _breath_remarks(self, phrase: WholePhrase) -> Iterator[str]:
+        for note in self._shown.no_breath:
+            if phrase.first <= note <= phrase.last:
+                words = printable(sung_on(self.melody, [range(phrase.first, note + 1)])).split()
+                yield "no breath" + "".join(f' after "{word}"' for word in words[-1:]) + f": {RUNS_ON}"
+        if seconds := self.out_of_breath.get(phrase.last):
+            yield f"stagger: it lasts {seconds:.1f} seconds, with no good place to breathe"
+
+    def _verse_text(self, number: int) -> str:
+        """Its words, with a tick for each breath."""
+        (ends, too_long, no_breath), (syllables, word_end) = self.verses[number], as_sung(self.melody, number)[0]
+        texts = [(text + " " * ends_word if text else "") for text, ends_word in zip(syllables, word_end)]
+        for note in no_breath:
+            texts[note] += "(no\xa0breath) "
+        for first, last in zip((0, *(end + 1 for end in ends)), ends):
+            texts[first] = "(stagger) " * (last in too_long) + texts[first]
+            texts[last] += f"{BREATH_SIGN} " * (last != ends[-1])
+        label = f"  verse {number}: "
+        lines = fill(printable("".join(texts)), _WIDTH, initial_indent=label, subsequent_indent=" " * len(label))
+        return lines.replace("\xa0", " ")
 
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `CSV_COLUMNS` for each phrase, and for each later ending."""
@@ -194,7 +229,8 @@ class Segmentation(Illustrated):
         lines = [self._heading(phrases), header]
         for index, (line, phrase) in enumerate(zip(body, phrases)):
             remarks = self._why(index) if self.reasons else []
-            if phrase.last in self.out_of_breath:
-                remarks.append(self.breath_warning(phrase.last))
+            remarks += self._breath_remarks(phrase) if self.verses else ()
             lines += [line, *(f"          {remark}" for remark in remarks)]
+        if len(self.verses) > 1 and not melody.verse:
+            lines += map(self._verse_text, self.verses)
         return "\n".join(lines)

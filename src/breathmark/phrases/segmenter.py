@@ -10,14 +10,15 @@ from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
 from breathmark.music.melody import Melody
-from breathmark.phrases.breath import Breath
+from breathmark.music.verses import in_verse, verse_numbers
+from breathmark.phrases.breath import Breath, Breathing
 from breathmark.phrases.decoding import decode
-from breathmark.phrases.length import length_from
+from breathmark.phrases.length import About, Level, length_from
 from breathmark.phrases.levels import Ladder
 from breathmark.phrases.places import EVEN, Places
 from breathmark.phrases.promises import constrain
 from breathmark.phrases.route import route_of
-from breathmark.phrases.segmentation import Segmentation
+from breathmark.phrases.segmentation import Segmentation, VerseBreaths
 from breathmark.repeats.themes import Repeats
 
 _MOST_LEVELS = 5
@@ -39,6 +40,12 @@ def _notes_of(melodies: Runs, flags: Flags) -> list[tuple[int, ...]]:
     rows = np.flatnonzero(flags)
     notes, bounds = tuple(melodies.index[rows].tolist()), np.searchsorted(rows, melodies.starts).tolist()
     return [notes[low:high] for low, high in pairwise([*bounds, len(rows)])]
+
+
+def _breaths_of(melodies: Runs, breathing: Breathing, rows: Flags) -> Iterator[VerseBreaths]:
+    ends, no_breath = (_notes_of(melodies, flags[rows]) for flags in (breathing.ends, breathing.no_breath))
+    for own, seconds, running in zip(ends, melodies.split(breathing.too_long[rows]), no_breath):
+        yield VerseBreaths(own, {int(end): float(seconds[end]) for end in np.flatnonzero(seconds)}, running)
 
 
 def _as_written(extras: dict[str, Any], places: Places, melody: int) -> dict[str, Any]:
@@ -88,16 +95,20 @@ class Segmenter:
         """What a model may see: no phrases, but as breaths a person's that are kept, and any that it is to add to."""
         if not melody.phrase_ends:
             return melody
-        known = melody.breaths
+        known, ticks = melody.breaths, melody.verse_breaths
         if self._keeps(melody):
             known = known if melody.phrases_from == "model" else melody.phrase_ends
         elif self.options.get("keep_marks"):
-            known = tuple(sorted({*known, *melody.phrase_ends}))
-        return melody.with_marks(phrase_ends=None, phrases_from=None, model=None, breaths=known)
+            known = tuple(sorted({*known, *(melody.shared_ends if self.breath else melody.phrase_ends)}))
+            ticks = {**ticks, **melody.verse_ends}
+        return melody.unphrased(breaths=known, verse_breaths=ticks)
 
-    def _decided(self, places: Places, kept: Sequence[Melody | None], repeats: Sequence[Repeats]) -> list[Flags]:
+    @staticmethod
+    def _decided(
+        length: Level | About, places: Places, ends: Flags, kept: Sequence[Melody | None], repeats: Sequence[Repeats]
+    ) -> list[Flags]:
         """The levels, and last the phrases. A model's that are kept have its own levels, if it still finds them."""
-        rungs, ends = self.length.rungs(places, decode(places, places.chosen - EVEN), repeats)
+        rungs, ends = length.rungs(places, ends, repeats)
         wanted = ends.copy()
         for index, melody in enumerate(kept):
             if melody and melody.phrases_from == "model":
@@ -112,34 +123,49 @@ class Segmenter:
         model = self.load()
         kept = [melody if self._keeps(melody) else None for melody in melodies]
         given = [melody is not None and melody.phrases_from != "model" for melody in kept]
-        routes = [route_of(self.opened(melody), as_written=model.as_published) for melody in melodies]
+        heard = [self.opened(melody) for melody in melodies]
+        if self.breath:  # each verse then breathes alike, whichever of them is shown
+            heard = [
+                in_verse(melody, None).with_marks(verse=melody.verse) if melody.verse else melody for melody in heard
+            ]
+        routes = [route_of(melody, as_written=model.as_published) for melody in heard]
         scores = model.score([route.melody for route in routes])
         places = Places(routes, scores, model.threshold, given)
         constrain(places, repeats, as_published=model.as_published, for_singers=bool(self.breath))
-        *rungs, ends = self._decided(places, kept, repeats)
-        written = Runs(np.array([len(melody) for melody in melodies]))
+        ends = lines = decode(places, places.chosen - EVEN)
+        written, shown = Runs(np.array([len(melody) for melody in melodies])), [m.verse or 1 for m in melodies]
+        verses: list[dict[int, VerseBreaths]] = [{} for _ in melodies]
+        if isinstance(self.length, Breath):
+            for number, breathing in self.length.verses(places, lines, kept).items():
+                ends = np.where(places.spread(shown) == number, breathing.ends, ends)
+                for found, melody, breaths in zip(verses, melodies, _breaths_of(written, breathing, places.as_written)):
+                    found |= {number: breaths} if number in verse_numbers(melody) else {}
+            rungs = Ladder(places, ends, repeats).rungs()
+        else:
+            *rungs, ends = self._decided(self.length, places, ends, kept, repeats)
         probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
         *levels, chosen = (_notes_of(written, level[places.as_written]) for level in (*rungs, ends))
-        too_long = written.split(self.breath.outlasting(places, ends)[places.as_written]) if self.breath else None
         for index, (melody, own, nested) in enumerate(zip(melodies, chosen, zip(*levels))):
             if kept[index] and not given[index] and melody.model != model.name:
                 probability[index][:] = np.nan  # only the model that found the phrases knows how sure it was
+            credit = {} if kept[index] else {"phrase_ends": own, "phrases_from": "model", "model": model.name}
+            by_verse = {number: breaths.phrase_ends for number, breaths in verses[index].items()}
             result = Segmentation(
-                kept[index] or melody.with_marks(phrase_ends=own, phrases_from="model", model=model.name),
+                melody.with_marks(**credit, verse_ends=by_verse or (melody.verse_ends if kept[index] else {})),
                 probability[index],
                 {} if kept[index] else _as_written(scores[index].extras, places, index),
                 tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
+                verses=verses[index],
                 outlined=self.levels,
             )
             if self.sections:
                 result.section_ends = result.levels[0]
-            if too_long and not kept[index]:
-                result.out_of_breath = {end: float(too_long[index][end]) for end in own if too_long[index][end]}
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 
                 known = own if kept[index] else places.notes_in(places.known, index)
-                result.reasons = reasons_for(melody, own, model, known, places.notes_in(places.closes, index))
+                closes, added = (places.notes_in(flags, index) for flags in (places.closes, ends & ~lines))
+                result.reasons = reasons_for(melody, own, model, known, closes, added if self.breath else ())
             yield result
 
     def __call__(

@@ -5,4 +5,4 @@ from breathmark.formats.abc.writer import mark
 
 __all__ = ["mark", "parse"]
 
-WRITES_LABELS = True
+WRITES_LABELS = WRITES_VERSES = True

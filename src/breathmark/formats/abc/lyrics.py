@@ -16,20 +16,20 @@ _JOIN = re.compile(r"(?<!\\)~")
 _SPARE_SYLLABLES = 2  # so many more than a line has notes are a slip
 
 
-def split_words(text: str) -> list[tuple[str, bool]]:
-    """Each syllable and whether it ends a word. A skipped note is an empty one, and ``|`` stays as it is."""
+def split_words(text: str) -> list[tuple[str, bool, str]]:
+    """Each syllable, whether it ends a word, and how it is typed. A skipped note is empty, and ``|`` stays."""
     number = _VERSE_NUMBER.match(text)
     # A number that is joined to nothing, as in "1.~ In", fills a note that this verse does not sing.
-    items: list[tuple[str, bool]] = [("", False)] if number and "~ " in number[0] else []
+    items = [("", False, "")] if number and "~ " in number[0] else []
     last_syllable = None
     for match in _ITEM.finditer(text, number.end() if number else 0):
         if match[1]:
             last_syllable = len(items)
-            items.append((plain_text(_JOIN.sub(" ", match[1])).strip(" -"), not match[2]))
+            items.append((plain_text(_JOIN.sub(" ", match[1])).strip(" -"), not match[2], match[1]))
             continue
         if match[0] == "-" and last_syllable is not None:
-            items[last_syllable] = (items[last_syllable][0], False)
-        items.append(("|" if match[0] == "|" else "", False))
+            items[last_syllable] = (items[last_syllable][0], False, items[last_syllable][2])
+        items.append(("|" if match[0] == "|" else "", False, ""))
     return items
 
 
@@ -48,16 +48,24 @@ def starts_earlier(text: str, slots: Sequence[Slot], start: int, earlier: int) -
     more_notes = sum(slot is not None for slot in slots[earlier:start])
     if not more_notes:
         return False
-    items = [syllable for syllable, _ in split_words(text)]
+    items = [syllable for syllable, _, _ in split_words(text)]
     spare = len(items) - items.count("|") - len(list(_aligned(items, slots, start)))
     return spare > min(_SPARE_SYLLABLES, more_notes // 2)
 
 
 def sing(text: str, slots: Sequence[Slot], start: int, verse: int) -> None:
     words = split_words(text)
-    for index, heads in _aligned([syllable for syllable, _ in words], slots, start):
+    for index, heads in _aligned([syllable for syllable, _, _ in words], slots, start):
         for head in heads if words[index][0] else ():
-            head.sing(verse, Syllable(*words[index]))
+            head.sing(verse, Syllable(*words[index][:2]))
+
+
+def as_typed(text: str, slots: Sequence[Slot]) -> Iterator[tuple[Sequence[Note], str, str]]:
+    """The heads of each syllable that a line lays under these slots, the syllable, and how it is typed."""
+    words = split_words(text)
+    for index, heads in _aligned([syllable for syllable, _, _ in words], slots, 0):
+        if words[index][2]:
+            yield heads, words[index][0], words[index][2]
 
 
 def decorate(text: str, slots: Sequence[Slot], start: int, symbols: dict[str, int]) -> None:

@@ -38,12 +38,15 @@ class Tune:
         self.title: str | None = None
         self.header_tempo = ""
         self.tempo: float | None = None
+        self.words: list[tuple[int, str, list[lyrics.Slot]]] = []  # each w: line's number, text and notes
+        self._line = 0
 
     def read(self) -> Score:
         place = f"line {self.text.first_line}"
         if self.text.key_line is None:
             raise ReadError("the tune has no K: field, which must stand before its music", place)
         for number, name, text in (*self.file_header, *self.text.lines):
+            self._line = number
             try:
                 if name != MUSIC:
                     self._set_field(name, text)
@@ -63,6 +66,7 @@ class Tune:
         settings = self.voice.settings if self.voice else self.settings
         if name == "w" and self.voice:
             self.voice.add_words(text, postponed=self.strict)
+            self.words.append((self._line, text, self.voice.slots[self.voice.words_start :]))
         elif name == "s" and self.voice:
             lyrics.decorate(text, self.voice.slots, self.voice.line_start, self.music.symbols)
         elif name == "V" and self.in_body:

@@ -2,18 +2,26 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 
 from breathmark.formats.abc.book import MUSIC
+from breathmark.formats.abc.lyrics import as_typed
 from breathmark.formats.abc.reader import Tune, tunes_of
 from breathmark.formats.abc.tokens import DECORATION_NAME, TOKEN
+from breathmark.formats.breaths import BreathPlan
 from breathmark.formats.labels import Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
 from breathmark.music.melody import Place
 from breathmark.music.provenance import renewed, subject_of
+from breathmark.music.score import BREATH_SIGN
 
+_Span = tuple[int, int]  # of the file's text
+
+_ESCAPED_SIGN = f"\\u{ord(BREATH_SIGN):x}"
+_SIGN = re.compile(f"{BREATH_SIGN}|{re.escape(_ESCAPED_SIGN)}")
 _NAME = re.compile(DECORATION_NAME)
 _LABEL = re.compile(r'"[_^](‹[^"]*›)"')
 _DECORATIONS = re.compile(r"(?:![a-z]+!|\+[a-z]+\+|[~.H-Wh-w])+\Z")
@@ -37,13 +45,16 @@ class _Marker:
 
     def edits(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
         tune.read()
+        syllables = self._syllables(tune)
+        plan = BreathPlan(marks, lambda head: syllables[head])
+        marks = plan.marks
         outdated, on_labels = marks.relabelled(self._texts(tune, marks))
         yield from (Edit(start, end, "") for start, end in outdated)
         yield from self._labels(tune, marks)
-        if marks.melodies:
-            yield from self._breaths(tune, *marks.breath_heads())
+        yield from self._breaths(tune, plan.commas, plan.earlier)
+        yield from self._ticks(plan)
         older = {subject_of(text): line for line, text in tune.text.comments.items()}
-        for subject, note in (marks.breath_notes() | on_labels).items():
+        for subject, note in (plan.notes() | on_labels).items():
             yield self._note(tune, note, older.pop(subject, None))
         yield from (self._note(tune, "", line) for subject, line in older.items() if subject)
 
@@ -76,7 +87,24 @@ class _Marker:
             delimiter = self._delimiter(tune, at)
             yield Edit(at, at, " " * (delimiter == "!" and at in after_line_break) + f"{delimiter}breath{delimiter}")
 
-    def _texts(self, tune: Tune, marks: PieceMarks) -> Iterator[tuple[tuple[int, int], Text]]:
+    def _syllables(self, tune: Tune) -> dict[Place, list[tuple[str, _Span]]]:
+        syllables = defaultdict(list)
+        for line, text, slots in tune.words:
+            end = self.decoded.text.index(":", self.offset(line, 0))
+            for heads, syllable, typed in as_typed(text, slots):
+                if (start := self.decoded.text.find(typed, end)) >= 0:
+                    end = start + len(typed)
+                    for head in heads:
+                        syllables[head.place].append((syllable, (start, end)))
+        return syllables
+
+    def _ticks(self, plan: BreathPlan[_Span]) -> Iterator[Edit]:
+        sign = BREATH_SIGN if self.decoded.encoding.startswith("utf") else _ESCAPED_SIGN
+        yield from (Edit(end, end, sign) for _, end in plan.new_ticks)
+        for span in plan.old_ticks:
+            yield from (Edit(*match.span(), "") for match in _SIGN.finditer(self.decoded.text, *span))
+
+    def _texts(self, tune: Tune, marks: PieceMarks) -> Iterator[tuple[_Span, Text]]:
         """The annotations that may be labels, by their start and end, each at the head that follows it."""
         heads = sorted(marks.heads)
         for number, name, text in tune.text.lines:

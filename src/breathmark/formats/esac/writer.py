@@ -77,7 +77,7 @@ def _melody_edits(book: Book, record: Record, melody: Melody, line_end: str) -> 
 
 
 def _note_edit(book: Book, record: Record, melody: Melody, line_end: str, remark: str) -> Edit:
-    note = write_note(melody, as_breaths=False)
+    note = write_note(melody)
     for field in record.notes:
         if noted_part(field.value) and (old := _OLD_NOTE.search(field.value)):
             return Edit(field.value_start + old.start(), field.value_start + old.end(), note)

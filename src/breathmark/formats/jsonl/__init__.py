@@ -17,6 +17,8 @@ from breathmark.music.melody import Melody
 
 __all__ = ["from_record", "json_line", "mark", "melody_from", "parse", "record_lines", "record_of", "to_record"]
 
+WRITES_VERSES = True
+
 _NAN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN')
 
 

@@ -10,13 +10,17 @@ from breathmark import limits
 from breathmark.errors import ReadError
 from breathmark.formats.jsonl.fields import NULL, TIMES, column, required, single, text, time_writer, times
 from breathmark.music.bars import bar_ticks
-from breathmark.music.melody import Author, Key, Melody, Sign, SignKind, sign_order
+from breathmark.music.melody import Author, ByVerse, Key, Melody, Sign, SignKind, Verse, sign_order
 from breathmark.music.meter import is_meter
 from breathmark.music.pitch import MODE_FIFTHS, parse_spelling
 from breathmark.music.score import QUARTER, Time, common_unit
 
 FORMAT = 1
 _TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
+
+
+def verse_list(verses: ByVerse, name: str = "phrase_ends") -> list[dict[str, Any]]:
+    return [{"verse": number, name: notes} for number, notes in verses.items()]
 
 
 def to_record(melody: Melody) -> dict[str, Any]:
@@ -30,6 +34,10 @@ def to_record(melody: Melody) -> dict[str, Any]:
         "part_reason": melody.part_reason,
         "spelling": melody.spelling,
         "word_end": melody.word_end,
+        "verse": melody.verse,
+        "verse_words": melody.verses and [verse._asdict() for verse in melody.verses],
+        "verses": melody.verse_ends and verse_list(melody.verse_ends),
+        "verse_breaths": melody.verse_breaths and verse_list(melody.verse_breaths, "breaths"),
         "keys": [key._asdict() for key in melody.keys],
         "signs": [{"onset": quarters(tick), "kind": kind, "passes": passes} for tick, kind, passes in melody.signs],
         "final_rest": melody.final_rest_ticks and quarters(melody.final_rest_ticks),
@@ -102,6 +110,26 @@ def _marked_notes(record: Mapping[str, Any], name: str, count: int) -> tuple[int
     return None if notes is None else tuple(sorted(set(notes)))
 
 
+def _verse_number(record: Mapping[str, Any]) -> int | None:
+    number: int | None = single(record, "verse", int)
+    if number is not None and not 1 <= number <= limits.VERSES:
+        raise ReadError(f"verse must be a number from 1 to {limits.VERSES}")
+    return number
+
+
+def _by_verse(record: Mapping[str, Any], field: str, name: str, count: int) -> dict[int, tuple[int, ...]]:
+    verses = {_verse_number(each): _marked_notes(each, name, count) for each in column(record, field, None, dict) or ()}
+    if None in (*verses, *verses.values()):
+        raise ReadError(f"each of {field} needs a verse and its {name}")
+    return dict(sorted(verses.items()))  # type: ignore[arg-type]
+
+
+def verse_ends_in(record: Mapping[str, Any], count: int = limits.NOTES) -> dict[int, tuple[int, ...]]:
+    """The ends of each verse, if they are listed. For the verse that the record shows, its ``phrase_ends`` hold."""
+    verses, own = _by_verse(record, "verses", "phrase_ends", count), _marked_notes(record, "phrase_ends", count)
+    return dict(sorted((verses | {_verse_number(record) or 1: own}).items())) if verses and own is not None else verses
+
+
 def _phrases(record: Mapping[str, Any], count: int) -> dict[str, Any]:
     ends = _marked_notes(record, "phrase_ends", count)
     if not ends:
@@ -109,7 +137,9 @@ def _phrases(record: Mapping[str, Any], count: int) -> dict[str, Any]:
     author = single(record, "phrases_from", str) or "file"
     if author not in get_args(Author):
         raise ReadError("phrases_from must be file, user or model")
+    verses = verse_ends_in(record, count) if "verses" in record else {}
     return {
+        "verse_ends": {number: tuple(sorted({*own, count - 1})) for number, own in verses.items()},
         "phrase_ends": ends if ends[-1] == count - 1 else (*ends, count - 1),
         "phrases_from": author,
         "model": single(record, "model", str) if author == "model" else None,
@@ -163,6 +193,16 @@ def _lyrics(record: Mapping[str, Any], count: int) -> dict[str, Any]:
     }
 
 
+def _verses(record: Mapping[str, Any], count: int) -> dict[str, Any]:
+    verses: list[Verse] = []
+    for verse in column(record, "verse_words", None, dict) or ():
+        limits.check(len(verses) + 1, limits.VERSES, "verses")
+        words = _lyrics(verse, count)
+        verses.append(Verse(words.get("syllables") or (None,) * count, words.get("word_end") or (bool(words),) * count))
+    breaths = _by_verse(record, "verse_breaths", "breaths", count)
+    return {"verses": tuple(verses), "verse": _verse_number(record), "verse_breaths": breaths}
+
+
 def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | None = None, piece: int = 0) -> Melody:
     """Check a record and make its melody. Only pitch, onset and duration are required."""
     if (single(record, "format", int) or FORMAT) > FORMAT:
@@ -212,5 +252,6 @@ def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | 
         start=Fraction(start + origin, QUARTER),
         place=places and tuple(map(tuple, places)),
         **_lyrics(record, count),
+        **(_verses(record, count) if record.keys() & {"verse_words", "verse_breaths"} else {}),
         **_phrases(record, count),
     )

@@ -4,9 +4,9 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
+from breathmark.formats.jsonl.records import verse_list
 from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Edit, decode
@@ -22,6 +22,7 @@ _ABOUT_OLD_PHRASES: tuple[str, ...] = (
     "section_ends",
     "phrase_letters",
     "relations",
+    "out_of_breath",
 )
 _ABOUT_OLD_PHRASES += ("levels", "level_letters")
 _PUNCTUATION = re.compile(r"[\s\ufeff]*[{,:}]\s*")
@@ -75,16 +76,13 @@ def _record_edits(line: str, old: Melody, new: Melody) -> Iterator[Edit]:
     starts = {member.name: member.start for member in members}
     if "pitch" in starts:
         outdated = old.phrase_ends is not None and (old.phrase_ends, old.model) != (new.phrase_ends, new.model)
-        yield from _changes(line, members, {"phrase_ends": new.phrase_ends} | credit, _ABOUT_OLD_PHRASES * outdated)
+        phrases = {"phrase_ends": new.phrase_ends, "verses": verse_list(new.verse_ends) or None}
+        yield from _changes(line, members, phrases | credit, _ABOUT_OLD_PHRASES * outdated)
     else:
         ends = set(new.phrase_ends or ())
         features = list(_members(line, starts["features"]))
         yield from _changes(line, features, {"phrase_end": [n in ends for n in range(len(new))]})
         yield from _changes(line, members, credit)
-
-
-def _identity(melody: Melody) -> Melody:
-    return replace(melody, phrase_ends=None, phrases_from=None, model=None)
 
 
 def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
@@ -95,11 +93,11 @@ def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     # A record may name another file as its source, so a melody is traced to its line by what it holds.
     wanted = defaultdict(list)
     for melody in melodies_in(marks):
-        wanted[_identity(melody)].append(melody)
+        wanted[melody.unphrased()].append(melody)
     holders = defaultdict(list)
     for (start, line), item in zip(lines, parse(source, options)):
         if isinstance(item, Melody):
-            holders[_identity(item)].append((start, line, item))
+            holders[item.unphrased()].append((start, line, item))
     edits = []
     for identity, marked in wanted.items():
         copies = holders[identity]

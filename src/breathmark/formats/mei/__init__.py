@@ -12,7 +12,7 @@ from breathmark.music.score import Score
 
 __all__ = ["mark", "parse", "scores_of", "with_phrases"]
 
-WRITES_LABELS = True
+WRITES_LABELS = WRITES_VERSES = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:

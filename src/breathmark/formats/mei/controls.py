@@ -114,6 +114,8 @@ def _mark(score: Context, node: Node, bar: int) -> None:
         # A layer that fell silent in an earlier bar has no share in a mark placed by time.
         if len(spots) == 1 or onset_of(head) >= score.bar_starts[bar]:
             head.note.marks |= _MARKS[node.name]
+            if node.name == "breath" and not node.copied:
+                score.breaths[head] = node.element
 
 
 def _shift_octaves(score: Context, node: Node, starts: list[Spot], ends: list[Spot]) -> None:

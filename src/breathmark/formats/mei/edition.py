@@ -64,8 +64,8 @@ class Edition:
                 return content, attributes
             link = original
             attributes = attributes_of(link) | attributes
-            # Phrases and directions in a copied measure are additions, and not its content.
-            if all(name_of(child) in ("", "phrase", "dir") for child in content):
+            # Phrases, breaths and directions in a copied measure are additions, and not its content.
+            if all(name_of(child) in ("", "phrase", "breath", "dir") for child in content):
                 content = link
         raise fault(element, f"over the limit of {limits.NESTING} copies of a copy")
 

@@ -45,6 +45,7 @@ class Context:
     # Where a sign repeats several bars: how many, and how many of them are still to come.
     repeating: dict[Layer, tuple[int, int]] = field(default_factory=dict)
     jumps: list[Jump] = field(default_factory=list)
+    breaths: dict[Head, Element] = field(default_factory=dict)
     tuplets: Tuplets = field(default_factory=Tuplets)
 
 

@@ -10,13 +10,13 @@ from breathmark.formats.midi.markers import marked_part, marker_text
 from breathmark.formats.midi.rendering import Timed
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
-from breathmark.music.provenance import noted_part, write_note
+from breathmark.music.provenance import all_marked, noted_part, write_note
 
 
 def _marks(melody: Melody, karaoke: bool) -> list[Timed]:
     assert melody.place is not None
     # Karaoke players would sing a text event that lacks the tag for information.
-    note = ("@I" if karaoke else "") + write_note(melody, as_breaths=True)
+    note = ("@I" if karaoke else "") + write_note(melody, all_marked(melody))
     starts = sorted({(end + 1) % len(melody) for end in (*(melody.phrase_ends or ()), *melody.breaths)})
     return [
         (0, meta_bytes(TEXT, note.encode())),

@@ -10,7 +10,7 @@ from breathmark.music.score import Score
 
 __all__ = ["mark", "parse"]
 
-WRITES_LABELS = True
+WRITES_LABELS = WRITES_VERSES = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score]:

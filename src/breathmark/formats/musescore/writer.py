@@ -3,15 +3,16 @@
 from fractions import Fraction
 from itertools import takewhile
 
+from breathmark.formats.breaths import BreathPlan
 from breathmark.formats.labels import Text
 from breathmark.formats.marks import PieceMarks
 from breathmark.formats.musescore.reader import ScoreReader
-from breathmark.formats.musescore.values import words_of
+from breathmark.formats.musescore.values import whole, words_of
 from breathmark.formats.xmledit import XmlEditor, nested, tag
 from breathmark.formats.xmltree import Element
 from breathmark.music.melody import Place
 from breathmark.music.provenance import notes_in, with_notes
-from breathmark.music.score import QUARTER, Time
+from breathmark.music.score import BREATH_SIGN, QUARTER, Time
 
 # Saving to musescore.com overwrites the source, and an export to MusicXML keeps only that one.
 _PROPERTIES = ("breathmark", "source")
@@ -25,10 +26,17 @@ class ScoreWriter:
         self._version_2 = root.get("version", "").startswith("2")
 
     def result(self, marks: PieceMarks) -> bytes:
-        self._set_breaths(*marks.breath_heads())
-        on_labels = self._set_labels(marks)
-        self._set_notes(list((marks.breath_notes() | on_labels).values()))
+        plan = BreathPlan(marks, self._syllables)
+        self._set_breaths(plan.commas, plan.earlier)
+        self._editor.move_suffix(BREATH_SIGN, plan.new_ticks, plan.old_ticks)
+        on_labels = self._set_labels(plan.marks)
+        self._set_notes(list((plan.notes() | on_labels).values()))
         return self._editor.result()
+
+    def _syllables(self, head: Place) -> list[tuple[str, Element]]:
+        lyrics = self._reader.shared.chords[head[1] - 1].iterfind("Lyrics")
+        ordered = sorted(lyrics, key=lambda verse: whole(verse, "no"))
+        return [(words_of(text), text) for verse in ordered for text in verse.iterfind("text")]
 
     def _set_breaths(self, wanted: set[Place], earlier: set[Place]) -> None:
         present = {head.place: breath for staff in self._reader.staves for head, breath in staff.breaths}

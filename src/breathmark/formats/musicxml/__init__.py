@@ -12,7 +12,7 @@ from breathmark.music.score import Score
 
 __all__ = ["mark", "parse", "written_out"]
 
-WRITES_LABELS = True
+WRITES_LABELS = WRITES_VERSES = True
 
 
 def parse(source: Source, options: ReadOptions) -> Iterator[Score | ReadError]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import takewhile
 
+from breathmark.formats.breaths import BreathPlan
 from breathmark.formats.labels import Caption, Text, label_kind
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.musicxml.document import note_holders
@@ -13,7 +14,7 @@ from breathmark.formats.source import ReadOptions
 from breathmark.formats.xmledit import XmlEditor, nested, tag
 from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.provenance import with_notes
-from breathmark.music.score import ticks
+from breathmark.music.score import BREATH_SIGN, ticks
 
 _ARTICULATIONS = nested("articulations", ["<breath-mark/>"])
 _AFTER_IDENTIFICATION = ("defaults", "credit", "part-list", "part", "measure")
@@ -51,10 +52,10 @@ def _has_siblings(element: Element) -> bool:
     return element.getprevious() is not None or element.getnext() is not None
 
 
-def _set_breaths(editor: XmlEditor, notes: list[Element], marks: PieceMarks) -> None:
+def _set_breaths(editor: XmlEditor, notes: list[Element], plan: BreathPlan[Element]) -> None:
     wanted, earlier = (
         {_chord_of(notes[place[1] - 1]): notes[place[1] - 1] for place in sorted(heads)}
-        for heads in marks.breath_heads()
+        for heads in (plan.commas, plan.earlier)
     )
     for chord in earlier.keys() - wanted.keys():
         for note in chord:
@@ -62,6 +63,12 @@ def _set_breaths(editor: XmlEditor, notes: list[Element], marks: PieceMarks) -> 
     for chord, head in wanted.items():
         if all(note.find(_BREATH) is None for note in chord):
             _add_breath(editor, head)
+    editor.move_suffix(BREATH_SIGN, plan.new_ticks, plan.old_ticks)
+
+
+def _syllables(note: Element) -> list[tuple[str, Element]]:
+    lyrics = (lyric.findall("text") for lyric in note.iterfind("lyric"))
+    return [("".join(map(text_of, texts)), texts[-1]) for texts in lyrics if texts]
 
 
 def _add_label(editor: XmlEditor, note: Element, label: Caption) -> None:
@@ -110,11 +117,12 @@ def with_breaths(data: bytes, root: Element, marks: Marks, options: ReadOptions)
     editor = XmlEditor(data, root, options.encoding)
     notes = list(root.iter("note"))
     for piece in marks.values():
-        _set_breaths(editor, notes, piece)
-        outdated, on_labels = piece.relabelled(_texts(root, notes, piece))
+        plan = BreathPlan(piece, lambda head: _syllables(notes[head[1] - 1]))
+        _set_breaths(editor, notes, plan)
+        outdated, on_labels = plan.marks.relabelled(_texts(root, notes, piece))
         for direction in outdated:
             editor.remove(direction)
-        for label in piece.new_labels:
+        for label in plan.marks.new_labels:
             _add_label(editor, notes[label.place[1] - 1], label)
-        _set_notes(editor, root, list((piece.breath_notes() | on_labels).values()))
+        _set_notes(editor, root, list((plan.notes() | on_labels).values()))
     return editor.result()

@@ -81,18 +81,18 @@ class _Voice:
 def _follow(places: Places, rows: Integers, lead: Integers, leading: Integers, held: Integers) -> None:
     """Tie these ``rows`` to the ``leading`` ones among the leader's."""
     rows, idle, theirs = rows[leading >= 0], rows[leading < 0], lead[leading[leading >= 0]]
-    places.like[rows], places.like[idle] = theirs, idle
+    places.like[rows], places.like[idle], places.led[rows] = theirs, idle, theirs
     places.chances[:, rows], places.chances[:, idle] = places.chances[:, theirs], 0
-    places.barred[idle] = places.held[lead[held]] = True
+    places.barred[idle] = places.idle[idle] = places.held[lead[held]] = True
     places.held[theirs] |= places.barred[rows]
     places.closes[rows], places.closes[idle] = places.closes[theirs], False
 
 
 def join_voices(places: Places) -> None:
-    """Voices with words lead those without, and upper voices lower ones. A person's phrases follow nobody."""
+    """A person's phrases lead the model's. Then voices with words lead those without, and upper voices lower ones."""
     melodies, own = places.written, places.probability.copy()
     for numbers in _scores(melodies):
-        numbers.sort(key=lambda number: not melodies[number].syllables)
+        numbers.sort(key=lambda number: (not places.given[places.starts[number]], not melodies[number].syllables))
         voices = [(places.rows_of(number), _Voice(melodies[number])) for number in numbers if len(melodies[number]) > 1]
         for rank, (rows, voice) in enumerate(voices):
             free = ~places.given[rows[:-1]]
@@ -101,5 +101,8 @@ def join_voices(places: Places) -> None:
                     following, *ties = voice.follows(leader, own[lead], free)
                     free[following] = False
                     _follow(places, rows[following], lead, *ties)
-    places.like = first_of_chain(places.like)
+    places.like, places.led = first_of_chain(places.like), first_of_chain(places.led)
+    # A breath mark in any of the voices holds for all.
+    marked = np.bincount(places.led[places.known & ~places.given & (places.remaining > 0)], minlength=places.count) > 0
+    places.known |= marked[places.led] & ~places.given[places.led] & ~places.barred
     places.chances[:, places.known] = 1
