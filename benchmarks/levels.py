@@ -1,4 +1,4 @@
-"""Levels, likeness, endings and singers: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]"""
+"""Levels, likeness and endings: python benchmarks/levels.py [--split dev] [--model FILE] [MEASURE ...]"""
 
 import argparse
 import json
@@ -19,7 +19,7 @@ from breathmark.music.playing import play_out
 from timing import corpora, labelled_corpora
 
 AROUND = 16
-BREATH, TEMPO = 6, 90
+TEMPO = 90
 
 
 def read(path, **options):
@@ -146,53 +146,6 @@ def songs(model):
     alike("but for places inside a word", results, free=True)
 
 
-def seconds(melody, first, last):
-    return (melody.onset[last] + melody.duration[last] - melody.onset[first]) * 60 / TEMPO
-
-
-def split_words(melody, ends):
-    """The seconds that each word lasts, of those that have a boundary between two syllables."""
-    sung = [note for note, text in enumerate(melody.syllables or ()) if text]
-    first = None
-    for note, following in pairwise([*sung, len(melody)]):
-        first = note if first is None else first
-        if melody.word_end[note]:
-            if any(first <= end < note for end in ends):
-                yield seconds(melody, first, following - 1)
-            first = None
-
-
-def hymnal(model):
-    counts = Counter()
-    for path in sorted((corpora() / "formats" / "open-hymnal").glob("*.abc")):
-        try:
-            voices = read(path, part="all")
-        except breathmark.BreathmarkError:
-            continue
-        results = phrased(voices, model, phrase_length=f"{BREATH}s", tempo=TEMPO)
-        verses = [read(path, part="all", verse=verse) for verse in (1, 2, 3)]
-        breaths = []
-        for index, result in enumerate(results):
-            melody, ends = result.melody, result.phrase_ends
-            if melody.syllables:
-                counts["lines"] += 1
-                split = [length for verse in verses if verse for length in split_words(verse[index], ends)]
-                counts.update(
-                    whole=int(not split), fair=int(all(length > BREATH for length in split)), phrases=len(ends)
-                )
-                counts["long"] += sum(seconds(melody, *span) > BREATH for span in melody.spans)
-            breaths.append({melody.start + melody.onset[end + 1] for end in ends[:-1]})
-        counts.update(hymns=1, together=all(times == breaths[0] for times in breaths))
-        for times in breaths[1:]:
-            counts.update(breaths=len(times | breaths[0]), shared=len(times & breaths[0]))
-    print("The hymnal, with every voice, at 6s and 90 quarter notes a minute:")
-    share("sung lines with whole words in verses 1 to 3", counts["whole"], counts["lines"])
-    share("or with only words divided that outlast the breath", counts["fair"], counts["lines"])
-    share("their phrases that last longer", counts["long"], counts["phrases"])
-    share("breaths that a lower voice and the top voice share", counts["shared"], counts["breaths"])
-    share("hymns in which every voice breathes at the same times", counts["together"], counts["hymns"])
-
-
 def trees(items, results):
     """Each level of the analysts' grouping trees, against our level whose count is nearest."""
     path = next((corpora() / "gttm").glob("*.jsonl"))
@@ -246,7 +199,7 @@ def speed(model):
         show(length or "by default", Segmenter(model=model, phrase_length=length, tempo=90))
 
 
-MEASURES = ("labelled", "tunes", "songs", "hymnal", "speed")
+MEASURES = ("labelled", "tunes", "songs", "speed")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -258,7 +211,6 @@ if __name__ == "__main__":
         "labelled": lambda model: labelled(model, args.split),
         "tunes": tunes,
         "songs": songs,
-        "hymnal": hymnal,
         "speed": speed,
     }
     for measure in args.measures or MEASURES:
