@@ -157,6 +157,31 @@ def test_abc_in_any_encoding_gets_its_ticks(tmp_path, encoding):
     assert (melody.syllables[2], melody.verse_ends) == ("zç,", ENDS)
 
 
+def test_a_correction_with_its_verses_needs_no_length_and_adds_no_remarks(song, tmp_path):
+    verses = [{"verse": verse, "phrase_ends": own} for verse, own in ENDS.items()]
+    record = {"id": "song", "part_number": "1.2", "phrase_ends": [3, 7, 11], "phrases_from": "user", "verses": verses}
+    (fixes := tmp_path / "fixes.jsonl").write_text(json.dumps(record))
+    assert ends(annotated(song, corrections=fixes, phrase_length=None)) == [ENDS | {1: (3, 7, 11, 15)}] * 2
+    assert page(annotated(song, corrections=fixes)) == (1, ["ye", "zd", "zl"], ["stagger, v. 2"])
+    assert page(annotated(song, corrections=fixes, verse=2)) == (2, [], ["stagger"])
+
+
+def test_marking_one_voice_again_leaves_what_is_written_of_the_other(song):
+    copy = annotated(song)
+    assert page(annotated(copy, part="1.2", replace=True, phrase_length="9s"))[2] == ["stagger, v. 2"]
+
+
+def test_a_copy_of_one_verse_has_no_phrases_for_the_others(song):
+    options = OPTIONS | {"part": None, "keep_phrases": True}
+    assert breathmark.segment(annotated(song, verse=2), **options).melody.verse_ends == {2: ENDS[2]}
+
+
+def test_a_comma_that_the_user_adds_carries_in_every_verse(tmp_path):
+    (path := tmp_path / "song.abc").write_bytes(SONGS["abc"].replace(b"c c|c c|c c|]", b"!breath!c c|c c|c c|]"))
+    upper, lower = ends(annotated(path, phrase_length="9s"))
+    assert upper == lower == dict.fromkeys(ENDS, (7, 10, 15))
+
+
 def test_no_comma_stands_before_a_rest_or_after_the_last_note(tmp_path):
     (path := tmp_path / "tune.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nC D E z|F G A B|c B A G|]\n")
     copy = annotated(path, model=Lines({2: 0.9, 6: 0.9}), phrase_length=None, part=None)

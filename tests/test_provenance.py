@@ -58,6 +58,13 @@ def test_replace_leaves_a_mark_that_was_added_while_a_distant_pitch_was_changed(
     assert (melody.breaths, melody.phrase_ends) == ((11,), (11, 14))
 
 
+def test_marks_stay_ours_when_a_passage_that_comes_again_later_is_deleted():
+    middle, close = "e f g a b a2 g e2", "D F A d B G E2 C4"
+    copy = marked(abc([A, B, middle, A, B, close]), [7, 8, 9, 10, 11, 15, 17, 19, 34, 36], name=NAME)
+    music = f"{A} e f g a, b a2, g e2, {A} {B} D F A, d B, G E2 C4"
+    assert read(edited(copy, music), NAME).breaths == ()
+
+
 def trial(rng, kinds):
     """Mark a tune full of repeats and edit it. Gives the user's marks, ours, and those that are read as the user's."""
 

@@ -1,3 +1,4 @@
+import json
 from itertools import pairwise
 
 import pytest
@@ -100,6 +101,26 @@ def test_reasons_say_why_a_breath_is_where_it_is():
     music = abc(LINE + "w: I once was lost, but now am found.")
     (result,) = breathmark.segment(music, model=Told(), phrase_length="5s", explain=True)
     assert [r.text for r in result.reasons[0] if r.own] == ["the phrase would outlast the breath", "after a comma"]
+
+
+def test_a_typed_tick_is_a_breath_even_before_the_punctuation():
+    music = abc(LINE + "w: I once✓ was lost✓, but now am found.")
+    (result,) = breathmark.segment(music, model=Told(), phrase_length="9s", explain=True)
+    assert (result.phrase_ends, result.melody.syllables[3]) == ((1, 3, 7), "lost,")
+    assert result.reasons[0][0] == ("a breath mark", True)
+
+
+def test_a_slip_of_the_phrase_model_is_no_end_of_a_line():
+    (result,) = breaths(LINE + "w: I once was lost in the dark night.", Told({5: 0.6}), "9s")
+    assert result.verses[1] == ((7,), {}, ())
+
+
+def test_json_lines_keep_their_verses(tmp_path):
+    [melody] = abc(LINE + "w: a b c d e f g h\nw: i j k l m n o p")
+    (path := tmp_path / "song.jsonl").write_text(json.dumps(breathmark.to_record(melody)))
+    assert breathmark.notes(path, verse=2).syllables == tuple("ijklmnop")
+    with pytest.raises(breathmark.BreathmarkError, match="there is no verse 3"):
+        breathmark.notes(path, verse=3)
 
 
 def test_a_refrain_that_is_printed_once_has_the_same_breaths_in_every_verse():

@@ -72,13 +72,10 @@ class Copy:
         reading = reading if self._blank is source else self._read(self._blank)
         (self.melodies, self.analyses, self.problems), self.scores = reading, reading.scores
         self.wanted = {
-            slot: phrases.on(self.melodies[slot])
+            slot: self.fitted(slot, phrases.on(self.melodies[slot]))
             for slot, phrases in self.corrections.items()
             if phrases and slot in self.melodies
         }
-        for slot, melody in self.wanted.items():
-            if not self.holds_verses(slot):
-                self.wanted[slot] = melody.with_marks(verse_ends={})
         self.kept: list[Slot] = []
         self.labels: dict[int, Labels] = {}
         self.remarks: list[str] = []
@@ -106,6 +103,13 @@ class Copy:
     def holds_verses(self, slot: Slot) -> bool:
         """Whether the copy has a place for each verse's own breaths in a melody."""
         return writes_verses(self.source.format) and not wanders(self.melodies[slot], self.scores.get(slot[0]))
+
+    def fitted(self, slot: Slot, melody: Melody) -> Melody:
+        """With the ends of only those verses that the copy is to have."""
+        if not self.holds_verses(slot):
+            return melody.with_marks(verse_ends={})
+        one = melody.verse and melody.verse_ends
+        return melody.with_marks(verse_ends={melody.verse: melody.phrase_ends}) if one else melody
 
     def label(self, kinds: Collection[str]) -> None:
         """Find the labels of each piece that has phrases by now."""

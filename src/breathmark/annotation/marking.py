@@ -16,7 +16,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import Correction, Slot
 from breathmark.lines import with_labels
 from breathmark.music.heads import onset_of
-from breathmark.music.melody import Author, Labels, Melody
+from breathmark.music.melody import PHRASE_FIELDS, Author, Labels, Melody
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter
 
@@ -80,23 +80,17 @@ class Marker:
         """Those of one piece's lines that are corrected, or that had no phrases to keep."""
         taken = []
         for slot, result in results.items():
-            melody, corrected = copy.melodies[slot], slot in copy.wanted
-            versed = copy.holds_verses(slot)
-            if len(result.verses) > 1 and not (versed and (corrected or not melody.verse)):
+            melody, versed = copy.melodies[slot], copy.holds_verses(slot)
+            if len(result.verses) > 1 and (melody.verse or not versed):
                 copy.remarks += [_ONE_VERSE] * (not versed and not melody.verse and _ONE_VERSE not in copy.remarks)
                 result = _in_one_verse(result)
             found = result.melody
-            verses = found.verse_ends if versed else {}
-            if (
-                not corrected
-                and (found.phrase_ends, verses) == (melody.phrase_ends, melody.verse_ends)
-                and not self.replace
-            ):
+            wanted = copy.fitted(slot, melody.with_marks(**{name: getattr(found, name) for name in PHRASE_FIELDS}))
+            same = (wanted.phrase_ends, wanted.verse_ends) == (melody.phrase_ends, melody.verse_ends)
+            if same and not (self.replace or slot in copy.wanted):
                 copy.kept.append(slot)
             else:
-                copy.wanted[slot] = melody.with_phrases(
-                    result.phrase_ends, found.phrases_from or "model", found.model, verses
-                )
+                copy.wanted[slot] = wanted
                 taken.append(result)
         copy.remarks += _staggered(taken, named=len(copy.scores) != 1)
         if writes_labels(copy.source.format) and (remarks := [r for each in taken for r in breathing_remarks(each)]):

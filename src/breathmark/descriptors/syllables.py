@@ -6,13 +6,13 @@ from itertools import compress
 
 from breathmark.music.melody import Melody
 
-FULL_STOP, COMMA = 1, 3
+COMMA = 3
 _CLOSING = re.compile(r"([.!?])\W*$|([;:—–])\W*$|(,)\W*$")
 _BEFORE_WORD = re.compile(r"(?<=\S) +(?=\W{0,3}\w)")
 
 
 def closing_mark(text: str) -> int:
-    """`FULL_STOP` for the end of a sentence, 2 for a colon or dash, `COMMA`, and 0 for none."""
+    """1 for the end of a sentence, 2 for a colon or dash, `COMMA`, and 0 for none."""
     closing = _CLOSING.search(text)
     return (closing and closing.lastindex) or 0
 

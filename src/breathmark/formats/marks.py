@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from breathmark.formats.labels import BREATHING, Caption, Text, likely_among, noted_among
-from breathmark.music.melody import Melody, Place
+from breathmark.music.melody import PHRASE_FIELDS, Melody, Place
 from breathmark.music.provenance import (
     NotedLabels,
     WrittenVoice,
@@ -17,7 +17,6 @@ from breathmark.music.provenance import (
 from breathmark.music.score import Score, Time
 
 _Where = TypeVar("_Where")  # a writer's own way to say where in its file a text is
-_PHRASES = "phrase_ends", "phrases_from", "model", "verse_ends"
 
 
 @dataclass
@@ -62,16 +61,20 @@ class PieceMarks:
                 ours = noted_among(alike, noted, end)
             elif kind in earlier:
                 ours = likely_among(alike, {self.heads[head] for head in self.find_starts(self.score)})
-            # The breathing of a staff that is not marked now stays as it is.
-            staves = {melody.staff for melody in self.melodies}
-            staying = {index for index in ours if kind == BREATHING and str(alike[index].part) not in staves}
+            new = [self.text_at(label.place, label.text).stamp for label in labels]
+            resting = self._staves_left() if kind == BREATHING else set()
+            staying = {n for n in ours if str(alike[n].part) in resting and alike[n].stamp not in new}
             outdated += (places[index] for index in sorted(ours - staying))
             lines = sorted({label.line for label in labels if label.line})
-            new = [self.text_at(label.place, label.text).stamp for label in labels]
             new += (alike[index].stamp for index in staying)
             own = [text.stamp for index, text in enumerate(alike) if index not in ours]
             notes[kind] = labels_note(kind, NotedLabels(lines, new, own, end))
         return outdated, notes
+
+    def _staves_left(self) -> set[str]:
+        """Those with a voice whose breaths are not marked now, so that what is written of them must stay."""
+        renewed = {melody.part_number for melody in self.melodies}
+        return {v.melody.staff for number, v in self.voices.items() if v.melody.verse_ends and number not in renewed}
 
     def shares_chords(self, number: str | None) -> bool:
         """Whether a voice is one of two that are written as chords on one staff."""
@@ -84,7 +87,7 @@ class PieceMarks:
         melodies = {number: voice.melody for number, voice in self.voices.items()}
         for new in self.melodies:
             number = new.part_number or ""
-            melodies[number] = melodies[number].with_marks(**{name: getattr(new, name) for name in _PHRASES})
+            melodies[number] = melodies[number].with_marks(**{name: getattr(new, name) for name in PHRASE_FIELDS})
         return list(melodies.values())
 
     def notes(self, listed: Callable[[Melody], bool] = lambda _: False) -> dict[str, str]:

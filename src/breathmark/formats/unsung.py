@@ -12,6 +12,7 @@ _DYNAMIC = re.compile(rf"[ ()\[\]]*+(?:{_LOUDNESS})[ ()\[\]<>]*")
 # These are words too, or parts of words, so only their company can tell.
 _DOUBTFUL = re.compile(rf"(?:[ ()\[\]<>.0-9#♯♭♮]|(?:{_LOUDNESS}|{_EXPRESSION})(?![a-z]))++")
 _ELISION = re.compile(r" ?[‿\u035c\ue550-\ue552] ?")  # Unicode's, then SMuFL's
+_TICK = re.compile(f" ?{BREATH_SIGN}")
 _VERSE_NUMBER = re.compile(r"(?:[0-9]{1,2}[.):][-–,&+\s]*)++(?![0-9])")
 
 
@@ -24,8 +25,8 @@ def _is_doubtful(text: str) -> bool:
 def _sung(syllable: Syllable | None) -> Syllable | None:
     if syllable is None or (syllable.word_end and _DYNAMIC.fullmatch(syllable.text)):
         return None
-    if syllable.text.endswith(BREATH_SIGN):
-        text = syllable.text.rstrip(f"{BREATH_SIGN}-_ ")
+    if BREATH_SIGN in syllable.text:
+        text = _TICK.sub("", syllable.text).rstrip("-_ ")
         return _sung(syllable._replace(text=text, breath="own")) if text else None
     if _ELISION.search(syllable.text):
         text = _ELISION.sub(" ", syllable.text).strip()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
+from breathmark.display import counted
 from breathmark.errors import BreathmarkError, NotAScoreError, ReadError
 from breathmark.formats import read_scores
 from breathmark.formats.source import ReadOptions, Source
@@ -74,7 +75,12 @@ def piece_of(
         melody = overruled_melody(music, options.meter, options.pickup) if overruled else music
     except ReadError as error:
         return ReadError(error.cause, music.id, music.source)
-    melody = with_labels(in_verse(melody, options.verse) if options.verse else melody, options.labels)
+    if options.verse and melody.verses:
+        if options.verse > len(melody.verses):
+            cause = f"there is no verse {options.verse} (the melody has {counted(len(melody.verses), 'verse')})"
+            return ReadError(cause, melody.id, melody.source)
+        melody = in_verse(melody, options.verse)
+    melody = with_labels(melody, options.labels)
     return Piece(None, [corrected[None].on(melody) if corrected else melody])
 
 

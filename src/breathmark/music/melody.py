@@ -21,6 +21,7 @@ SignKind = Literal[
     "segno", "coda", "repeat_start", "ending",
 ]  # fmt: skip
 _SIGN_KINDS = get_args(SignKind)
+PHRASE_FIELDS = "phrase_ends", "phrases_from", "model", "verse_ends"  # of `Melody`
 Place = tuple[int, ...]
 _Item = TypeVar("_Item")
 

@@ -76,6 +76,8 @@ def traced(
                 following[shift] = _agreed(ways)
         ranked = sorted(following.items(), key=lambda item: (-item[1].fit, abs(item[0])))[:_ACCOUNTS]
         accounts = {shift: account for shift, account in ranked if account.fit >= ranked[0][1].fit - 2 * _CHANGE}
+        # One edit needs only these two, and a jump ahead to a repeat of what was deleted would outrun them.
+        accounts |= {shift: following[shift] for shift in (0, growth) if shift in following}
     ends = (
         _Account(fit, last, found | unproven) if shift == growth else _Account(fit - _CHANGE, last, found)
         for shift, (fit, last, found, unproven) in accounts.items()

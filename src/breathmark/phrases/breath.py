@@ -98,7 +98,7 @@ class _Choir:
         self.sung = places.spread([bool(melody.syllables or melody.verses) for melody in places.melodies])
         # Words differ where the music is the same, so with words only the voices agree.
         self.leader = np.where(self.sung, places.led, places.like)
-        self.certain = places.known & ~places.given | places.closes | (places.remaining == 0)
+        self.certain = places.closes | (places.remaining == 0)
         self.pauses = self.quiet | places.marked(melody.fermatas for melody in places.melodies)
         length = np.log2(np.maximum(places.gap_ticks, 1))
         length -= places.spread(np.add.reduceat(length, places.starts) / places.lengths)
@@ -164,10 +164,8 @@ class _Verse:
         self.gain = choir.merit - _MELISMA * inside + _STOP * words.stops(self.gaps[:, Gap.PUNCTUATION] > 0)
         self.gain -= _BETWEEN_SYLLABLES * words.between_syllables()
         self.gain[choir.leader[self.whole]] -= _ALONE
-        ticked = places.marked(melody.verse_breaths.get(number, ()) for melody in places.melodies)
-        carried = np.bincount(choir.leader[ticked], minlength=places.count) > 0
-        self.certain = choir.certain | ticked | carried[choir.leader] & ~self.whole
         self.kept = places.spread([melody is not None for melody in kept])
+        self.certain = choir.certain | self._marked(number)
         self.own = np.zeros(places.count, bool)
         for index, melody in enumerate(kept):
             if melody:
@@ -175,6 +173,19 @@ class _Verse:
                 # Ends that were given for another verse hold for this one too, but break none of its words.
                 borrowed_ends = number not in (*melody.verse_ends, melody.verse or 1)
                 self.own[rows] = ~(self.whole[rows] & borrowed_ends)
+
+    def _marked(self, number: int) -> Flags:
+        """A person's mark holds for the voices that move with its own, unless it breaks a word only for them."""
+        places, leader = self.choir.places, self.choir.places.led
+        commas = places.marked(melody.breaths for melody in places.melodies)
+        ticks = places.marked(melody.verse_breaths.get(number, ()) for melody in places.melodies)
+        marked = commas | ticks
+        shared, mid_word = (
+            np.bincount(leader[rows], minlength=places.count) > 0 for rows in (marked, marked & self.whole)
+        )
+        carried = shared[leader] & (~self.whole | mid_word[leader])
+        # A correction overrules them, but for a comma on the voice's own staff.
+        return np.where(places.given[leader], commas, marked | carried)
 
     def _settled(self, ends: Flags) -> Flags:
         return np.where(self.kept, self.own[self.choir.places.first_time], ends)
@@ -204,4 +215,4 @@ class _Verse:
         choir = self.choir
         too_long = choir.too_long(ends)
         seconds = choir.lengths(ends) * choir.limit * (ends & too_long)
-        return Breathing(ends, seconds, (choir.lines | choir.places.leaning) & ~ends & ~too_long & self.runs_on)
+        return Breathing(ends, seconds, choir.lines & ~ends & ~too_long & self.runs_on)

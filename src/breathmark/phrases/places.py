@@ -49,7 +49,6 @@ class Places(NoteArrays):
         self.known[self.lasts] = True
         self.barred, self.closes = np.zeros((2, self.count), bool)
         self.in_words = np.zeros(self.count, bool)  # those that are barred for the sake of the words of some verse
-        self.leaning = np.zeros(self.count, bool)  # those of them at which the model would have ended a phrase
         self.held = np.zeros(self.count, bool)  # where a voice that follows this one could not breathe
         table = [np.concatenate([some.probability for some in scores])]
         table.append(np.concatenate([_chosen(some, threshold) for some in scores]))

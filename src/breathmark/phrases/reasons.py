@@ -159,7 +159,8 @@ def _certain(melody: Melody, known: Collection[int]) -> Cues:
     author = {"file": "marked in the file", "user": "marked by the user"}.get(
         melody.phrases_from or "", f"marked in the file by model {melody.model}"
     )
-    causes = dict.fromkeys(melody.breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
+    breaths = *melody.breaths, *melody.verse_breaths.get(melody.verse or 1, ())
+    causes = dict.fromkeys(breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)
     return ((note, causes.get(note, "another voice has a breath mark")) for note in known)
 
 

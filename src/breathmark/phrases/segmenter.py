@@ -9,7 +9,7 @@ import numpy as np
 from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
-from breathmark.music.melody import Melody
+from breathmark.music.melody import ByVerse, Melody
 from breathmark.music.verses import in_verse, verse_numbers
 from breathmark.phrases.breath import Breath, Breathing
 from breathmark.phrases.decoding import decode
@@ -17,6 +17,7 @@ from breathmark.phrases.length import About, Level, length_from
 from breathmark.phrases.levels import Ladder
 from breathmark.phrases.places import EVEN, Places
 from breathmark.phrases.promises import constrain
+from breathmark.phrases.promises.voices import followed_verses
 from breathmark.phrases.route import route_of
 from breathmark.phrases.segmentation import Segmentation, VerseBreaths
 from breathmark.repeats.themes import Repeats
@@ -96,12 +97,17 @@ class Segmenter:
         if not melody.phrase_ends:
             return melody
         known, ticks = melody.breaths, melody.verse_breaths
-        if self._keeps(melody):
-            known = known if melody.phrases_from == "model" else melody.phrase_ends
+        if self._keeps(melody):  # one verse's breaths say nothing of where the lines end
+            known = known if melody.phrases_from == "model" or self.breath else melody.phrase_ends
         elif self.options.get("keep_marks"):
             known = tuple(sorted({*known, *(melody.shared_ends if self.breath else melody.phrase_ends)}))
             ticks = {**ticks, **melody.verse_ends}
         return melody.unphrased(breaths=known, verse_breaths=ticks)
+
+    def _heard(self, melody: Melody) -> Melody:
+        """For a breath it has the first verse's words, so that each verse breathes alike whichever is shown."""
+        opened = self.opened(melody)
+        return in_verse(opened, None).with_marks(verse=melody.verse) if self.breath and melody.verse else opened
 
     @staticmethod
     def _decided(
@@ -123,35 +129,37 @@ class Segmenter:
         model = self.load()
         kept = [melody if self._keeps(melody) else None for melody in melodies]
         given = [melody is not None and melody.phrases_from != "model" for melody in kept]
-        heard = [self.opened(melody) for melody in melodies]
-        if self.breath:  # each verse then breathes alike, whichever of them is shown
-            heard = [
-                in_verse(melody, None).with_marks(verse=melody.verse) if melody.verse else melody for melody in heard
-            ]
-        routes = [route_of(melody, as_written=model.as_published) for melody in heard]
+        routes = [route_of(self._heard(melody), as_written=model.as_published) for melody in melodies]
         scores = model.score([route.melody for route in routes])
         places = Places(routes, scores, model.threshold, given)
         constrain(places, repeats, as_published=model.as_published, for_singers=bool(self.breath))
-        ends = lines = decode(places, places.chosen - EVEN)
-        written, shown = Runs(np.array([len(melody) for melody in melodies])), [m.verse or 1 for m in melodies]
+        written = Runs(np.array([len(melody) for melody in melodies]))
         verses: list[dict[int, VerseBreaths]] = [{} for _ in melodies]
+        verse_ends: Sequence[ByVerse]
         if isinstance(self.length, Breath):
+            ends = lines = decode(places, places.chosen - EVEN, fixed=places.known | places.closes)
             for number, breathing in self.length.verses(places, lines, kept).items():
-                ends = np.where(places.spread(shown) == number, breathing.ends, ends)
-                for found, melody, breaths in zip(verses, melodies, _breaths_of(written, breathing, places.as_written)):
-                    found |= {number: breaths} if number in verse_numbers(melody) else {}
-            rungs = Ladder(places, ends, repeats).rungs()
+                ends = np.where(places.spread([m.verse or 1 for m in melodies]) == number, breathing.ends, ends)
+                found = zip(verses, melodies, kept, _breaths_of(written, breathing, places.as_written))
+                for own_verses, melody, keeps, breaths in found:
+                    # A copy that a model marked for one verse has no phrases for the others.
+                    numbers = keeps and keeps.phrases_from == "model" and keeps.verse_ends
+                    own_verses |= {number: breaths} if number in (numbers or verse_numbers(melody)) else {}
+            rungs, verse_ends = (
+                Ladder(places, ends, repeats).rungs(),
+                [{n: v.phrase_ends for n, v in each.items()} for each in verses],
+            )
         else:
-            *rungs, ends = self._decided(self.length, places, ends, kept, repeats)
+            *rungs, ends = self._decided(self.length, places, decode(places, places.chosen - EVEN), kept, repeats)
+            lines, verse_ends = ends, followed_verses(places, ends, kept)
         probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
         *levels, chosen = (_notes_of(written, level[places.as_written]) for level in (*rungs, ends))
         for index, (melody, own, nested) in enumerate(zip(melodies, chosen, zip(*levels))):
             if kept[index] and not given[index] and melody.model != model.name:
                 probability[index][:] = np.nan  # only the model that found the phrases knows how sure it was
             credit = {} if kept[index] else {"phrase_ends": own, "phrases_from": "model", "model": model.name}
-            by_verse = {number: breaths.phrase_ends for number, breaths in verses[index].items()}
             result = Segmentation(
-                melody.with_marks(**credit, verse_ends=by_verse or (melody.verse_ends if kept[index] else {})),
+                melody.with_marks(**credit, verse_ends=verse_ends[index]),
                 probability[index],
                 {} if kept[index] else _as_written(scores[index].extras, places, index),
                 tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
@@ -163,9 +171,10 @@ class Segmenter:
             if self.explain:
                 from breathmark.phrases.reasons import reasons_for
 
-                known = own if kept[index] else places.notes_in(places.known, index)
+                ticks = melody.verse_breaths.get(melody.verse or 1, ()) if self.breath else ()
+                known = own if kept[index] else [*places.notes_in(places.known, index), *ticks]
                 closes, added = (places.notes_in(flags, index) for flags in (places.closes, ends & ~lines))
-                result.reasons = reasons_for(melody, own, model, known, closes, added if self.breath else ())
+                result.reasons = reasons_for(melody, own, model, known, closes, added)
             yield result
 
     def __call__(

@@ -92,6 +92,7 @@ class SheetMaker:
     def __init__(self, models: Sequence[ModelSpec], for_page: bool, **options: Any) -> None:
         self.for_page = for_page
         self.segmenters = [Segmenter(model=model, explain=for_page, keep=(), **options) for model in models]
+        self.follower = Segmenter(model=models[0], explain=for_page, **options)
 
     def _opinions(self, melody: Melody, results: Sequence[Segmentation]) -> list[Phrasing]:
         found = [Phrasing(result.melody, result, reasons=result.reasons or []) for result in results]
@@ -104,6 +105,9 @@ class SheetMaker:
     def __call__(self, analyses: Sequence[Analysis]) -> list[Found[Sheet]]:
         groups: list[Found[Any]] = []
         for analysis, *results in zip(analyses, *(phrased_by(each, analyses) for each in self.segmenters)):
+            if {line.phrases_from for line in analysis.lines} >= {"user", None}:  # a correction leads the other voices
+                pairs = zip(analysis.lines, results[0], *phrased_by(self.follower, [analysis]))
+                results[0] = [alone if line.phrase_ends else led for line, alone, led in pairs]
             lines: Iterable[Any] = zip(analysis.lines, analysis.repeats, zip(*results))
             groups.append(
                 [

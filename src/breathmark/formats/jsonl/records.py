@@ -106,7 +106,7 @@ def _metre(record: Mapping[str, Any], onsets: list[Time]) -> tuple[tuple[str | N
 def _marked_notes(record: Mapping[str, Any], name: str, count: int) -> tuple[int, ...] | None:
     notes = column(record, name, None, int)
     if notes and not 0 <= min(notes) <= max(notes) < count:
-        raise ReadError(f"{name} must hold note indices from 0 to {count - 1}")
+        raise ReadError(f"{name} must hold note indices from 0" + f" to {count - 1}" * (count < limits.NOTES))
     return None if notes is None else tuple(sorted(set(notes)))
 
 

@@ -22,3 +22,5 @@ def constrain(places: Places, repeats: Sequence[Repeats], *, as_published: bool,
         start_returns(places, repeats, words)
     if for_singers or not as_published:
         join_voices(places)
+        if places.in_words.any():  # a person has weighed the other verses already
+            places.barred &= ~(places.in_words & (places.known & places.given)[places.led] & ~words.inside())

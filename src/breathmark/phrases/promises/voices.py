@@ -6,7 +6,7 @@ import numpy as np
 
 from breathmark.music.arrays import Flags, Floats, Integers
 from breathmark.music.heads import score_times
-from breathmark.music.melody import Melody
+from breathmark.music.melody import ByVerse, Melody
 from breathmark.phrases.places import Places
 from breathmark.repeats.index import first_of_chain
 
@@ -106,3 +106,20 @@ def join_voices(places: Places) -> None:
     marked = np.bincount(places.led[places.known & ~places.given & (places.remaining > 0)], minlength=places.count) > 0
     places.known |= marked[places.led] & ~places.given[places.led] & ~places.barred
     places.chances[:, places.known] = 1
+
+
+def followed_verses(places: Places, ends: Flags, kept: Sequence[Melody | None]) -> list[ByVerse]:
+    """The ends of each verse: a kept melody's own, and for a voice that follows a person's, those of its leader."""
+    verses = [dict(melody.verse_ends) if melody else {} for melody in kept]
+    for number in sorted({number for own in verses for number in own}):
+        leads = places.spread([number in own for own in verses]) & places.given
+        theirs = np.zeros(places.count, bool)
+        for index in np.flatnonzero(leads[places.starts]).tolist():
+            theirs[places.rows_of(index)[list(verses[index][number])]] = True
+        follows = leads[places.led] & ~places.given
+        own_ends = np.where(follows, theirs[places.led], ends) | (places.remaining == 0)
+        for index in np.flatnonzero(np.logical_or.reduceat(follows, places.starts)).tolist():
+            if not kept[index]:
+                shown = number == (places.melodies[index].verse or 1)
+                verses[index][number] = tuple(places.notes_in(ends if shown else own_ends, index))
+    return [*verses]

@@ -105,9 +105,8 @@ def keep_words_whole(places: Places, words: Words) -> None:
     if not words.sung:
         return
     broken = words.broken() & ~places.known
-    leaning = words.leaning((places.chances.max(axis=0) > EVEN) & ~broken & ~places.known)
-    places.leaning = leaning & (places.chosen > EVEN)
-    places.in_words = broken = broken | leaning
+    broken |= words.leaning((places.chances.max(axis=0) > EVEN) & ~broken & ~places.known)
+    places.in_words = broken
     places.barred |= broken
     chances, gaps = places.chances, places.gap_ticks
     likely = rows = np.flatnonzero(broken & (chances.max(axis=0) > LIKELY))
