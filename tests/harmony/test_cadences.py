@@ -15,8 +15,9 @@ import breathmark
 from breathmark import limits
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.harmony import harmonies_of, harmony_of
-from breathmark.harmony.model import SHIPPED, load
+from breathmark.harmony.model import load
 from breathmark.music.score import BREATH, FERMATA, PHRASE_END, QUARTER, Note, Part, Score, Timeline, Voice
+from breathmark.networks.shipped import BUNDLED
 from period import PERIOD, as_kern, as_midi, as_musicxml
 from support import TWINKLE
 
@@ -169,8 +170,29 @@ def test_any_notes_get_an_answer_on_their_own_onsets_whatever_is_in_the_batch(ba
 
 
 def test_the_model_is_small_and_carries_its_card():
-    assert SHIPPED.stat().st_size < 2**20
-    assert load().header["card"] == SHIPPED.with_name("card.txt").read_text(encoding="utf-8").splitlines()
+    assert (BUNDLED / "cadences.npz").stat().st_size < 2**20
+    assert "DCML" in str(load().header["card"])
+
+
+def test_a_cadence_agrees_with_its_own_explanation(corpora):
+    songs = sorted((corpora / "lieder").rglob("*.mxl"))[::60]
+    found = [cadence for song in breathmark.cadences(songs, explain=True, jobs=1) for cadence in song.cadences]
+    perfect, half = ([each.approach[-1] for each in found if each.type == kind] for kind in ("PAC", "HC"))
+    assert min(len(perfect), len(half)) > 10
+    assert {(step.chord, step.degree) for step in perfect} <= {("I", "1"), ("i", "1"), (None, "1")}
+    assert all(step.chord is None or step.chord.rstrip("234567") == "V" for step in half)
+
+
+def test_du_bist_die_ruh_has_no_authentic_cadence_in_e_flat_on_a_chord_of_a_flat(corpora):
+    song = breathmark.cadences(corpora / "lieder" / "Schubert__Franz" / "lc4919879.mxl")
+    climaxes = {(each.type, each.key) for each in song.cadences if each.bar in ("60", "74")}
+    assert climaxes <= {("PAC", "Ab major"), ("DC", "Eb major"), ("EC", "Eb major")}
+
+
+def test_the_tune_is_no_bass_while_the_left_hand_rests(corpora):
+    sonata = breathmark.cadences(corpora / "classical" / "beethoven_piano_sonatas-01-1.mscx", explain=True)
+    half = next(cadence for cadence in sonata.cadences if cadence.bar == "8")
+    assert (half.type, [step.bass for step in half.approach[-3:]]) == ("HC", ["Ab3", "Bb3", "C4"])
 
 
 def test_a_song_gets_the_same_answer_from_musescore_and_from_its_export(corpora):

@@ -1,7 +1,7 @@
 """The keys and cadences of a whole score.
 
 `texture` turns the score into arrays and `slices` says what sounds at each onset. `features` describes that to the two
-networks of `model`, and `decoding` turns their probabilities into the `Harmony`.
+networks of `model`, and `decoding` and `arrivals` turn their probabilities into the `Harmony`.
 """
 
 from collections.abc import Sequence
@@ -10,11 +10,12 @@ from fractions import Fraction
 import numpy as np
 
 from breathmark.errors import ReadError
-from breathmark.harmony.decoding import likeliest_types, peaks, reported, steady_keys
+from breathmark.harmony.arrivals import arrivals
+from breathmark.harmony.decoding import peaks, reported, steady_keys
 from breathmark.harmony.evidence import Curves
 from breathmark.harmony.explanation import Explainer
 from breathmark.harmony.model import Model, load
-from breathmark.harmony.naming import KeyNames, cadence_key
+from breathmark.harmony.naming import KeyNames
 from breathmark.harmony.outputs import TYPES
 from breathmark.harmony.result import TYPE_NAMES, Cadence, Harmony, LocalKey
 from breathmark.harmony.slices import Slices
@@ -34,14 +35,15 @@ def _harmony(
     candidates = peaks(slices, heads["cadence"][:, 1:] * heads["type"])
     probability, types = np.zeros(len(slices)), np.zeros(len(slices), int)
     probability[candidates.at] = candidates.probability(model.header["calibration"])
-    types[candidates.at] = 1 + likeliest_types(slices, candidates, keys)
+    decided = arrivals(slices, heads, candidates, keys)
+    types[candidates.at] = 1 + decided.types
     names = KeyNames(slices, keys)
     explainer = Explainer(slices, heads) if explain else None
 
     def cadence(index: int) -> Cadence:
-        kind = TYPES[types[index] - 1]
-        key = int(keys[index]) if slices.single_line else cadence_key(kind, heads, keys, index)
-        approach = explainer(index, key, names.signature(index, key)) if explainer else ()
+        number, key, root, stop = (int(column[np.searchsorted(candidates.at, index)]) for column in decided)
+        kind = TYPES[number]
+        approach = explainer(range(index, stop), kind, root, key, names.signature(index, key)) if explainer else ()
         chance = round(float(probability[index]), 3)
         return Cadence(*reading.moment(slices.time[index]), kind, names.at(index, key), chance, approach)
 

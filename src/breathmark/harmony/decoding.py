@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.harmony.outputs import TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
 from breathmark.music.score import QUARTER
@@ -15,8 +14,6 @@ from breathmark.networks.recurrence import Array
 
 _MODULATION_COST = 2.0  # in beats for which a key is certain
 _FAINTEST = 0.01
-_PAC, _IAC = TYPES.index("PAC"), TYPES.index("IAC")
-_TOLD_BY_A_LINE = 3  # of `TYPES`; the others differ from these only in the bass
 
 
 class Peaks(NamedTuple):
@@ -42,21 +39,6 @@ def peaks(slices: Slices, types: Array) -> Peaks:
             left[near] = total[near] = 0
     at = sorted(found)
     return Peaks(np.array(at, int), np.array([found[index] for index in at]).reshape(len(at), types.shape[1]))
-
-
-def likeliest_types(slices: Slices, candidates: Peaks, keys: Array) -> Array:
-    """Each candidate's index in `TYPES`, of those types that their definitions allow there."""
-    at, before, types = candidates.at, np.maximum(candidates.at - 1, 0), candidates.types.copy()
-    if slices.single_line:
-        types[:, _TOLD_BY_A_LINE:] = 0
-        imperfect = (slices.top - keys)[at] % 12 > 0
-    else:
-        # Only in four parts or more is the lowest note surely the bass, which in a perfect cadence leaps.
-        by_step = np.isin(abs(slices.bass[at] - slices.bass[before]), (1, 2))
-        imperfect = by_step & (np.minimum(slices.voices[at], slices.voices[before]) >= 4)
-    types[imperfect, _IAC] += types[imperfect, _PAC]
-    types[imperfect, _PAC] = -1
-    return types.argmax(axis=1)
 
 
 def reported(slices: Slices, probability: Array, types: Array, threshold: float) -> list[int]:

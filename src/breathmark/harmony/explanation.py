@@ -1,9 +1,10 @@
 """What is seen at a cadence: the chords that lead to it, with their bass and top notes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from breathmark.harmony.arrivals import outer_note, tonic_on_top
 from breathmark.harmony.outputs import QUALITIES
 from breathmark.harmony.result import Step
 from breathmark.harmony.slices import Slices
@@ -18,6 +19,7 @@ _NUMERALS = (
     ("I", "bII", "II", "III", "#III", "IV", "#IV", "V", "VI", "#VI", "VII", "VII"),
 )
 _MINOR_TRIADS = ((2, 4, 9), (0, 5))  # the degrees that have one, in major and in minor
+_ARRIVING = dict.fromkeys(("PAC", "IAC", "PC"), ("M", "m")) | {"HC": ("M", "Mm7", "m")}
 _TRIAD, _SEVENTH = ("", "6", "64", ""), ("7", "65", "43", "42")
 _SIGNS = {"o": "°", "o7": "°", "%7": "ø", "+": "+", "MM7": "M"}
 
@@ -44,11 +46,6 @@ def numeral(root: int, quality: str, inversion: int, minor: bool) -> str:
 class Explainer:
     def __init__(self, slices: Slices, heads: Mapping[str, Array]) -> None:
         self.slices, self.heads = slices, heads
-        notes = slices.notes
-        # A singer has the tune, though the piano may lie above.
-        roll = slices.roll(np.flatnonzero(notes.staff == notes.staff.min()))
-        self.tune = np.where(roll.any(axis=1), slices.top_of(roll), slices.top)
-        self.tune = np.where(self.tune > slices.bass, self.tune, slices.top)
         likeliest = [heads[name].argmax(axis=1) for name in ("root", "quality", "inversion")]
         self.changes = run_starts(likeliest[0] + 12 * likeliest[1] + 144 * likeliest[2])
 
@@ -60,42 +57,44 @@ class Explainer:
             return spelling_at(int(pitch), int(spelt[0]))
         return spelling_in(int(pitch), signature, minor)
 
-    def _spans(self, arrival: int) -> list[tuple[int, int]]:
-        """The onsets of each chord, as far as that of the arrival. A flicker between two readings is no chord."""
-        slices = self.slices
-        earliest = np.searchsorted(slices.time, slices.time[arrival] - _BARS * slices.bar[arrival])
-        firsts = self.changes[np.searchsorted(self.changes, earliest) : np.searchsorted(self.changes, arrival)].tolist()
-        spans = [
-            (first, stop)
-            for first, stop in zip(firsts, [*firsts[1:], arrival])
-            if self.heads["change"][first, 1] > 0.5 or slices.weight[first:stop].sum() >= 1
-        ]
-        following = self.changes[np.searchsorted(self.changes, arrival, "right") :][:1].tolist()
-        return [*spans, (arrival, min([*following, len(slices)]))]
+    def _spans(self, arrival: range, key: int) -> Iterator[range]:
+        """The onsets of each earlier chord."""
+        slices, at = self.slices, arrival.start
+        earliest = np.searchsorted(slices.time, slices.time[at] - _BARS * slices.bar[at])
+        firsts = self.changes[np.searchsorted(self.changes, earliest) : np.searchsorted(self.changes, at)].tolist()
+        basses = slices.bass[earliest : arrival.stop][slices.voices[earliest : arrival.stop] > 1]
+        highest_bass = np.median(basses) + 12 if len(basses) else np.inf
+        for first, stop in zip(firsts, [*firsts[1:], at]):
+            # A flicker between two readings is no chord, and nor is the tune alone while its accompaniment rests.
+            steady = self.heads["change"][first, 1] > 0.5 or slices.weight[first:stop].sum() >= 1
+            dominant = stop == at and self.heads["root"][first].argmax() == (key + 7) % 12
+            alone = slices.voices[first:stop].max() == 1 and slices.bass[first:stop].min() > highest_bass
+            if (steady or dominant) and not alone:
+                yield range(first, stop)
 
-    def _chord(self, first: int, stop: int, key: int, signature: int) -> Step:
-        root, index, inversion = (int(self.heads[name][first].argmax()) for name in ("root", "quality", "inversion"))
-        quality, minor = list(QUALITIES)[index], key >= 12
+    def _chord(self, span: range, root: int, key: int, signature: int, kind: str = "") -> Step:
+        """``kind`` is the type of the cadence that it ends."""
+        slices, minor = self.slices, key >= 12
+        chances = dict(zip(QUALITIES, self.heads["quality"][span.start]))
+        quality = max(_ARRIVING.get(kind, QUALITIES), key=chances.__getitem__)
+        inversion = 0 if kind == "PAC" else int(self.heads["inversion"][span.start].argmax())
         classes = [(root + interval) % 12 for interval in QUALITIES[quality]]
-
-        def sounded(line: Array, wanted: list[int]) -> int:
-            """The first onset at which a line has a wanted note, so as to pass over an appoggiatura."""
-            return next((onset for onset in range(first, stop) if line[onset] % 12 in wanted), first)
-
-        low, high = sounded(self.slices.bass, classes[inversion : inversion + 1]), sounded(self.tune, classes)
-        bass, top = self.slices.bass[low], self.tune[high]
-        if bass % 12 in classes:
-            inversion = classes.index(bass % 12)
-        names = self._name(low, bass, signature, minor), self._name(high, top, signature, minor)
+        low = outer_note(slices, span, slices.bass, classes[inversion : inversion + 1])
+        high = (kind == "PAC" and tonic_on_top(slices, span, root)) or outer_note(slices, span, slices.tune, classes)
+        if low[1] % 12 in classes:
+            inversion = classes.index(low[1] % 12)
+        names = self._name(*low, signature, minor), self._name(*high, signature, minor)
         return Step(numeral((root - key) % 12, quality, inversion, minor), *names, _degree(names[1], signature, minor))
 
-    def __call__(self, arrival: int, key: int, signature: int) -> tuple[Step, ...]:
+    def __call__(self, arrival: range, kind: str, root: int, key: int, signature: int) -> tuple[Step, ...]:
         """The last few chords; of a single line, the last few notes."""
         if self.slices.single_line:
-            onsets = range(max(arrival + 1 - _STEPS, 0), arrival + 1)
-            names = [self._name(index, self.tune[index], signature, key >= 12) for index in onsets]
+            onsets = range(max(arrival.stop - _STEPS, 0), arrival.stop)
+            names = [self._name(index, self.slices.top[index], signature, key >= 12) for index in onsets]
             return tuple(Step(None, None, name, _degree(name, signature, key >= 12)) for name in names)
-        chords = [self._chord(first, stop, key, signature) for first, stop in self._spans(arrival)]
+        roots = self.heads["root"]
+        chords = [self._chord(s, int(roots[s.start].argmax()), key, signature) for s in self._spans(arrival, key)]
+        chords.append(self._chord(arrival, root, key, signature, kind))
         leading = [chord for index, chord in enumerate(chords[:-1]) if chord.chord != chords[index + 1].chord]
         return (*leading[1 - _STEPS :], chords[-1])
 

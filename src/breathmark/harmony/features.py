@@ -125,7 +125,6 @@ def _staves(slices: Slices) -> tuple[Array, Columns]:
     notes = slices.notes
     several = notes.staff.max() > notes.staff.min()
     upper, lower = ((notes.staff == staff) & several for staff in (notes.staff.min(), notes.staff.max()))
-    roll = slices.roll(np.flatnonzero(upper))
     columns = {"several_staves": np.full(len(slices), several)}
     for staff, chosen in ("upper", upper), ("lower", lower):
         struck = slices.any_note(chosen)
@@ -138,7 +137,8 @@ def _staves(slices: Slices) -> tuple[Array, Columns]:
             f"{staff}_rest_follows": struck & (following > held),
             f"{staff}_gap": struck * _size((following - slices.time) / slices.beat),
         }
-    return CLASSES[slices.top_of(roll) % 12] * roll.any(axis=1, keepdims=True), columns
+    tune = slices.top_of_upper_staff
+    return CLASSES[tune % 12] * ((tune >= 0) & several)[:, None], columns
 
 
 def _changes_of_texture(slices: Slices) -> Columns:

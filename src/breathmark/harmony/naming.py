@@ -1,11 +1,4 @@
-"""The names of keys, and the key to which a cadence belongs.
-
-The constants were set by hand, and then measured on the ``dev`` split of ``classical``. There 647 of the 672 labelled
-cadences that are found get the analyst's key, or the key to which their chord is applied; the local key gives 615.
-Rerun ``benchmarks/cadences.py naming`` after changing any of them.
-"""
-
-from collections.abc import Mapping
+"""The names of keys. ``benchmarks/cadences.py naming`` measures the constants."""
 
 import numpy as np
 
@@ -14,7 +7,6 @@ from breathmark.harmony.texture import run_starts
 from breathmark.music.pitch import key_tonic
 from breathmark.networks.recurrence import Array
 
-_ROOT_ABOVE_TONIC = {"PAC": 0, "IAC": 0, "PC": 0, "HC": 7}  # of the chord on which the cadence arrives
 # How many fifths a key's notes lie above its signature: 2 for a plain scale, and 2.3 on average in `dev`.
 _SCALE_CENTRE = 2
 # How far unspelt keys lean from no signature towards the main key's. Of the 318 passages in `dev`, any share spells 316
@@ -46,13 +38,3 @@ class KeyNames:
     def at(self, index: int, key: int) -> str:
         mode = "minor" if key >= 12 else "major"
         return f"{key_tonic(self.signature(index, key), mode)} {mode}"
-
-
-def cadence_key(kind: str, heads: Mapping[str, Array], keys: Array, index: int) -> int:
-    """The local key, unless the chord of the arrival shows that the cadence is in another, however briefly."""
-    before = max(index - 1, 0)
-    if kind not in _ROOT_ABOVE_TONIC:
-        return int(keys[before])
-    fits = np.tile(np.roll(heads["root"][index], -_ROOT_ABOVE_TONIC[kind]), 2)
-    likely = heads["key"][before] + heads["key"][index]
-    return int((fits * likely).argmax())

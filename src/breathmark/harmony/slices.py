@@ -1,5 +1,7 @@
 """What sounds at each onset of a texture."""
 
+from functools import cached_property
+
 import numpy as np
 
 from breathmark.harmony.texture import Texture, run_starts
@@ -54,6 +56,17 @@ class Slices:
     def top_of(self, roll: Array) -> Array:
         return self.floor + roll.shape[1] - 1 - roll[:, ::-1].argmax(axis=1)
 
+    @cached_property
+    def top_of_upper_staff(self) -> Array:
+        """It is -1 where that staff rests."""
+        roll = self.roll(np.flatnonzero(self.notes.staff == self.notes.staff.min()))
+        return np.where(roll.any(axis=1), self.top_of(roll), -1)
+
+    @cached_property
+    def tune(self) -> Array:
+        """A singer has the tune, though the piano may lie above."""
+        return np.where(self.top_of_upper_staff > self.bass, self.top_of_upper_staff, self.top)
+
     def any_note(self, flags: Array) -> Array:
         """Whether any of the notes struck at an onset is flagged."""
         return np.logical_or.reduceat(flags, self.lowest)
@@ -78,5 +91,5 @@ class Slices:
 
 
 def extreme(function: np.ufunc, values: Array, window: tuple[Array, Array]) -> Array:
-    """``np.minimum`` or ``np.maximum`` over each window."""
+    """``np.minimum``, ``np.maximum`` or the like, over each window."""
     return function.reduceat(np.append(values, 0), np.stack(window, axis=1).ravel())[::2]
