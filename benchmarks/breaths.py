@@ -13,8 +13,8 @@ import numpy as np
 
 from breathmark import Segmenter
 from breathmark.descriptors.gaps import LANGUAGES, Gap, gap_model
+from breathmark.training.corpora import records
 from breathmark.training.gaps.texts import parsed_texts
-from breathmark.training.midi.corpora import records
 from levels import read, share
 from timing import corpora
 

@@ -1,7 +1,7 @@
 """Cadences and keys: what `breathmark evaluate --cadences` does not tell.
 
-python benchmarks/cadences.py keys|naming|chorales|less|formats|speed [SPLIT]
-python benchmarks/cadences.py unseen MODEL CORPUS...
+python benchmarks/cadences.py keys|naming|evidence|chorales|less|formats|speed [SPLIT]
+python benchmarks/cadences.py unseen COLLECTION...
 """
 
 import sys
@@ -20,13 +20,14 @@ from breathmark.evaluation.scoring import pooled
 from breathmark.evaluation.splits import read_splits
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
 from breathmark.harmony import harmonies_of, harmony_of
-from breathmark.harmony.model import load
+from breathmark.harmony.model import Model
 from breathmark.harmony.naming import KeyNames
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading, run_starts
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Timeline, Voice
 from breathmark.music.voices import top_line
+from breathmark.training.corpora import records, scores
 from breathmark.training.harmony.targets import from_fermatas
 from timing import BREATHMARK, corpora, music21_parsing, timed
 
@@ -41,10 +42,16 @@ def scored(pairs, model=None):
     return [compare(analysis, labels) for analysis, (_, labels) in zip(analyses, pairs)]
 
 
-def unseen(model, *names):
-    """A model that was trained with --leave-out, on the corpora that it never saw, but for their test split."""
+def unseen(*names):
+    """One teacher that learns without these collections, scored on them, but for their test split."""
+    from breathmark.training.harmony.fitting import KEYS, TEACHER, fit_cadences, fit_keys
+    from breathmark.training.loop import Run
+    from breathmark.training.shipped.harmony import examples, fitted_on_dev
+
+    learned = examples(corpora(), lambda labels: labels.corpus not in names)
+    weights = fit_cadences(learned, fit_keys(learned, KEYS, Run()), replace(TEACHER, epochs=8), Run())
     pairs = labelled(lambda labels: labels.corpus in names and labels.split != "test")
-    outcomes = scored(pairs, load(Path(model)))
+    outcomes = scored(pairs, Model(weights, fitted_on_dev(weights, corpora())))
     print(CadenceEvaluation.of(outcomes))
     for name in names:
         own = [outcome.counts["any"] for outcome, (_, labels) in zip(outcomes, pairs) if labels.corpus == name]
@@ -97,6 +104,18 @@ def naming(split="dev"):
             for fifths, _ in Counter(notes.fifths[rows][notes.pitch[rows] % 12 == key % 12]).most_common(1):
                 total.update(passages=1, spelt_alike=int(names.signature(first, key) == fifths - 3 * (key >= 12)))
     print(dict(total))
+
+
+def evidence(split="test"):
+    """Perfect authentic cadences whose explanation ends on I or i, with the tonic on top."""
+    songs = [score for score, _ in scores(corpora(), "lieder", records(corpora(), "lieder", split))]
+    movements = [score for score, _ in labelled(lambda labels: labels.split == split)]
+    for name, pieces in ("movements", movements), ("songs", songs):
+        heard = [each for each in harmonies_of(pieces, explain=True) if not each.single_line]
+        perfect = [cadence.approach for each in heard for cadence in each.cadences if cadence.type == "PAC"]
+        shown = sum(steps[-1].chord in ("I", "i") and steps[-1].degree == "1" for steps in perfect)
+        after = sum(len(steps) > 1 and steps[-2].chord in ("V", "V7") for steps in perfect)
+        print(f"{name}: {shown} of {len(perfect)}; {after} follow a dominant in root position")
 
 
 def chorales(split="test"):
@@ -204,4 +223,6 @@ def speed(_=None):
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (keys, naming, chorales, less, formats, speed, unseen)}[sys.argv[1]](*sys.argv[2:])
+    {job.__name__: job for job in (keys, naming, evidence, chorales, less, formats, speed, unseen)}[sys.argv[1]](
+        *sys.argv[2:]
+    )

@@ -24,7 +24,7 @@ from breathmark.lines import melodies_of
 from breathmark.music.heads import heads_of
 from breathmark.music.meter import parse_meter
 from breathmark.music.playing import play_out
-from breathmark.training.midi.corpora import records, scores
+from breathmark.training.corpora import records, scores
 from breathmark.training.midi.metre import pop_bars, written_bars
 from timing import corpora
 

@@ -10,7 +10,7 @@ import numpy as np
 from breathmark.evaluation.lines import RIGHT, Tune, matches
 from breathmark.formats.midi.rendering import midi_file, note_events
 from breathmark.lines import melodies_of
-from breathmark.training.midi.corpora import KEYBOARD, as_midi, records, score_of, scores, tune_of, written_melody
+from breathmark.training.corpora import KEYBOARD, as_midi, records, score_of, scores, tune_of, written_melody
 from timing import corpora
 
 SURE = 0.9

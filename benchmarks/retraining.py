@@ -138,7 +138,7 @@ def main():
         for item in everything
         if item.row.split == "train" and item.row.style not in LEFT_OUT and item.row.group not in scored_groups
     ]
-    base = trained("base", unrelated, epochs=14, teachers=0, dance_share=0)
+    base = trained("base", unrelated, epochs=14, teachers=0)
     for part in (folds, henel, adaptation):
         if part.__name__ in (sys.argv[2:] or [part.__name__]):
             part(everything, base)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from breathmark.commands.motifs import motifs as motifs
     from breathmark.commands.notes import notes as notes
     from breathmark.commands.read import read as read
+    from breathmark.commands.rebuild import rebuild as rebuild
     from breathmark.commands.report import report as report
     from breathmark.commands.reproduce import reproduce as reproduce
     from breathmark.commands.rules import rules as rules
@@ -37,7 +38,8 @@ if TYPE_CHECKING:
     from breathmark.phrases.segmentation import Segmentation as Segmentation
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
-_COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate reproduce"
+_COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate"
+_COMMANDS += " reproduce rebuild"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "analyse": "commands.analyse",
     "Analysis": "analysis",

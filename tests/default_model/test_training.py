@@ -12,7 +12,7 @@ from support import ROOT, TWINKLE, tune
 
 torch = pytest.importorskip("torch", reason="training needs PyTorch: install breathmark[train]")
 
-from breathmark.training import default as training  # noqa: E402
+from breathmark.training import loop as training  # noqa: E402
 from breathmark.training.network import Network, Shape  # noqa: E402
 
 SMALL = {"epochs": 3, "teachers": 2, "width": 16, "first_hidden": 8, "hidden": 8, "layers": 2}
@@ -92,10 +92,9 @@ def test_training_refuses_unlabelled_files_guesses_and_overwriting(cli, tmp_path
     assert [path.name for path in tmp_path.iterdir()] == ["guess.jsonl"]
 
 
-@pytest.mark.parametrize(("renew", "levels"), [(False, 1), (True, 4)])
-def test_a_released_model_can_be_adapted_or_given_levels(renew, levels):
+def test_a_released_model_can_be_adapted():
     start = ROOT / "tests" / "stored" / "default-format-1.npz"
-    settings = {"epochs": 1, "teachers": 0, "renew": renew}
-    model = breathmark.train(odd_songs(1), start_from=start, settings=settings).model
-    assert len(model.weights["steps.bias"]) == levels
-    assert ("cadence" in model.header["features"]) == renew
+    before = load_model(start)
+    model = breathmark.train(odd_songs(1), start_from=start, settings={"epochs": 1}).model
+    assert model.header["features"] == before.header["features"]
+    assert (model.weights["embedding"] != before.weights["embedding"]).any()

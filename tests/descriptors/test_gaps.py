@@ -49,13 +49,15 @@ def test_a_word_runs_to_the_end_of_its_melisma_and_may_share_a_note():
     assert words_in(syllables, word_end) == (["dolce", "e", "va !"], [-1, 2, 3])
 
 
-def test_training_gives_a_model_that_has_learned_its_texts():
+def test_training_gives_a_model_that_has_learned_its_texts(monkeypatch):
     pytest.importorskip("torch")
-    from breathmark.training.gaps.fitting import fit
+    from breathmark.training.gaps import fitting
     from breathmark.training.gaps.texts import Text
+    from breathmark.training.loop import Run
 
+    monkeypatch.setattr(fitting, "_BATCHES", 150 // fitting.RECIPE.epochs)
     words, gaps = ["a", "b", "c", "d."], [[Gap.LEANS], [Gap.CLAUSE], [Gap.BOUND], [Gap.PUNCTUATION]]
-    arrays = fit([Text("la", words, gaps)] * 5, steps=150)
+    arrays = fitting.fit([Text("la", words, gaps)] * 5, 0, Run())
     assert arrays.keys() == shipped("gaps").keys()
     assert chances("a b c d.", GapModel(arrays)).argmax(axis=1).tolist() == [gap for (gap,) in gaps]
 

@@ -1,6 +1,7 @@
 """Scoring cadences against labels, and training on them."""
 
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -9,10 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import breathmark
+from breathmark.evaluation.analyses import read_labels
 from breathmark.evaluation.cadences import hits
 from breathmark.harmony import harmony_of
-from breathmark.harmony.model import load
+from breathmark.harmony.model import Model
 from breathmark.harmony.outputs import QUALITIES
+from breathmark.harmony.texture import Reading
 from breathmark.music.score import QUARTER
 from period import as_kern
 
@@ -83,19 +86,23 @@ def test_analysts_chords_are_read(numeral, minor, chord):
     assert (root, list(QUALITIES)[quality], inversion) == chord
 
 
-def test_a_model_trained_in_pytorch_tells_in_numpy_what_it_was_taught(tmp_path, monkeypatch):
+def test_a_student_tells_in_numpy_what_its_teacher_was_taught(tmp_path):
     pytest.importorskip("torch")
-    from dataclasses import replace
+    from breathmark.training.harmony.fitting import KEYS, fit_cadences, fit_keys
+    from breathmark.training.harmony.targets import Example
+    from breathmark.training.loop import Run
 
-    from breathmark.training.harmony import __main__ as command
-
-    small = {"width": 16, "hidden": 8, "dropout": 0, "feature_dropout": 0, "learning_rate": 0.03, "versions": 2}
-    monkeypatch.setattr(command, "KEYS", replace(command.KEYS, epochs=15, rows=12 * 96, **small))
-    monkeypatch.setattr(command, "CADENCES", replace(command.CADENCES, rows=96, **small))
     # No shipped model would say this.
-    taught = [(5, "PC"), (28, "DC")]
-    folder, file = corpus(tmp_path, *(labels(f"a{n}", "train" if n else "dev", taught) for n in range(6)))
-    command.main([str(folder), str(file), "--epochs", "50", "-o", str(tmp_path / "model.npz")])
-    analysis = harmony_of(breathmark.read(folder / "a0.krn")[0], model=load(tmp_path / "model.npz"))
-    assert [(cadence.onset, cadence.type) for cadence in analysis.cadences] == taught
-    assert [key.key for key in analysis.keys] == ["C major"]
+    taught = [(5, "PC"), (28, "EC")]
+    folder, file = corpus(tmp_path, labels("a", "train", taught))
+    [score] = breathmark.read(folder)
+    examples = [Example(Reading(score).texture, read_labels(str(file))["a"])] * 5
+    small = replace(KEYS, width=16, hidden=8, dropout=0, learning_rate=0.03, weight_decay=0)
+    keys = fit_keys(examples, replace(small, epochs=15, notes_per_batch=12 * 96), Run())
+    recipe, header = replace(small, epochs=50, notes_per_batch=96), {"threshold": 0.4, "calibration": [1, 0]}
+    teacher = Model(fit_cadences(examples, keys, recipe, Run()), header)
+    student = Model(fit_cadences([], keys, recipe, Run(), [teacher.cadences], [examples[0].texture] * 12), header)
+    for model in teacher, student:
+        analysis = harmony_of(score, model=model)
+        assert [(cadence.onset, cadence.type) for cadence in analysis.cadences] == taught
+        assert [key.key for key in analysis.keys] == ["C major"]

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 
 from breathmark import BreathmarkError, evaluate, load_model, notes, segment, train
-from breathmark.models import BUNDLED, MODELS
+from breathmark.models import MODELS
 from breathmark.models.conditions import hiding
+from breathmark.networks.shipped import BUNDLED
 from breathmark.networks.storage import unpack
 from support import TWINKLE, melodies
 

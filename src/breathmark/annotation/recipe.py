@@ -7,7 +7,8 @@ from typing import Any
 
 from breathmark.formats.source import Source
 from breathmark.inputs.discovery import STANDARD_INPUT, Found
-from breathmark.models import BUNDLED, MODELS, Model
+from breathmark.models import Model, file_of
+from breathmark.networks.shipped import shipped_file
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.version import VERSION
 
@@ -29,10 +30,9 @@ def content_of(found: Found, first: Source) -> str:
     return "" if found.path == STANDARD_INPUT else digest_of(found.path) or ""
 
 
-def _weights(model: Any) -> list[str]:
-    if isinstance(model, Model):
-        return [hashlib.sha256(model.to_bytes()).hexdigest()]
-    return sorted(digest_of(path) or "" for path in (BUNDLED.glob(f"{model}.*") if model in MODELS else [model]))
+def _weights(model: Any) -> list[str | None]:
+    own = hashlib.sha256(model.to_bytes()).hexdigest() if isinstance(model, Model) else digest_of(file_of(model))
+    return [own, *(digest_of(shipped_file(f"{name}.npz")) for name in ("cadences", "gaps", "part", "tune", "metre"))]
 
 
 class Recipes:

@@ -29,6 +29,7 @@ COMMANDS = {
     "train": "fit or adapt a model to labelled melodies",
     "evaluate": "score models on labelled melodies",
     "reproduce": "reproduce the tables of the two papers",
+    "rebuild": "make the shipped models again from the corpora",
 }
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _LAYOUT = argparse.RawDescriptionHelpFormatter

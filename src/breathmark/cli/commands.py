@@ -348,3 +348,20 @@ def reproduce(parser: ArgumentParser) -> Runner:
         console.show(reproduction.rows if console.shape == "json" else [reproduction])
 
     return run
+
+
+def rebuild(parser: ArgumentParser) -> Runner:
+    """Make the shipped models again from the corpora, and print how accurate they are.
+
+    A stopped run goes on where it was. To start afresh, name a new folder.
+    """
+    parser.epilog = "breathmark rebuild corpora/ -o models/ --model cadences"
+    parser.add_argument("corpora", type=operand, metavar="CORPORA", help="the folder of the unpacked corpora")
+    parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder for the models")
+    parser.add_argument(
+        "--model", dest="models", action="append", metavar="NAME", help="make only this; may be repeated"
+    )
+    parser.add_argument("--split", metavar="NAME", help="score them on dev or test (default: test)")
+    add_seed(parser)
+    parser.add_argument("-j", "--jobs", type=int, metavar="N", help="cores to use (default: all)")
+    return lambda options, console: console.show([breathmark.rebuild(**options)])

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
@@ -19,7 +17,7 @@ from breathmark.output import Output
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.calibration import calibrate
 from breathmark.training.files import MODEL, RULES, read_card, remove_checkpoints, with_card
-from breathmark.training.fitting import check_trainable, fit, usable
+from breathmark.training.fitting import check_trainable, fit, sampled, usable
 
 _ADAPTATION_FOLDS = 4
 
@@ -42,18 +40,6 @@ class Training:
         if self.output:
             lines.append(f"Use it with --model {self.output}")
         return "\n".join(lines)
-
-
-def _sampled(items: list[Labelled], size: int | None, seed: int) -> list[Labelled]:
-    """So many melodies, with the styles taking turns."""
-    if size is None or size >= len(items):
-        return items
-    turns: dict[str, int] = {}
-    ranked = []
-    for index in np.random.default_rng(seed).permutation(len(items)).tolist():
-        turns[items[index].row.style] = turn = turns.get(items[index].row.style, 0) + 1
-        ranked.append((turn, index))
-    return [items[index] for index in sorted(index for _, index in sorted(ranked)[:size])]
 
 
 def _score(model: Model, items: Sequence[Labelled]) -> Accuracy:
@@ -101,7 +87,7 @@ def train(
     wanted = ("train", "dev") if splits else ()
     items = batch.collect(load_labelled(batch, splits, wanted, trust_models=trust_model_phrases))
     held_out = [item for item in items if item.row.split == "dev"]
-    learned = _sampled(usable([item for item in items if item.row.split != "dev"]), sample, seed)
+    learned = sampled(usable([item for item in items if item.row.split != "dev"]), sample, seed)
 
     checkpoint = Path(f"{target.path}.checkpoint") if target else None
     progress = options.get("progress", False)

@@ -9,8 +9,9 @@ from zlib import crc32
 
 import numpy as np
 
-from breathmark.descriptors.syllables import closing_mark
+from breathmark.descriptors.syllables import closing_mark, words_in
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.music.melody import Melody, Verse
 from breathmark.networks.recurrence import Array
 from breathmark.networks.shipped import shipped
 
@@ -100,11 +101,14 @@ class GapModel:
         odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds
 
-    def of_texts(self, texts: Sequence[Sequence[str]], gaps: Integers) -> Floats:
-        """The chance of each `Gap` after some words, which are counted through all the texts."""
+    def of_texts(self, texts: Sequence[Sequence[str]], gaps: Integers, *, plain: bool = False) -> Floats:
+        """The chance of each `Gap` after some words, which are counted through all the texts.
+
+        ``plain`` texts are read in lower case and without their punctuation.
+        """
         runs = Runs(np.array(list(map(len, texts))))
-        cues = np.array([cues_of(word) for text in texts for word in text], np.uint32)
-        marks, text = cues[:, -1] > 0, runs.melody[gaps]
+        cues = np.array([cues_of(word.lower() if plain else word) for text in texts for word in text], np.uint32)
+        marks, text = (cues[:, -1] > 0) & (not plain), runs.melody[gaps]
         odds = self._heard(cues[:, :-1], marks, runs, gaps)
         punctuated = np.add.reduceat(marks, runs.starts, dtype=int) > _PUNCTUATED * runs.lengths
         odds[:, Gap.CLAUSE] += odds[:, Gap.PUNCTUATION] * np.where(punctuated[text], _OMITTED, 1)
@@ -122,3 +126,21 @@ class GapModel:
 @cache
 def gap_model() -> GapModel:
     return GapModel(shipped("gaps"))
+
+
+def gaps_after(notes: Runs, verses: Sequence[Verse | Melody], wanted: Flags, *, plain: bool = False) -> Floats:
+    """The chance of each `Gap` after those of the ``wanted`` notes that end a word; elsewhere all are 0."""
+    chances = np.zeros((notes.count, len(Gap)))
+    texts: dict[tuple[str, ...], int] = {}  # with the number of its first word; a choir's voices have the same
+    rows, numbers, count = [], [], 0
+    for index in np.flatnonzero(np.logical_or.reduceat(wanted, notes.starts)).tolist():
+        words, lasts = words_in(verses[index].syllables or (), verses[index].word_end)
+        if words:
+            first, start = texts.setdefault(tuple(words), count), int(notes.starts[index])
+            count = max(count, first + len(words))
+            rows += [start + last for last in lasts if last >= 0]
+            numbers += [number for number, last in enumerate(lasts, first) if last >= 0]
+    if (due := wanted[rows]).any():
+        gaps, same = np.unique(np.array(numbers)[due], return_inverse=True)
+        chances[np.array(rows)[due]] = gap_model().of_texts(list(texts), gaps, plain=plain)[same]
+    return chances

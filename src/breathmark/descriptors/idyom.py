@@ -5,7 +5,6 @@ from its own past by a long-term and a short-term model. Values are in bits, on 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +13,9 @@ from numpy.typing import NDArray
 from breathmark.descriptors.ppm import Contexts, Symbols, Table, learn, predict
 from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays, portions
 from breathmark.music.melody import Melody
+from breathmark.networks.shipped import shipped_file
 
 VIEWPOINTS = ("cpitch", "bioi", "deltast")
-_SHIPPED = Path(__file__).parent.parent / "models" / "bundled" / "idyom.npz"
 _LARGEST_ALPHABETS = {"cpitch": 128, "bioi": 32, "deltast": 16}
 _NOTES_AT_ONCE = 8000
 _TINY = np.float32(1e-30)
@@ -137,7 +136,7 @@ class Listener:
 @cache
 def shipped_listener() -> Listener:
     """The memory of the shipped ``idyom`` model."""
-    with np.load(_SHIPPED, allow_pickle=False) as arrays:
+    with np.load(shipped_file("idyom.npz"), allow_pickle=False) as arrays:
         return Listener.from_arrays(arrays)
 
 

@@ -11,11 +11,11 @@ from breathmark.harmony.features import cadence_features, cadence_steps, key_fea
 from breathmark.harmony.outputs import HEADS
 from breathmark.harmony.slices import Slices
 from breathmark.networks.recurrence import Array
+from breathmark.networks.shipped import shipped_file
 from breathmark.networks.storage import unpack
 from breathmark.networks.tagger import Network, softmax
 
 KIND = "cadences"
-SHIPPED = Path(__file__).with_name("cadences.npz")
 _TONICS = np.arange(12)
 
 
@@ -40,16 +40,16 @@ def _heads(scores: Array, keys: Array) -> dict[str, Array]:
 class Model:
     def __init__(self, weights: Mapping[str, Array], header: Mapping[str, Any]) -> None:
         self.weights, self.header = weights, dict(header)
-        self._keys, self._cadences = Network(weights, "keys."), Network(weights, "cadences.")
+        self._keys, self.cadences = Network(weights, "keys."), Network(weights, "cadences.")
 
     def __call__(self, pieces: Sequence[Slices]) -> list[dict[str, Array]]:
         """For each piece and each of `HEADS`, a row of probabilities an onset. Keys and roots are counted from C."""
         keys = heard_keys(self._keys, pieces)
-        scores = self._cadences.each(list(map(cadence_features, pieces, keys)), list(map(cadence_steps, pieces)))
+        scores = self.cadences.each(list(map(cadence_features, pieces, keys)), list(map(cadence_steps, pieces)))
         return list(map(_heads, scores, keys))
 
 
 @cache
-def load(path: Path = SHIPPED) -> Model:
-    stored = unpack(path.read_bytes())
+def load(path: Path | None = None) -> Model:
+    stored = unpack((path or shipped_file("cadences.npz")).read_bytes())
     return Model(stored.arrays, stored.header)

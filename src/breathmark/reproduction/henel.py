@@ -31,7 +31,7 @@ def read_pieces(path: Path) -> dict[int, Vectors]:
         raise BreathmarkError("the file does not hold Henel et al.'s four vectors", source=str(path)) from None
 
 
-def _scored(network: Network, pieces: Sequence[Vectors], *, with_last: bool) -> Counts:
+def scored(network: Network, pieces: Sequence[Vectors], *, with_last: bool) -> Counts:
     judged = np.concatenate([np.arange(len(p.notes)) < len(p.notes) - (not with_last) for p in pieces])
     marked = np.concatenate([piece.phrases for piece in pieces]) == 1
     return tally(network(windows_of(pieces)[judged]) > 0.5, marked[judged])
@@ -67,10 +67,10 @@ def henel(corpora: Path, cache: Cache, recipe: Recipe, jobs: int | None, progres
 
     def theirs() -> Counts:
         first = [piece for number, piece in read_pieces(test).items() if number < published.HENEL_TEST_PIECES]
-        return _scored(network(), first, with_last=True)
+        return scored(network(), first, with_last=True)
 
     def ours() -> Counts:
-        return _scored(network(), list(read_pieces(test).values()), with_last=False)
+        return scored(network(), list(read_pieces(test).values()), with_last=False)
 
     counts = (Counts(*cache.counts(["attention", repr(recipe), run.__name__, inputs], run)) for run in (theirs, ours))
     variant = f"{counted(recipe.epochs, 'epoch')}, width {recipe.hidden}"

@@ -21,8 +21,10 @@ from breathmark.models.base import Settings, with_settings
 from breathmark.models.earlier import best_threshold
 from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
+from breathmark.training import recipe as recipes
 from breathmark.training.checkpoint import restore, save
-from breathmark.training.layers import PRECISION, Descent, repeatable, stored_weights
+from breathmark.training.layers import PRECISION, repeatable, stored_weights
+from breathmark.training.loop import Run, learn
 
 _STAGE = 12  # steps between the places where windows join the batch
 _ROW_MULTIPLE = 8  # PyTorch compiles a kernel for each size of batch
@@ -133,32 +135,31 @@ def _answers(pieces: Sequence[Vectors]) -> Array:
     return np.concatenate(rows)
 
 
-@repeatable()
 def aided_weights(pieces: Sequence[Vectors], recipe: Recipe, seed: int, *, progress: bool = False) -> dict[str, Array]:
     """Fit the same network in far less time, with a better optimiser and an aid that is not kept.
 
     The aid asks at every step whether the next token ends a phrase, so that a window teaches 36 answers for one.
     """
     windows, answers = windows_of(pieces), _answers(pieces)
-    random = np.random.default_rng(seed)
-    order = np.concatenate([random.permutation(np.flatnonzero(answers[:, -1] >= 0)) for _ in range(recipe.epochs)])
-    batches = np.split(order, range(recipe.batch, len(order), recipe.batch))
-    torch.manual_seed(seed)
-    network = Network(recipe.embedding, recipe.hidden)
-    network.aid_steps = aid = nn.Linear(recipe.hidden, 1)
-    descent = Descent(network, recipe.learning_rate, _DECAY, ("lstm",))
-    with _bar(len(batches), 0, progress) as bar:
-        for step, rows in enumerate(batches):
-            readings = network.readings(windows[rows], PRECISION, aid.weight)
-            truth = torch.from_numpy(answers[rows].T)
-            asked = truth >= 0
-            own = nn.functional.cross_entropy(network.logits(readings), truth[-1].long())
-            aided = nn.functional.binary_cross_entropy_with_logits(
-                readings[..., 3][asked] + aid.bias, truth[asked].float()
-            )
-            descent.step(own + _AID_WEIGHT * aided, step / len(batches))
-            bar.update()
-    return stored_weights(network)
+    asked_last = np.flatnonzero(answers[:, -1] >= 0)
+
+    def build() -> Network:
+        network = Network(recipe.embedding, recipe.hidden)
+        network.aid_steps = nn.Linear(recipe.hidden, 1)
+        return network
+
+    def batches(_: int, random: np.random.Generator) -> list[Array]:
+        return np.split(random.permutation(asked_last), range(recipe.batch, len(asked_last), recipe.batch))
+
+    def loss(network: Any, rows: Array, *_: object) -> torch.Tensor:
+        readings = network.readings(windows[rows], PRECISION, network.aid_steps.weight)
+        truth = torch.from_numpy(answers[rows].T)
+        own = nn.functional.cross_entropy(network.logits(readings), truth[-1].long())
+        guesses = readings[..., 3][truth >= 0] + network.aid_steps.bias
+        return own + _AID_WEIGHT * nn.functional.binary_cross_entropy_with_logits(guesses, truth[truth >= 0].float())
+
+    usual = recipes.Recipe(epochs=recipe.epochs, seed=seed, learning_rate=recipe.learning_rate, weight_decay=_DECAY)
+    return stored_weights(learn(build, batches, loss, usual, ("lstm",), Run(title="training" if progress else None)))
 
 
 def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: bool) -> AttentionModel:
@@ -168,8 +169,8 @@ def fit(melodies: Sequence[Melody], *, seed: int, settings: Settings, progress: 
     if recipe.clean and not (pieces := clean(pieces, recipe.k, recipe.p).kept):
         raise BreathmarkError(f"no melody is left after cleaning with k={recipe.k:g} and p={recipe.p:g}")
     header = {"threshold": 0.5, "recipe": asdict(recipe), "seed": seed, "melodies": len(pieces)}
-    learn = aided_weights if recipe.aided else train_weights
-    model = AttentionModel(learn(pieces, recipe, seed, progress=progress), header)
+    weights_of = aided_weights if recipe.aided else train_weights
+    model = AttentionModel(weights_of(pieces, recipe, seed, progress=progress), header)
     sample = melodies[:: len(melodies) // _THRESHOLD_MELODIES + 1]
     probability = np.concatenate([scores.probability[:-1] for scores in model.score(sample)])
     truth = np.concatenate([np.isin(np.arange(len(melody) - 1), melody.phrase_ends or ()) for melody in sample])

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.descriptors.spelling import WORD_COLUMNS
-from breathmark.models.default.notes import ABSENT, ACCOMPANIMENT, CADENCES, EVIDENCE, Notes
+from breathmark.models.default.notes import ABSENT, ACCOMPANIMENT, CADENCES, EVIDENCE, WORDS, Notes
 from breathmark.models.default.performance import performed_timing, steadied
+from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
-from breathmark.training.divisions import ornamented
 
 # The share of melodies to which each change is made.
 CHANCES = {
@@ -25,6 +24,7 @@ CHANCES = {
     "plain_lyrics": 0.35,
     "no_capitals": 0.2,
     "no_word_ends": 0.06,
+    "other_language": 0.1,
     "no_signs": 0.35,
     "no_fermatas": 0.2,
     "no_slurs": 0.35,
@@ -36,9 +36,9 @@ CHANCES = {
 _DISTORTIONS = ("ornaments", "wrong_notes", "rebarring", "note_values", "interludes", "articulation")
 _FADING = 0.7
 _FREEST = 3  # times the usual unevenness of playing
-_STATE = WORD_COLUMNS.index("state")
-_WORD_CLASSES = [WORD_COLUMNS.index(name) for name in ("word_class", "next_class")]
-_TYPOGRAPHY = [WORD_COLUMNS.index(name) for name in ("punctuation", "capital_next")]
+_STATE = WORDS.index("state")
+_WORD_CLASSES = [WORDS.index(name) for name in ("word_class", "next_class")]
+_TYPOGRAPHY = [WORDS.index(name) for name in ("punctuation", "capital_next")]
 _EVIDENCE = {
     "no_slurs": ("slur",),
     "one_verse": ("mid_word",),
@@ -59,6 +59,21 @@ def _rebarred(notes: Notes, chosen: Array) -> Notes:
     return replace(notes, bar=bar, beats=(notes.beats * factor).astype(int), position=position % np.maximum(bar, 1e-9))
 
 
+def _ornamented(notes: Notes, ends: Array, chosen: Array, random: np.random.Generator) -> tuple[Notes, Array]:
+    """Split a few of the chosen notes in two, the second a neighbour or a repetition."""
+    parts = 1 + (chosen & (random.random(len(ends)) < np.where(ends, 0.015, 0.04)))
+    runs = Runs(parts)
+    rows, second, first = runs.melody, runs.index, runs.remaining > 0
+    longer = notes.take(rows, np.add.reduceat(parts, notes.starts))
+    longer.duration /= parts[rows]
+    longer.gap = np.where(first, longer.duration, longer.gap - second * longer.duration)
+    longer.position += second * longer.duration
+    longer.pitch += second * random.integers(-2, 3, len(rows))
+    longer.sign[first] = longer.fermata[first] = longer.words[first, 1:] = 0
+    longer.words[first, _STATE] = np.minimum(longer.words[first, _STATE], 1)
+    return longer, ends[rows] & ~first
+
+
 def augment(notes: Notes, ends: Array, done: float, random: np.random.Generator) -> tuple[Notes, Array]:
     """The changed notes and their phrase ends, when ``done`` of all training is over."""
 
@@ -69,7 +84,7 @@ def augment(notes: Notes, ends: Array, done: float, random: np.random.Generator)
     for change, names in _EVIDENCE.items():
         notes.evidence[some(change)[:, None] & np.isin(EVIDENCE, names)] = ABSENT
     alone = ~notes.anywhere((notes.evidence != ABSENT).any(axis=1))
-    notes, ends = ornamented(notes, ends, some("ornaments") & alone, random)
+    notes, ends = _ornamented(notes, ends, some("ornaments") & alone, random)
     count = len(ends)
     notes.pitch += (some("wrong_notes") & (random.random(count) < 0.05)) * random.choice([-2, -1, 1, 2], count)
     notes = _rebarred(notes, some("rebarring"))
@@ -94,7 +109,9 @@ def augment(notes: Notes, ends: Array, done: float, random: np.random.Generator)
     notes.words[:, _TYPOGRAPHY] *= ~some("plain_lyrics")[:, None]
     notes.words[:, _TYPOGRAPHY[1]] *= ~some("no_capitals")
     # Where a file does not join its syllables, each looks like a word.
-    joined = some("no_word_ends") & np.isin(notes.words[:, _STATE], (2, 4))
+    unjoined = some("no_word_ends")
+    notes.words[unjoined | some("other_language"), WORDS.index("sense")] = 0
+    joined = unjoined & np.isin(notes.words[:, _STATE], (2, 4))
     notes.words[joined, _STATE] = 3
     notes.words[:, _WORD_CLASSES] = np.maximum(notes.words[:, _WORD_CLASSES], joined[:, None])
     notes.words[some("no_lyrics")] = 0

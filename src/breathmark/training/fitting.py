@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.corpus import Labelled
 from breathmark.extras import require
@@ -22,6 +24,18 @@ def usable(items: Sequence[Labelled]) -> list[Labelled]:
     if not kept:
         raise BreathmarkError("no melody has a phrase boundary before its last note, so there is nothing to learn")
     return kept
+
+
+def sampled(items: list[Labelled], size: int | None, seed: int) -> list[Labelled]:
+    """So many melodies, with the styles taking turns."""
+    if size is None or size >= len(items):
+        return items
+    turns: dict[str, int] = {}
+    ranked = []
+    for index in np.random.default_rng(seed).permutation(len(items)).tolist():
+        turns[items[index].row.style] = turn = turns.get(items[index].row.style, 0) + 1
+        ranked.append((turn, index))
+    return [items[index] for index in sorted(index for _, index in sorted(ranked)[:size])]
 
 
 def check_trainable(name: str) -> None:

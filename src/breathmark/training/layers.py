@@ -109,7 +109,7 @@ class Descent:
         for name, parameter in network.named_parameters():
             (matrices if "weight" in name and name.startswith(inner) else others).append(parameter)
         self.optimisers: list[torch.optim.Optimizer] = [
-            torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"),
+            *([torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw")] if matrices else []),
             torch.optim.AdamW(others, rate, betas=(0.9, 0.98), weight_decay=decay, fused=True),
         ]
 

@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from breathmark.models.default import DefaultModel
 from breathmark.models.default.crf import LONGEST, OUTPUTS, Candidates
 from breathmark.models.default.features import STYLES, Features
 from breathmark.models.default.network import Sieve, sifted
@@ -91,7 +90,7 @@ class Network(nn.Module):
     def __init__(self, shape: Shape, sample: Features, fields: Sequence[str], sieve: Sieve, dropout: float) -> None:
         super().__init__()
         self.fields, self.sifting, self.dropout = fields, sieve, dropout
-        self.sizes = sizes = [sample.fields[name][1] for name in fields]
+        sizes = [sample.fields[name][1] for name in fields]
         self.first_rows = np.cumsum(sizes) - sizes
         self.embedding = nn.Parameter(torch.randn(sum(sizes), shape.width) * 0.05)
         self.recurrences = nn.ModuleList(Recurrence(shape.width, hidden) for hidden in shape.hidden)
@@ -104,16 +103,6 @@ class Network(nn.Module):
             nn.init.zeros_(layer.weight)
         nn.init.constant_(self.steps.bias, 1)
         nn.init.constant_(self.steps.bias[:1], -2)
-
-    def take_over(self, model: DefaultModel) -> None:
-        """Start from a model's weights. Features that it lacks start silent, and so do heads of another shape."""
-        weights = {name: torch.from_numpy(array.astype(np.float32)) for name, array in model.weights.items()}
-        own, theirs = torch.split(self.embedding.data.zero_(), self.sizes), weights.pop("embedding")
-        tables = dict(zip(self.fields, own))
-        for name in model.header["features"]:
-            tables[name][:], theirs = theirs.tensor_split([len(tables[name])])
-        shapes = {name: value.shape for name, value in self.state_dict().items()}
-        self.load_state_dict({name: value for name, value in weights.items() if value.shape == shapes[name]}, False)
 
     def _dropped(self, values: Tensor) -> Tensor:
         return dropped(values, self.dropout * self.training)

@@ -1,4 +1,4 @@
-"""The settings with which the default model is trained."""
+"""The settings with which a network is trained. The usual values are the default model's."""
 
 from dataclasses import dataclass, replace
 
@@ -14,13 +14,12 @@ _ADAPTING_STEPS = 80
 class Recipe:
     epochs: int = 10  # of the student; each teacher has three fifths as many
     teachers: int = 3
-    renew: bool = False  # train in full from another model, which is a teacher too, and gains what it lacked
+    teachers_share: float = 0.7  # of a student's target; the labels are the rest
     seed: int = 0
     learning_rate: float = 0.004
     weight_decay: float = 0.05
     dropout: float = 0.1
     notes_per_batch: int = 4000
-    dance_share: float = 0.12  # of the batches, which are recast as reels and jigs
     width: int = 48
     first_hidden: int = 32  # of the layer that reads every note
     hidden: int = 48
@@ -34,14 +33,14 @@ def recipe_for(notes: int, seed: int, settings: Settings, *, adapting: bool) -> 
     recipe = Recipe(seed=seed, notes_per_batch=min(max(notes // 50, 400), Recipe.notes_per_batch))
     steps = notes // recipe.notes_per_batch + 1
     recipe = replace(recipe, epochs=min(max(_FEWEST_STEPS // steps, Recipe.epochs), 30))
-    if adapting and not with_settings(recipe, settings, "training").renew:
+    if adapting:
         epochs = max(_ADAPTING_STEPS // steps, 2)
-        recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0, dance_share=0.0)
+        recipe = replace(recipe, epochs=epochs, teachers=0, learning_rate=0.0007, weight_decay=0.0)
     recipe = with_settings(recipe, settings, "training")
     sizes = recipe.epochs, recipe.notes_per_batch, recipe.width, recipe.first_hidden, recipe.hidden, recipe.message
-    rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout, recipe.dance_share
+    rates = recipe.learning_rate, recipe.weight_decay, recipe.dropout
     counted = min(sizes) >= 1 and min(recipe.seed, recipe.teachers) >= 0
     shaped = recipe.layers >= 2 and 1 <= recipe.sieve_after <= recipe.layers and recipe.width % 8 == 0
-    if not (counted and shaped and all(0 <= rate < 1 for rate in rates)):
+    if not (counted and shaped and all(0 <= rate < 1 for rate in rates) and 0 <= recipe.teachers_share <= 1):
         raise BreathmarkError("training needs positive sizes, 2 or more layers, a width in eights, and rates below 1")
     return recipe

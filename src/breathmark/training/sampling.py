@@ -1,6 +1,6 @@
 """Which melodies, and which parts of long ones, make up each batch of an epoch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from breathmark.music.melody import Melody
 from breathmark.networks.recurrence import Array
 
 ANY_LEVEL = "any-level"  # the style of marks that show a true level, but not the one that an editor would prefer
+DANCE = "dance"  # a second style for wordless melodies in duple time whose phrases take four bars
 _LONGEST = 400  # notes; a longer melody is learned from in excerpts
 _EXCERPT_CHANCE = 0.1
 _MOST_REPEATS = 4.0
@@ -25,7 +26,13 @@ class Excerpts(NamedTuple):
 class Pool:
     """Labelled melodies to draw from. Small styles are drawn more often, so that large ones do not swamp them."""
 
-    def __init__(self, melodies: Sequence[Melody], styles: Sequence[str | None], names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        melodies: Sequence[Melody],
+        styles: Sequence[str | None],
+        names: Sequence[str],
+        emphasis: Mapping[str, float],
+    ) -> None:
         self.notes = gather_notes(melodies)
         self.styles = np.array([names.index(style) + 1 if style in names else 0 for style in styles])
         self.preferred = np.array([style != ANY_LEVEL for style in styles])
@@ -34,7 +41,15 @@ class Pool:
         sizes = np.bincount(self.styles, lengths)
         typical = sizes.sum() / np.count_nonzero(sizes)
         self.repeats = np.minimum(np.sqrt(typical / sizes[self.styles]), _MOST_REPEATS)
-        self.repeats *= np.maximum(lengths / (0.8 * _LONGEST), 1)
+        self.repeats *= np.maximum(lengths / (0.8 * _LONGEST), 1) * [emphasis.get(style or "", 1) for style in styles]
+        dance = names.index(DANCE) + 1 if DANCE in emphasis else self.styles
+        self.as_dances = np.where(self._in_four_bars() & self.preferred, dance, self.styles)
+
+    def _in_four_bars(self) -> Array:
+        notes, firsts = self.notes, self.notes.starts
+        phrases = np.add.reduceat(notes.gap, firsts) / np.maximum(np.add.reduceat(self.ends, firsts), 1)
+        duple = notes.has_steady_bars() & np.isin(notes.beats[firsts], (2, 4)) & (notes.words[firsts, 0] == 0)
+        return duple & (np.abs(phrases - 4 * notes.bar[firsts]) < 0.4 * notes.bar[firsts])
 
     def _excerpt(self, melody: int, random: np.random.Generator) -> tuple[int, int]:
         """A run of whole phrases: its first row and its length."""

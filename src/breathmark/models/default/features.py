@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.descriptors.spelling import UNRHYMED_CLASSES, WORD_CLASSES, WORD_COLUMNS
-from breathmark.models.default.notes import ABSENT, CADENCES, EVIDENCE, SIGN_CODES, Notes
+from breathmark.descriptors.spelling import UNRHYMED_CLASSES, WORD_CLASSES
+from breathmark.models.default.notes import ABSENT, CADENCES, EVIDENCE, SENSES, SIGN_CODES, WORDS, Notes
 from breathmark.networks.recurrence import Array
 from breathmark.repeats.index import equal_pairs
 from breathmark.repeats.links import LEVELS, Link, find_links
@@ -161,6 +161,7 @@ def _lyric_fields(notes: Notes, words: dict[str, Array], rhymes: list[Link]) -> 
     yield "syllable", (words["state"], 5)
     yield "word_class", (words["word_class"], WORD_CLASSES)
     yield "next_word_class", (words["next_class"], WORD_CLASSES)
+    yield "sense", (words["sense"], SENSES)
     # Whether the text uses capitals at all tells what their absence means.
     capital = words["capital_next"] + notes.anywhere(words["capital_next"])
     yield "typography", _only(words["state"] > 0, _both((words["punctuation"], 4), (capital, 3)))
@@ -199,7 +200,7 @@ def note_features(notes: Notes, styles: Array) -> Features:
     after = clock + span
     position = np.rint(notes.position / bar * BAR).astype(np.int64) % BAR
     interval = (notes.pitch - notes.preceding(notes.pitch, 0)) * (notes.index > 0)
-    words = dict(zip(WORD_COLUMNS, np.ascontiguousarray(notes.words.T)))
+    words = dict(zip(WORDS, np.ascontiguousarray(notes.words.T)))
     rhymes = list(_rhyme_links(notes, words))
     fields = dict(
         [

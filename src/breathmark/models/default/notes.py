@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from breathmark.descriptors.gaps import Gap, gaps_after
 from breathmark.descriptors.spelling import WORD_COLUMNS, word_codes
 from breathmark.music.arrays import NoteArrays, Runs
 from breathmark.music.melody import Melody
@@ -17,6 +18,9 @@ CADENCES = ("cadence", "cadence_type", "arrival", "opening")
 ACCOMPANIMENT = ("accompaniment", "fill", "bass")
 EVIDENCE = ("slur", "mid_word", *ACCOMPANIMENT, *CADENCES)
 ABSENT = -1
+WORDS = (*WORD_COLUMNS, "sense")
+_PARTING, _JOINING = (0.03, 0.15, 0.5, 0.85), (0.1, 0.5, 0.9)  # steps in the chances of a wide gap and a close one
+SENSES = 1 + (len(_PARTING) + 1) * (len(_JOINING) + 1)
 
 
 @dataclass
@@ -34,7 +38,7 @@ class Notes(Runs):
     performed: Array
     sign: Array  # after the note
     fermata: Array
-    words: Array  # a column for each of WORD_COLUMNS
+    words: Array  # a column for each of WORDS
     evidence: Array  # a column for each of EVIDENCE, or ABSENT
 
     def __post_init__(self) -> None:
@@ -68,6 +72,12 @@ def _bar_and_beats(signature: str | None) -> tuple[float, float, float]:
     return float(meter.bar), meter.beats, meter.beats != meter.numerator
 
 
+def _senses(chances: Array) -> Array:
+    """How far grammar parts or joins two words; 0 in an unknown language. Punctuation has a column of its own."""
+    wide, close = chances[:, Gap.CLAUSE], chances[:, : Gap.BOUND].sum(axis=1)
+    return (1 + np.searchsorted(_PARTING, wide) * (len(_JOINING) + 1) + np.searchsorted(_JOINING, close)) * (wide > 0)
+
+
 def gather_notes(melodies: Sequence[Melody]) -> Notes:
     arrays = NoteArrays(melodies)
     gap = arrays.gap_ticks.copy()
@@ -76,16 +86,19 @@ def gather_notes(melodies: Sequence[Melody]) -> Notes:
     metred = (bar > 0) & ~np.isnan(arrays.position)
 
     sign = np.zeros(arrays.count, np.int8)
-    words = np.zeros((arrays.count, len(WORD_COLUMNS)), np.uint32)
+    words = np.zeros((arrays.count, len(WORDS)), np.uint32)
     evidence = np.full((arrays.count, len(EVIDENCE)), ABSENT, np.int8)
     for melody, start in zip(melodies, arrays.starts.tolist()):
         for tick, kind, _ in melody.signs:
             if kind in _SIGN_CODES and 0 <= (note := melody.note_before(tick)) < len(melody) - 1:
                 sign[start + note] = max(sign[start + note], _SIGN_CODES[kind])
         if melody.syllables:
-            words[start : start + len(melody)] = word_codes(melody)
+            words[start : start + len(melody), :-1] = word_codes(melody)
         for name in melody.evidence.keys() & EVIDENCE if melody.evidence else ():
             evidence[start : start + len(melody), EVIDENCE.index(name)] = np.clip(melody.evidence[name], 0, 100)
+    # Where a file does not join its syllables, they are no words, and have no grammar.
+    if (ends := (words[:, 0] > 2) & arrays.anywhere(words[:, 0] == 2)).any():
+        words[ends, -1] = _senses(gaps_after(arrays, melodies, ends, plain=True)[ends])
     return Notes(
         lengths=arrays.lengths,
         pitch=arrays.pitch,

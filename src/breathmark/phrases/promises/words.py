@@ -6,8 +6,8 @@ from itertools import repeat
 
 import numpy as np
 
-from breathmark.descriptors.gaps import Gap, gap_model
-from breathmark.descriptors.syllables import COMMA, closing_mark, words_in
+from breathmark.descriptors.gaps import Gap, gaps_after
+from breathmark.descriptors.syllables import COMMA, closing_mark
 from breathmark.music.arrays import Flags, Floats, NoteArrays
 from breathmark.music.melody import Melody, Verse
 from breathmark.phrases.decoding import phrases_of
@@ -65,21 +65,7 @@ class Words:
         return self._own[0] | self._own[1]
 
     def gaps(self, wanted: Flags) -> Floats:
-        """The chance of each `Gap` at those of the ``wanted`` places that end a word; elsewhere all are 0."""
-        notes, chances = self.notes, np.zeros((self.notes.count, len(Gap)))
-        texts: dict[tuple[str, ...], int] = {}  # with the number of its first word; a choir's voices have the same
-        rows, numbers, count = [], [], 0
-        for index in np.flatnonzero(np.logical_or.reduceat(wanted, notes.starts)).tolist():
-            words, lasts = words_in(self.verses[index].syllables or (), self.verses[index].word_end)
-            if words:
-                first, start = texts.setdefault(tuple(words), count), int(notes.starts[index])
-                count = max(count, first + len(words))
-                rows += [start + last for last in lasts if last >= 0]
-                numbers += [number for number, last in enumerate(lasts, first) if last >= 0]
-        if (due := wanted[rows]).any():
-            gaps, same = np.unique(np.array(numbers)[due], return_inverse=True)
-            chances[np.array(rows)[due]] = gap_model().of_texts(list(texts), gaps)[same]
-        return chances
+        return gaps_after(self.notes, self.verses, wanted)
 
     def stops(self, punctuated: Flags) -> Flags:
         """Those of the ``punctuated`` ends of words whose mark is stronger than a comma."""

@@ -1,37 +1,32 @@
 """Fitting the network of `breathmark.descriptors.gaps`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import trange
 
 from breathmark.descriptors.gaps import AFTER, BEFORE, LANGUAGES, Gap, cues_of, rows_of, shares_of, windows
 from breathmark.music.arrays import Runs
 from breathmark.networks.recurrence import Array
-from breathmark.training.gaps.texts import Text, parsed_texts, sung_texts
+from breathmark.training.gaps.texts import SONGS, Text, parsed_texts, sung_texts
 from breathmark.training.gaps.verse import versified
-from breathmark.training.layers import Descent, dropped, repeatable, stored_weights
+from breathmark.training.layers import dropped, stored_weights
+from breathmark.training.loop import Run, learn
+from breathmark.training.recipe import Recipe
 
-CARD = [
-    "How closely the words of a text are joined. It learned from the train split of:",
-    "- fourteen treebanks of Universal Dependencies, with their annotators' labels: English EWT, LinES and PUD, German "
-    "GSD, LIT and PUD, French GSD and Sequoia, Italian ISDT and Old, Latin PROIEL and Perseus, Dutch Alpino and "
-    "Spanish GSD (CC BY-SA or CC BY-NC-SA; Sequoia is LGPL-LR)",
-    "- the punctuation, rests and phrases of the words of OpenScore Lieder (CC0), the Open Hymnal Project (public "
-    "domain), the Meertens Tune Collections (CC BY-NC-SA 3.0) and leighvh1's art songs (no terms stated)",
-    "Terms: non-commercial use only, like the texts that it learned from.",
-]
+PURPOSE = "This model tells how closely the words of a text are joined."
+CORPORA = "syntax", *SONGS
 # On `dev`, half again as much of these and of the steps finds the words that lean at most 0.007 better.
-_WIDTH, _HIDDEN = 16, 128
-_STEPS, _TEXTS, _RATE = 9000, 24, 0.005
+RECIPE = Recipe(epochs=30, learning_rate=0.005, dropout=0.15, width=16, hidden=128)
+_BATCHES, _TEXTS = 300, 24  # in an epoch, and in a batch
 _VARIANTS = 3  # of each parsed text
 _SUNG_SHARE = 0.25  # of the texts in a batch
 _FEWEST = 5  # texts with a cue, for it to be learned
-_UNKNOWN, _DROPOUT, _UNPUNCTUATED = 0.1, 0.15, 0.1  # how often a word, a value and a text's marks are hidden
+_UNKNOWN, _UNPUNCTUATED = 0.1, 0.1  # how often a word and a text's marks are hidden
 _SLOTS = 2**18  # for the hashes of words, of which a language fills about one in twenty
 _LIKE_A_LANGUAGE = 0.5  # the share of a song's words that the parsed texts of its language have
 
@@ -47,22 +42,23 @@ class _Rows(NamedTuple):
 class _Network(nn.Module):
     def __init__(self, cues: int) -> None:
         super().__init__()
-        self.spelling = nn.EmbeddingBag(cues, _WIDTH, mode="sum", padding_idx=0)
+        self.spelling = nn.EmbeddingBag(cues, RECIPE.width, mode="sum", padding_idx=0)
         self.spelling.weight.data *= 0.1
-        self.first = nn.Linear((BEFORE + AFTER) * (_WIDTH + 1) + _WIDTH, _HIDDEN)
-        self.second = nn.Linear(_HIDDEN, _HIDDEN)
-        self.output = nn.Linear(_HIDDEN, len(Gap))
+        self.first = nn.Linear((BEFORE + AFTER) * (RECIPE.width + 1) + RECIPE.width, RECIPE.hidden)
+        self.second = nn.Linear(RECIPE.hidden, RECIPE.hidden)
+        self.output = nn.Linear(RECIPE.hidden, len(Gap))
 
     def forward(self, cues: Array, marks: Array, texts: Runs) -> Tensor:
-        words = dropped(self.spelling(torch.from_numpy(cues)).relu(), _DROPOUT)
+        words = dropped(self.spelling(torch.from_numpy(cues)).relu(), RECIPE.dropout)
         around, punctuation = windows(texts, np.arange(texts.count), marks)
         near = nn.functional.embedding(torch.from_numpy(around), nn.functional.pad(words, (0, 0, 0, 1))).flatten(1)
         owner = torch.from_numpy(texts.melody)
         whole = (
-            torch.zeros(len(texts.lengths), _WIDTH).index_add(0, owner, words) / torch.tensor(texts.lengths)[:, None]
+            torch.zeros(len(texts.lengths), RECIPE.width).index_add(0, owner, words)
+            / torch.tensor(texts.lengths)[:, None]
         )
         hidden = self.first(torch.cat([near, whole[owner], torch.from_numpy(punctuation)], dim=1)).relu()
-        scores: Tensor = self.output(dropped(hidden + self.second(hidden).relu(), _DROPOUT))
+        scores: Tensor = self.output(dropped(hidden + self.second(hidden).relu(), RECIPE.dropout))
         return scores
 
 
@@ -99,25 +95,24 @@ def _rows(text: Text, keys: Array) -> _Rows:
     return _Rows(rows_of(cues[:, :-1], keys), cues[:, -1] > 0, allowed)
 
 
-def fit(learned: Sequence[Text], steps: int = _STEPS) -> dict[str, Array]:
-    random = np.random.default_rng(0)
+def fit(learned: Sequence[Text], seed: int, run: Run) -> dict[str, Array]:
+    random, recipe = np.random.default_rng(seed), replace(RECIPE, seed=seed)
     parsed, sung = ([text for text in learned if bool(text.language) == kind] for kind in (True, False))
     variants = [versified(text, random) for _ in range(_VARIANTS) for text in parsed]
     keys, languages = _keys(learned), _languages(parsed, sung)
     pools = [[_rows(text, keys) for text in texts] for texts in (parsed + variants, sung or parsed)]
-    with repeatable():
-        torch.manual_seed(0)
-        network = _Network(len(keys))
-        descent = Descent(network, _RATE, 0.05, ("first", "second"))
-        for step in trange(steps, disable=None):
-            drawn = [pools[int(chance < _SUNG_SHARE)] for chance in random.random(_TEXTS)]
-            batch = [pool[random.integers(len(pool))] for pool in drawn]
-            texts = Runs(np.array([len(rows.marks) for rows in batch]))
-            cues, marks, allowed = map(np.concatenate, zip(*batch))
-            cues[random.random(texts.count) < _UNKNOWN, :2] = 0
-            marks &= texts.spread(random.random(_TEXTS) > _UNPUNCTUATED)
-            chances = network(cues, marks, texts).log_softmax(dim=1)
-            descent.step(-chances.masked_fill(~torch.from_numpy(allowed), -1e4).logsumexp(dim=1).mean(), step / steps)
+
+    def loss(network: _Network, _: int, __: float, random: np.random.Generator) -> Tensor:
+        drawn = [pools[int(chance < _SUNG_SHARE)] for chance in random.random(_TEXTS)]
+        batch = [pool[random.integers(len(pool))] for pool in drawn]
+        texts = Runs(np.array([len(rows.marks) for rows in batch]))
+        cues, marks, allowed = map(np.concatenate, zip(*batch))
+        cues[random.random(texts.count) < _UNKNOWN, :2] = 0
+        marks &= texts.spread(random.random(_TEXTS) > _UNPUNCTUATED)
+        chances: Tensor = network(cues, marks, texts).log_softmax(dim=1)
+        return -chances.masked_fill(~torch.from_numpy(allowed), -1e4).logsumexp(dim=1).mean()
+
+    network = learn(lambda: _Network(len(keys)), lambda *_: range(_BATCHES), loss, recipe, ("first", "second"), run)
     spelling = network.spelling.weight.detach().numpy()
     scale = np.abs(spelling).max(axis=0) / 127
     layers = {name: array for name, array in stored_weights(network).items() if "spelling" not in name}

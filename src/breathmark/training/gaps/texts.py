@@ -15,7 +15,7 @@ from breathmark.formats import format_of
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import read_source
 from breathmark.music.melody import Melody
-from breathmark.training.midi.corpora import records
+from breathmark.training.corpora import files, records
 
 _SENTENCES = 4  # to a text, which is then as long as a verse or two
 _LEANING = {"det", "amod", "nummod", "case", "mark", "cc", "nmod:poss"}
@@ -128,13 +128,11 @@ def _sung_text(melody: Melody) -> Text:
 
 
 def sung_texts(corpora: Path, split: str) -> Iterator[Text]:
-    spare = set((corpora / "spare.csv").read_text().splitlines())
     for corpus in SONGS:
-        ids = {row["id"] for row in records(corpora, corpus, split) if f"{corpus},{row['id']}" not in spare}
-        for path in sorted((corpora / corpus).rglob("*")):
-            if (format := format_of(str(path))) == "jsonl" or (format and path.stem in ids):
-                for melody in read_source(Source(str(path), format, path.read_bytes()), ReadOptions()):
-                    if isinstance(melody, Melody) and melody.id in ids and melody.syllables:
-                        text = _sung_text(melody)
-                        if sum(Gap.PUNCTUATION in gap for gap in text.gaps) > 1:
-                            yield text
+        ids = {row["id"] for row in records(corpora, corpus, split)}
+        for path in files(corpora, corpus, ids):
+            for melody in read_source(Source(str(path), format_of(path.name) or "", path.read_bytes()), ReadOptions()):
+                if isinstance(melody, Melody) and melody.id in ids and melody.syllables:
+                    text = _sung_text(melody)
+                    if sum(Gap.PUNCTUATION in gap for gap in text.gaps) > 1:
+                        yield text

@@ -1,1 +1,1 @@
-"""Training the model of keys and cadences: ``python -m breathmark.training.harmony --help``."""
+"""Training the model of keys and cadences."""

@@ -1,35 +1,29 @@
-"""The loop in which the tune's and the metre's networks learn."""
+"""How the tune's and the metre's networks draw their batches."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 import torch
 from torch.nn import functional
-from tqdm import trange
 
 from breathmark.networks.recurrence import Array
 from breathmark.networks.tagger import Steps
-from breathmark.training.layers import PRECISION, Descent, stored_weights
+from breathmark.training.layers import PRECISION, stored_weights
+from breathmark.training.loop import Run, learn
+from breathmark.training.recipe import Recipe
 from breathmark.training.tagger import Network, Sample
 
 UNKNOWN = -1
 _ROUND = 256
+_BATCHES = 100  # in an epoch
 
 
 Example = tuple[str, Callable[[np.random.Generator], Sample]]  # a piece's corpus, and what draws samples from it
 
 
-class Recipe(NamedTuple):
-    corpora: Mapping[str, tuple[int, float]]  # every so many pieces of each, and its share of the samples
-    width: int
-    hidden: int
-    classes: int
-    steps: int
-    rows: int  # the fewest in a batch
-    rate: float = 0.004
-    dropout: float = 0.04
+Corpora = Mapping[str, tuple[int, float]]  # every so many pieces of each, and its share of the samples
 
 
 def some_rows(count: int, length: int, random: np.random.Generator) -> Array:
@@ -50,22 +44,23 @@ def _batch(draw: Callable[[], Sample], rows: int) -> Sample:
     return Sample.joined([*samples, Sample(features, one_step, np.full(blank, UNKNOWN, np.int64))])
 
 
-def learn(examples: Sequence[Example], recipe: Recipe) -> dict[str, Array]:
+def fit_tagger(
+    examples: Sequence[Example], shares: Corpora, classes: int, recipe: Recipe, run: Run
+) -> dict[str, Array]:
     """A sample's targets are the class of each row, or `UNKNOWN`."""
-    random = np.random.default_rng(0)
     corpora, samplers = zip(*examples)
     counts = Counter(corpora)
-    edges = np.cumsum([recipe.corpora[corpus][1] / counts[corpus] for corpus in corpora])
+    edges = np.cumsum([shares[corpus][1] / counts[corpus] for corpus in corpora])
 
-    def draw() -> Sample:
-        return samplers[edges.searchsorted(random.random() * edges[-1])](random)
+    def draw(random: np.random.Generator) -> Sample:
+        sample: Sample = samplers[edges.searchsorted(random.random() * edges[-1])](random)
+        return sample
 
-    torch.manual_seed(0)
-    network = Network(draw(), recipe.width, recipe.hidden, recipe.classes, recipe.dropout)
-    descent = Descent(network, recipe.rate, 0.05, ("recurrences", "perceptrons"))
-    for step in trange(recipe.steps, disable=None):
-        features, plan, classes = _batch(draw, recipe.rows)
+    def loss(network: Network, _: int, __: float, random: np.random.Generator) -> torch.Tensor:
+        features, plan, truth = _batch(partial(draw, random), recipe.notes_per_batch)
         outputs = network(torch.from_numpy(features), plan, PRECISION)
-        loss = functional.cross_entropy(outputs, torch.from_numpy(classes), ignore_index=UNKNOWN, reduction="sum")
-        descent.step(loss / recipe.rows, step / recipe.steps)
-    return stored_weights(network)
+        total = functional.cross_entropy(outputs, torch.from_numpy(truth), ignore_index=UNKNOWN, reduction="sum")
+        return total / recipe.notes_per_batch
+
+    build = partial(Network, draw(np.random.default_rng(0)), recipe.width, recipe.hidden, classes, recipe.dropout)
+    return stored_weights(learn(build, lambda *_: range(_BATCHES), loss, recipe, ("recurrences", "perceptrons"), run))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import partial
@@ -16,11 +17,13 @@ from breathmark.music.bars import place_in_bars
 from breathmark.music.heads import Heads, heads_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
-from breathmark.training.midi.corpora import card, records, scores
-from breathmark.training.midi.learning import UNKNOWN, Example, Recipe, learn, some_rows
+from breathmark.training.corpora import records, scores
+from breathmark.training.loop import Run
+from breathmark.training.midi.learning import UNKNOWN, Example, fit_tagger, some_rows
+from breathmark.training.recipe import Recipe
 from breathmark.training.tagger import Sample
 
-_CORPORA = {
+CORPORA = {
     "mtc": (3, 0.52),
     "essen": (5, 0.16),
     "pop-piano": (1, 0.14),
@@ -29,10 +32,10 @@ _CORPORA = {
     "lieder": (5, 0.05),
     "chorales": (3, 0.02),
 }
-_RECIPE = Recipe(_CORPORA, width=48, hidden=32, classes=STRENGTHS, steps=1500, rows=2500)
+_RECIPE = Recipe(epochs=45, dropout=0.04, notes_per_batch=2500, width=48, hidden=32)
 _LONGEST = 1000  # notes in a sample of a large piece
 _TRIADS = np.array([[root, root + third, root + 7] for root in range(12) for third in (3, 4)])
-CARD = card("How strong a beat each onset is, for finding the bars", *_CORPORA)
+PURPOSE = "This model hears how strong a beat each onset is, for finding the bars."
 
 
 def written_bars(score: Score, notes: Heads) -> tuple[list[str | None], Array]:
@@ -69,7 +72,7 @@ def _strengths(meters: list[str | None], positions: Array) -> Array:
 def examples(corpora: Path) -> Iterator[Example]:
     songs = map(json.loads, (corpora / "pop909" / "pop909.jsonl").read_text().splitlines())
     by_id = {song["id"]: song for song in songs}
-    for corpus, (every, _) in _CORPORA.items():
+    for corpus, (every, _) in CORPORA.items():
         for score, row in scores(corpora, corpus, records(corpora, corpus, "train")[::every]):
             if score.timeline.performed or not score.notes:
                 continue
@@ -108,5 +111,5 @@ def _sample(notes: Heads, classes: Array, is_folk: bool, random: np.random.Gener
     return Sample(onsets.features(), onsets.plan(), classes[rows])
 
 
-def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    return learn(learned, _RECIPE)
+def fit(learned: Sequence[Example], seed: int, run: Run) -> dict[str, Array]:
+    return fit_tagger(learned, CORPORA, STRENGTHS, replace(_RECIPE, seed=seed), run)

@@ -16,15 +16,18 @@ from breathmark.lines.measures import Measures, measure
 from breathmark.music.score import Note, Part, Score, Sound, Time, Voice
 from breathmark.networks.recurrence import Array
 from breathmark.networks.trees import Trees
-from breathmark.training.midi.corpora import as_midi, card, records, score_of, scores, tune_of, written_melody
+from breathmark.training.corpora import as_midi, records, score_of, scores, tune_of, written_melody
+from breathmark.training.loop import Run, learn
+from breathmark.training.recipe import Recipe
 
 # Beside bands, so that a hymn or a song with piano is not heard as one: every so many, and the weight of each.
 _NOTATED = {"chorales": (2, 0.25), "lieder": (8, 0.25), "classical": (6, 0.15)}
 _VARIANTS = 11  # of each band
-_MEMBERS, _HIDDEN, _STEPS = 8, 16, 150
-_NOISE, _DECAY = 1.0, 0.3
+_MEMBERS, _NOISE = 8, 1.0
+_RECIPE = Recipe(epochs=150, learning_rate=0.02, weight_decay=0.3, hidden=16)
 _TREES, _LEAF = 80, 4
-CARD = card("Which part of a MIDI file is the melody", "band", *_NOTATED)
+PURPOSE = "This model tells which part of a MIDI file is the melody."
+CORPORA = "band", *_NOTATED
 
 
 class Example(NamedTuple):
@@ -93,34 +96,46 @@ def examples(corpora: Path) -> Iterator[Example]:
                 yield Example(measure(parts), np.array(right), weight)
 
 
-def _perceptron(learned: Sequence[Example], values: Array) -> dict[str, Array]:
+class _Perceptrons(nn.Module):
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.hidden = nn.Linear(inputs, _MEMBERS * _RECIPE.hidden)
+        self.output = nn.Parameter(0.2 * torch.randn(_MEMBERS, _RECIPE.hidden))
+
+
+def _perceptron(learned: Sequence[Example], values: Array, seed: int, run: Run) -> dict[str, Array]:
     """Several small perceptrons side by side. Each scores every part, against a score of 0 for "none of them"."""
-    torch.manual_seed(0)
     rows = torch.from_numpy(values).float()
     song = torch.repeat_interleave(torch.tensor([len(example.right) for example in learned]))
     right = torch.from_numpy(np.concatenate([example.right for example in learned])).float()[:, None]
     unsung = torch.tensor([float(not example.right.any()) for example in learned])[:, None]
     weight = torch.tensor([example.weight for example in learned])
-    hidden, output = nn.Linear(rows.shape[1], _MEMBERS * _HIDDEN), nn.Parameter(0.2 * torch.randn(_MEMBERS, _HIDDEN))
-    optimiser = torch.optim.AdamW([*hidden.parameters(), output], 0.02, weight_decay=_DECAY)
-    for step in range(_STEPS):
-        optimiser.param_groups[0]["lr"] = 0.02 * (1 - step / _STEPS)
-        noisy = rows + _NOISE * torch.randn_like(rows)
-        odds = (hidden(noisy).relu().view(len(rows), _MEMBERS, _HIDDEN) * output).sum(dim=2).clamp(-30, 30).exp()
+
+    def loss(network: _Perceptrons, *_: object) -> torch.Tensor:
+        hidden: torch.Tensor = network.hidden(rows + _NOISE * torch.randn_like(rows)).relu()
+        odds = (hidden.view(len(rows), _MEMBERS, -1) * network.output).sum(dim=2).clamp(-30, 30).exp()
         totals = torch.zeros(len(learned), _MEMBERS)
         chance = (totals.index_add(0, song, odds * right) + unsung) / (totals.index_add(0, song, odds) + 1)
-        (-weight @ chance.log().mean(dim=1) / weight.sum()).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
-        optimiser.zero_grad()
-    arrays = {"hidden": hidden.weight.T, "bias": hidden.bias, "output": output.flatten() / _MEMBERS}
+        return -weight @ chance.log().mean(dim=1) / weight.sum()
+
+    network = learn(lambda: _Perceptrons(rows.shape[1]), lambda *_: [rows], loss, replace(_RECIPE, seed=seed), (), run)
+    arrays = {
+        "hidden": network.hidden.weight.T,
+        "bias": network.hidden.bias,
+        "output": network.output.flatten() / _MEMBERS,
+    }
     return {name: array.detach().numpy().astype(np.float16) for name, array in arrays.items()}
 
 
-def fit(learned: Sequence[Example]) -> dict[str, Array]:
+def fit(learned: Sequence[Example], seed: int, run: Run) -> dict[str, Array]:
     rows = np.vstack([example.measures.rows for example in learned])
     scaling = {"centre": rows.mean(axis=0).astype(np.float16), "scale": rows.std(axis=0).clip(0.1).astype(np.float16)}
     rows = scaled(rows, scaling)
-    forest = ExtraTreesClassifier(_TREES, min_samples_leaf=_LEAF, max_features=0.2, random_state=0)
+    forest = ExtraTreesClassifier(_TREES, min_samples_leaf=_LEAF, max_features=0.2, random_state=seed)
     weights = np.repeat([example.weight for example in learned], [len(example.right) for example in learned])
     trees = Trees.of(forest.fit(rows, np.concatenate([example.right for example in learned]), weights))
-    return scaling | _perceptron(learned, rows) | trees._replace(threshold=trees.threshold.astype(np.float16))._asdict()
+    return (
+        scaling
+        | _perceptron(learned, rows, seed, run)
+        | trees._replace(threshold=trees.threshold.astype(np.float16))._asdict()
+    )

@@ -1,6 +1,7 @@
 """Training the model that finds the tune of a texture note by note."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,14 +12,16 @@ from breathmark.lines.texture import Texture
 from breathmark.music.heads import Heads, heads_of
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
-from breathmark.training.midi.corpora import KEYBOARD, SECONDS_A_QUARTER, card, records, scores, tune_of, written_melody
-from breathmark.training.midi.learning import UNKNOWN, Example, Recipe, learn, some_rows
+from breathmark.training.corpora import KEYBOARD, SECONDS_A_QUARTER, records, scores, tune_of, written_melody
+from breathmark.training.loop import Run
+from breathmark.training.midi.learning import UNKNOWN, Example, fit_tagger, some_rows
+from breathmark.training.recipe import Recipe
 from breathmark.training.tagger import Sample
 
-_CORPORA = {"pop-piano": (1, 0.62), "classical": (1, 0.25), "lieder": (3, 0.1), "chorales": (3, 0.03)}
-_RECIPE = Recipe(_CORPORA, width=64, hidden=40, classes=2, steps=3200, rows=3000)
+CORPORA = {"pop-piano": (1, 0.62), "classical": (1, 0.25), "lieder": (3, 0.1), "chorales": (3, 0.03)}
+_RECIPE = Recipe(epochs=64, dropout=0.04, notes_per_batch=3000, width=64, hidden=40)
 _LONGEST = 1000  # notes in a sample
-CARD = card("The tune of a piano's texture, note by note", *_CORPORA)
+PURPOSE = "This model finds the tune of a piano's texture, note by note."
 
 
 def _classified(score: Score, labelled: Sequence[Sequence[float]] | None) -> tuple[Heads, Array]:
@@ -42,7 +45,7 @@ def _classified(score: Score, labelled: Sequence[Sequence[float]] | None) -> tup
 
 
 def examples(corpora: Path) -> Iterator[Example]:
-    for corpus, (every, _) in _CORPORA.items():
+    for corpus, (every, _) in CORPORA.items():
         rows = [
             row for row in records(corpora, corpus, "train") if corpus != "classical" or row["id"].startswith(KEYBOARD)
         ]
@@ -85,5 +88,5 @@ def _sample(notes: Heads, classes: Array, is_pop: bool, random: np.random.Genera
     return Sample(texture.features(), texture.plan(), classes[texture.rows])
 
 
-def fit(learned: Sequence[Example]) -> dict[str, Array]:
-    return learn(learned, _RECIPE)
+def fit(learned: Sequence[Example], seed: int, run: Run) -> dict[str, Array]:
+    return fit_tagger(learned, CORPORA, 2, replace(_RECIPE, seed=seed), run)

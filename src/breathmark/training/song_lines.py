@@ -6,9 +6,12 @@ where the line would otherwise be about twice its usual length. Songs whose line
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
+
+from breathmark.music.melody import Melody
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SENTENCE_END = re.compile(r"[.!?:]\W*$")
@@ -24,26 +27,27 @@ class Word(NamedTuple):
     opens_sentence: bool
 
 
-def words(melody):
+def words(melody: Melody) -> Iterator[Word]:
     sung = [(note, text) for note, text in enumerate(melody.syllables or ()) if text]
-    starts = [index for index in range(len(sung)) if index == 0 or melody.word_end[sung[index - 1][0]]]
+    word_end = melody.words_of(1).word_end
+    starts = [index for index in range(len(sung)) if index == 0 or word_end[sung[index - 1][0]]]
     for start, stop in pairwise([*starts, len(sung)]):
         if letters := _WORD.search("".join(text for _, text in sung[start:stop])):
             yield Word(sung[start][0], start, letters[0], not start or bool(_SENTENCE_END.search(sung[start - 1][1])))
 
 
-def spellings(melodies):
+def spellings(melodies: Iterable[Melody]) -> Counter[str]:
     """How often each word is written in each way, away from the starts of sentences."""
     return Counter(word.text for melody in melodies for word in words(melody) if not word.opens_sentence)
 
 
-def line_ends(melody, written):
+def line_ends(melody: Melody, written: Counter[str]) -> list[int] | None:
     """The last note of each line, or None if the capitals do not show the lines."""
     capitals = [word for word in words(melody) if word.text[0].isupper()]
     sure = [w for w in capitals if 3 * written[w.text.lower()] > written[w.text] or w.opens_sentence]
     if len(sure) < _FEWEST_LINES or 3 * sum(not word.opens_sentence for word in sure) < len(sure):
         return None
-    total = sum(map(bool, melody.syllables))
+    total = sum(map(bool, melody.syllables or ()))
     starts = sorted({0, *(word.syllable for word in sure)})
     usual = median(stop - start for start, stop in pairwise([*starts, total]))
     for start, stop in pairwise([*starts, total]):

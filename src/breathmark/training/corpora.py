@@ -2,12 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from breathmark.display import counted
+from breathmark.errors import BreathmarkError, opening
 from breathmark.evaluation.lines import Tune
 from breathmark.formats import format_of, midi, read_scores
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
@@ -17,6 +21,7 @@ from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER, Score, Voice
 
+_ID = re.compile(r'"id":\s*"([^"]*)"')
 RESOLUTION = 480
 SECONDS_A_QUARTER = 0.5  # in a MIDI file that states no tempo
 # The collections of `classical` for a keyboard alone.
@@ -24,26 +29,6 @@ KEYBOARD = (
     *("bach_en", "bartok", "beethoven", "chopin", "couperin_clav", "cpe_bach", "debussy", "grieg", "handel"),
     *("jc_bach", "liszt", "medtner", "mozart", "rachmaninoff", "scarlatti", "schumann"),
 )
-TERMS = {
-    "band": "Tiny Karaoke (CC BY-NC-SA by its compiler; model-labelled) and Jiang and Dannenberg's training set "
-    "(no terms stated); the songs are in copyright",
-    "pop-piano": "POP909 (Wang et al. 2020; MIT), with bars from Dai, Zhang and Dannenberg 2020 (MIT); "
-    "the songs are in copyright",
-    "classical": "the DCML corpora (Hentschel, Rammos, Neuwirth, Rohrmeier and their annotators; CC BY-NC-SA 4.0)",
-    "lieder": "OpenScore Lieder (CC0)",
-    "chorales": "Bach's chorales, edited by Craig Sapp (CC BY-NC-SA 4.0)",
-    "essen": "the Essen Folksong Collection (Schaffrath, ed. Huron; CCARH licence, academic use)",
-    "mtc": "the Meertens Tune Collections (CC BY-NC-SA 3.0)",
-}
-
-
-def card(purpose: str, *corpora: str) -> list[str]:
-    """What a model's file says of itself."""
-    return [
-        f"{purpose}. It learned from the train split of:",
-        *(f"- {TERMS[corpus]}" for corpus in corpora),
-        "Terms: non-commercial use only, like the music that it learned from.",
-    ]
 
 
 def score_of(name: str, data: bytes) -> Score | None:
@@ -55,19 +40,56 @@ def score_of(name: str, data: bytes) -> Score | None:
     return score if isinstance(score, Score) else None
 
 
-def records(corpora: Path, corpus: str, split: str) -> list[dict[str, Any]]:
-    """The rows of a corpus's labels, or of its splits, in one split."""
+@cache
+def _table(corpora: Path, corpus: str) -> list[dict[str, Any]]:
     if (labels := corpora / f"{corpus}-labels.jsonl").exists():
-        rows = list(map(json.loads, labels.read_text().splitlines()))
-    else:
-        own = corpora / f"{corpus}-splits.csv"
-        rows = list(csv.DictReader((own if own.exists() else corpora / "splits.csv").read_text().splitlines()))
-        rows = [row for row in rows if row.get("corpus", corpus) == corpus]
-    return [row for row in rows if row["split"] == split]
+        return list(map(json.loads, labels.read_bytes().splitlines()))
+    own = corpora / f"{corpus}-splits.csv"
+    rows = _rows(own if own.exists() else corpora / "splits.csv")
+    return [row for row in rows if row.get("corpus", corpus) == corpus]
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    with opening(path):
+        return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+def records(corpora: Path, corpus: str, split: str) -> list[dict[str, Any]]:
+    """The one table of splits: a corpus's rows in one split, less those whose music another corpus holds out."""
+    spare = {row["id"] for row in _rows(corpora / "spare.csv") if row["corpus"] == corpus}
+    rows = _table(corpora, corpus)
+    if not rows or not (corpora / corpus).is_dir():
+        raise BreathmarkError(f"the corpus {corpus} or its table of splits is missing", source=str(corpora))
+    return [row for row in rows if row["split"] == split and row["id"] not in spare]
+
+
+def files(corpora: Path, corpus: str, ids: Collection[str]) -> list[Path]:
+    """Those that hold these pieces, and perhaps others."""
+    paths = sorted((corpora / corpus).rglob("*"))
+    return [path for path in paths if (kind := format_of(path.name)) == "jsonl" or (kind and path.stem in ids)]
+
+
+def check_whole(corpora: Path, names: Collection[str]) -> None:
+    """A corpus that lacks some of its pieces would give a worse model, and nobody would know."""
+    for corpus in sorted(names):
+        if corpus == "syntax":
+            with opening(corpora / "syntax.jsonl"):
+                (corpora / "syntax.jsonl").stat()
+            continue
+        lacking = {row["id"] for split in ("train", "dev", "test") for row in records(corpora, corpus, split)}
+        for path in files(corpora, corpus, lacking):
+            lacking -= (
+                {match[1] for match in _ID.finditer(path.read_text("utf-8"))}
+                if path.suffix == ".jsonl"
+                else {path.stem}
+            )
+        if lacking:
+            cause = f"it lacks {counted(len(lacking), 'piece')} of its table of splits, such as {min(lacking)}"
+            raise BreathmarkError(cause, source=str(corpora / corpus))
 
 
 def scores(corpora: Path, corpus: str, rows: Sequence[dict[str, Any]]) -> Iterator[tuple[Score, dict[str, Any]]]:
-    paths = {path.stem: path for path in (corpora / corpus).rglob("*")}
+    paths = {path.stem: path for path in files(corpora, corpus, {row["id"] for row in rows})}
     for row in rows:
         if (path := paths.get(row["id"])) and (score := score_of(str(path), path.read_bytes())):
             yield score, row

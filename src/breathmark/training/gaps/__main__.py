@@ -1,3 +1,0 @@
-from breathmark.training.shipping import main
-
-main("breathmark.training.gaps", {"gaps": "fitting"})
