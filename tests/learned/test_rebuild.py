@@ -35,7 +35,7 @@ def small_corpora(tmp_path):
 def test_a_model_learns_from_train_less_the_spare_and_is_kept_for_the_next_run(cli, small_corpora, tmp_path):
     output = tmp_path / "new"
     outcome = cli("rebuild", small_corpora, "-o", output, "--model", "lbdm")
-    assert outcome.status == 0
+    assert (outcome.status, outcome.err.split()[:2]) == (0, ["made", "lbdm.npz"])
     assert unpack((output / "lbdm.npz").read_bytes()).header["card"][0] == "This model learned from 20 melodies."
     assert outcome.out.splitlines()[1].split()[:3] == ["lbdm", "all", "7"]
     assert FOLDER_VARIABLE not in os.environ
