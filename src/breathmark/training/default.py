@@ -4,7 +4,7 @@ Editors disagree about phrases, and a network that trains long on their labels l
 The teachers stop early, and their mean is a steadier target than the labels alone.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
@@ -30,6 +30,7 @@ class Lessons:
     """Melodies from which teachers and students learn, afresh or from the model ``start``.
 
     ``emphasis`` says how many times as often to draw some styles. Only if it names `DANCE` is that style learned.
+    A student learns the ``disputed`` styles from its teachers alone.
     """
 
     def __init__(
@@ -39,10 +40,11 @@ class Lessons:
         recipe: Recipe,
         start: DefaultModel | None = None,
         emphasis: Mapping[str, float] | None = None,
+        disputed: Collection[str] = (),
     ) -> None:
         own_styles = sorted({*filter(None, styles), *(emphasis or ())} - {ANY_LEVEL})
         names = list(dict.fromkeys([*(start.styles if start else ()), *own_styles]))[: STYLES - 1]
-        self.pool, self.start = Pool(melodies, styles, names, emphasis or {}), start
+        self.pool, self.start = Pool(melodies, styles, names, emphasis or {}, disputed), start
         view = {
             "features": list(sample_features(self.pool).fields),
             "sieve": [recipe.sieve_after, _SIEVE],

@@ -1,6 +1,6 @@
 """Which melodies, and which parts of long ones, make up each batch of an epoch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +32,12 @@ class Pool:
         styles: Sequence[str | None],
         names: Sequence[str],
         emphasis: Mapping[str, float],
+        disputed: Collection[str] = (),
     ) -> None:
         self.notes = gather_notes(melodies)
         self.styles = np.array([names.index(style) + 1 if style in names else 0 for style in styles])
         self.preferred = np.array([style != ANY_LEVEL for style in styles])
+        self.disputed = np.array([style in disputed for style in styles])
         self.ends = self.notes.marked(melody.phrase_ends or () for melody in melodies)
         lengths = self.notes.lengths
         sizes = np.bincount(self.styles, lengths)

@@ -61,8 +61,9 @@ class Trainer:
         heard = network(notes, features, PRECISION)
         candidates, rows = heard.candidates, heard.candidates.rows
         # Over many batches, one teacher at a time teaches what their mean would.
-        taught, taught_share = ends.astype(float), self.recipe.teachers_share * bool(self.teachers)
+        taught, taught_share = ends.astype(float), np.zeros(len(ends))
         if self.teachers:
+            taught_share = notes.spread(np.where(self.pool.disputed[excerpts.melodies], 1, self.recipe.teachers_share))
             taught = self.teachers[random.integers(len(self.teachers))].hear(notes, features)[0]
         shares = notes.spread(preferred) * (1 - taught_share), notes.spread(preferred) * taught_share
         lattice = Lattice(candidates, features, self.header["reach"])

@@ -36,12 +36,13 @@ from breathmark.training.shipped.schedule import Workshop
 CORPORA = *melodies.FOLK, "art-songs", "classical", "lieder", "band"
 LESSONS = "work/melodies.jsonl"
 TEACHERS = [f"work/default-{number}.npz" for number in range(4)]
-_TEACHER = Recipe(epochs=9, teachers=0, learning_rate=0.005)
-# With 16 epochs, and the labels as 0.3 of its target, it lost 0.015 on `dev` in `chinese`, and 0.027 in `lied`.
-_STUDENT = Recipe(epochs=6, teachers=0, teachers_share=1.0, learning_rate=0.002)
+_TEACHER = Recipe(epochs=10, teachers=0, learning_rate=0.005)
+_STUDENT = Recipe(epochs=20, teachers=0, learning_rate=0.003)
+# A student that saw their labels for 16 epochs lost 0.015 and 0.027 on `dev`, while the other styles gained.
+_DISPUTED = "chinese", "lied"
 # The Dutch sets are at the limit of their editors' agreement. In short runs, more of `chinese` and `lied` gave each
 # 0.01 or more on `dev`. The rest is set by hand, so that those do not crowd out the others.
-_EMPHASIS = {"lied": 2, DANCE: 1} | dict.fromkeys(("chinese", "analyst", "classical", "hymn"), 1.5)
+_EMPHASIS = {"lied": 2, "chorale": 2, DANCE: 1} | dict.fromkeys(("chinese", "analyst", "classical", "hymn"), 1.5)
 _EMPHASIS |= dict.fromkeys(("german", "polish"), 1.25)
 _TABULAR = {"hide": 0.25, "max_notes": 100}
 _AIDED = {"aided": True, "epochs": 1, "hidden": 80, "embedding": 16, "batch": 256, "learning_rate": 0.007}
@@ -84,7 +85,8 @@ def lessons(shop: Workshop) -> bytes:
 def _default(shop: Workshop, recipe: Recipe, teachers: list[Any]) -> DefaultModel:
     lines = map(orjson.loads, (shop.folder / LESSONS).read_bytes().splitlines())
     tunes, styles = zip(*((from_record(record), Row(*row).style) for row, record in lines))
-    return Lessons(tunes, styles, recipe, emphasis=_EMPHASIS).learned(recipe, Run(shop.checkpoint), teachers)
+    lessons = Lessons(tunes, styles, recipe, emphasis=_EMPHASIS, disputed=_DISPUTED)
+    return lessons.learned(recipe, Run(shop.checkpoint), teachers)
 
 
 def teacher(shop: Workshop) -> bytes:
