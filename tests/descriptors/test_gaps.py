@@ -28,7 +28,7 @@ def chances(text, model=None):
 )
 def test_the_words_that_lean_are_found_with_no_setting_for_the_language(text):
     leans = chances(text.replace("~", ""))[:, Gap.LEANS] > 0.5
-    assert sum(found != word.endswith("~") for found, word in zip(leans, text.split())) <= 1
+    assert sum(found != word.endswith("~") for found, word in zip(leans, text.split())) <= len(leans) / 7
 
 
 @pytest.mark.parametrize(

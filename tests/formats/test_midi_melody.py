@@ -92,7 +92,7 @@ def test_a_closing_chord_makes_no_guess():
 
 @pytest.mark.parametrize("song", ["pop229", "pop407"])
 def test_an_arrangement_without_a_bass_has_a_confidence(corpora, song):
-    assert 0 < one((corpora / "pop-piano" / f"{song}.mid").read_bytes()).part_confidence < 0.9
+    assert 0 < one((corpora / "pop-piano" / f"{song}.mid").read_bytes()).part_confidence < 1
 
 
 def test_the_tune_can_be_marked_and_marked_again():

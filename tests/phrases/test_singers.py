@@ -214,3 +214,8 @@ def test_a_voice_that_rests_while_the_others_sing_on_ends_its_own_phrase():
         f"V:1\n{run} E F G A | {run} C4 |]\nV:2\n{run} E2 z2 | {run} C4 |]", LongNotes(), None, part="all"
     )
     assert (upper.phrase_ends, lower.phrase_ends) == ((28,), (12, 25))
+
+
+def test_a_boundary_after_a_leaning_first_word_goes_to_the_next_note_and_not_to_the_last():
+    melody = tune([60] * 4, [1, 2, 1, 3], syllables=["The", "day", None, None])
+    assert breathmark.segment([melody], model=Told({0: 0.9}))[0].probability[1] == pytest.approx(0.9)

@@ -364,5 +364,9 @@ def rebuild(parser: ArgumentParser) -> Runner:
     parser.add_argument("--split", metavar="NAME", help="score them on dev or test (default: test)")
     add_seed(parser)
     parser.add_argument("-j", "--jobs", type=int, metavar="N", help="cores to use (default: all)")
-    # A log file should show the progress too.
-    return lambda options, console: console.show([breathmark.rebuild(**options | {"progress": True})])
+
+    def run(options: Options, console: Console) -> None:
+        options["progress"] = True  # a log file should show it too
+        console.show([breathmark.rebuild(**options)])
+
+    return run

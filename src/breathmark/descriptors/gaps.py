@@ -54,10 +54,11 @@ def cues_of(word: str) -> tuple[int, ...]:
     # After an elision, as in "l'onde", the two halves face different ways.
     head, _, tail = lower.strip("'").rpartition("'")
     head, tail = (head, tail) if len(tail) > 2 else ("", lower)
-    plain = "".join(filter(str.isalpha, unicodedata.normalize("NFD", tail).translate(_FOLDED)))
+    plain = unicodedata.normalize("NFD", tail).translate(_FOLDED)
+    plain = plain if plain.isalpha() else "".join(filter(str.isalpha, plain))
     shape = f"{letters.strip(chr(39))[:1].isupper()}{lower[:1] == chr(39)}{lower[-1:] == chr(39)}"
     cues = plain, lower, head or plain[:3], plain[-1:], plain[-2:], plain[-3:], plain[-4:], shape
-    return *(crc32(cue.encode(), kind) for kind, cue in enumerate(cues)), closing_mark(word)
+    return *map(crc32, map(str.encode, cues), range(len(cues))), closing_mark(word)
 
 
 def rows_of(cues: Array, keys: Array) -> Integers:
@@ -90,9 +91,9 @@ class GapModel:
         outputs: Array = inputs @ self.layers[f"{name}.weight"].T + self.layers[f"{name}.bias"]
         return outputs
 
-    def _heard(self, cues: Array, marks: Flags, texts: Runs, gaps: Integers) -> Floats:
+    def _heard(self, cues: Array, which: Integers, marks: Flags, texts: Runs, gaps: Integers) -> Floats:
         spelt = self.spelling[rows_of(cues, self.keys).T].sum(axis=0, dtype=np.int16)
-        words = np.maximum(spelt * self.layers["spelling.scale"], 0)
+        words = np.maximum(spelt * self.layers["spelling.scale"], 0)[which]
         around, punctuation = windows(texts, gaps, marks)
         near = np.vstack([words, np.zeros_like(words[:1])])[around].reshape(len(gaps), -1)
         whole = (np.add.reduceat(words, texts.starts) / texts.lengths[:, None])[texts.melody[gaps]]  # for the language
@@ -107,14 +108,16 @@ class GapModel:
         ``plain`` texts are read in lower case and without their punctuation.
         """
         runs = Runs(np.array(list(map(len, texts))))
-        cues = np.array([cues_of(word.lower() if plain else word) for text in texts for word in text], np.uint32)
-        marks, text = (cues[:, -1] > 0) & (not plain), runs.melody[gaps]
-        odds = self._heard(cues[:, :-1], marks, runs, gaps)
+        known: dict[str, int] = {}  # each different word is spelt out once
+        which = np.array([known.setdefault(word, len(known)) for text in texts for word in text])
+        cues = np.array([cues_of(word.lower() if plain else word) for word in known], np.uint32)
+        marks, text = (cues[which, -1] > 0) & (not plain), runs.melody[gaps]
+        odds = self._heard(cues[:, :-1], which, marks, runs, gaps)
         punctuated = np.add.reduceat(marks, runs.starts, dtype=int) > _PUNCTUATED * runs.lengths
         odds[:, Gap.CLAUSE] += odds[:, Gap.PUNCTUATION] * np.where(punctuated[text], _OMITTED, 1)
         odds[:, Gap.PUNCTUATION] = 0
         # In another language, punctuation alone decides.
-        odds[(shares_of(cues[:, 0], runs, self.languages).max(axis=1) < _KNOWN_SHARE)[text]] = _SURE[Gap.LOOSE]
+        odds[(shares_of(cues[which, 0], runs, self.languages).max(axis=1) < _KNOWN_SHARE)[text]] = _SURE[Gap.LOOSE]
         odds[marks[gaps]] = _SURE[Gap.PUNCTUATION]
         chances: Floats = odds / odds.sum(axis=1, keepdims=True)
         return chances

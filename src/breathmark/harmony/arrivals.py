@@ -20,7 +20,7 @@ _PAC, _IAC, _DC = map(TYPES.index, ("PAC", "IAC", "DC"))
 _TOLD_BY_A_LINE = 3  # of `TYPES`; the others differ from these only in the bass
 _MINOR = list(QUALITIES).index("m")
 _TONICS = np.arange(24) % 12
-_TRIADS = (1 << (np.arange(12)[:, None] + [0, 3, 4, 7]) % 12).sum(axis=1)  # on each root, with a bit for each note
+_TRIADS = np.array([sum(1 << (root + step) % 12 for step in (0, 3, 4, 7)) for root in range(12)])  # a bit a note
 _ANY_KEY = 0.01  # from 0 to 0.05; a cadence can confirm a key that was not heard before it
 _ENOUGH = 0.2  # from 0.05 to 0.5; a type loses nothing if its chord has this chance
 Sounded = tuple[int, int]  # an onset and a pitch
@@ -107,5 +107,11 @@ def arrivals(slices: Slices, heads: Mapping[str, Array], peaks: Peaks, keys: Arr
     claimed = np.flatnonzero(chances.argmax(axis=1) == _PAC).tolist()
     denied = [peak for peak in claimed if not _is_perfect(slices, range(at[peak], stops[peak]), tried[peak, _PAC] % 12)]
     types = _likeliest(chances, denied)
+    for peak in np.flatnonzero(types == _IAC).tolist():
+        # From the dominant in the bass, straight to the tonic in both outer voices, is perfect by definition.
+        span, tonic = range(at[peak], at[peak] + 1), tried[peak, _IAC] % 12
+        led = slices.bass[slices.time.searchsorted(slices.time[span.start] - slices.beat[span.start]) : span.start]
+        if (led % 12 == (tonic + 7) % 12).any() and slices.voices[span.start] > 1 and _is_perfect(slices, span, tonic):
+            types[peak] = _PAC
     chosen, above = tried[np.arange(len(at)), types], _ROOT_ABOVE_TONIC[types]
     return Arrivals(types, chosen, np.where(above < 0, roots.argmax(axis=1), (chosen + above) % 12), stops)

@@ -12,7 +12,7 @@ from breathmark.networks.logistic import fit_calibration
 from breathmark.phrases.segmenter import Segmenter
 
 _CAUTION = 100.0
-_THRESHOLDS = 0.34, 0.37, 0.4, 0.43, 0.46
+_THRESHOLDS = 0.31, 0.34, 0.37, 0.4, 0.43, 0.46
 
 
 def calibrate(model: DefaultModel, items: Sequence[Labelled]) -> DefaultModel:

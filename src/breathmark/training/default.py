@@ -30,7 +30,7 @@ class Lessons:
     """Melodies from which teachers and students learn, afresh or from the model ``start``.
 
     ``emphasis`` says how many times as often to draw some styles. Only if it names `DANCE` is that style learned.
-    A student learns the ``disputed`` styles from its teachers alone.
+    A student learns the boundaries of ``disputed`` styles from its teachers alone, and only the levels from the labels.
     """
 
     def __init__(

@@ -64,7 +64,7 @@ class Trainer:
         taught, taught_share = ends.astype(float), np.zeros(len(ends))
         if self.teachers:
             taught_share = notes.spread(np.where(self.pool.disputed[excerpts.melodies], 1, self.recipe.teachers_share))
-            taught = self.teachers[random.integers(len(self.teachers))].hear(notes, features)[0]
+            taught = self.teachers[int(random.integers(len(self.teachers)))].hear(notes, features)[0]
         shares = notes.spread(preferred) * (1 - taught_share), notes.spread(preferred) * taught_share
         lattice = Lattice(candidates, features, self.header["reach"])
         # Marks that the sieve dropped are left out.

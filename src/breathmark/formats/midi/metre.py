@@ -72,9 +72,9 @@ class _Reading(NamedTuple):
     def misfit(self, cells: Integers, chances: Floats) -> float:
         return -float(chances[np.arange(len(cells)), self.strengths(cells)].sum())
 
-    def off_beat(self, bass_drum: Integers, snare: Integers) -> int:
-        """How weak the drums' places are. The bass drum likes the downbeat, and the snare any beat."""
-        return int(self.strengths(bass_drum).sum() + np.maximum(self.strengths(snare), _BEAT).sum())
+    def off_beat(self, bass_drum: Integers, snare: Integers) -> Integers:
+        """How weak each drum's places are. The bass drum likes the downbeat, and the snare any beat."""
+        return np.array([self.strengths(bass_drum).sum(), np.maximum(self.strengths(snare), _BEAT).sum()])
 
 
 def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
@@ -186,7 +186,7 @@ class Listener:
             pickup = _best_reading(cells, chances, own.meter, _LONG_PICKUP, np.inf)
             if beats(pickup, own, _OVER_A_START) and not beats(best, pickup, _OVER_A_METRE):
                 best, margin = pickup, _OVER_A_START
-        return best if beats(best, own, margin) and best.off_beat(*drums) <= own.off_beat(*drums) else None
+        return best if beats(best, own, margin) and all(best.off_beat(*drums) <= own.off_beat(*drums)) else None
 
     def bars(self, stated: Sequence[Stretch], may_change: bool) -> list[Stretch] | None:
         """Other bars than the ``stated`` ones, if the notes call for them."""

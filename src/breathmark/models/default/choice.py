@@ -6,10 +6,10 @@ from breathmark.models.default.notes import ABSENT, EVIDENCE, Notes
 from breathmark.networks.recurrence import Array
 
 _ACCOMPANIMENT = EVIDENCE.index("accompaniment")
-# The chosen level's say in a boundary; the rest is the chance that any editor would mark it. F1 on `dev` is 0.8601,
-# against 0.8595 with none and 0.8593 with all.
+# The chosen level's say in a boundary; the rest is the chance that any editor would mark it. F1 on `dev` is 0.857,
+# against 0.856 with none and 0.855 with all.
 _FIRMNESS = 0.25
-# The four-bar rule. It takes Nottingham's reels and jigs from 78% to 86% in four bars, and `dev` gains 0.001.
+# The four-bar rule. It takes Nottingham's reels and jigs from 70% to 90% in four bars, and `dev` loses 0.002.
 _DANCE_BONUS = 0.3  # for each phrase of four bars
 _DANCE_NOTES = 3  # in a bar, at least: a jig has up to six
 _DANCE_BARS = 15  # a tune has more: two strains of eight, less any upbeat

@@ -98,7 +98,7 @@ def keep_words_whole(places: Places, words: Words) -> None:
     likely = rows = np.flatnonzero(broken & (chances.max(axis=0) > LIKELY))
     for step in (-1, 1):
         near = rows + step
-        fits = ~broken[near] & (places.melody[near] == places.melody[rows]) & (gaps[near] > gaps[rows])
+        fits = ~broken[near] & (places.index[near] == places.index[rows] + step) & (gaps[near] > gaps[rows])
         chances[:, near[fits]] = np.maximum(chances[:, near[fits]], chances[:, rows[fits]])
         rows = rows[~fits]
     chances[:, likely] = 0
