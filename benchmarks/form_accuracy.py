@@ -1,41 +1,52 @@
-"""Returns and textbook names in whole scores: python benchmarks/form_accuracy.py [--tuning] [--verbose] [PART ...]
-
-The rules were set on pieces of the train and dev splits. With --tuning, the test split is not read.
-"""
+"""What `breathmark evaluate --form` does not tell: python benchmarks/form_accuracy.py [--verbose] [PART ...]"""
 
 import argparse
-import json
-import re
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
+
 import breathmark
-from patterns_accuracy import rows
+from breathmark.evaluation.forms import FormEvaluation, compare
+from breathmark.outline import load, outline_of
+from breathmark.training.corpora import files, records
 from timing import corpora
 
 OPENING = 16
-MOZART, BEETHOVEN = "mozart_piano_sonatas-", "beethoven_piano_sonatas-"
-# A piece's form, where its title or its signs give it away: patterns for the ids of `classical`.
-KNOWN_FORMS = {
-    # Bach's suites set out these dances as two repeated halves.
-    "binary": r"bach_en_fr_suites-.*_(Allemande|Sarabande|Gigue)$",
-    # Minuets and scherzos with a trio and a da capo.
-    "ternary": rf"{MOZART}(K282-2|K331-2)|{BEETHOVEN}(01-3|02-3|03-3|07-3|09-2|18-3)",
-    # Movements that their composers call rondos.
-    "rondo": (
-        rf"{MOZART}(K281-3|K284-2|K309-3|K311-3|K533-3)|{BEETHOVEN}(02-4|07-4|08-3|09-3|16-3|19-2|21-3)"
-        r"|couperin_concerts-c11n08_Rondeau"
-    ),
-}
+FOLDS = 5
 
 
-def classical():
-    with (corpora() / "classical-labels.jsonl").open(encoding="utf-8") as file:
-        return {record["id"]: record["split"] for record in map(json.loads, file)}
+def folds(verbose):
+    """Weights are fitted on four fifths of the works of `train` and `dev`, and judged on the others, in turn."""
+    from breathmark.training.outline import pieces
+    from breathmark.training.outline.fitting import fit_judge
+
+    analysed = [piece for split in ("train", "dev") for piece in pieces.analysed(corpora(), split)]
+    examples = list(pieces.labelled(analysed))
+    examples += (example for split in ("train", "dev") for example in pieces.of_known_kinds(corpora(), split))
+    works = [work for _, work in sorted({(labels.form, labels.work) for _, labels in analysed})]
+    fold_of = {work: n % FOLDS for n, work in enumerate(dict.fromkeys([*works, *(each.work for each in examples)]))}
+    outcomes, hidden, named = [], [], []
+    for fold in range(FOLDS):
+        model = load()._replace(weights=fit_judge([each for each in examples if fold_of[each.work] != fold]))
+        for heard, labels in (piece for piece in analysed if fold_of[piece[1].work] == fold):
+            outline = outline_of(*heard, model)
+            outcomes.append(compare(outline, labels))
+            named += [(outline.confidence, outline.form == labels.form)] * bool(outline.form)
+            if labels.form == "variations":
+                hidden.append(outline_of(*heard.without_headings(), model).form)
+            if verbose and outline.form != labels.form:
+                yield f"{labels.id}: {labels.form}, but named {outline.form}"
+    yield str(FormEvaluation.of(outcomes))
+    yield f"With their headings hidden, {hidden.count('variations')} of {len(hidden)} sets of variations are named."
+    chances, right = np.array(named).T
+    for words, chosen in ("0.9 or more", chances >= 0.9), ("less", chances < 0.9):
+        yield f"Of {chosen.sum()} names with a chance of {words}, {right[chosen].sum():.0f} are right."
 
 
-def forms_of(paths):
-    return breathmark.form.stream(paths, jobs=1, on_problem=print)
+def reels(_):
+    books = sorted((corpora() / "formats").rglob("reels*.abc"))
+    yield f"Nottingham's reels: {Counter(each.outline.form for each in breathmark.analyse(books)).most_common()}"
 
 
 def returns_of_opening(melody):
@@ -48,53 +59,26 @@ def returns_of_opening(melody):
     return found[1:]
 
 
-def returns(split, verbose):
-    songs = {row["id"] for row in rows("lieder-splits.csv") if row["split"] == split}
-    for name, paths in (
-        ("lieder", [path for path in sorted((corpora() / "lieder").rglob("*.mxl")) if path.stem in songs]),
-        ("classical", [corpora() / "classical" / f"{id}.mscx" for id, own in classical().items() if own == split]),
-    ):
-        counts = Counter()
-        for form in forms_of(paths):
+def returns(verbose):
+    for name in "lieder", "classical":
+        paths, counts = files(corpora(), name, {row["id"] for row in records(corpora(), name, "test")}), Counter()
+        for form in breathmark.form.stream(paths, outline=False, jobs=1, on_problem=print):
             letters = {first: letter for (first, _), letter in zip(form.melody.spans, form.phrase_letters)}
             for note in returns_of_opening(form.melody):
                 right = letters.get(note, "").rstrip("'") == "A"
                 counts[right] += 1
                 if verbose and not right:
-                    print(f"    {form.melody.id}, bar {form.melody.bar[note]}: {letters.get(note, 'inside a phrase')}")
-        share = f"{counts[True]} of {counts.total()} ({counts[True] / counts.total():.3f})"
-        yield f"{name}, {len(paths)} scores: {share} returns start a phrase with the opening's letter"
+                    yield f"{form.melody.id}, bar {form.melody.bar[note]}: {letters.get(note, 'inside a phrase')}"
+        yield f"{name}: {counts[True]} of {counts.total()} returns start a phrase with the opening's letter"
 
 
-def names(split, verbose):
-    ids = [id for id, own in classical().items() if (own == "test") == (split == "test")]
-    for wanted, pattern in KNOWN_FORMS.items():
-        counts = Counter()
-        for form in forms_of([corpora() / "classical" / f"{id}.mscx" for id in ids if re.match(pattern, id)]):
-            given = [name.name for name in form.names if name.name not in ("period", "sentence")]
-            verdict = "unnamed" if not given else "right" if wanted in given[0] else "wrong"
-            counts[verdict] += 1
-            if verbose and verdict != "right":
-                print(f"    {form.melody.id}: {given} {' '.join(form.level_letters[0])}")
-        verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("right", "unnamed", "wrong"))
-        yield f"{counts.total()} pieces in {wanted} form: {verdicts}"
-
-
-PARTS = {"returns": returns, "names": names}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
-    parser.add_argument("--tuning", action="store_true")
-    parser.add_argument("--verbose", action="store_true", help="list the misses")
-    args = parser.parse_args()
-    for split in ["dev"] if args.tuning else ["dev", "test"]:
-        print("tuning" if split == "dev" else "held out")
-        for part in args.parts or PARTS:
-            for line in PARTS[part](split, args.verbose):
-                print(f"  {line}", flush=True)
-
+PARTS = {"folds": folds, "reels": reels, "returns": returns}
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--verbose", action="store_true", help="list the misses")
+    args = parser.parse_args()
+    for part in args.parts or PARTS:
+        for line in PARTS[part](args.verbose):
+            print(line, flush=True)

@@ -121,7 +121,7 @@ def test_the_labels_of_a_period():
     assert told("key") == [(0, Fraction(47, 2), "A major")]
     assert told("phrase") == [(0, 6, "1"), (6, 12, "2"), (12, 18, "3"), (18, Fraction(47, 2), "4")]
     assert [text for *_, text in told("letter")] == ["A", "B", "A", "C"]
-    assert (0, Fraction(47, 2), "period") in told("form")
+    assert (0, 24, "period") in told("form")
     record = json.loads(json.dumps(analysis.labels_of("cadence")[0].to_record()))
     assert record.pop("confidence") == analysis.harmony.cadences[0].probability
     assert record == {"kind": "cadence", "onset": "23/2", "end": "23/2", "text": "A: HC", "by": "model"}

@@ -15,7 +15,7 @@ from breathmark.formats.source import ReadOptions, Source
 from marking import mark_source, marked, read
 from musescore_files import mscx, save_in_musescore
 from scores import measure, mei, musicxml, notes_of
-from support import CASES, TWINKLE
+from support import CASES, ROOT, TWINKLE
 
 STORED = Path(__file__).parent / "stored"
 TUNE = "C5 D5 | E5 r | C5 D5 | E5 r | G5 F5 | C5 r"
@@ -166,10 +166,10 @@ def test_the_labels_of_version_0_2_are_renewed_and_the_editors_stay(tmp_path, pa
     assert sorted(letters) == sorted(["A", *breathmark.form(copy.path, model="always")[0].phrase_letters])
 
 
-def test_letters_and_sections_follow_the_phrases_without_being_asked_for(tmp_path):
-    [first] = breathmark.annotate(TWINKLE, tmp_path / "1", with_labels="letters,sections")
+def test_letters_follow_the_phrases_without_being_asked_for(tmp_path):
+    [first] = breathmark.annotate(TWINKLE, tmp_path / "1", with_labels="letters")
     [second] = breathmark.annotate(first.path, tmp_path / "2", replace=True, phrase_length="longer")
-    [fresh] = breathmark.annotate(TWINKLE, tmp_path / "3", with_labels="letters,sections", phrase_length="longer")
+    [fresh] = breathmark.annotate(TWINKLE, tmp_path / "3", with_labels="letters", phrase_length="longer")
     assert second.labels["letters"] == second.phrases < first.phrases
     assert second.path.read_bytes() == fresh.path.read_bytes()
 
@@ -353,7 +353,19 @@ def test_the_labels_are_those_that_cadences_and_form_give(cli, tmp_path, name):
 def test_sections(tmp_path):
     [copy] = breathmark.annotate(TWINKLE, tmp_path, with_labels="sections")
     [form] = breathmark.form(TWINKLE)
-    assert labels_in(copy.path.read_bytes()) == [f"Section {letter}" for letter in form.level_letters[0]]
+    assert labels_in(copy.path.read_bytes()) == [f"Section {span.letter}" for span in form.outline.largest]
+
+
+@pytest.mark.parametrize("example", ["k331-theme.abc", "k331-theme.mscz"])
+def test_an_answer_sheet_has_the_form_and_may_have_no_breaths(cli, tmp_path, example):
+    outcome = cli("annotate", ROOT / "examples" / example, "-o", tmp_path / "1", "--with", "form,no-breaths")
+    assert (outcome.status, outcome.out.endswith(": 2 form labels\n")) == (0, True)
+    [sheet] = breathmark.notes(tmp_path / "1")
+    assert (sheet.phrase_ends, sheet.breaths) == (None, ())
+    [again] = breathmark.annotate(tmp_path / "1" / example, tmp_path / "2", with_labels="form,no-breaths")
+    assert again.path.read_bytes() == (tmp_path / "1" / example).read_bytes()
+    if example.endswith("abc"):
+        assert labels_in(again.path.read_bytes()) == ["Period", "Consequent"]
 
 
 def test_a_format_without_text_says_so_and_an_unknown_label_is_refused(cli, tmp_path):
@@ -362,6 +374,7 @@ def test_a_format_without_text_says_so_and_an_unknown_label_is_refused(cli, tmp_
         "no labels, for which this format has no place"
         in cli("annotate", path, "-o", tmp_path, "--with", "letters").out
     )
+    assert "no place" in cli("annotate", path, "-o", tmp_path / "bare", "--with", "form,no-breaths").out
     assert "--with takes cadences" in cli("annotate", path, "-o", tmp_path, "--with", "chords").err
 
 

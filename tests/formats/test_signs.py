@@ -6,7 +6,7 @@ import pytest
 
 from breathmark import from_record, to_record
 from breathmark.formats import format_of, read_scores
-from breathmark.formats.jumps import jump_named
+from breathmark.formats.directions import jump_named
 from breathmark.formats.objects import scores_from
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.playing import play_out

@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark import BreathmarkError, to_record
+from breathmark.music.letters import letter
 from breathmark.patterns.compare.transformations import KINDS
-from breathmark.patterns.form.letters import families, letter
+from breathmark.patterns.form.letters import families
 from made_up import forms_of, part, signed, song
 from support import TWINKLE, melodies, tune
 

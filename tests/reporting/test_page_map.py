@@ -8,7 +8,7 @@ import breathmark
 from breathmark import report
 from reporting.tab import PHONE
 from reporting.tunes import FUGUE, HYMN, LINES, Told
-from support import TWINKLE
+from support import ROOT, TWINKLE
 
 GRADED = Told({3: 0.3, 6: 0.8, 10: 0.3, 13: 0.99, 17: 0.3, 20: 0.8, 24: 0.3, 27: 0.99, 31: 0.3, 34: 0.8, 38: 0.3})
 
@@ -25,7 +25,8 @@ def levels(tmp_path):
 def test_the_levels_are_nested_spans_that_lead_to_their_notes(tab, tmp_path, levels):
     tab.open(tmp_path / "r.html", size=PHONE).listen()
     edges = tab.each(".level", "[...node.querySelectorAll('.span')].map((span) => parseFloat(span.style.left))")
-    assert list(map(len, edges)) == [len(ends) + 1 for ends in levels]
+    assert tab.texts(".outline .span")[:3] == ["A", "B", "A"]
+    assert list(map(len, edges)) == [len(ends) + 1 for ends in levels[levels.index(LINES) :]]
     assert all(set(coarser) < set(finer) for coarser, finer in pairwise(edges))
     assert tab.texts(".level.shown .span") == tab.texts("#form .chip")
     tab.click(".level:nth-last-child(2) .span:last-child")
@@ -36,6 +37,15 @@ def test_the_levels_are_nested_spans_that_lead_to_their_notes(tab, tmp_path, lev
     assert tab.heard() == list(breathmark.notes(TWINKLE).pitch[first:])
     tab.click("#to-map")
     assert tab.in_sight(".level.shown")
+
+
+def test_the_outline_has_rows_with_its_names(tab, tmp_path):
+    report(ROOT / "examples" / "k331-theme.abc", tmp_path / "r.html")
+    tab.open(tmp_path / "r.html")
+    assert tab.texts(".outline .span") == ["period"]
+    assert not any("Level" in heading for heading in tab.texts("#map .heading"))
+    tab.click(".outline .span")
+    assert tab.text("#chosen") == "Period: bars 1\u20138"
 
 
 def test_the_brackets_move_between_levels_and_one_is_accepted(tab, tmp_path, levels):

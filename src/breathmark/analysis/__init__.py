@@ -9,7 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import ref
 
-from breathmark.analysis.labels import KINDS, Label, labels_of_form, labels_of_harmony, labels_of_phrases
+from breathmark.analysis.labels import (
+    KINDS,
+    Label,
+    labels_of_harmony,
+    labels_of_letters,
+    labels_of_outline,
+    labels_of_phrases,
+)
 from breathmark.analysis.stage import Found, Stage, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
@@ -22,6 +29,7 @@ from breathmark.repeats.themes import Repeats
 
 if TYPE_CHECKING:
     from breathmark.harmony import Harmony
+    from breathmark.outline import Outline
     from breathmark.patterns.form import Form, Phrased
     from breathmark.phrases.segmentation import Segmentation
     from breathmark.phrases.segmenter import Segmenter
@@ -102,11 +110,33 @@ def forms_by(
     return all_at_once(method, groups)
 
 
-def _forms(analyses: Many) -> list[Found["Form"]]:
-    """The letters and names of each line's phrases and sections."""
+def _letters(analyses: Many) -> list[Found["Form"]]:
+    """The letters of each line's phrases, at every level."""
     from breathmark.patterns.form import find_forms
 
     return forms_by(find_forms, analyses)
+
+
+def _outlines(analyses: Many) -> list[Found["Outline"]]:
+    """One, for the whole score."""
+    from breathmark.outline import outline_of
+
+    def outlined(each: Analysis, harmony: "Harmony | BreathmarkError") -> "Outline | BreathmarkError":
+        tune = harmony if isinstance(harmony, BreathmarkError) else each.tune()
+        try:
+            return tune if isinstance(tune, BreathmarkError) else outline_of(each.score, each.harmony, tune)
+        except BreathmarkError as error:
+            return BreathmarkError(error.cause, each.id, each.source)
+
+    return [[outlined(*pair)] for pair in zip(analyses, Analysis.harmonies.each(analyses))]
+
+
+def _forms(analyses: Many) -> list[Found["Form"]]:
+    """Each line's letters, with the piece's outline unless the piece is past the limits of that."""
+    return [
+        [form if first_fault((form, outline)) else replace(form, outline=outline) for form in forms]  # type: ignore[type-var]
+        for forms, outline in zip(Analysis.letters.of(analyses), Analysis.outlines.each(analyses))
+    ]
 
 
 class Analysis:
@@ -117,6 +147,8 @@ class Analysis:
     melodies = Stage(_melodies)
     phrases = Stage(_phrases)
     phrased = Stage(_phrased)
+    letters = Stage(_letters)
+    outlines = Stage(_outlines)
     forms = Stage(_forms)
 
     def __init__(
@@ -140,6 +172,18 @@ class Analysis:
     def harmony(self) -> "Harmony":
         """The keys and cadences of the whole score."""
         return self.harmonies[0]
+
+    @property
+    def outline(self) -> "Outline":
+        """The form of the whole score."""
+        return self.outlines[0]
+
+    def tune(self) -> Melody | BreathmarkError:
+        """The line that is chosen when nothing is asked for."""
+        if self.options.part or self.options.verse or self.origin or self.piece.corrected:
+            lines = lines_of(self.piece._replace(corrected={}), replace(self.options, part=None, verse=None))
+            return lines if isinstance(lines, BreathmarkError) else lines[0]
+        return Analysis.lines.of([self])[0][0]
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.id!r}>"
@@ -196,12 +240,17 @@ class Analysis:
         labels: list[Label] = []
         if {"phrase", "breath"} & {*kinds}:
             labels += (label for result in self.phrases for label in labels_of_phrases(result))
-        if {"letter", "form"} & {*kinds}:
-            labels += (label for form in self.forms for label in labels_of_form(form, whole="form" in kinds))
+        if "letter" in kinds:
+            labels += (label for form in self.letters for label in labels_of_letters(form))
+        if "form" in kinds:
+            labels += labels_of_outline(self.outline)
         if {"cadence", "key"} & {*kinds}:
             labels += labels_of_harmony(self.harmony)
         return sorted((label for label in labels if label.kind in kinds), key=lambda label: label.onset)
 
     @property
     def labels(self) -> list[Label]:
-        return self.labels_of(*KINDS)
+        """A piece that is too long for an outline has the other kinds."""
+        Analysis.outlines.of(self.together)
+        outlined = not first_fault(self.known["outlines"])
+        return self.labels_of(*(kind for kind in KINDS if outlined or kind != "form"))

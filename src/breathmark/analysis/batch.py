@@ -148,10 +148,11 @@ class Batch(Run):
                     s if isinstance(s, BreathmarkError) else piece_of(s, self.reading) for s in scores_from(item)
                 )
 
-    def _whole_units(self) -> Iterator[Unit]:
+    def _whole_units(self, most_notes: int = limits.NOTES) -> Iterator[Unit]:
         """The voices of a piece may lie in two blocks of records, so those are read before they are shared out."""
+        reading = replace(self.reading, most_notes=most_notes)
         for unit in self.units():
-            yield from pieces_in([unit], self.reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
+            yield from pieces_in([unit], reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
 
     def map_units(
         self, work: Work, units: Iterable[Unit] | None = None, most_notes: int = limits.NOTES
@@ -175,7 +176,7 @@ class Batch(Run):
     ) -> Iterator[Any]:
         """Like `map`, for a task that takes analyses. One that looks only at their lines needs no ``whole`` pieces."""
         work = partial(_analysed, task, then, {"segmenter": segmenter, "explain": explain}, whole)
-        return self.map_units(work, self._whole_units() if whole else None, most_notes)
+        return self.map_units(work, self._whole_units(most_notes) if whole else None, most_notes)
 
     def map(self, task: Task[Melody] = list, then: Then = None, *, cadences: bool = True) -> Iterator[Any]:
         """Give ``task`` the melodies, many at a time, and yield its results; by default, the melodies.

@@ -1,14 +1,16 @@
 """One kind of answer for everything: a statement about a stretch of the score."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from breathmark.music.heard import whole_phrases
+from breathmark.music.letters import written
 from breathmark.music.melody import Author, Melody
 
 if TYPE_CHECKING:
     from breathmark.harmony import Harmony
+    from breathmark.outline import Outline
     from breathmark.patterns.form import Form
     from breathmark.phrases.segmentation import Segmentation
 
@@ -27,7 +29,7 @@ class Label(NamedTuple):
     confidence: float | None = None  # only where a model's chance has been measured
     part: str | None = None  # what --part takes, for a label of one line
     first_note: int | None = None  # in that line
-    depth: int | None = None  # 1 for the sections of a form
+    depth: int | None = None  # 1 for the largest parts of a form
     verse: int | None = None  # for a breath that not all verses take
 
     def to_record(self) -> dict[str, Any]:
@@ -59,19 +61,19 @@ def labels_of_phrases(result: "Segmentation") -> Iterator[Label]:
         yield label._replace(onset=label.end)
 
 
-def labels_of_form(form: "Form", *, whole: bool) -> Iterator[Label]:
-    """A later ending only completes an earlier one, and has no letter of its own. The ``whole`` form takes time."""
-    from breathmark.patterns.form.spans import Span
-    from breathmark.patterns.form.text import written
+def labels_of_letters(form: "Form") -> Iterator[Label]:
+    """A later ending only completes an earlier one, and has no letter of its own."""
+    for span in (span for span in form.phrase_spans if span.completes is None):
+        yield _over("letter", form.melody, span.first, span.last, written(span.letter))
 
-    def lettered(kind: Kind, spans: Sequence[Span], wording: str, depth: int | None) -> Iterator[Label]:
-        for span in (span for span in spans if span.completes is None):
-            yield _over(kind, form.melody, span.first, span.last, wording.format(written(span.letter)), depth=depth)
 
-    yield from lettered("letter", form.phrase_spans, "{}", None)
-    if whole:
-        yield from lettered("form", form.sections, "Section {}", 1)
-        yield from (_over("form", form.melody, name.first, name.last, name.name) for name in form.names)
+def labels_of_outline(outline: "Outline") -> Iterator[Label]:
+    """The name of the whole form has no depth."""
+    if outline.title:
+        end = max(span.end for span in outline.spans)
+        yield Label("form", outline.spans[0].onset, end, outline.title, "model", outline.confidence)
+    for span in outline.spans:
+        yield Label("form", span.onset, span.end, span.title, "model", span.confidence, depth=span.depth)
 
 
 def labels_of_harmony(harmony: "Harmony") -> Iterator[Label]:

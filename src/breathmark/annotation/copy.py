@@ -77,6 +77,7 @@ class Copy:
             if phrases and slot in self.melodies
         }
         self.kept: list[Slot] = []
+        self.unmarked: dict[Slot, Melody] = {}  # whose phrases serve only their labels
         self.labels: dict[int, Labels] = {}
         self.remarks: list[str] = []
         self._read_back = reading  # from the latest try
@@ -116,8 +117,8 @@ class Copy:
         phrased: dict[int, list[Melody]] = defaultdict(list)
         kept = set(self.kept)
         for slot, melody in self.melodies.items():
-            if slot in self.wanted or slot in kept:
-                phrased[slot[0]].append(self.wanted.get(slot, melody))
+            if slot in self.wanted or slot in kept or slot in self.unmarked:
+                phrased[slot[0]].append(self.wanted.get(slot) or self.unmarked.get(slot, melody))
         for index, lines in phrased.items():
             self._add_labels(index, lines, kinds)
 
@@ -216,6 +217,7 @@ class Copy:
             melodies=len(marked),
             phrases=sum(phrase.completes is None for melody in marked for phrase in whole_phrases(melody)),
             kept=len(self.kept),
+            unmarked=len(self.unmarked),
             corrected=[f"{piece}/{part}" for piece, part in self.corrections if (piece, part) in self.wanted],
             parts=list(dict.fromkeys(melody.part for melody in marked if melody.part)),
             labels=Counter(

@@ -1,7 +1,10 @@
 """The text that ``--with`` asks for, and that which goes with breaths, each piece of it at a note head."""
 
-from collections.abc import Collection, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from operator import attrgetter
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.stage import first_fault
@@ -9,12 +12,13 @@ from breathmark.errors import BreathmarkError
 from breathmark.formats.labels import LABEL_KINDS, NO_BREATH, STAGGER, Caption, Remark
 from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
+from breathmark.music.letters import written
 from breathmark.music.melody import Melody
 from breathmark.music.provenance import noted_labels
-from breathmark.music.score import ticks
+from breathmark.music.score import HIDDEN, Score, ticks
 from breathmark.phrases.segmentation import Segmentation
 
-_OF_PHRASES = {"letters": "letter", "sections": "form"}  # with the kind of label that each shows
+NO_BREATHS = "no-breaths"  # among the kinds, it leaves the marks of phrases out
 
 
 def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
@@ -22,9 +26,12 @@ def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
     wanted = {
         kind.strip().lower() for name in ([names] if isinstance(names, str) else names) for kind in name.split(",")
     }
-    if unknown := wanted - {"", *LABEL_KINDS}:
-        raise BreathmarkError(f"--with takes {', '.join(LABEL_KINDS)}, and not {min(unknown)!r}")
-    return tuple(kind for kind in LABEL_KINDS if kind in wanted)
+    known = *LABEL_KINDS, NO_BREATHS
+    if unknown := wanted - {"", *known}:
+        raise BreathmarkError(f"--with takes {', '.join(known)}, and not {min(unknown)!r}")
+    if wanted - {""} == {NO_BREATHS}:
+        raise BreathmarkError(f"--with {NO_BREATHS} would write nothing; add a kind of label, such as form")
+    return tuple(kind for kind in known if kind in wanted)
 
 
 def _cadences(analysis: Analysis) -> Iterator[Caption]:
@@ -36,13 +43,58 @@ def _cadences(analysis: Analysis) -> Iterator[Caption]:
             yield Caption(place, label.text, below=True)
 
 
-def _letters(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> Iterator[Caption]:
-    """Over the first note of each phrase or section, in the first of these lines on each staff."""
+def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
+    """Over the first note of each phrase, in the first of these lines on each staff.
+
+    They go by the phrases that these lines have, which are usually the analysis's own.
+    """
+    results = analysis.known.get("phrases", ())
+    found = set() if first_fault(results) else {(each.melody.part_number, each.phrase_ends) for each in results}
+    if not found.issuperset((line.part_number, line.phrase_ends) for line in lines):
+        analysis = analysis.with_lines(list(lines))
     tops = {line.staff: line for line in reversed(lines)}
     places = {line.part_number: line.place for line in tops.values()}
-    for label in analysis.labels_of(kind):
-        if (own := places.get(label.part)) and label.first_note is not None and (kind == "letter" or label.depth):
+    for label in analysis.labels_of("letter"):
+        if (own := places.get(label.part)) and label.first_note is not None:
             yield Caption(own[label.first_note][:2], label.text, line=label.part)
+
+
+def _over_the_score(score: Score, texts: Mapping[Fraction, str]) -> Iterator[Caption]:
+    """Each at the first note from its time on: in the top staff, unless that is silent for a half note longer."""
+    staves = [
+        sorted(
+            (note for voice in part.voices for note in voice.notes if not note.marks & HIDDEN), key=attrgetter("onset")
+        )
+        for part in score.parts
+    ]
+    captions = {}
+    for onset, text in texts.items():
+        firsts = [
+            notes[at]
+            for notes in staves
+            if (at := bisect_left(notes, ticks(onset), key=attrgetter("onset"))) < len(notes)
+        ]
+        soonest = min((note.onset for note in firsts), default=0)
+        for note in [note for note in firsts if note.onset - soonest < ticks(2)][:1]:
+            captions[note.place] = Caption(note.place, text)
+    yield from captions.values()
+
+
+def _sections(analysis: Analysis) -> Iterator[Caption]:
+    return _over_the_score(analysis.score, {s.onset: f"Section {written(s.letter)}" for s in analysis.outline.largest})
+
+
+def _form(analysis: Analysis) -> Iterator[Caption]:
+    """The names that start together make one text, so that they cannot collide."""
+    names: dict[Fraction, list[str]] = {}
+    outline = analysis.outline
+    for span in outline.shown:
+        is_part = span.depth == 1 and len(outline.largest) > 1
+        if (span.name or is_part) and span.name not in ("antecedent", "presentation"):
+            name = span.title.removesuffix(" strophic") if span.name else f"part {written(span.letter)}"
+            names.setdefault(span.onset, []).append(name)
+    texts = {onset: ", ".join(own) for onset, own in names.items()}
+    return _over_the_score(analysis.score, {onset: text[0].upper() + text[1:] for onset, text in texts.items()})
 
 
 def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
@@ -54,15 +106,12 @@ def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
 
 
 def captions_of(analysis: Analysis, kinds: Collection[str], lines: Sequence[Melody]) -> dict[str, list[Caption]]:
-    """By kind. Letters go by the phrases that these ``lines`` have, which are usually the analysis's own."""
-    if _OF_PHRASES.keys() & kinds:
-        results = analysis.known.get("phrases", ())
-        found = set() if first_fault(results) else {(each.melody.part_number, each.phrase_ends) for each in results}
-        if not found.issuperset((line.part_number, line.phrase_ends) for line in lines):
-            analysis = analysis.with_lines(list(lines))
+    """By kind. The letters are for these ``lines``."""
+    of_the_score = {"cadences": _cadences, "sections": _sections, "form": _form}
     return {
-        kind: list(_letters(analysis, _OF_PHRASES[kind], lines) if kind in _OF_PHRASES else _cadences(analysis))
+        kind: list(_letters(analysis, lines) if kind == "letters" else of_the_score[kind](analysis))
         for kind in kinds
+        if kind != NO_BREATHS
     }
 
 
@@ -77,7 +126,7 @@ def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | N
 
     outdated = {}
     for kind, noted in noted_labels(before.score.comments).items():
-        if kind not in _OF_PHRASES:
+        if kind != "letters":
             continue
         old = [melody for melody in lines(before, noted.lines if noted else ()) if melody.phrase_ends]
         if not old:  # the note names no parts, or the staves have moved

@@ -7,7 +7,7 @@ from typing import get_args
 
 from breathmark.analysis import Analysis
 from breathmark.annotation.copy import Copy
-from breathmark.annotation.labelling import breathing_remarks
+from breathmark.annotation.labelling import NO_BREATHS, breathing_remarks
 from breathmark.annotation.result import Marked
 from breathmark.errors import BreathmarkError
 from breathmark.formats import writes_labels
@@ -105,9 +105,13 @@ class Marker:
             for slot, line, result in zip(slots, analysis.lines, results):
                 if isinstance(result, BreathmarkError):
                     copy.problems.append(result)
+                elif NO_BREATHS in self.kinds:
+                    copy.unmarked[slot] = result.melody
                 elif not line.phrase_ends or slot in copy.wanted:
                     new[slot] = result
             self._take(copy, new)
+        for copy in copies if NO_BREATHS in self.kinds else ():
+            copy.wanted, copy.kept = {}, []
         for copy in filter(self._labels, copies):
             copy.label(self.kinds)
         return [replace(copy.finish(), unlabelled=bool(self.kinds) and not self._labels(copy)) for copy in copies]

@@ -32,7 +32,10 @@ def content_of(found: Found, first: Source) -> str:
 
 def _weights(model: Any) -> list[str | None]:
     own = hashlib.sha256(model.to_bytes()).hexdigest() if isinstance(model, Model) else digest_of(file_of(model))
-    return [own, *(digest_of(shipped_file(f"{name}.npz")) for name in ("cadences", "gaps", "part", "tune", "metre"))]
+    return [
+        own,
+        *(digest_of(shipped_file(f"{name}.npz")) for name in ("cadences", "form", "gaps", "part", "tune", "metre")),
+    ]
 
 
 class Recipes:

@@ -9,6 +9,7 @@ from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 
 Status = Literal["written", "up to date", "edited"]
+_NOUNS = {"form": "form label"}
 
 
 @dataclass(repr=False)
@@ -43,12 +44,12 @@ class Annotation:
             )
             facts.append(f"kept {whose} (see --replace)")
         if self.labels:
-            facts.append(", ".join(counted(count, kind.removesuffix("s")) for kind, count in self.labels.items()))
+            facts.append(", ".join(counted(count, _NOUNS.get(kind, kind[:-1])) for kind, count in self.labels.items()))
         if self.unlabelled:
             facts.append("no labels, for which this format has no place")
         if self.status != "written":
             facts.append("edited by hand, so left as it is" if self.status == "edited" else self.status)
-        return "\n  ".join(map(printable, [f"{self.path}: {'; '.join(facts)}", *self.remarks]))
+        return "\n  ".join(map(printable, [f"{self.path}: {'; '.join(facts) or 'nothing to label'}", *self.remarks]))
 
 
 @dataclass
@@ -61,6 +62,7 @@ class Marked:
     melodies: int = 0  # that were marked
     phrases: int = 0
     kept: int = 0
+    unmarked: int = 0  # melodies that were to get only labels
     corrected: list[str] = field(default_factory=list)  # which melodies, for the ledger
     parts: list[str] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
@@ -69,7 +71,7 @@ class Marked:
 
     @property
     def is_a_copy(self) -> bool:
-        return not self.broken and self.melodies + self.kept > 0
+        return not self.broken and self.melodies + self.kept + self.unmarked > 0
 
     def add(self, block: "Marked") -> bytes:
         """Count in a further block, and hand on its bytes."""
@@ -78,6 +80,7 @@ class Marked:
         self.melodies += block.melodies
         self.phrases += block.phrases
         self.kept += block.kept
+        self.unmarked += block.unmarked
         self.corrected += block.corrected
         self.parts = list(dict.fromkeys(self.parts + block.parts))
         self.labels += block.labels

@@ -79,7 +79,7 @@ def annotate(parser: ArgumentParser) -> Runner:
         dest="with_labels",
         action="append",
         metavar="LABELS",
-        help="also write these as text in the score: cadences, letters, sections; with commas between",
+        help="also write any of cadences,letters,sections,form as text; add no-breaths to write only those",
     )
     add_force(parser)
     add_phrasing(parser)
@@ -93,7 +93,7 @@ def annotate(parser: ArgumentParser) -> Runner:
 
 
 def form(parser: ArgumentParser) -> Runner:
-    """Letter the sections and phrases of each melody (A B A' C), and name their imitations and their form.
+    """Outline the form of each piece, letter its phrases (A B A' C), and name the imitations among them.
 
     A melody's own phrases are used if it has any, and the model's otherwise. A prime marks a changed version.
     """
@@ -122,7 +122,7 @@ def form(parser: ArgumentParser) -> Runner:
                 yield census.describe(_FORMS_SHOWN)
 
         if options.pop("count", False):
-            census = Census(breathmark.form.stream(**options).map(played))
+            census = Census(breathmark.form.stream(outline=False, **options).map(played))
             if census.total:
                 console.show(census.to_records() if console.shape == "json" else [census], Census.COLUMNS, record=dict)
         elif console.shape == "text":
@@ -310,6 +310,7 @@ def evaluate(parser: ArgumentParser) -> Runner:
     group.add_argument("--folds", type=int, metavar="N", help="train and score by grouped cross-validation")
     group.add_argument("--train-on", action="append", metavar="PATH", help="train on these files first")
     group.add_argument("--cadences", metavar="LABELS", help="score cadences and keys against these labels instead")
+    group.add_argument("--form", metavar="LABELS", help="score the outlines of form against these labels instead")
     add_phrasing(parser, several_models=True, keep_marks=False)
     add_inputs(parser)
 

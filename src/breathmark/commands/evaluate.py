@@ -8,6 +8,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.evaluation.cadences import CadenceEvaluation, score_cadences
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
 from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.forms import FormEvaluation, score_forms
 from breathmark.evaluation.trial import Evaluation, Outcome, run_trial, scores_by_style
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.conditions import hiding
@@ -43,18 +44,23 @@ def evaluate(
     seed: int = 0,
     trust_model_phrases: bool = False,
     cadences: str | os.PathLike[str] | None = None,
+    form: str | os.PathLike[str] | None = None,
     **options: Unpack[BatchOptions],
-) -> Evaluation | CadenceEvaluation:
+) -> Evaluation | CadenceEvaluation | FormEvaluation:
     """Precision, recall and F1 of one or more models on labelled melodies, by style, with bootstrap intervals.
 
     With ``folds``, each model is trained afresh in grouped cross-validation; with ``train_on``, on those inputs,
     less any group that is scored. ``settings`` then go to training. ``style="own"`` tells each melody's style.
-    With ``cadences``, a file of analysts' labels, the cadences and keys of whole scores are scored instead.
+    With ``cadences``, a file of analysts' labels, the cadences and keys of whole scores are scored instead;
+    with ``form``, their outlines.
     """
-    if cadences is not None:
+    if cadences is not None and form is not None:
+        raise BreathmarkError("give either --cadences or --form")
+    if (labels := form if cadences is None else cadences) is not None:
+        flag, score = ("--form", score_forms) if cadences is None else ("--cadences", score_cadences)
         if model != "default" or any([settings, style, phrase_length, tempo, splits, hide, folds, train_on]):
-            raise BreathmarkError("--cadences goes with --split and --seed, and not with the options for phrases")
-        return score_cadences(Batch(inputs, **options), cadences, split, seed)
+            raise BreathmarkError(f"{flag} goes with --split and --seed, and not with the options for phrases")
+        return score(Batch(inputs, **options), labels, split, seed)
     specs = [model] if isinstance(model, str | os.PathLike | Model) else list(model)
     trains = folds is not None or train_on is not None
     if folds is not None and train_on is not None:

@@ -31,24 +31,28 @@ def form(
     *,
     method: Method = "imitation",
     support: int = SUPPORT,
+    outline: bool = True,
     event_log: FilePath | None = None,
     force: bool = False,
     **options: Unpack[SegmentOptions],
 ) -> Stream[Form]:
-    """Letter the sections and phrases of files, folders or melodies, and name their imitations and their form.
+    """Outline the form of files, folders or melodies, letter their phrases, and name the imitations among those.
 
     A melody's own phrases are used if it has any, and the model's otherwise. ``event_log`` names a
-    ``.csv`` or ``.xes`` file to write. ``form.stream`` gives the results one at a time.
+    ``.csv`` or ``.xes`` file to write. Without the ``outline``, the letters come sooner.
+    ``form.stream`` gives the results one at a time.
     """
     if method not in get_args(Method):
         raise BreathmarkError(f"the method must be one of {', '.join(get_args(Method))}")
     if support < 2:
         raise BreathmarkError("the support must be 2 phrases or more")
     batch, phrasing = batch_and_phrasing(inputs, options)
-    task = Analysis.forms.each if method == "imitation" else partial(_by_apriori, support)
+    stage = Analysis.forms if outline else Analysis.letters
+    task = stage.each if method == "imitation" else partial(_by_apriori, support)
     segmenter = Segmenter(keep=get_args(Author), **phrasing)
+    whole = outline and method == "imitation"
     forms = Stream[Form](
-        batch, partial(batch.map_analyses, task, segmenter=segmenter, most_notes=MOST_NOTES, whole=False)
+        batch, partial(batch.map_analyses, task, segmenter=segmenter, most_notes=MOST_NOTES, whole=whole)
     )
     return forms if event_log is None else eventlog.with_event_log(forms, event_log, force)
 

@@ -56,11 +56,16 @@ def _entries(make: SheetMaker, shareable: Shareable, analyses: Sequence[Analysis
     faults, good = _drawable(analyses)
     yield from faults
     settings = list(map(setting_of, good))
-    for setting, sheets in zip(settings, make([setting.analysis for setting in settings])):
+    sheet_lists = make([setting.analysis for setting in settings])
+    for setting, sheets, found in zip(settings, sheet_lists, Analysis.outlines.each(good)):
+        outline = None if isinstance(found, BreathmarkError) else found
         clock = Clock(max(setting.analysis.lines, key=len))
         backing = packed_backing(setting, clock)
         for own in sheets:
-            yield entry_of(own, clock, shareable(own.melody.source), backing) if isinstance(own, Sheet) else own
+            if isinstance(own, Sheet):
+                yield entry_of(own, clock, shareable(own.melody.source), backing, outline)
+            else:
+                yield own
 
 
 def report(

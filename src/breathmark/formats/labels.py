@@ -16,8 +16,18 @@ from breathmark.music.score import Time
 from breathmark.music.tracing import FULL_FIT, traced
 
 _LETTER = r"[A-Z]{1,3}(?:'+[0-9]*)?"
+_PART = (
+    r"(?i:introduction|exposition|development|recapitulation|coda|(?:first|second|closing) group|transition|refrain"
+    r"|episode|minuet|trio|theme|(?:variation|verses?)(?: [0-9-]+)?|period|antecedent|consequent|sentence|presentation"
+    rf"|continuation|(?:rounded )?binary|bar form|modified|part {_LETTER})"
+)
 # By kind. The wording tells the kinds apart even in a file that another program has saved.
-_WORDINGS = {"cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}", "letters": _LETTER, "sections": f"Section {_LETTER}"}
+_WORDINGS = {
+    "cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}",
+    "letters": _LETTER,
+    "sections": f"Section {_LETTER}",
+    "form": f"{_PART}(?:, {_PART})*",
+}
 LABEL_KINDS = tuple(_WORDINGS)  # that a user can ask for
 BREATHING = "breathing"  # the words that go with breath marks
 STAGGER, NO_BREATH, A_BREATH = "stagger", "no breath", "breath"

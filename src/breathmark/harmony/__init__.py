@@ -57,6 +57,7 @@ def _harmony(
         tuple(map(cadence, listed)),
         slices.single_line,
         Curves(slices.time, probability, types, arrival, start, keys, np.array(listed, int)),
+        slices.sounds,
         Fraction(slices.end, QUARTER),
         score.timeline.meter_inferred,
     )

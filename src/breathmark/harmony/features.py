@@ -9,6 +9,7 @@ import numpy as np
 
 from breathmark.harmony.repetition import echoes, returns
 from breathmark.harmony.slices import CLASSES, Slices, extreme
+from breathmark.music.arrays import distinct
 from breathmark.music.score import QUARTER, SLUR_END, SLUR_START, TRILL
 from breathmark.networks.recurrence import Array, Columns
 from breathmark.networks.tagger import Steps
@@ -210,5 +211,5 @@ def cadence_steps(slices: Slices) -> list[Steps]:
 def key_steps(slices: Slices) -> list[Steps]:
     """The rows are beats, and each tonic is a sequence of its own."""
     beats = np.arange(len(slices.beats))
-    bars = np.unique(np.searchsorted(slices.beats, slices.bars, "right") - 1)
+    bars = distinct(np.searchsorted(slices.beats, slices.bars, "right") - 1)
     return [Steps.of(firsts, copies=12, rows=len(beats)) for firsts in (beats, bars)]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from breathmark.display import table, titled
 from breathmark.errors import printable
 from breathmark.harmony.evidence import Curves, with_cadences
+from breathmark.harmony.slices import Sounds
 from breathmark.music.melody import Melody
 
 TYPE_NAMES = {
@@ -61,6 +62,7 @@ class Harmony:
     cadences: tuple[Cadence, ...]
     single_line: bool  # never two notes at once, so that the cadences are only implied
     curves: Curves = field(compare=False)
+    sounds: Sounds = field(compare=False)
     end: Fraction = field(compare=False)  # of the last note
     meter_inferred: bool = False
 

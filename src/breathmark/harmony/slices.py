@@ -1,14 +1,28 @@
 """What sounds at each onset of a texture."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from breathmark.harmony.texture import Texture, run_starts
+from breathmark.music.arrays import distinct
+from breathmark.music.score import FERMATA
 from breathmark.networks.recurrence import Array
 
 CLASSES = np.eye(12, dtype=np.float32)
 _WIDEST = 96  # onsets to either side that a window holds, which keeps its cost bounded
+
+
+class Sounds(NamedTuple):
+    """The little of `Slices` that is worth keeping, for each onset."""
+
+    classes: Array  # a bit for each pitch class that sounds
+    bass: Array
+    top: Array
+    voices: Array
+    held_until: Array
+    fermata: Array
 
 
 class Slices:
@@ -30,7 +44,7 @@ class Slices:
         self.bars = run_starts(self.time - self.position)  # the first onset of each
         self.beats = run_starts(self.time - self.position % self.beat)
         inner = texture.edges[(texture.edges > self.time[0]) & (texture.edges <= self.time[-1])]
-        self.edges = np.concatenate([self.time[:1], np.unique(inner), [self.end]])
+        self.edges = np.concatenate([self.time[:1], distinct(inner), [self.end]])
 
         self.floor = notes.pitch.min() // 12 * 12
         roll = self.roll(np.arange(len(notes.onset)))
@@ -44,6 +58,12 @@ class Slices:
 
     def __len__(self) -> int:
         return len(self.time)
+
+    @property
+    def sounds(self) -> Sounds:
+        classes = (self.sounding @ 2 ** np.arange(12, dtype=np.float32)).astype(np.int16)
+        small = (column.astype(np.uint8) for column in (self.bass, self.top, self.voices))
+        return Sounds._make((classes, *small, self.held_until, self.any_note(self.notes.marks & FERMATA > 0)))
 
     def roll(self, chosen: Array) -> Array:
         """Which pitches of the chosen notes sound at each onset, in whole octaves from `floor` up."""

@@ -10,6 +10,7 @@ import numpy as np
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.music.arrays import distinct
 from breathmark.music.bars import place_in_bars
 from breathmark.music.heads import Heads, heads_of
 from breathmark.music.meter import parse_meter
@@ -76,7 +77,7 @@ def _bar_and_beat(meter: str | None) -> tuple[int, int] | None:
 
 def _as_meant(heads: Heads) -> Heads:
     """A player spreads a chord and lets notes overlap. Each chord gets one onset, and each note is cut a little."""
-    times = np.unique(heads.onset)
+    times = distinct(heads.onset)
     chords = times[np.diff(times, prepend=-_SPREAD) >= _SPREAD]
     onset = chords[np.searchsorted(chords, heads.onset, "right") - 1]
     return heads._replace(onset=onset, end=heads.end - _SPREAD)

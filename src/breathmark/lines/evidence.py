@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.music.arrays import Floats, Integers, ranges
+from breathmark.music.arrays import Floats, Integers, distinct, ranges
 from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
 from breathmark.music.score import LINE_END, SLUR_END, SLUR_START, TIE, Note, Score
@@ -67,7 +67,7 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
             continue
         # How far the heads that start before each time reach, and how many different onsets they have.
         reach = np.append(0, np.maximum.accumulate(stops[others]))[np.searchsorted(starts[others], times[1:])]
-        attacks = np.unique(starts[others & struck])
+        attacks = distinct(starts[others & struck])
         before, up_to = np.searchsorted(attacks, times), np.searchsorted(attacks, times, "right")
         joins = np.where(up_to[1:] > before[1:], STRIKES, HOLDS)
         bass = _lowest_sounding(times[:-1], starts[others], stops[others], pitch[others])

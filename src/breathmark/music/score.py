@@ -89,6 +89,20 @@ class Note:
         self.lyrics = (*padded[: verse - 1], syllable, *padded[verse:])
 
 
+HeadingKind = Literal[
+    "theme", "variation", "minuet", "trio", "coda", "introduction", "exposition", "development", "recapitulation",
+    "verse", "refrain", "episode", "tempo", "mark",
+]  # fmt: skip
+
+
+class Heading(NamedTuple):
+    """Words over the music that starts here. A rehearsal mark or a marker that names no part is a ``mark``."""
+
+    time: Time
+    kind: HeadingKind
+    text: str
+
+
 @dataclass
 class Timeline:
     """What the voices of a part share. Each list is in order of time."""
@@ -97,6 +111,7 @@ class Timeline:
     meters: list[tuple[Time, str | None]] = field(default_factory=list)  # None is free metre
     keys: list[tuple[Time, Key]] = field(default_factory=list)  # Key.note is filled in later
     signs: list[tuple[Time, SignKind, tuple[int, ...]]] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
     end: Time = 0  # with any final rest
     upbeats: list[Time] = field(default_factory=list)  # the starts of bars that the file leaves out of its count
     faint: list[Time] = field(default_factory=list)  # those of the barlines that are dotted or invisible

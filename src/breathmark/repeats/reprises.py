@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.music.arrays import Integers
+from breathmark.music.arrays import Integers, distinct
 from breathmark.music.key import diatonic_steps
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at
@@ -41,7 +41,7 @@ def _likely_distances(onsets: Integers, steps: Integers) -> list[tuple[int, int]
 def _likely_returns(onsets: Integers, steps: Integers, bar: int) -> list[tuple[int, int]]:
     """The whole numbers of bars after which most of the opening's notes sound again, however ornamented."""
     opening = np.flatnonzero(onsets[:_MOST_THEME_NOTES] < THEME_BARS * bar)
-    later = bar * np.unique(onsets // bar)[THEME_BARS:]
+    later = bar * distinct(onsets // bar)[THEME_BARS:]
     sounding = np.searchsorted(onsets, later[:, None] + onsets[opening], "right") - 1
     shares = ((steps[sounding] - steps[opening]) % 7 == 0).mean(axis=1)
     best = np.argsort(-shares, kind="stable")[:_MOST]

@@ -6,10 +6,10 @@ from textwrap import shorten
 from typing import NamedTuple
 
 from breathmark.display import counted
+from breathmark.music.letters import written
 from breathmark.music.melody import Melody
 from breathmark.music.rebuilding import score_of
 from breathmark.patterns.form import Form
-from breathmark.patterns.form.text import written
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.repeats.themes import Repeats
 from breathmark.reporting import lyrics

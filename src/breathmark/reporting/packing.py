@@ -17,6 +17,8 @@ from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import whole_phrases
 from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
+from breathmark.outline import Outline
+from breathmark.outline.result import THEMES
 from breathmark.patterns.form.relations import MOST_RELATIVES, Relation
 from breathmark.reporting.clock import Clock
 from breathmark.reporting.sheet import Phrasing, Sheet, colours_of
@@ -124,18 +126,50 @@ def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
     }
 
 
+def _level_name(finer: int) -> str:
+    """Of the level that lies so many below the usual phrases."""
+    word = "Short" if finer > 0 else "Long"
+    return ("Phrases", f"{word}er", f"{word}er still")[abs(finer)] if abs(finer) < 3 else f"{word}er by {abs(finer)}"
+
+
 def _levels(sheet: Sheet) -> list[dict[str, Any]]:
-    """The rows of the map: the first model's levels, and the melody's own phrases if they are none of those."""
+    """The first model's levels, and the melody's own phrases if they are none of those."""
     own, melody = sheet.phrasings[0], sheet.melody
     guessed = next(phrasing for phrasing in sheet.phrasings if phrasing.levels)
     known = dict(zip(guessed.form.levels, guessed.form.level_letters)) if guessed.form else {}
-    rows = [(f"Level {n}", ends, known.get(ends, ("",) * len(ends))) for n, ends in enumerate(guessed.levels, 1)]
+    usual = sum(len(ends) < len(guessed.melody.spans) for ends in guessed.levels)
+    rows = [(_level_name(n - usual), ends, known.get(ends, ("",) * len(ends))) for n, ends in enumerate(guessed.levels)]
     if melody.phrase_ends and melody.phrase_ends not in guessed.levels:
         rows.append(("As marked", melody.phrase_ends, own.letters))
-    return [{"name": name} | _lettered(melody, ends, letters) for name, ends, letters in rows]
+    return [
+        {"name": name, "coarse": n < usual} | _lettered(melody, ends, letters)
+        for n, (name, ends, letters) in enumerate(rows)
+    ]
 
 
-def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None) -> Entry:
+def _outline_rows(outline: Outline, clock: Clock) -> list[dict[str, Any]]:
+    """The rows of the map that stand above the phrases."""
+    inner = [span for span in outline.spans if span.depth == 2 and span.name not in THEMES]
+    rows = {"Form": outline.largest * (len(outline.largest) > 1), "Within": inner, "Themes": outline.themes}
+    return [
+        {
+            "name": name,
+            "spans": [
+                {
+                    **{field: getattr(span, field) for field in ("letter", "bars", "confidence", "evidence")},
+                    **dict(zip(("start", "end"), clock([float(span.onset), float(span.end)]))),
+                    "name": span.name and span.title,
+                    "colour": colour,
+                }
+                for span, colour in zip(spans, colours_of([span.letter for span in spans]))
+            ],
+        }
+        for name, spans in rows.items()
+        if spans
+    ]
+
+
+def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None, outline: Outline | None) -> Entry:
     """``source`` is the path that the page may show."""
     melody, strip = sheet.melody, sheet.strip
     found = next(phrasing.found for phrasing in sheet.phrasings if phrasing.found)
@@ -159,7 +193,8 @@ def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None
     pitches = written_pitches(melody)
     packet = {
         "record": to_record(melody) | {"source": source},
-        "facts": _facts(melody, part),
+        "facts": [*_facts(melody, part), outline and outline.title],
+        "outline": _outline_rows(outline, clock) if outline else [],
         "names": [f"{letter}{_ACCIDENTALS[alter]}{octave}" for letter, alter, octave in pitches],
         "times": times_of(melody, clock),
         "phrasings": phrasings,

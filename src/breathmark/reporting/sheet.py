@@ -9,10 +9,10 @@ from breathmark.analysis import Analysis, phrased_by
 from breathmark.analysis.stage import Found, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
+from breathmark.music.letters import plain
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.patterns.form import Form, Phrased, find_forms
-from breathmark.patterns.form.letters import plain
 from breathmark.patterns.limits import past_limit
 from breathmark.phrases.reasons import reasons_for
 from breathmark.phrases.segmentation import Reason, Segmentation

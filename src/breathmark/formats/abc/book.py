@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from breathmark.formats.abc.prose import BARLINE, has_notes, is_prose, plain_notes, starts_with_field
-from breathmark.formats.jumps import jump_named
+from breathmark.formats.directions import jump_named
 
 MUSIC = ""
 WORDS = " "

@@ -16,9 +16,9 @@ from breathmark.formats.abc.tokens import (
     unknown_symbol,
 )
 from breathmark.formats.abc.voice import VoiceReader
-from breathmark.formats.jumps import Jump, jump_named
+from breathmark.formats.directions import Direction, is_direction
 from breathmark.formats.signatures import passes_of
-from breathmark.music.melody import Place, SignKind
+from breathmark.music.melody import Place
 from breathmark.music.score import BREATH
 
 
@@ -38,14 +38,14 @@ class MusicReader:
         self.set_field = set_field
         self.symbols = dict(DECORATIONS)
         self.letters = dict(JUMP_LETTERS)  # the names of the decorations that single letters stand for
-        self.jumps: list[Jump] = []
+        self.directions: list[Direction] = []
         self.breaths: dict[Place, list[Span]] = {}  # by the head that they mark
         self.chord_starts: dict[Place, Place] = {}
         self.line_breaks: list[Span] = []  # each lone !
         self.continued = False
         self._marks = 0
         self._breaths: list[Span] = []
-        self._waiting: list[Jump] = []  # until it is known whether a note follows them
+        self._waiting: list[Direction] = []  # until it is known whether a note follows them
 
     def read(self, text: str, line: int) -> None:
         voice = self.current_voice()
@@ -74,9 +74,9 @@ class MusicReader:
             elif kind == "decoration":
                 self._marks |= self._decoration(match, line, self._breaths)
                 voice.slash_next |= token == "!style=rhythm!"
-                self._note_jump(voice, jump_named(self.letters.get(token, token)))
+                self._note_words(voice, self.letters.get(token, token))
             elif kind == "annotation" or kind == "words":
-                self._note_jump(voice, jump_named(token))
+                self._note_words(voice, token)
             elif kind == "slur":
                 voice.slur(opening=token != ")")
             elif kind == "field":
@@ -100,19 +100,17 @@ class MusicReader:
     def finish(self) -> None:
         self._attach_marks(self.current_voice())
 
-    def take_words(self, text: str) -> None:
+    def take_words(self, text: str, *, is_mark: bool) -> None:
         """Take a direction that stands between lines of music."""
-        voice = self.current_voice()
-        self._note_jump(voice, jump_named(text))
-        self._place_jumps(voice)
+        self.directions.append(Direction(self.current_voice().layer.time, text, trailing=True, is_mark=is_mark))
 
-    def _note_jump(self, voice: VoiceReader, kind: SignKind | None) -> None:
-        if kind:
-            self._waiting.append(Jump(voice.layer.time, kind, trailing=False))
+    def _note_words(self, voice: VoiceReader, words: str) -> None:
+        if is_direction(words):
+            self._waiting.append(Direction(voice.layer.time, words.strip('"').lstrip("^_<>@")))
 
     def _place_jumps(self, voice: VoiceReader) -> None:
         if self._waiting:
-            self.jumps += [jump._replace(trailing=jump.time == voice.layer.time) for jump in self._waiting]
+            self.directions += [each._replace(trailing=each.time == voice.layer.time) for each in self._waiting]
             self._waiting = []
 
     @staticmethod

@@ -10,7 +10,7 @@ from breathmark.formats.abc.book import MUSIC, WORDS, Line, TuneText, split_tune
 from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.music import MusicReader
 from breathmark.formats.abc.voice import Settings, VoiceReader
-from breathmark.formats.jumps import add_jumps
+from breathmark.formats.directions import Direction, add_directions
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import Decoded, decode
 from breathmark.music.score import Part, Score, Voice
@@ -58,7 +58,7 @@ class Tune:
                 raise ReadError(error.cause, f"line {number}") from None
         self.music.finish()
         parts = self._parts()
-        add_jumps(parts, self.music.jumps)
+        add_directions(parts, self.music.directions)
         printed = next((line.text.strip().lstrip("0") for line in self.text.lines if line.name == "X"), None)
         return Score(parts, self.title, place=place, comments=list(self.text.comments.values()), number=printed)
 
@@ -84,6 +84,8 @@ class Tune:
             self.tempo = self.tempo or fields.parse_tempo(text, settings.unit)
         elif name == "Q":
             self.header_tempo = text
+        elif name == "T" and self.voice and self.title:
+            self.music.take_words(plain_text(text), is_mark=True)
         elif name == "T":
             self.title = self.title or plain_text(text) or None
         elif name == "U":
@@ -91,7 +93,9 @@ class Tune:
             self.music.symbols[symbol.strip()] = self.music.symbols.get(meaning.strip(" !+"), 0)
             self.music.letters[symbol.strip()] = meaning
         elif name in ("P", WORDS) and self.voice:
-            self.music.take_words(text)
+            self.music.take_words(text, is_mark=name == "P")
+        elif name == "P" and self.in_body:
+            self.music.directions.append(Direction(0, text, is_mark=True))
         elif name == "I" and text:
             self._instruct(settings, *text.split(maxsplit=1))
 

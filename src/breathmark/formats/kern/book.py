@@ -4,7 +4,7 @@ import re
 from itertools import repeat
 from typing import NamedTuple
 
-from breathmark.formats.kern.tokens import jump_in, plain_text
+from breathmark.formats.kern.tokens import direction_in, plain_text
 
 Line = tuple[int, str]  # its number, and its text
 _BREAK_SIGN = re.compile(r"!!!RDF\*\*kern\s*:\s*(\S)\s*=.*(?:c[ae]{1,2}sura|breath)", re.IGNORECASE)
@@ -51,7 +51,7 @@ def split_tunes(lines: list[str]) -> list[TuneText]:
                 (data, comments), ended = tunes[-1], False
             if line.startswith("!!"):
                 comments.append(line)
-            if data and not ended and (_NOTE_LAYOUT.search(line) or any(map(jump_in, line.split("\t")))):
+            if data and not ended and (_NOTE_LAYOUT.search(line) or any(map(direction_in, line.split("\t")))):
                 data.append(numbered)
     if len(tunes) > 1 and not data:
         tunes.pop()

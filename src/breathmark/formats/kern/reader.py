@@ -8,10 +8,17 @@ from dataclasses import dataclass, field, replace
 from breathmark import limits
 from breathmark.display import counted
 from breathmark.errors import NotAScoreError, ReadError
-from breathmark.formats.jumps import Jump, add_jumps, jump_named
+from breathmark.formats.directions import Direction, add_directions, is_direction
 from breathmark.formats.kern.book import Line, split_tunes
 from breathmark.formats.kern.staff import Staff, set_context
-from breathmark.formats.kern.tokens import Extras, jump_in, looks_like_event, parse_barline, parse_event, parse_syllable
+from breathmark.formats.kern.tokens import (
+    Extras,
+    direction_in,
+    looks_like_event,
+    parse_barline,
+    parse_event,
+    parse_syllable,
+)
 from breathmark.formats.slurs import Slurs
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.text import decode
@@ -49,7 +56,7 @@ class Tune:
         self._break_signs = break_signs
         self._spines = [_Spine() for _ in fields_of(lines[0][1])]
         self._staves: list[Staff] = []
-        self._jumps: list[Jump] = []
+        self._directions: list[Direction] = []
         self._plain = not break_signs  # a token then means the same wherever it stands
 
     def read(self) -> list[Part]:
@@ -61,7 +68,7 @@ class Tune:
         parts = [staff.part for staff in reversed(self._staves)]
         for part in parts:
             drop_playback(part.voices)
-        add_jumps(parts, self._jumps)
+        add_directions(parts, self._directions)
         return parts
 
     def _follow_spines(self) -> None:
@@ -160,11 +167,12 @@ class Tune:
             if token.startswith(("!LO:T:", "!LO:N:")):
                 spine.layout = token
                 self._plain = False
-            elif spines and (kind := jump_in(token)):
-                layout = "LO:" in token
+            elif spines and (direction := direction_in(token)):
+                layout = ":" in token
                 on_barline = self._neighbour(line, 1 if layout else -1, "!")[0] in "=*"
                 onsets = [] if layout or on_barline else [each.notes[-1].onset for each in spines if each.notes]
-                self._jumps.append(Jump(max(onsets, default=min(each.time for each in spines)), kind, on_barline))
+                time = max(onsets, default=min(each.time for each in spines))
+                self._directions.append(direction._replace(time=time, trailing=on_barline))
 
     def _barline_time(self, line: int) -> Time:
         """A spine that is ahead of the others is right, unless it holds a note across the barline."""
@@ -203,8 +211,8 @@ class Tune:
         if spine.staff:
             set_context(spine.staff, token, spine.time)
             self._plain = self._plain and not spine.staff.slashes
-            if "[" not in token and (kind := jump_named(token)):
-                self._jumps.append(Jump(spine.time, kind, trailing=True))
+            if "[" not in token and token.lower() != "*strophe" and is_direction(token):  # that one opens an ossia
+                self._directions.append(Direction(spine.time, token.lstrip("*>"), trailing=True))
 
     def _interpret(self, tokens: list[str]) -> None:
         spines: list[_Spine] = []

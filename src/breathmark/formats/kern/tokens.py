@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import jump_named
+from breathmark.formats.directions import Direction, is_direction
 from breathmark.music.melody import SignKind
 from breathmark.music.meter import dotted, is_meter
 from breathmark.music.pitch import MODES_BY_PREFIX, spell
@@ -21,7 +21,7 @@ _EVENT = re.compile(r"[&{(\[]*[0-9]+\.*(?:([a-gA-G])\1*|r)(?![a-mo-z]{2})")
 _BAR_NUMBER = re.compile(r"=+([0-9]+[a-z]?)")
 _METER = re.compile(r"\*M([0-9+]{1,80})/([0-9]{1,4}(?:%[0-9]{1,4})?+(?:\.(?![0-9]))?+)(?![0-9])")
 _KEY = re.compile(r"\*([a-gA-G])([#-]?):([a-z]*)")
-_LAYOUT_TEXT = re.compile(r"!+LO:TX(?::[^:]*)*?:t=([^:]*)")
+_LAYOUT_TEXT = re.compile(r"!+LO:(TX|REH)(?::[^:]*)*?:t=([^:]*)|!!!OMD[^:]*:(.*)")
 _LONGEST_DIRECTION = 20
 _MARKS = {"[": TIE, "_": TIE, ";": FERMATA, ",": BREATH, "}": PHRASE_END, "t": TRILL, "T": TRILL}
 # In words, a sign or a digit after a letter is its accent, as the Humdrum reference for **text lists them.
@@ -120,12 +120,14 @@ def parse_signature(token: str) -> str | None:
 
 
 @lru_cache(maxsize=1024)
-def jump_in(comment: str) -> SignKind | None:
-    """The jump that a comment names, in plain words or as the text of a layout comment."""
+def direction_in(comment: str) -> Direction | None:
+    """That of a comment, in plain words or as the text of a layout comment or a movement's name. It has no time."""
     if text := _LAYOUT_TEXT.match(comment):
-        return jump_named(plain_text(text[1]))
+        words, is_mark = plain_text(text[2] or text[3] or ""), text[1] == "REH"
+        return Direction(0, words, is_mark=is_mark) if is_mark or is_direction(words) else None
     # A long plain comment is an editor's remark.
-    return jump_named(comment) if len(comment) <= _LONGEST_DIRECTION and ":" not in comment else None
+    plain = len(comment) <= _LONGEST_DIRECTION and ":" not in comment and is_direction(comment)
+    return Direction(0, comment.lstrip("!")) if plain else None
 
 
 @lru_cache(maxsize=1024)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from breathmark.formats.jumps import Jump, jump_named, symbol_words
+from breathmark.formats.directions import Direction, jump_named, symbol_words
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import Node
 from breathmark.formats.mei.layers import Context, Spot
@@ -15,7 +15,7 @@ from breathmark.formats.xmltree import Element, text_of
 from breathmark.music.score import BREATH, FERMATA, PHRASE_END, TIE, TRILL, Time, ticks, tie_marks
 
 _MARKS = {"fermata": FERMATA, "breath": BREATH, "caesura": BREATH, "trill": TRILL}
-_DIRECTIONS = ("repeatMark", "dir")
+_DIRECTIONS = ("repeatMark", "dir", "reh", "tempo")
 CONTROLS = ("tie", "slur", "octave", "phrase", *_MARKS, *_DIRECTIONS)
 _REPEAT_MARKS = {"daCapo": "D.C.", "dalSegno": "D.S.", "segno": "Segno", "coda": "Coda", "fine": "Fine"}
 _STAMP = re.compile(r"(?:([0-9]{1,6})m\s*\+\s*)?(.*)", re.DOTALL)
@@ -93,13 +93,13 @@ def _slur(starts: list[Spot], ends: list[Spot]) -> None:
             mark_slur(first.note, last.note)
 
 
-def _jump(score: Context, node: Node, bar: int) -> None:
+def _direction(score: Context, node: Node, bar: int) -> None:
     glyphs = (symbol_words(symbol.get("glyph.name")) for symbol in node.content.iter("{*}symbol"))
-    kind = jump_named(" ".join([text_of(node.content), *glyphs]))
-    if kind := kind or jump_named(_REPEAT_MARKS.get(node.attributes.get("func", ""), "")):
-        start = score.bar_starts[bar]
-        time = next((spot.onset for spot in _spots(score, node, bar, end=False)), start)
-        score.jumps.append(Jump(time, kind, trailing=time > start))
+    words = " ".join([text_of(node.content), *glyphs])
+    words = words if jump_named(words) else _REPEAT_MARKS.get(node.attributes.get("func", ""), words)
+    start = score.bar_starts[bar]
+    time = next((spot.onset for spot in _spots(score, node, bar, end=False)), start)
+    score.directions.append(Direction(time, words, time > start, is_mark=node.name == "reh"))
 
 
 def _mark(score: Context, node: Node, bar: int) -> None:
@@ -164,7 +164,7 @@ def apply_controls(score: Context, controls: Sequence[tuple[Node, int]]) -> list
     phrases: list[Phrase] = []
     for node, bar in controls:
         if node.name in _MARKS or node.name in _DIRECTIONS:
-            (_mark if node.name in _MARKS else _jump)(score, node, bar)
+            (_mark if node.name in _MARKS else _direction)(score, node, bar)
             continue
         starts, ends = _spots(score, node, bar, end=False), _spots(score, node, bar, end=True)
         if node.name == "tie":

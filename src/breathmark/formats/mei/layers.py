@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import Jump
+from breathmark.formats.directions import Direction
 from breathmark.formats.mei import values
 from breathmark.formats.mei.edition import XML_ID, Edition, Node
 from breathmark.formats.mei.staves import Head, Layer, Staff, Staves
@@ -44,7 +44,7 @@ class Context:
     heads: list[Head] = field(default_factory=list)
     # Where a sign repeats several bars: how many, and how many of them are still to come.
     repeating: dict[Layer, tuple[int, int]] = field(default_factory=dict)
-    jumps: list[Jump] = field(default_factory=list)
+    directions: list[Direction] = field(default_factory=list)
     breaths: dict[Head, Element] = field(default_factory=dict)
     tuplets: Tuplets = field(default_factory=Tuplets)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import add_jumps
+from breathmark.formats.directions import add_directions
 from breathmark.formats.mei import values
 from breathmark.formats.mei.controls import CONTROLS, Phrase, apply_controls, resolve_pitches, stamp_time, staves_of
 from breathmark.formats.mei.edition import Edition, Node, attributes_of
@@ -238,7 +238,7 @@ def movements_of(root: Element) -> list[Movement | ReadError]:
         staves = [(reader, staff) for reader in readers for staff in reader.score.staves.by_number.values()]
         parts = [reader.part(staff) for reader, staff in staves]
         if any(part.voices for part in parts):
-            add_jumps(parts, [jump for reader in readers for jump in reader.score.jumps])
+            add_directions(parts, [each for reader in readers for each in reader.score.directions])
             title = ": ".join(dict.fromkeys(filter(None, (_title(node.element), label)))) or None
             comments = [comment.text or "" for comment in own_comments(node.element)]
             movements.append(Movement(Score(parts, title, place=place, comments=comments), node.element, staves))

@@ -9,6 +9,7 @@ import numpy as np
 
 from breathmark import limits
 from breathmark.errors import ReadError
+from breathmark.formats.directions import Direction, headings_among
 from breathmark.formats.midi import words
 from breathmark.formats.midi.chunks import read_layout
 from breathmark.formats.midi.conductor import Conductor
@@ -22,7 +23,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.arrays import Integers, distinct
 from breathmark.music.barring import regular_bars
 from breathmark.music.heads import Played, played_voice
-from breathmark.music.score import LINE_END, QUARTER, Part, Score, Sound, Syllable, Timeline, Voice
+from breathmark.music.score import LINE_END, QUARTER, Heading, Part, Score, Sound, Syllable, Timeline, Voice, ticks
 
 _CHORD_SPREAD = 0.1  # quarter notes
 _TITLE_TAG = b"{#title="
@@ -126,6 +127,13 @@ def _phrase_starts(tracks: Sequence[Meta], conductor: Conductor) -> dict[str, li
     return {number: conductor.seconds(np.array(marked)).tolist() for number, marked in starts.items()}
 
 
+def _headings(tracks: Sequence[Meta], quarter: int, encoding: str | None) -> list[Heading]:
+    """The markers, but for those of phrases."""
+    markers = [event for track in tracks for event in track[MARKER] if not marked_part(event[1])]
+    texts = _first_texts([[marker] for marker in markers], encoding) if markers else []
+    return headings_among(Direction(ticks(at, quarter), text, is_mark=True) for (at, _), text in zip(markers, texts))
+
+
 def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[Score]:
     """Without ``doubt`` the file's bars are believed, as they must be to learn from them."""
     data, layout = source.data, read_layout(source.data)
@@ -163,6 +171,7 @@ def parse(source: Source, options: ReadOptions, doubt: bool = True) -> Iterator[
     cues = Cues(accents, *(drums.on[np.isin(drums.pitch, keys)] / quarter for keys in (BASS_DRUMS, SNARES)))
     is_clip = any(text.startswith(CLIP_REMARK) for _, text in tracks[0][TEXT][:1])
     timeline = _timeline(played, cues, click, conductor, options, doubt and not (is_clip and not options.meter))
+    timeline.headings = _headings(tracks, quarter, options.encoding)
     parts = [Part(channel.name, sound=channel.sound, timeline=timeline) for channel in channels]
     for index in singers:
         line, beneath = lines[index], lower[index]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import filterfalse, pairwise, takewhile
 
 from breathmark import limits
-from breathmark.formats.jumps import Jump
+from breathmark.formats.directions import Direction
 from breathmark.formats.musescore import values
 from breathmark.formats.musescore.repeats import SIGNS
 from breathmark.formats.signatures import passes_for
@@ -66,7 +66,7 @@ def _marker_kinds(jumps: list[Element]) -> dict[str, SignKind]:
     return {label: kind for label, kind in (kinds | _MARKERS).items() if label}
 
 
-def jumps_of(staff: Element, edges: list[Time]) -> Iterator[Jump]:
+def jumps_of(staff: Element, edges: list[Time]) -> Iterator[Direction]:
     """The jumps and their markers. What leaves the music stands at the end of its bar."""
     jumps, markers = staff.findall("Measure/Jump"), staff.findall("Measure/Marker")
     if not jumps and not markers:
@@ -79,7 +79,15 @@ def jumps_of(staff: Element, edges: list[Time]) -> Iterator[Jump]:
             kind = "da_capo" if element.findtext("jumpTo") in ("start", "", None) else "dal_segno"
         if kind and (bar := bars.get(element.getparent())):
             leaves = kind not in ("segno", "coda")
-            yield Jump(bar[leaves], kind, trailing=leaves)
+            yield Direction(bar[leaves], kind, trailing=leaves)
+
+
+def titles_of(staff: Element, edges: list[Time]) -> Iterator[Direction]:
+    """The texts of the frames between the bars."""
+    starts = dict(zip(measures_of(staff), edges))
+    for frame in staff.iterchildren("VBox", "HBox", "TBox"):
+        if start := starts.get(next(frame.itersiblings("Measure"), frame)):
+            yield from (Direction(start, values.words_of(text), trailing=True) for text in frame.iterfind("Text/text"))
 
 
 def read_bars(staff: Element) -> Timeline:

@@ -6,9 +6,9 @@ from operator import itemgetter
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import add_jumps
+from breathmark.formats.directions import add_directions
 from breathmark.formats.musescore import values
-from breathmark.formats.musescore.bars import edges_of, jumps_of, read_bars
+from breathmark.formats.musescore.bars import edges_of, jumps_of, read_bars, titles_of
 from breathmark.formats.musescore.staff import Shared, StaffReader
 from breathmark.formats.xmltree import Element, fault
 from breathmark.music.provenance import notes_in
@@ -67,7 +67,8 @@ class ScoreReader:
         ]
         if not any(part.voices for part in parts):
             raise ReadError("the score has only unpitched percussion" if drums else "the score has no notes")
-        add_jumps(parts, [*jumps_of(self._contents[0], self.shared.edges), *self.shared.jumps])
+        top, edges = self._contents[0], self.shared.edges
+        add_directions(parts, [*jumps_of(top, edges), *titles_of(top, edges), *self.shared.directions])
         notes = [note for tag in self.score.iterchildren("metaTag") for note in notes_in(tag.text)]
         return Score(parts, self._title(), comments=list(dict.fromkeys(notes)))
 

@@ -13,7 +13,7 @@ from fractions import Fraction
 from operator import attrgetter
 
 from breathmark import limits
-from breathmark.formats.jumps import Jump, jump_named
+from breathmark.formats.directions import Direction
 from breathmark.formats.musescore import repeats, values
 from breathmark.formats.musescore.bars import measures_of, signatures_of
 from breathmark.formats.musescore.chord import VOICES_ON_A_STAFF, Chord
@@ -38,7 +38,7 @@ class Shared:
     division: int  # of a quarter note, for <tick>
     concert: bool  # whether the score is shown at concert pitch
     verses: Verses = field(default_factory=Verses)
-    jumps: list[Jump] = field(default_factory=list)  # those that are only words
+    directions: list[Direction] = field(default_factory=list)  # those that are only words
     chords: list[Element] = field(default_factory=list)  # as the heads' places count them
     # Version 2 joins a line to its end by an id, and the two may stand in different staves, in either order.
     lines: dict[str | None, tuple["StaffReader", Element, Time]] = field(default_factory=dict)
@@ -140,8 +140,9 @@ class StaffReader:
             self._note_sign(element, BREATH, self._now)
         elif name == "BarLine":
             self._barline(element)
-        elif name in ("StaffText", "SystemText") and (kind := jump_named(values.words_of(element.find("text")))):
-            self._shared.jumps.append(Jump(self._now, kind, trailing=self._now > self._edges[self._bar]))
+        elif name in ("StaffText", "SystemText", "RehearsalMark", "Tempo"):
+            words, trailing = values.words_of(element.find("text")), self._now > self._edges[self._bar]
+            self._shared.directions.append(Direction(self._now, words, trailing, name == "RehearsalMark"))
         elif name == "KeySig" and not values.is_courtesy(element):
             self._keys.sign(element, self._now)
         elif name == "InstrumentChange":

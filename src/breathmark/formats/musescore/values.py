@@ -7,7 +7,7 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from breathmark.formats.jumps import symbol_words
+from breathmark.formats.directions import symbol_words
 from breathmark.formats.verses import Lyric, lyric
 from breathmark.formats.xmltree import Element, name_of, text_of
 from breathmark.music.meter import dotted

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from breathmark import limits
-from breathmark.formats.jumps import Jump
+from breathmark.formats.directions import Direction
 from breathmark.formats.musicxml import values
 from breathmark.formats.musicxml.scan import SIGNS, Fields, Item
 from breathmark.formats.signatures import Signatures
@@ -43,7 +43,7 @@ class PartReader:
         self.start: Time = 0  # of the measure
         self.end: Time = 0  # of the measure so far, leaving out whole-bar rests
         self.rest_length: Time = 0
-        self.jumps: list[Jump] = []
+        self.directions: list[Direction] = []
         self._slurs = Slurs()
         self._verses = verses
         self._division: Time = QUARTER
@@ -89,7 +89,8 @@ class PartReader:
             elif tag == "attributes":
                 self._attributes(element)
             elif tag != "barline":
-                self.jumps += [Jump(self._now, kind, self._now > self.start) for kind in values.jumps_of(element)]
+                for words in values.words_of(element):
+                    self.directions.append(Direction(self._now, words, self._now > self.start, tag == "rehearsal"))
             elif (location := element.get("location", "right")) == "right":
                 self._right_barlines.append(element)
             else:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import add_jumps
+from breathmark.formats.directions import add_directions
 from breathmark.formats.musicxml.document import notes_of
 from breathmark.formats.musicxml.part import PartReader, Strand
 from breathmark.formats.musicxml.scan import Item, items_by_measure
@@ -113,5 +113,5 @@ def score_of(root: Element) -> Score:
     parts = [part for reader in readers for part in _staves(reader, tempo)]
     if not any(part.voices for part in parts) and root.find(".//unpitched") is not None:
         raise ReadError("the score has only unpitched percussion")
-    add_jumps(parts, [jump for reader in readers for jump in reader.jumps])
+    add_directions(parts, [each for reader in readers for each in reader.directions])
     return Score(parts, _title(root), comments=notes_of(root))

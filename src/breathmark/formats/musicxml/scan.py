@@ -16,7 +16,7 @@ _KINDS_OF_NOTE = ("chord", "rest", "grace", "cue", "notehead", "actual-notes")
 _VALUES = frozenset(("step", "alter", "octave", "duration", "voice", "staff", *_KINDS_OF_NOTE))
 _SIGNS = frozenset(("lyric", "slur", "tie", "tied", "fermata", "breath-mark", "caesura", "trill-mark"))
 _ITEMS = frozenset(("note", "backup", "forward", "attributes", "barline"))
-_JUMPS = frozenset(("words", "symbol", "segno", "coda", "sound"))
+_DIRECTIONS = frozenset(("words", "symbol", "segno", "coda", "sound", "rehearsal"))
 _HOLDERS = frozenset(("measure", "part"))
 _OTHER_OWNERS = ("direction", "harmony", "figured-bass")  # of a <staff>, <voice> or <duration>
 
@@ -27,13 +27,13 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
     items: list[Item] = []
     fields: Fields = {}
     holder, notes = None, 0
-    for element in root.iter(*_VALUES, *_SIGNS, *_ITEMS, *_JUMPS, *_HOLDERS, *_OTHER_OWNERS):
+    for element in root.iter(*_VALUES, *_SIGNS, *_ITEMS, *_DIRECTIONS, *_HOLDERS, *_OTHER_OWNERS):
         tag = element.tag
         if tag in _VALUES:
             fields[tag] = element.text
         elif tag in _SIGNS:
             fields.setdefault(SIGNS, []).append(element)
-        elif tag in _JUMPS:
+        elif tag in _DIRECTIONS:
             items.append((tag, element, {}, notes))
         elif tag in _HOLDERS:
             holder, items, fields = element, [], {}

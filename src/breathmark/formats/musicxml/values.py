@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from breathmark.errors import ReadError
-from breathmark.formats.jumps import jump_named, symbol_words
+from breathmark.formats.directions import jump_named, symbol_words
 from breathmark.formats.signatures import Transposition, joined_meter, passes_for, passes_of, sounding_pitch
 from breathmark.formats.verses import REFRAIN, Lyric, lyric
 from breathmark.formats.xmltree import Element, fault, name_of, text_of
@@ -156,8 +156,8 @@ def is_faint(barline: Element) -> bool:
     return text_of(barline.find("bar-style")) in ("dotted", "dashed", "none")
 
 
-def jumps_of(element: Element) -> list[SignKind]:
-    """Those of a ``<sound>``, ``<words>``, ``<symbol>``, ``<segno>`` or ``<coda>``."""
+def words_of(element: Element) -> list[str]:
+    """Those of a ``<sound>``, ``<words>``, ``<rehearsal>``, ``<symbol>``, ``<segno>`` or ``<coda>``."""
     name = str(element.tag)
     if name == "sound":
         return [_SOUNDED_JUMPS[key] for key, value in element.items() if key in _SOUNDED_JUMPS and value != "no"]
@@ -165,10 +165,8 @@ def jumps_of(element: Element) -> list[SignKind]:
         # It may be the last word of a direction, as in "To 𝄌".
         texts = next(element.iterancestors("direction"), element).iter("words", "symbol")
         words = " ".join([text_of(text) if text.tag == "words" else symbol_words(text.text) for text in texts])
-        kind = jump_named(words) or jump_named(symbol_words(element.text))
-    else:
-        kind = jump_named(element.text or "" if name == "words" else name)
-    return [kind] if kind else []
+        return [words if jump_named(words) else symbol_words(element.text)]
+    return [name if name in ("segno", "coda") else element.text or ""]
 
 
 def tempo_of(root: Element) -> float | None:

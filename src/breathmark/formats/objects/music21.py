@@ -6,7 +6,7 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import Any
 
-from breathmark.formats.jumps import Jump, add_jumps, jump_named
+from breathmark.formats.directions import Direction, add_directions
 from breathmark.formats.signatures import (
     Transposition,
     joined_meter,
@@ -63,7 +63,7 @@ class _PartReader:
     def __init__(self, stream: Any, verses: Verses, endings: list[Any], *, written: bool) -> None:
         self.timeline = Timeline(end=_time(stream.highestTime))
         self.voices: dict[str, Voice] = defaultdict(Voice)
-        self.jumps: list[Jump] = []
+        self.directions: list[Direction] = []
         self.heads: dict[int, Note] = {}  # by the id of the note or chord
         self._verses = verses
         self._transposition = Transposition()
@@ -112,10 +112,9 @@ class _PartReader:
             timeline.faint.append(time)
         elif "MetronomeMark" in kinds:
             timeline.tempo = timeline.tempo or element.getQuarterBPM()
-        elif kinds & {"RepeatExpression", "TextExpression"}:
+        elif kinds & {"RepeatExpression", "TextExpression", "RehearsalMark"}:
             words = element.getText() if "RepeatExpression" in kinds else element.content
-            if kind := jump_named(words or ""):
-                self.jumps.append(Jump(time, kind, trailing=element.offset > 0))
+            self.directions.append(Direction(time, str(words or ""), element.offset > 0, "RehearsalMark" in kinds))
 
     def _event(self, event: Any, time: Time, voice: Voice) -> None:
         length, marks = _time(event.quarterLength), _marks(event)
@@ -150,18 +149,18 @@ def _score_of(score: Any) -> Score:
     endings = list(score.recurse().getElementsByClass("RepeatBracket"))
     verses = Verses()
     parts = []
-    jumps: list[Jump] = []
+    directions: list[Direction] = []
     heads: dict[int, Note] = {}
     for stream in staves:
         sounding = score.atSoundingPitch if stream.atSoundingPitch == "unknown" else stream.atSoundingPitch
         reader = _PartReader(stream, verses, endings, written=sounding is False)
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
-        jumps += reader.jumps
+        directions += reader.directions
         heads |= reader.heads
     for slur in score.recurse().getElementsByClass("Slur"):
         if spanned := [heads[id(event)] for event in slur.getSpannedElements() if id(event) in heads]:
             mark_slur(spanned[0], spanned[-1])
-    add_jumps(parts, jumps)
+    add_directions(parts, directions)
     verses.sing()
     return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
 

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from breathmark.formats.jumps import Jump, add_jumps, jump_named
+from breathmark.formats.directions import Direction, add_directions
 from breathmark.formats.signatures import Transposition, joined_meter, passes_of, sounding_key, sounding_pitch
 from breathmark.formats.slurs import mark_slur
-from breathmark.music.melody import SignKind
 from breathmark.music.score import FERMATA, TIE, TRILL, Note, Part, Score, Time, Timeline, Voice, ticks
 from breathmark.music.voices import top_down
 
@@ -52,12 +51,12 @@ def _add_context(timeline: Timeline, item: Any, start: Time, end: Time, by: Tran
         timeline.tempo = timeline.tempo or float(item.bpm)
 
 
-def _jump_of(item: Any) -> SignKind | None:
+def _words_of(item: Any) -> str:
     words = getattr(item, "raw_text", None) or getattr(item, "text", None) or ""
-    return jump_named(_JUMPS.get(type(item).__name__, str(words)))
+    return _JUMPS.get(type(item).__name__, str(words))
 
 
-def _staves(part: Any, jumps: list[Jump]) -> Iterator[Part]:
+def _staves(part: Any, directions: list[Direction]) -> Iterator[Part]:
     times = _clock(part)
     timeline = Timeline(end=max(times.values(), default=0))
     staves: dict[int, dict[str, Voice]] = defaultdict(lambda: defaultdict(Voice))
@@ -71,8 +70,8 @@ def _staves(part: Any, jumps: list[Jump]) -> Iterator[Part]:
         end = times[item.end.t] if item.end else start
         if not hasattr(item, "tie_next"):
             _add_context(timeline, item, start, end, by)
-            if kind := _jump_of(item):
-                jumps.append(Jump(start, kind, trailing=type(item).__name__ in _JUMPS))
+            if words := _words_of(item):
+                directions.append(Direction(start, words, trailing=type(item).__name__ in _JUMPS))
             continue
         voice = staves[item.staff or 1][str(item.voice or 1)]
         marks = FERMATA * bool(item.fermata)
@@ -96,7 +95,7 @@ def _staves(part: Any, jumps: list[Jump]) -> Iterator[Part]:
 
 def score_of(item: Any) -> Score:
     title = getattr(item, "movement_title", None) or getattr(item, "title", None) or getattr(item, "work_title", None)
-    jumps: list[Jump] = []
-    parts = [staff for part in _parts(item) for staff in _staves(part, jumps)]
-    add_jumps(parts, jumps)
+    directions: list[Direction] = []
+    parts = [staff for part in _parts(item) for staff in _staves(part, directions)]
+    add_directions(parts, directions)
     return Score(parts, title)

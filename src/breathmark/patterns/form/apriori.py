@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from breathmark.errors import BreathmarkError
+from breathmark.music.letters import lettered
 from breathmark.patterns.form.analysis import Phrased
-from breathmark.patterns.form.letters import lettered
 from breathmark.patterns.form.result import Form
 
 SUPPORT = 2

@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError, printable
+from breathmark.music.letters import plain
 from breathmark.output import FilePath, Kind, Output, Shareable, csv_text, sealed
-from breathmark.patterns.form.letters import plain
 from breathmark.patterns.form.result import Form
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)

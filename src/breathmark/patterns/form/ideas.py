@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Sequence
 
 from breathmark.music.heard import whole_phrases
+from breathmark.music.letters import lettered
 from breathmark.patterns.compare.opening import shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
-from breathmark.patterns.form.letters import lettered
 from breathmark.patterns.form.relations import heard
 
 _SAME_STEPS, _SAME_MOVES = 70, 80  # per cent in common

@@ -1,10 +1,11 @@
-"""Letters for phrases and sections: A B A' C."""
+"""Which phrases share a letter, and which runs of phrases."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import heapify, heappop, heappush
-from string import ascii_uppercase
 from typing import NamedTuple
+
+from breathmark.music.letters import lettered
 
 SAME_LETTER = 0.58  # the mean similarity at which two groups of phrases join
 UNLINKED = 0.4  # the similarity counted for an unrelated pair
@@ -19,29 +20,6 @@ class Material(NamedTuple):
     letter: str
     origin: str  # the letter, without primes, that its music first had
     length: int
-
-
-def plain(name: str) -> str:
-    """A letter without its primes."""
-    return name.rstrip("'")
-
-
-def letter(number: int) -> str:
-    """A to Z, then AA, AB and so on."""
-    rounds, index = divmod(number, 26)
-    return (letter(rounds - 1) if rounds else "") + ascii_uppercase[index]
-
-
-def lettered(phrases: Iterable[tuple[Hashable, Hashable]]) -> tuple[str, ...]:
-    """From each phrase's family and version: a letter for each family, and a prime more for each new version."""
-    families: dict[Hashable, tuple[str, dict[Hashable, int]]] = {}
-    letters = []
-    for family, version in phrases:
-        if family not in families:
-            families[family] = letter(len(families)), {}
-        name, versions = families[family]
-        letters.append(name + "'" * versions.setdefault(version, len(versions)))
-    return tuple(letters)
 
 
 def families(count: int, links: Mapping[Pair, float], bound: Iterable[Pair] = ()) -> Sequence[int]:

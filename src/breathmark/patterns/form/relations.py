@@ -5,13 +5,14 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from breathmark.music.heard import WholePhrase, whole_phrases
+from breathmark.music.letters import lettered
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.imitation import Imitation
 from breathmark.patterns.compare.opening import opening_imitation, shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.shortlist import likely_pairs
 from breathmark.patterns.compare.transformations import Transformation
-from breathmark.patterns.form.letters import Pair, families, lettered
+from breathmark.patterns.form.letters import Pair, families
 from breathmark.repeats.themes import THEME_NOTES, Repeats
 
 MOST_RELATIVES = 24

@@ -3,28 +3,31 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, perform, whole_phrases
+from breathmark.music.letters import lettered, plain, written
 from breathmark.music.melody import Melody
 from breathmark.music.passages import lyrics_of
+from breathmark.outline import Outline
+from breathmark.outline import Span as OutlineSpan
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.form import text
 from breathmark.patterns.form.ideas import idea_letters
-from breathmark.patterns.form.letters import Material, lettered, plain, section_letters
+from breathmark.patterns.form.letters import Material, section_letters
+from breathmark.patterns.form.names import Name, names_in
 from breathmark.patterns.form.relations import Relation
-from breathmark.patterns.form.schemes import scheme_names
-from breathmark.patterns.form.spans import Name, Span, inside, materials, place, spans_of
-from breathmark.patterns.form.themes import theme_names
+from breathmark.patterns.form.spans import Span, inside, materials, spans_of
 from breathmark.repeats.themes import Repeats
 
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
     *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names"),
-    *("words", "notes", "meter_inferred"),
+    *("words", "notes", "meter_inferred", "outline"),
 )
 
 
@@ -44,6 +47,7 @@ class Form:
     relations: list[Relation]
     note_sets: list[list[str]] | None = None  # under Apriori, each phrase's longest frequent set
     levels: Levels = ()
+    outline: Outline | None = None  # of the whole piece; Apriori gives none
 
     def __post_init__(self) -> None:
         self.levels = self.levels or (tuple(last for _, last in self.melody.spans),)
@@ -99,14 +103,8 @@ class Form:
 
     @cached_property
     def names(self) -> list[Name]:
-        """The textbook's names: those for the whole melody, and then its periods and sentences."""
-        if self.note_sets is not None:
-            return []
-        melody, levels = self.melody, self._spans
-        # A long phrase may hold a whole period.
-        finer = self.levels[len(levels) :][: max(span.bars for span in levels[-1]) >= 4]
-        halves = [spans_of(melody, whole_phrases(melody, ends), [""] * len(ends)) for ends in finer]
-        return scheme_names(melody, levels, self.relations) + theme_names(self._line, [*levels, *halves])
+        """The outline's names for the whole piece and for its periods and sentences, on this melody's notes."""
+        return names_in(self.outline, self.melody) if self.outline else []
 
     @cached_property
     def played(self) -> Played:
@@ -134,6 +132,7 @@ class Form:
             "phrase_letters": self.phrase_letters,
             "levels": self.levels,
             "level_letters": self.level_letters,
+            **(self.outline.to_record() if self.outline else {"form": None, "form_confidence": None, "outline": []}),
             "names": [dict(zip(("name", "first_note", "last_note", "evidence"), name)) for name in self.names],
             "relations": [relation.to_record() for relation in self.relations],
             "phrase_bars": self.phrase_bars,
@@ -150,34 +149,44 @@ class Form:
 
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `CSV_COLUMNS` for each phrase."""
-        melody, sections, names = self.melody, self.sections, self.melody.note_names
+        melody, names = self.melody, self.melody.note_names
         columns = zip(self.phrases, self.phrase_letters, self.phrase_bars, self._imitations())
         for (first, last, number, *_), letter, bars, imitates in columns:
-            section = bisect_left(self.levels[0], last)
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, melody.phrases_from, melody.model),
-                *(number, letter, section + 1, sections[section].letter),
+                *(number, letter, *self._section_of(first, last)),
                 *(first, last, melody.bar[first], melody.bar[last], bars, imitates),
                 "; ".join(name.name for name in self.names if name.first <= last and first <= name.last),
                 *(lyrics_of(melody, first, last), " ".join(names[first : last + 1]), melody.meter_inferred),
+                self.outline and "; ".join(span.title for span in self._holding(first, last) if span.name),
             )
 
+    @cached_property
+    def _shown(self) -> list[OutlineSpan]:
+        return self.outline.shown if self.outline else []
+
+    def _holding(self, first: int, last: int) -> list[OutlineSpan]:
+        middle = self.melody.start + Fraction(
+            self.melody.onset_ticks[(first + last) // 2], self.melody.ticks_per_quarter
+        )
+        return [span for span in self._shown if span.onset <= middle < span.end]
+
+    def _section_of(self, first: int, last: int) -> tuple[int, str]:
+        """The number and letter of the section that holds a phrase."""
+        if self.outline and (held := self._holding(first, last)):
+            return self.outline.largest.index(held[0]) + 1, held[0].letter
+        section = bisect_left(self.levels[0], last)
+        return section + 1, self.sections[section].letter
+
     def __repr__(self) -> str:
-        melody, levels = self.melody, [spans for spans in self._spans if len(spans) > 1] or self._spans[-1:]
-        phrases, played = levels[-1], self.played
-        lines = [melody.heading]
-        names = text.name_lines(melody, self.names, phrases)
-        if text.is_long(phrases) and len(levels) > 1:
-            lines += *text.section_lines(melody, levels[0]), *names, text.outline(melody, levels)
-        else:
-            lines.append(f"  form: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
+        melody, phrases, played = self.melody, self.phrase_spans, self.played
+        lines = [melody.heading, *(self.outline.lines() if self.outline else ())]
+        in_strains = not self.outline or self.outline.form in (None, "binary", "bar form")
+        if in_strains and len(played.sections) > 1 and len(played.letters) > len(text.without_endings(phrases)):
+            lines.append(f"  strains as played: {' '.join(map(written, played.sections))}")
+        if not text.is_long(phrases):
+            lines.append(f"  phrases: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
             if played.letters != self.phrase_letters:
-                lines.append(f"  as played: {' '.join(map(text.written, played.letters))}")
-            if len(sections := text.without_endings(levels[0])) > 1 and len(levels) > 1:
-                places = (f"{text.written(span.letter)} ({place(melody, span.first, span.last)})" for span in sections)
-                lines.append(f"  sections: {', '.join(places)}")
-            if len(played.sections) > 1 and len(played.letters) > len(text.without_endings(phrases)):
-                lines.append(f"  sections as played: {' '.join(map(text.written, played.sections))}")
-            lines += names
+                lines.append(f"  as played: {' '.join(map(written, played.letters))}")
         last = ["imitates" if self.note_sets is None else "set", *self._imitations()]
         return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, last)])

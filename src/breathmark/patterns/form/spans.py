@@ -2,17 +2,15 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from breathmark.music.heard import WholePhrase, perform
+from breathmark.music.heard import WholePhrase
+from breathmark.music.letters import plain
 from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
-from breathmark.music.passages import bars_of
 from breathmark.music.playing import bar_ticks_at
-from breathmark.patterns.compare.passage import upbeat_ticks
-from breathmark.patterns.form.letters import Material, plain
+from breathmark.patterns.form.letters import Material
 from breathmark.repeats.themes import Repeats
 
 _FEW_PHRASES = 8
@@ -31,15 +29,6 @@ class Span(NamedTuple):
     @property
     def family(self) -> str:
         return plain(self.letter)
-
-
-class Name(NamedTuple):
-    """A name from the textbook for the notes ``first`` to ``last``, and what earns it."""
-
-    name: str
-    first: int
-    last: int
-    evidence: str
 
 
 def time_after(melody: Melody, note: int) -> int:
@@ -93,22 +82,3 @@ def materials(repeats: Repeats, phrases: Sequence[Span]) -> dict[Span, Material]
             model = inside(phrases, melody.note_before((start + stop) // 2 - later + 1), len(melody))[0]
             origins[span.family] = origins.get(model.family, span.family)
     return {span: Material(span.letter, origins[span.family], round(2 * span.bars)) for span in phrases}
-
-
-def in_playing_order(melody: Melody, spans: Sequence[Span]) -> list[Span]:
-    if not melody.signs:
-        return list(spans)
-    played = perform(replace(melody, phrase_ends=tuple(span.last for span in spans)))
-    return [spans[index] for index, _ in played.phrases]
-
-
-def counted_bars(melody: Melody, first: int, last: int) -> str:
-    """The bars of a passage as a musician counts them, without its upbeat."""
-    downbeat = bisect_left(melody.onset_ticks, melody.onset_ticks[first] + upbeat_ticks(melody, first))
-    return bars_of(melody, min(downbeat, last), last)
-
-
-def place(melody: Melody, first: int, last: int) -> str:
-    """Such as ``bars 1-4``, or ``notes 1-12`` where bars have no numbers."""
-    bars = counted_bars(melody, first, last)
-    return f"notes {first + 1}-{last + 1}" if bars == "-" else f"bar{'s' * ('-' in bars)} {bars}"

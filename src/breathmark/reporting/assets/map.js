@@ -1,8 +1,8 @@
-// The map of a piece: rows along one axis of time, for its levels, its keys, its cadences and its voices.
+// The map of a piece: rows along one axis of time, for its form, its levels, its keys, its cadences and its voices.
 
 import { sameEnds } from "page/corrections.js";
 import { button, byId, element } from "page/dom.js";
-import { cadencePassage, entryLabel, entryTitle, keyPassage, spanPassage } from "page/passages.js";
+import { cadencePassage, entryLabel, entryTitle, keyPassage, partPassage, spanPassage } from "page/passages.js";
 import { familyOf, phrasesOf } from "page/phrases.js";
 import { counted, primed, shortKey } from "page/words.js";
 
@@ -18,8 +18,9 @@ const widthOf = (label) => LETTER_PIXELS * (label.length - 0.6 * (label.split("â
 const fitting = (pixels, ...labels) => labels.find((label) => widthOf(label) <= pixels) ?? "";
 
 function placed(node, start, end) {
-  node.style.left = `${100 * share(start)}%`;
-  if (end !== undefined) node.style.width = `${100 * (share(end) - share(start))}%`;
+  const left = Math.max(share(start), 0);
+  node.style.left = `${100 * left}%`;
+  if (end !== undefined) node.style.width = `${100 * (Math.min(share(end), 1) - left)}%`;
   return node;
 }
 
@@ -43,6 +44,23 @@ function barRow({ notes, record }) {
   });
   return numbers.some(Boolean) && row("bars", "Bars", numbers);
 }
+
+function outlineRow(view, { name, spans }) {
+  const buttons = spans.map((part) => {
+    const passage = partPassage(view.melody, part);
+    const words = part.name ?? primed(part.letter);
+    const short = words.replace(/^(\w{3})[a-z ]+?(?= \d|$)/, "$1.");
+    const labels = [words, words.replace(" group", ""), short, words.match(/\d+$|^./)[0]];
+    const label = fitting(pixelsAt(part.end) - pixelsAt(part.start) - 3, ...labels);
+    const span = mapButton(label, passage.title, "span", () => view.goTo({ passage }));
+    span.style.setProperty("--colour", part.colour);
+    return placed(span, part.start, part.end);
+  });
+  return row("outline", name, buttons);
+}
+
+/** The outline stands in for the levels above the phrases. */
+const mappedLevels = ({ levels, outline }) => levels.filter((level) => !level.coarse || outline[0]?.name !== "Form");
 
 function levelRow(view, level) {
   const { melody, editor } = view;
@@ -126,7 +144,8 @@ export function drawMap(view, pixels, mayEnlarge) {
   };
   const rows = [
     barRow(melody),
-    ...melody.levels.map((level) => levelRow(view, level)),
+    ...melody.outline.map((parts) => outlineRow(view, parts)),
+    ...mappedLevels(melody).map((level) => levelRow(view, level)),
     keyRow(view),
     cadenceRow(view),
     ...(piece.lanes?.voices ?? []).map((name, voice) => laneRow(view, name, voice)),
@@ -141,7 +160,7 @@ export function drawMap(view, pixels, mayEnlarge) {
 /** Show which level has the brackets. */
 export function markLevel({ melody, ends }) {
   for (const [number, node] of byId("map").querySelectorAll(".level").entries()) {
-    node.classList.toggle("shown", sameEnds(melody.levels[number].ends, ends));
+    node.classList.toggle("shown", sameEnds(mappedLevels(melody)[number].ends, ends));
   }
 }
 

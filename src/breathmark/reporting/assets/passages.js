@@ -33,8 +33,16 @@ export function phrasePassage(melody, { first, last, lead, heardFrom = first }) 
 
 export function spanPassage(melody, phrase, level) {
   const { letter, first, last } = phrase;
-  const title = `${primed(letter) || "A span"} at ${level.name.toLowerCase()}: ${barsOf(melody.record, first, last)}`;
+  const title = `${primed(letter) || "A span"} (${level.name.toLowerCase()}): ${barsOf(melody.record, first, last)}`;
   return { ...phrasePassage(melody, phrase), title, about: `It has ${counted(last - first + 1, "note")}.` };
+}
+
+export function partPassage(melody, { name, letter, bars, start, end, confidence, evidence }) {
+  const words = name ? name[0].toUpperCase() + name.slice(1) : `Section ${primed(letter)}`;
+  const title = `${words}: bar${bars.includes("-") ? "s" : ""} ${bars.replace("-", "–")}`;
+  const why = evidence && ` ${evidence[0].toUpperCase()}${evidence.slice(1)}.`;
+  const about = `A model found it in the whole score, with a chance of ${percent(confidence)}.${why}`;
+  return { ...notesDuring(melody, start, end), title, about };
 }
 
 export function keyPassage(melody, { name, start, end, bars }) {

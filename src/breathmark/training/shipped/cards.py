@@ -18,6 +18,9 @@ _TERMS = {
     "Dannenberg's training set (no terms stated); the songs are in copyright",
     "pop-piano": "POP909 (Wang et al. 2020; MIT), with bars from Dai, Zhang and Dannenberg 2020 (MIT); "
     "the songs are in copyright",
+    "pop909": "the sections of POP909's songs, by Dai, Zhang and Dannenberg 2020 (MIT); the songs are in copyright",
+    "form": "Taking Form (Gotham and Ireland 2019; MIT), TAVERN (Devaney et al. 2015; CC BY-SA 4.0) and When in Rome "
+    "(Gotham et al.; CC BY-SA 4.0)",
     "syntax": "fourteen treebanks of Universal Dependencies, with their annotators' labels: English EWT, LinES and "
     "PUD, German GSD, LIT and PUD, French GSD and Sequoia, Italian ISDT and Old, Latin PROIEL and Perseus, Dutch "
     "Alpino and Spanish GSD (CC BY-SA or CC BY-NC-SA; Sequoia is LGPL-LR)",

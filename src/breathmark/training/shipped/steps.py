@@ -6,7 +6,8 @@ from pathlib import PurePath
 
 from breathmark.networks.storage import pack
 from breathmark.training.loop import Run
-from breathmark.training.shipped import harmony, phrases
+from breathmark.training.outline import pieces
+from breathmark.training.shipped import form, harmony, phrases
 from breathmark.training.shipped.cards import card
 from breathmark.training.shipped.melodies import FOLK
 from breathmark.training.shipped.schedule import Step, Workshop
@@ -35,6 +36,7 @@ STEPS = {
     **dict.fromkeys(harmony.TEACHERS[harmony.FOLDS :], Step(harmony.teacher, (harmony.KEYS_FILE,))),
     "cadences.npz": Step(harmony.student, tuple(harmony.TEACHERS)),
     "default.npz": Step(phrases.student, (*phrases.TEACHERS, "cadences.npz", "gaps.npz")),
+    "form.npz": Step(form.model, ("cadences.npz",)),
     **{f"{name}.{'rules' if name == 'ripper' else 'npz'}": Step(phrases.other) for name in phrases.OTHERS},
 }
 MODELS = {PurePath(name).stem: name for name in STEPS if not name.startswith("work/")}
@@ -44,7 +46,7 @@ def corpora_of(model: str) -> Collection[str]:
     if model in _SMALL:
         own: Collection[str] = import_module(f"breathmark.training.{_SMALL[model]}").CORPORA
         return own
-    return {"cadences": harmony.CORPORA, "default": phrases.CORPORA}.get(model, FOLK)
+    return {"cadences": harmony.CORPORA, "default": phrases.CORPORA, "form": pieces.CORPORA}.get(model, FOLK)
 
 
 def needed_for(models: Collection[str]) -> set[str]:

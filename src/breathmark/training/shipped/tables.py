@@ -5,14 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
+from breathmark.evaluation import forms
 from breathmark.evaluation.cadences import CadenceEvaluation, compare
 from breathmark.evaluation.corpus import Labelled
 from breathmark.evaluation.scoring import count, f1_interval, pooled
 from breathmark.evaluation.trial import Accuracy, Evaluation, run_trial, score_of, scores_by_style
 from breathmark.harmony import harmony_of
 from breathmark.models.conditions import hiding
+from breathmark.outline import outline_of
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter
+from breathmark.training.outline import pieces
 from breathmark.training.shipped import harmony, melodies
 from breathmark.training.shipped.phrases import OTHERS
 
@@ -67,6 +70,20 @@ def _confidence(folk: Sequence[Labelled]) -> str:
     )
 
 
+def _forms(corpora: Path, split: str) -> Iterator[str]:
+    analysed = list(pieces.analysed(corpora, split))
+    yield str(forms.FormEvaluation.of([forms.compare(outline_of(*heard), labels) for heard, labels in analysed]))
+    hidden = [outline_of(*heard.without_headings()).form for heard, labels in analysed if labels.form == "variations"]
+    yield f"With their headings hidden, {hidden.count('variations')} of {len(hidden)} sets of variations are named."
+    songs = list(pieces.pop_songs(corpora, split))
+    counts = [
+        forms.near([span.onset for span in outline_of(*heard).largest[1:]], [onset for onset, _ in sections[1:]], 4)
+        for heard, sections in songs
+    ]
+    low, high = f1_interval(counts, [heard.tune.id for heard, _ in songs], 0)
+    yield f"The sections of {len(songs)} pop songs: F1 {pooled(counts).f1:.3f} ({low:.3f}-{high:.3f})."
+
+
 def tables(corpora: Path, split: str, models: Collection[str]) -> list[str]:
     """Those that bear on these models."""
     texts: list[str] = []
@@ -80,6 +97,8 @@ def tables(corpora: Path, split: str, models: Collection[str]) -> list[str]:
     if "cadences" in models:
         outcomes = [compare(harmony_of(score), labels) for score, labels in harmony.labelled(corpora, split)]
         texts.append(str(CadenceEvaluation.of(outcomes)))
+    if "form" in models:
+        texts += _forms(corpora, split)
     if "part" in models and (right := [right for _, right in melodies.band(corpora, split)]):
         texts.append(f"The sung part is chosen in {sum(right)} of {len(right)} band arrangements.")
     return texts

@@ -1,4 +1,4 @@
-"""Da capo, dal segno, fine and coda: the words that stand for them, and where each takes effect."""
+"""Words over the music: da capo, dal segno, fine and coda, with where each takes effect; and headings."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from breathmark.formats.headings import heading_named
 from breathmark.formats.labels import label_kind
 from breathmark.music.melody import SignKind
-from breathmark.music.score import Part, Time
+from breathmark.music.score import Heading, Part, Time
 
 # Unicode's glyphs, then SMuFL's.
 _GLYPHS = {"𝄋": "segno", "𝄌": "coda", "𝄊": "da capo", "𝄉": "dal segno"}
@@ -29,12 +30,19 @@ _SYMBOL = re.compile(r"(segno|coda|daCapo|dalSegno)(?:Serpent[12]|Square|Japanes
 _LONGEST = 80
 
 
-class Jump(NamedTuple):
-    """A jump, or the goal of one, where it is written."""
+class Direction(NamedTuple):
+    """Words where they are written. A sign that has none is given its kind as its words."""
 
     time: Time
+    words: str
+    trailing: bool = False  # it follows the music that ends at this time, and does not stand over what starts there
+    is_mark: bool = False  # a rehearsal mark or the like, which is a heading whatever it says
+
+
+class _Jump(NamedTuple):
+    time: Time
     kind: SignKind
-    trailing: bool  # it follows the music that ends at this time, and does not stand over what starts there
+    trailing: bool
 
 
 def symbol_words(name: str | None) -> str:
@@ -54,8 +62,24 @@ def jump_named(text: str) -> SignKind | None:
     return next((kind for kind, pattern in _WORDS.items() if pattern.search(words)), None)
 
 
-def _settled(jumps: Sequence[Jump], barlines: Sequence[Time]) -> set[tuple[Time, SignKind]]:
-    def closing(jump: Jump) -> Time:
+def is_direction(text: str) -> bool:
+    """Whether words bear on the order of playing or on the form."""
+    return bool(jump_named(text) or heading_named(text))
+
+
+def headings_among(directions: Iterable[Direction]) -> list[Heading]:
+    """Several staves may have the same one. "Menuetto da capo" is none."""
+    headings = set()
+    for time, words, _, is_mark in directions:
+        text = " ".join(words.split())[:_LONGEST]
+        kind = heading_named(text) or ("mark" if is_mark and text and not label_kind(text) else None)
+        if kind and (is_mark or not jump_named(text)):
+            headings.add(Heading(time, kind, text))
+    return sorted(headings)
+
+
+def _settled(jumps: Sequence[_Jump], barlines: Sequence[Time]) -> set[tuple[Time, SignKind]]:
+    def closing(jump: _Jump) -> Time:
         index = (bisect_left if jump.trailing else bisect_right)(barlines, jump.time)
         return barlines[min(index, len(barlines) - 1)]
 
@@ -78,9 +102,19 @@ def _settled(jumps: Sequence[Jump], barlines: Sequence[Time]) -> set[tuple[Time,
     return placed | {(jump.time, "coda") for jump in codas if jump.time >= turn}
 
 
-def add_jumps(parts: Sequence[Part], jumps: Iterable[Jump]) -> None:
-    """Put a score's jumps into the finished timeline of each part. One that leaves the music does so at a barline."""
-    if parts and (ordered := sorted(set(jumps))):
+def add_directions(parts: Sequence[Part], directions: Sequence[Direction]) -> None:
+    """Put them into the finished timeline of each part. A jump that leaves the music does so at a barline."""
+    if not parts or not directions:
+        return
+    headings = headings_among(directions)
+    for part in parts:
+        part.timeline.headings = headings
+    jumps = {
+        _Jump(each.time, kind, each.trailing)
+        for each in directions
+        if (kind := jump_named(each.words)) and not (each.is_mark and kind == "coda")
+    }
+    if ordered := sorted(jumps):
         top = parts[0].timeline
         barlines = sorted({top.end, *(time for time, _ in top.barlines), *(sign[0] for sign in top.signs)})
         signs = [(time, kind, ()) for time, kind in sorted(_settled(ordered, barlines))]

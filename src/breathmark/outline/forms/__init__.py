@@ -1,0 +1,1 @@
+"""A module for each family of forms. Each proposes the best plans of its kind, which then compete."""

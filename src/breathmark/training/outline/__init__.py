@@ -1,0 +1,1 @@
+"""Fitting the weights by which form is judged."""
