@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 def with_none(clues: Clues, count: int, none: Clues) -> Clues:
     """For one more answer, which is that there is no such place."""
     return {
-        name: np.append(np.broadcast_to(clues.get(name, 0), count), none.get(name, 0)) for name in {**clues, **none}
+        name: np.append(np.broadcast_to(clues.get(name, 0), count), [none.get(name, 0)]) for name in {**clues, **none}
     }
 
 
