@@ -3,7 +3,7 @@
 import re
 
 from breathmark.errors import ReadError
-from breathmark.formats import format_of
+from breathmark.formats import format_of, read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import read_source
 from marking import mark_source
@@ -83,6 +83,19 @@ def mei(*measures, definition='meter.count="2" meter.unit="4"', staff=""):
         f'<music><body><mdiv><score>\n<scoreDef {definition}><staffGrp><staffDef n="1" lines="5" {staff}/></staffGrp>'
         f"</scoreDef>\n<section>\n{''.join(measures)}</section></score></mdiv></body></music></mei>\n"
     ).encode()
+
+
+def score_of(name, data):
+    [score] = read_scores(Source(name, format_of(name), data), ReadOptions())
+    return score
+
+
+def direction(inside):
+    return f"<direction><direction-type>{inside}</direction-type></direction>  "
+
+
+def kern(body):
+    return "\n".join(["**kern", "*M2/4", *body.split("|"), "*-"]).encode()
 
 
 def _source(data, name):

@@ -3,29 +3,18 @@
 import mido
 import pytest
 
-from breathmark.formats import format_of, read_scores
 from breathmark.formats.headings import heading_named
-from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.score import QUARTER
 from musescore_files import mscx
-from scores import measure, mei, musicxml
+from scores import direction, kern, measure, mei, musicxml, score_of
 
 
 def headings(name, data):
-    [score] = read_scores(Source(name, format_of(name), data), ReadOptions())
-    return [(time / QUARTER, kind, text) for time, kind, text in score.timeline.headings]
-
-
-def direction(inside):
-    return f"<direction><direction-type>{inside}</direction-type></direction>  "
+    return [(time / QUARTER, kind, text) for time, kind, text in score_of(name, data).timeline.headings]
 
 
 def abc(music):
     return f"X:1\nT:Tune\nM:2/4\nL:1/4\nK:C\n{music}\n".encode()
-
-
-def kern(lines):
-    return "\n".join(["**kern", "*M2/4", *lines.split("|"), "*-"]).encode()
 
 
 FILES = {

@@ -5,21 +5,16 @@ from fractions import Fraction
 import pytest
 
 from breathmark import from_record, to_record
-from breathmark.formats import format_of, read_scores
+from breathmark.formats import read_scores
 from breathmark.formats.directions import jump_named
 from breathmark.formats.objects import scores_from
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.playing import play_out
 from breathmark.music.score import QUARTER, SLUR_END, SLUR_START, TRILL
 from musescore_files import mscx
-from scores import measure, mei, musicxml, read
+from scores import direction, kern, measure, mei, musicxml, read, score_of
 
 JUMPS = ("segno", "coda", "to_coda", "fine", "da_capo", "dal_segno")
-
-
-def score_of(name, data):
-    [score] = read_scores(Source(name, format_of(name), data), ReadOptions())
-    return score
 
 
 def marks(score):
@@ -37,16 +32,8 @@ def note(step, notations="", grace=False):
     return f"<note>{body}<voice>1</voice><type>quarter</type><notations>{notations}</notations></note>  "
 
 
-def direction(inside):
-    return f"<direction><direction-type>{inside}</direction-type></direction>  "
-
-
 def abc(body):
     return f"X:1\nM:2/4\nL:1/4\nK:C\n{body}\n".encode()
-
-
-def kern(body):
-    return "\n".join(["**kern", "*M2/4", *body.split("|"), "*-"]).encode()
 
 
 START, STOP = '<slur type="start"/>', '<slur type="stop"/>'

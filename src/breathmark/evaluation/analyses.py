@@ -1,16 +1,13 @@
 """Analysts' labels of whole scores: a JSON Lines file with a record for each, in the terms of the DCML corpora."""
 
-import json
 import os
 import re
 from fractions import Fraction
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from breathmark.errors import BreathmarkError, opening
+from breathmark.evaluation.label_files import read_by_id
 from breathmark.harmony import TYPE_NAMES
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
@@ -80,21 +77,6 @@ def _labels(record: dict[str, Any]) -> Labels:
     )
 
 
-@lru_cache(maxsize=1)
-def _read(path: str, _changed: int) -> dict[str, Labels]:
-    found = {}
-    for number, line in enumerate(Path(path).read_bytes().splitlines(), 1):
-        try:
-            if line.strip():
-                labels = _labels(json.loads(line))
-                found[labels.id] = labels
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise BreathmarkError(f"not a score's labels: {cause}", f"line {number}") from None
-    return found
-
-
 def read_labels(path: str | os.PathLike[str]) -> dict[str, Labels]:
     """Each score's labels, by its id."""
-    with opening(path):
-        return _read(os.fspath(path), os.stat(path).st_mtime_ns)
+    return read_by_id(path, _labels, "a score's labels")

@@ -1,9 +1,7 @@
 """The scoring rule for cadences and keys: a hit lies within a quarter note of a label, and each is used once."""
 
-import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from breathmark.analysis.batch import Batch
 from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
+from breathmark.evaluation.label_files import outcomes_of
 from breathmark.evaluation.scoring import Counts, calibration_error, figure_cells, figures, pooled, rounded
 from breathmark.harmony import TYPE_NAMES, Harmony, harmonies_of
 from breathmark.music.score import QUARTER, Score
@@ -28,12 +27,12 @@ class Outcome(NamedTuple):
     truth: Array
 
 
-def hits(found: Array, marked: Array) -> Array:
+def hits(found: Array, marked: Array, reach: int = QUARTER) -> Array:
     """Which of the times found are hits. Both are in order, so taking the earliest free label matches the most."""
     matched, free = np.zeros(len(found), bool), 0
     for index, time in enumerate(found):
-        free = max(free, int(np.searchsorted(marked, time - QUARTER)))
-        if free < len(marked) and marked[free] <= time + QUARTER:
+        free = max(free, int(np.searchsorted(marked, time - reach)))
+        if free < len(marked) and marked[free] <= time + reach:
             matched[index] = True
             free += 1
     return matched
@@ -108,21 +107,10 @@ class CadenceEvaluation:
         )
 
 
-def _compared(path: str, split: str | None, scores: list[Score]) -> list[Outcome | BreathmarkError]:
-    labelled = read_labels(path)
-    unknown = [score for score in scores if score.id not in labelled]
-    wanted = [score for score in scores if score.id in labelled and split in (None, labelled[score.id].split)]
-    return [
-        *(BreathmarkError(f"{path} has no labels with this id", score.id, score.source) for score in unknown),
-        *(compare(each, labelled[each.id]) if isinstance(each, Harmony) else each for each in harmonies_of(wanted)),
-    ]
+def _compared(scores: list[Score], labelled: Mapping[str, Labels]) -> Iterator[Outcome | BreathmarkError]:
+    return (compare(each, labelled[each.id]) if isinstance(each, Harmony) else each for each in harmonies_of(scores))
 
 
 def score_cadences(batch: Batch, labels: FilePath, split: str | None = None, seed: int = 0) -> CadenceEvaluation:
     """The shipped model on those of the batch's scores that are in ``split``."""
-    path = os.path.expanduser(labels)
-    read_labels(path)
-    outcomes = batch.collect(batch.map_scores(partial(_compared, path, split and split.lower())))
-    if not outcomes:
-        raise BreathmarkError(f"there are no labelled scores{f' in {split}' if split else ''} to use", source=path)
-    return CadenceEvaluation.of(outcomes, seed)
+    return CadenceEvaluation.of(outcomes_of(batch, batch.map_scores, labels, split, read_labels, _compared), seed)

@@ -1,26 +1,26 @@
 """The scoring rule for form: a span is found if its name agrees, and its first bar is within one of the analyst's."""
 
-import json
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, partial
-from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Batch
 from breathmark.display import counted, table
-from breathmark.errors import BreathmarkError, opening
-from breathmark.evaluation.cadences import Measure
+from breathmark.errors import BreathmarkError
+from breathmark.evaluation.cadences import Measure, hits
+from breathmark.evaluation.label_files import outcomes_of, read_by_id
 from breathmark.evaluation.scoring import Counts, figure_cells, figures, pooled, rounded
 from breathmark.outline import Outline
 from breathmark.outline.result import THEMES
+from breathmark.outline.themes import HALVES
 from breathmark.output import FilePath
 
 UNNAMED = "other"
-_HALVES = "antecedent", "consequent", "presentation", "continuation"
+_OF_THEMES = {*THEMES, *(half for halves in HALVES.values() for half in halves)}
 
 
 class FormLabels(NamedTuple):
@@ -52,14 +52,9 @@ class Outcome(NamedTuple):
 
 
 def near(found: Iterable[int | Fraction], marked: Iterable[int | Fraction], reach: int = 1) -> Counts:
-    """Each place is used once. Taking the earliest free label matches the most."""
-    ours, theirs = sorted(found), sorted(marked)
-    free, hits = list(theirs), 0
-    for place in ours:
-        if close := [label for label in free if place - reach <= label <= place + reach]:
-            free.remove(close[0])
-            hits += 1
-    return Counts(hits, len(ours), len(theirs))
+    """Each place is used once."""
+    ours, theirs = (np.array(sorted(places), object) for places in (found, marked))
+    return Counts(int(hits(ours, theirs, reach).sum()), len(ours), len(theirs))
 
 
 def compare(outline: Outline, labels: FormLabels) -> Outcome:
@@ -71,7 +66,7 @@ def compare(outline: Outline, labels: FormLabels) -> Outcome:
             (span.first_bar for span in outline.spans if span.name == name),
             (first for own, first, _ in labels.spans if own == name),
         )
-        for name in sorted(names if labels.has_themes else names - {*THEMES, *_HALVES})
+        for name in sorted(names if labels.has_themes else names - _OF_THEMES)
     }
     counts = {
         "pieces named rightly": Counts(right, 1, 1),
@@ -109,41 +104,15 @@ class FormEvaluation:
         )
 
 
-@lru_cache(maxsize=1)
-def _read(path: str, _changed: int) -> dict[str, FormLabels]:
-    found = {}
-    for number, line in enumerate(Path(path).read_bytes().splitlines(), 1):
-        try:
-            if line.strip():
-                labels = FormLabels.of(json.loads(line))
-                found[labels.id] = labels
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-            raise BreathmarkError(f"not the labels of a form: {cause}", f"line {number}") from None
-    return found
-
-
 def read_labels(path: str) -> dict[str, FormLabels]:
-    with opening(path):
-        return _read(path, os.stat(path).st_mtime_ns)
+    return read_by_id(path, FormLabels.of, "the labels of a form")
 
 
-def _compared(path: str, split: str | None, analyses: Sequence[Analysis]) -> list[Outcome | BreathmarkError]:
-    labelled = read_labels(path)
-    unknown = [each for each in analyses if each.id not in labelled]
-    wanted = [each for each in analyses if each.id in labelled and split in (None, labelled[each.id].split)]
-    found = zip(wanted, Analysis.outlines.each(wanted))
-    return [
-        *(BreathmarkError(f"{path} has no labels with this id", each.id, each.source) for each in unknown),
-        *(compare(own, labelled[each.id or ""]) if isinstance(own, Outline) else own for each, own in found),
-    ]
+def _compared(analyses: list[Analysis], labelled: Mapping[str, FormLabels]) -> Iterator[Outcome | BreathmarkError]:
+    found = zip(analyses, Analysis.outlines.each(analyses))
+    return (compare(own, labelled[each.id or ""]) if isinstance(own, Outline) else own for each, own in found)
 
 
 def score_forms(batch: Batch, labels: FilePath, split: str | None = None, seed: int = 0) -> FormEvaluation:
     """The shipped model on those of the batch's scores that are in ``split``."""
-    path = os.path.expanduser(labels)
-    read_labels(path)
-    outcomes = batch.collect(batch.map_analyses(partial(_compared, path, split and split.lower())))
-    if not outcomes:
-        raise BreathmarkError(f"there are no labelled scores{f' in {split}' if split else ''} to use", source=path)
-    return FormEvaluation.of(outcomes, seed)
+    return FormEvaluation.of(outcomes_of(batch, batch.map_analyses, labels, split, read_labels, _compared), seed)

@@ -57,7 +57,6 @@ class Grid:
         self.numbers = [int(match[0]) if (match := _NUMBER.match(number or "")) else None for number in numbers]
         self.count = len(starts)
         self.edges = np.arange(self.count + 1)
-        self._times = np.append(self.starts, max(end, self.starts[-1] + 1))
         self.headings: dict[int, list[Heading]] = {}
         for heading in timeline.headings:
             # One that stands late in a bar is over an upbeat.

@@ -56,10 +56,6 @@ class Likeness:
         """Of so many bars from ``one`` and from ``other``, at the same pitch."""
         return self._mean(0, one, other, bars)
 
-    def moved(self, one: Where, other: Where, bars: Where) -> Array:
-        """At the best other pitch."""
-        return self._mean(slice(1, None), one, other, bars).max(axis=0)
-
     def anyhow(self, one: Where, other: Where, bars: Where) -> Array:
         return self._mean(slice(None), one, other, bars).max(axis=0)
 

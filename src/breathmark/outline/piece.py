@@ -74,11 +74,10 @@ class Piece:
 
     @cached_property
     def _chords(self) -> Array:
-        steps = (_DEGREES[(np.arange(12) - self.home) % 12][:, None] + _DEGREES) % STEPS  # by tonic and semitone
         classes = self.sounds.classes[self._onset].astype(int)
         semitones = (classes | classes << 12)[..., None] >> (self._tonics[..., None] + np.arange(12)) & 1
         degrees = semitones.astype(np.float32) @ _ONE_STEP[_DEGREES]
-        return np.take_along_axis(degrees, (np.arange(STEPS) - steps[self._tonics, :1]) % STEPS, axis=2)
+        return np.take_along_axis(degrees, (np.arange(STEPS) - self._steps(self._tonics)[..., None]) % STEPS, axis=2)
 
     @cached_property
     def _bass(self) -> Array:
@@ -155,29 +154,29 @@ class Piece:
     def _total(self, values: Array) -> Array:
         return np.bincount(self._bars, values, self.count + 1)
 
-    def _cadences(self, *types: int, home: bool | None = None, late: bool = False) -> Array:
-        curves = self.curves
-        wanted = np.isin(curves.type, types) & ((self._shares > 0.2) | (not late))
-        if home is not None:
-            wanted &= (curves.key % 12 == self.home) == home
-        return self._total(curves.cadence * wanted).clip(max=1)
+    def _cadences(self, wanted: Array) -> Array:
+        return self._total(self.curves.cadence * wanted).clip(max=1)
 
     @cached_property
     def perfect(self) -> Array:
         """The chance of such a cadence in the bar."""
-        return self._cadences(_PERFECT)
+        return self._cadences(self.curves.type == _PERFECT)
 
     @cached_property
     def perfect_at_home(self) -> Array:
-        return self._cadences(_PERFECT, home=True)
+        return self._cadences((self.curves.type == _PERFECT) & (self.curves.key % 12 == self.home))
 
     @cached_property
     def imperfect(self) -> Array:
-        return self._cadences(_IMPERFECT)
+        return self._cadences(self.curves.type == _IMPERFECT)
 
     @cached_property
     def half(self) -> Array:
-        return self._cadences(_HALF)
+        return self._cadences(self.curves.type == _HALF)
+
+    def closes_at_home(self, edges: Array) -> Array:
+        """The chance of a perfect cadence in the bar on either side."""
+        return np.maximum(self.perfect_at_home[edges - 1], self.perfect_at_home[edges])
 
     def in_bass(self, pitch: int) -> Array:
         """How much of each bar has this pitch class in the bass."""

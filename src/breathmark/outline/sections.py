@@ -1,5 +1,6 @@
 """Plain sections, for a piece that no form explains: where the music turns from one material to another."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -17,17 +18,13 @@ _LEAST = 0.35  # on `dev`, F1 is the same from 0.3 to 0.4
 _NAMING = "introduction", "coda", "verse", "refrain", "trio", "variation", "theme"
 
 
-def _elsewhere(music: Likeness) -> dict[str, Array]:
+def _elsewhere(music: Likeness) -> Iterator[Array]:
     """Whether the bars after each edge, and those before, are heard just before, earlier, just after or later."""
-    columns = dict[str, Array]()
     lags = music.lags
-    reaches = {"just before": (-12, -2), "earlier": (-999, -13), "just after": (2, 12), "later": (13, 999)}
-    for bars in (2, 4):
-        table = (music.fours if bars == 4 else music.twos).anyhow
-        for where, (low, high) in reaches.items():
-            best = (table * ((lags >= low) & (lags <= high) & (np.abs(lags) >= bars))).max(axis=1)
-            columns |= {f"{bars} heard {where}": best, f"{bars} before heard {where}": shifted(best, -bars)}
-    return columns
+    for bars, table in (2, music.twos), (4, music.fours):
+        for low, high in (-12, -2), (-999, -13), (2, 12), (13, 999):
+            best = (table.anyhow * ((lags >= low) & (lags <= high) & (np.abs(lags) >= bars))).max(axis=1)
+            yield from (best, shifted(best, -bars))
 
 
 def _novelty(pairs: Array, bars: int) -> Array:
@@ -48,7 +45,7 @@ def section_features(piece: Piece) -> Array:
     """A row for each edge. The network learned from bare tunes, so it is given only the tune."""
     edges, (music, rhythms) = piece.grid.edges, piece.line
     repeats = repeat_edges(music)
-    columns = list(_elsewhere(music).values()) + list(repeats)
+    columns = [*_elsewhere(music), *repeats]
     for lag in (1, 2, 4, 8):
         columns += [each.same(edges, edges + by, min(lag, 2)) for each in (music, rhythms) for by in (lag, -lag)]
     columns += [_novelty(each.pairs, bars) for each in (music, rhythms) for bars in (2, 4, 8)]

@@ -13,7 +13,7 @@ from breathmark.outline.plan import Hearing, Part, Plan
 SHAPES = *(("period", half) for half in (2, 4, 5, 6, 8)), *(("sentence", half) for half in (2, 4, 6, 8))
 HALVES = {"period": ("antecedent", "consequent"), "sentence": ("presentation", "continuation")}
 _LEAST = 0.15  # the best F1 in cross-validation
-_HEARD, _ALIKE = 0.3, 0.45  # they only choose the words of the evidence
+_HEARD, _ALIKE = 0.3, 0.45  # set by hand: the chance of a cadence that is named, and the likeness of a repeat
 _LOOSE = "introduction", "transition", "development", "coda"
 
 

@@ -15,10 +15,6 @@ _TUNE = 32  # bars
 _READINGS = 3  # of where the first part ends
 
 
-def _closes(hearing: Hearing, edges: Array) -> Array:
-    return np.maximum(hearing.piece.perfect_at_home[edges - 1], hearing.piece.perfect_at_home[edges])
-
-
 def _first_episodes(hearing: Hearing) -> Iterator[Choice]:
     piece, grid, music = hearing.piece, hearing.grid, hearing.piece.music
     edges = hearing.between(_SHORTEST, min(0.7 * hearing.count, hearing.count - _SHORTEST) + 1)
@@ -39,7 +35,7 @@ def _first_episodes(hearing: Hearing) -> Iterator[Choice]:
         "a heading": grid.headed("trio", "episode")[edges],
         "the end of a da capo": grid.signs("fine")[edges],
         "a new signature": grid.changes()[edges],
-        "a cadence at home": _closes(hearing, edges),
+        "a cadence at home": hearing.piece.closes_at_home(edges),
         "home before": mean(piece.at_home, edges - 4, edges),
         "another key or mode after": np.maximum(
             1 - mean(piece.at_home, edges, edges + 12),
@@ -80,7 +76,7 @@ def _departure(hearing: Hearing, length: int, back: int) -> Choice | None:
     clues = {
         "a start": hearing.starts[edges],
         "a heading": np.maximum(grid.headed("coda", "episode"), grid.signs("coda"))[edges],
-        "a cadence at home": _closes(hearing, edges),
+        "a cadence at home": hearing.piece.closes_at_home(edges),
         "the same length": edges - back == length,
         "the same end": music.same(length - 3, edges - 3, 3),
         "all before is known": mean(known, back, edges - 3),
@@ -127,7 +123,7 @@ def _clues(hearing: Hearing, away: Choice, parts: Sequence[Part], *, unwritten: 
     ]
     clues = {
         "the first part ends plainly": np.log(away.chance),
-        "it closes at home": _closes(hearing, np.array(length)),
+        "it closes at home": hearing.piece.closes_at_home(np.array(length)),
         "its opening returns": np.mean(openings + [1] * unwritten),
         "the rest does": np.mean(kept + [1] * unwritten),
         "the middle is new": -np.mean([mean(known, part.first, part.stop - 1) for part in episodes]),

@@ -159,7 +159,7 @@ def _groups(hearing: Hearing, exposition: Part, same: Array, moved: Array) -> li
     edges = hearing.between(first + 4, second.edge - 2)
     clues = {
         "a start": hearing.starts[edges],
-        "a cadence at home": np.maximum(piece.perfect_at_home[edges], piece.perfect_at_home[edges - 1]),
+        "a cadence at home": piece.closes_at_home(edges),
         "the opening again": piece.music.anyhow(first, edges, 2),
         "it does not return": mean(same, first, edges - 3) - mean(same, edges, second.edge),
         "proportion": off((edges - first) / (second.edge - first), 0.55),

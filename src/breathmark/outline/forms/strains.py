@@ -22,31 +22,31 @@ def _written_twice(hearing: Hearing, first: int, stop: int) -> int | None:
     return int(lengths[alike][-1]) if alike.any() else None
 
 
-def strains_in(hearing: Hearing, first: int, stop: int) -> list[tuple[Part, bool]]:
-    """The first two parts of some bars, each with whether it is heard twice. None if the first is not."""
+def _strains_in(hearing: Hearing, first: int, stop: int) -> tuple[Part, Part, bool] | None:
+    """Two parts of some bars, and whether the second is heard twice. None if the first is not."""
     signed = [(a, b) for a, b in hearing.grid.strains if first <= a and b <= stop and b - a >= _SHORTEST]
     slack = _OUTSIDE * (stop - first)
     if len(signed) > 2:
-        return []
+        return None
     if signed and signed[0][0] - first <= slack:
         middle, signed = signed[0][1], signed[1:]
     elif length := _written_twice(hearing, first, signed[0][0] if signed else stop):
         middle = first + 2 * length
     else:
-        return []
+        return None
     if stop - middle < _SHORTEST or (signed and (signed[0][0] - middle > 1 or stop - signed[0][1] > slack)):
-        return []
+        return None
     length = None if signed else _written_twice(hearing, middle, stop)
     twice = bool(signed) or (length is not None and stop - middle - 2 * length <= slack)
-    return [(Part(None, first, middle, letter="first"), True), (Part(None, middle, stop, letter="second"), twice)]
+    return Part(None, first, middle, letter="first"), Part(None, middle, stop, letter="second"), twice
 
 
 def two_parts(hearing: Hearing, first: int, stop: int) -> Part | None:
     """These bars as binary form, rounded binary form or bar form, if they are."""
     piece, grid = hearing.piece, hearing.grid
-    if not (strains := strains_in(hearing, first, stop)):
+    if not (strains := _strains_in(hearing, first, stop)):
         return None
-    (one, _), (other, twice) = strains
+    one, other, twice = strains
     places = grid.bars(*one[1:3]), grid.bars(*other[1:3])
     edges = hearing.between(other.first + 2, stop - 3)
     returns = piece.music.same(first, edges, 3)
