@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
 
 from breathmark.descriptors.syllables import closing_mark, words_in
-from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.music.arrays import Flags, Floats, Integers, Runs, numbered, ranges
 from breathmark.music.melody import Melody, Verse
 from breathmark.networks.recurrence import Array
 from breathmark.networks.shipped import shipped
@@ -47,18 +48,29 @@ def runs_on(chances: Floats) -> Flags:
 
 
 @lru_cache(maxsize=65536)
-def cues_of(word: str) -> tuple[int, ...]:
-    """Hashes of how a word is spelt, with the word itself first; then its punctuation."""
-    letters = _NO_LETTERS.sub("", unicodedata.normalize("NFC", word).translate(_APOSTROPHES))
-    lower = letters.lower()
+def _spelt(lower: str) -> tuple[int, ...]:
     # After an elision, as in "l'onde", the two halves face different ways.
     head, _, tail = lower.strip("'").rpartition("'")
     head, tail = (head, tail) if len(tail) > 2 else ("", lower)
     plain = unicodedata.normalize("NFD", tail).translate(_FOLDED)
     plain = plain if plain.isalpha() else "".join(filter(str.isalpha, plain))
-    shape = f"{letters.strip(chr(39))[:1].isupper()}{lower[:1] == chr(39)}{lower[-1:] == chr(39)}"
-    cues = plain, lower, head or plain[:3], plain[-1:], plain[-2:], plain[-3:], plain[-4:], shape
-    return *map(crc32, map(str.encode, cues), range(len(cues))), closing_mark(word)
+    cues = plain, lower, head or plain[:3], plain[-1:], plain[-2:], plain[-3:], plain[-4:]
+    return tuple(map(crc32, map(str.encode, cues), range(len(cues))))
+
+
+@cache
+def _shape(*traits: bool) -> int:
+    return crc32("".join(map(str, traits)).encode(), len(_spelt("")))
+
+
+@lru_cache(maxsize=65536)
+def cues_of(word: str) -> tuple[int, ...]:
+    """Hashes of how a word is spelt, with the word itself first; then its punctuation."""
+    letters = unicodedata.normalize("NFC", word)
+    bare = letters.isalpha() and "ʼ" not in letters  # that apostrophe counts as a letter
+    letters = letters if bare else _NO_LETTERS.sub("", letters.translate(_APOSTROPHES))
+    shape = _shape(letters.strip("'")[:1].isupper(), letters.startswith("'"), letters.endswith("'"))
+    return *_spelt(letters.lower()), shape, 0 if bare else closing_mark(word)
 
 
 def rows_of(cues: Array, keys: Array) -> Integers:
@@ -88,17 +100,23 @@ class GapModel:
         self.layers = {name: array.astype(np.float32) for name, array in arrays.items() if "." in name}
 
     def _layer(self, name: str, inputs: Array) -> Array:
-        outputs: Array = inputs @ self.layers[f"{name}.weight"].T + self.layers[f"{name}.bias"]
+        outputs: Array = inputs @ self.layers[f"{name}.weight"].T
+        outputs += self.layers[f"{name}.bias"]
         return outputs
 
+    def _rectified(self, name: str, inputs: Array) -> Array:
+        outputs = self._layer(name, inputs)
+        return np.maximum(outputs, 0, out=outputs)
+
     def _heard(self, cues: Array, which: Integers, marks: Flags, texts: Runs, gaps: Integers) -> Floats:
-        spelt = self.spelling[rows_of(cues, self.keys).T].sum(axis=0, dtype=np.int16)
-        words = np.maximum(spelt * self.layers["spelling.scale"], 0)[which]
+        spelt = self.spelling.take(rows_of(cues, self.keys).T, axis=0).sum(axis=0, dtype=np.int16)
+        words = np.maximum(spelt * self.layers["spelling.scale"], 0).take(which, axis=0)
         around, punctuation = windows(texts, gaps, marks)
-        near = np.vstack([words, np.zeros_like(words[:1])])[around].reshape(len(gaps), -1)
-        whole = (np.add.reduceat(words, texts.starts) / texts.lengths[:, None])[texts.melody[gaps]]  # for the language
-        hidden = np.maximum(self._layer("first", np.hstack([near, whole, punctuation], dtype=np.float32)), 0)
-        scores = self._layer("output", hidden + np.maximum(self._layer("second", hidden), 0)).astype(float)
+        near = np.vstack([words, np.zeros_like(words[:1])]).take(around, axis=0).reshape(len(gaps), -1)
+        whole = (np.add.reduceat(words, texts.starts) / texts.lengths[:, None]).astype(np.float32)  # for the language
+        hidden = self._rectified("first", np.hstack([near, whole[texts.melody[gaps]], punctuation], dtype=np.float32))
+        hidden += self._rectified("second", hidden)
+        scores = np.asfortranarray(self._layer("output", hidden), float)
         odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds
 
@@ -108,9 +126,9 @@ class GapModel:
         ``plain`` texts are read in lower case and without their punctuation.
         """
         runs = Runs(np.array(list(map(len, texts))))
-        known: dict[str, int] = {}  # each different word is spelt out once
-        which = np.array([known.setdefault(word, len(known)) for text in texts for word in text])
-        cues = np.array([cues_of(word.lower() if plain else word) for word in known], np.uint32)
+        known, which = numbered([*chain.from_iterable(texts)])
+        spelt = map(cues_of, map(str.lower, known) if plain else known)
+        cues = np.fromiter(chain.from_iterable(spelt), np.uint32).reshape(len(known), -1)
         marks, text = (cues[which, -1] > 0) & (not plain), runs.melody[gaps]
         odds = self._heard(cues[:, :-1], which, marks, runs, gaps)
         punctuated = np.add.reduceat(marks, runs.starts, dtype=int) > _PUNCTUATED * runs.lengths
@@ -135,15 +153,20 @@ def gaps_after(notes: Runs, verses: Sequence[Verse | Melody], wanted: Flags, *, 
     """The chance of each `Gap` after those of the ``wanted`` notes that end a word; elsewhere all are 0."""
     chances = np.zeros((notes.count, len(Gap)))
     texts: dict[tuple[str, ...], int] = {}  # with the number of its first word; a choir's voices have the same
-    rows, numbers, count = [], [], 0
+    said: list[tuple[int, int, int]] = []  # of each verse: its first note, its first word, and how many it has
+    ends: list[int] = []
+    total = 0
     for index in np.flatnonzero(np.logical_or.reduceat(wanted, notes.starts)).tolist():
         words, lasts = words_in(verses[index].syllables or (), verses[index].word_end)
         if words:
-            first, start = texts.setdefault(tuple(words), count), int(notes.starts[index])
-            count = max(count, first + len(words))
-            rows += [start + last for last in lasts if last >= 0]
-            numbers += [number for number, last in enumerate(lasts, first) if last >= 0]
-    if (due := wanted[rows]).any():
-        gaps, same = np.unique(np.array(numbers)[due], return_inverse=True)
-        chances[np.array(rows)[due]] = gap_model().of_texts(list(texts), gaps, plain=plain)[same]
+            first = texts.setdefault(tuple(words), total)
+            total = max(total, first + len(words))
+            said.append((notes.starts[index], first, len(words)))
+            ends += lasts
+    if said:
+        starts, firsts, sizes = np.array(said).T
+        rows = np.repeat(starts, sizes) + (within := np.array(ends))
+        if (due := wanted[rows] & (within >= 0)).any():
+            gaps, same = np.unique(ranges(firsts, sizes)[due], return_inverse=True)
+            chances[rows[due]] = gap_model().of_texts(list(texts), gaps, plain=plain)[same]
     return chances

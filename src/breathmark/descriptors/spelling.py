@@ -6,10 +6,15 @@ Stored models read these values, so its word lists and its rime are fixed, and d
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain, repeat
+from operator import itemgetter
 from zlib import crc32
 
-from breathmark.descriptors.syllables import closing_mark, syllables_of
-from breathmark.music.melody import Melody
+import numpy as np
+from numpy.typing import NDArray
+
+from breathmark.descriptors.syllables import closing_mark
+from breathmark.music.arrays import NoteArrays, numbered
 
 # Small words in Dutch, English and German. Lines open with them and seldom close on them, in any of the three.
 _WORD_CLASSES = (
@@ -42,17 +47,18 @@ _SPELLINGS = (
     ("ae", "a"),
     ("z", "s"),
 )
+_DOUBLED, _FINAL_D, _FINAL_EN = map(re.compile, (r"(.)\1", "d$", "(?<=..)en$"))
 _RIME = re.compile(r"[aeiouy]+[^aeiouy]*(?:e[nrls]?t?)?$")
 # One note's lyrics, as numbers; all are 0 in a melody without words. The state is 1 inside a melisma, 2 closing a
 # syllable, 3 closing a word, and 4 closing a word of several. The rhyme and the word are hashes.
 WORD_COLUMNS = ("state", "rhyme", "word", "word_class", "next_class", "punctuation", "capital_next")
-_MELISMA = (1, 0, 0, 0, 0, 0, 0)
 
 
 @lru_cache(maxsize=65536)
 def _syllable(text: str) -> tuple[str, int, bool]:
     """Its bare letters, its closing punctuation, and whether it opens with a capital."""
-    plain = "".join(c for c in unicodedata.normalize("NFD", text) if c.isalpha() or c == " ").strip()
+    plain = unicodedata.normalize("NFD", text)
+    plain = plain if plain.isalpha() else "".join([c for c in plain if c.isalpha() or c == " "]).strip()
     capital = any(word[0].isupper() for word in plain.split()[:2]) and plain != "I"
     return plain.lower(), closing_mark(text), capital
 
@@ -60,36 +66,43 @@ def _syllable(text: str) -> tuple[str, int, bool]:
 @lru_cache(maxsize=65536)
 def _word(letters: str) -> tuple[int, int, int, int]:
     """Hashes of its rhyme and of itself; the class of its last and of its first word, as one note may sing two."""
-    words = letters.split() or [""]
+    words = letters[-40:].split() or [""]
     spelling = words[-1]
     for old, new in _SPELLINGS:
         spelling = spelling.replace(old, new)
-    spelling = re.sub(r"(.)\1", r"\1", spelling)
+    spelling = _DOUBLED.sub(itemgetter(1), spelling)
     rime = _RIME.search(spelling)
-    ending = re.sub(r"d$", "t", re.sub(r"(?<=..)en$", "e", rime[0])) if rime else spelling
+    ending = _FINAL_D.sub("t", _FINAL_EN.sub("e", rime[0])) if rime else spelling
     hashes = crc32(ending.encode()) | 1, crc32(spelling.encode())
     return *hashes, _CLASS_OF.get(words[-1], 1), _CLASS_OF.get(words[0], 1)
 
 
-def word_codes(melody: Melody) -> list[tuple[int, ...]]:
+def word_codes(notes: NoteArrays) -> NDArray[np.uint32]:
     """The `WORD_COLUMNS` of each note. A syllable's are on the last note of its melisma."""
-    texts, starts, lasts = syllables_of(melody)
-    parsed = list(map(_syllable, texts))
+    codes = np.zeros((notes.count, len(WORD_COLUMNS)), np.uint32)
+    sung = notes.spread([bool(melody.syllables) for melody in notes.melodies])
+    codes[sung, 0] = 1
+    texts = [*chain.from_iterable(melody.syllables or () for melody in notes.melodies)]
+    if not any(texts):
+        return codes
+    starts = np.flatnonzero(sung)[np.fromiter(map(bool, texts), bool, len(texts))]
+    syllables, which = numbered([*filter(None, texts)])
+    spelt, marks, opening = zip(*map(_syllable, syllables))
+    letters, punctuation, capitals = np.array(spelt, object)[which], np.array(marks)[which], np.array(opening)[which]
+    melody = notes.melody[starts]
+    goes_on = np.append(melody[1:] == melody[:-1], False)
+    lasts = np.where(goes_on, np.roll(starts, -1) - 1, notes.lasts[melody])
     # Where karaoke breaks its lines, they say what capitals would.
-    line_ends = melody.evidence.get("line_end")
-    capitals = [line_ends[note] for note in starts] if line_ends else [*(each[2] for each in parsed[1:]), False]
-    rows: list[tuple[int, ...]] = [_MELISMA] * len(melody)
-    letters, count, before = "", 0, None
-    for start, last, (text, punctuation, _), capital in zip(starts, lasts, parsed, capitals):
-        letters += text
-        count += 1
-        if melody.word_end and not melody.word_end[start]:
-            rows[last] = (2, 0, 0, 0, 0, punctuation, capital)
-            continue
-        rhyme, word, last_class, first_class = _word(letters[-40:])
-        if before is not None:
-            rows[before] = (*rows[before][:4], first_class, *rows[before][5:])
-        before = last
-        rows[before] = (3 if count == 1 else 4, rhyme, word, last_class, 0, punctuation, capital)
-        letters, count = "", 0
-    return rows
+    line_ends = notes.evidence("line_end", -1)[starts]
+    codes[lasts, 0], codes[lasts, 5] = 2, punctuation
+    codes[lasts, 6] = np.where(line_ends < 0, np.roll(capitals, -1) & goes_on, line_ends)
+
+    whole = notes.flat((each.word_end or repeat(True, len(each)) for each in notes.melodies), bool)[starts]
+    firsts = np.flatnonzero(np.roll(whole | ~goes_on, 1))
+    ends = np.append(firsts[1:], len(starts)) - 1
+    if (closed := whole[ends]).any():
+        words, which = numbered(np.add.reduceat(letters, firsts)[closed].tolist())
+        firsts, ends, known = firsts[closed], ends[closed], np.array([*map(_word, words)], np.uint32)[which]
+        codes[lasts[ends], 0], codes[lasts[ends], 1:4] = 3 + (firsts < ends), known[:, :3]
+        codes[lasts[ends[:-1]], 4] = known[1:, 3] * (melody[ends[1:]] == melody[ends[:-1]])
+    return codes

@@ -1,9 +1,10 @@
 """Many melodies end to end, so that a feature is a few NumPy calls for all of them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +50,13 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
 
 
+def numbered(texts: Sequence[str]) -> tuple[list[str], Integers]:
+    """The different texts, so that each is looked at once, and which of them each of these is."""
+    numbers = defaultdict[str, int](count().__next__)
+    which = np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
+    return list(numbers), which
+
+
 def ranges(starts: Integers, sizes: Integers) -> Integers:
     """Several ranges of numbers, one after another."""
     return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
@@ -63,12 +71,12 @@ def stretches_of_time(times: Integers, counted: Integers, most: int) -> list[Int
 
 def portions(melodies: Sequence[Melody], notes: int) -> Iterator[Sequence[Melody]]:
     """Runs of melodies with about so many notes each."""
-    start = count = 0
+    start = held = 0
     for stop, melody in enumerate(melodies, 1):
-        count += len(melody)
-        if count >= notes or stop == len(melodies):
+        held += len(melody)
+        if held >= notes or stop == len(melodies):
             yield melodies[start:stop]
-            start, count = stop, 0
+            start, held = stop, 0
 
 
 class Runs:
@@ -166,9 +174,9 @@ class NoteArrays(Runs):
         for melody in self.melodies:
             meters = melody.meter
             steady = meters.count(meters[0]) == len(meters)
-            for meter, count in [(meters[0], len(meters))] if steady else zip(meters, repeat(1)):
+            for meter, notes in [(meters[0], len(meters))] if steady else zip(meters, repeat(1)):
                 numbers.append(signatures.setdefault(meter, len(signatures)))
-                counts.append(count)
+                counts.append(notes)
         return np.repeat(np.array(list(map(measure, signatures)))[numbers], counts, axis=0)
 
     @cached_property

@@ -1,6 +1,6 @@
 """Checked access to the fields of a JSON record."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import isnan
@@ -72,7 +72,9 @@ def required(record: Mapping[str, Any], name: str, count: int | None, *kinds: ty
 
 
 @lru_cache(maxsize=65536)
-def _time(value: str | float | Fraction) -> Time:
+def _time(value: str | float | Fraction | None) -> Time | None:
+    if value is None:
+        return None
     if isinstance(value, str) and (len(value) > 40 or "e" in value.lower()):
         raise ValueError(value)
     quarters = Fraction(value)
@@ -87,14 +89,14 @@ def _time(value: str | float | Fraction) -> Time:
     return ticks(quarters)
 
 
-def times(values: Iterable[Any], name: str) -> list[Any]:
+def times(values: Sequence[Any], name: str) -> list[Any]:
     """Quarter notes, written as 1.5 or "3/2", in ticks. Nulls stay."""
-    converted = []
-    for value in values:
-        try:
-            converted.append(None if value is None else _time(value))
-        except (ValueError, ZeroDivisionError, OverflowError, TypeError):
-            raise ReadError(f'{name} holds {str(value)[:30]!r} where a time such as "3/2" is expected') from None
+    converted: list[Time | None] = []
+    try:
+        converted.extend(map(_time, values))
+    except (ValueError, ZeroDivisionError, OverflowError, TypeError):
+        fault = str(values[len(converted)])[:30]
+        raise ReadError(f'{name} holds {fault!r} where a time such as "3/2" is expected') from None
     return converted
 
 

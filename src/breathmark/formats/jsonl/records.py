@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from operator import lt
+from operator import lt, sub
 from typing import Any, get_args
 
 from breathmark import limits
@@ -83,7 +83,7 @@ def _notes(record: Mapping[str, Any]) -> tuple[tuple[int, ...], list[Time], list
         raise ReadError(f"onsets must rise, but that at index {note} does not")
     if min(durations) <= 0:
         raise ReadError(f"the duration at index {durations.index(min(durations))} is not above 0")
-    clipped = [min(length, following - onset) for length, onset, following in zip(durations, onsets, onsets[1:])]
+    clipped = [length if length < gap else gap for length, gap in zip(durations, map(sub, onsets[1:], onsets))]
     return tuple(map(int, pitch)), onsets, [*clipped, durations[-1]]
 
 

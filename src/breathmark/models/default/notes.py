@@ -87,13 +87,12 @@ def gather_notes(melodies: Sequence[Melody]) -> Notes:
 
     sign = np.zeros(arrays.count, np.int8)
     words = np.zeros((arrays.count, len(WORDS)), np.uint32)
+    words[:, :-1] = word_codes(arrays)
     evidence = np.full((arrays.count, len(EVIDENCE)), ABSENT, np.int8)
     for melody, start in zip(melodies, arrays.starts.tolist()):
         for tick, kind, _ in melody.signs:
             if kind in _SIGN_CODES and 0 <= (note := melody.note_before(tick)) < len(melody) - 1:
                 sign[start + note] = max(sign[start + note], _SIGN_CODES[kind])
-        if melody.syllables:
-            words[start : start + len(melody), :-1] = word_codes(melody)
         for name in melody.evidence.keys() & EVIDENCE if melody.evidence else ():
             evidence[start : start + len(melody), EVIDENCE.index(name)] = np.clip(melody.evidence[name], 0, 100)
     # Where a file does not join its syllables, they are no words, and have no grammar.
