@@ -87,7 +87,7 @@ def sonata(scratch):
     export = ["mscore3", "-f", "-o", score, corpora() / "classical" / SONATA]
     subprocess.run(export, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True)
     commands = {name: ours(name, score, "--json") for name in ("segment", "cadences", "form")}
-    against_music21(SONATA, score, commands | {"report": ours("report", score, "-o", scratch / "sonata.html")}, 3)
+    against_music21(SONATA, score, commands | {"report": ours("report", score, "-o", scratch / "sonata.html")}, 15)
 
 
 def command_lines(path, scratch):

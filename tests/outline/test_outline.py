@@ -141,3 +141,25 @@ def test_variations_are_numbered(corpora):
 )
 def test_schuberts_songs(corpora, song, form):
     assert outline_of(corpora / "lieder" / "Schubert__Franz" / f"{song}.mxl").form == form
+
+
+def test_a_rondo_has_its_refrains_where_the_analyst_does(corpora):
+    outline = outline_of(corpora / "classical" / "beethoven_piano_sonatas-08-3.mscx")
+    assert (outline.form, [bar for name, bar in largest(outline) if name == "refrain"]) == ("rondo", [1, 62, 121, 171])
+
+
+@pytest.mark.parametrize(
+    ("piece", "theme", "halves"),
+    [
+        ("beethoven_piano_sonatas-01-1", "sentence", ("presentation", "continuation")),
+        ("mozart_piano_sonatas-K331-1", "period", ("antecedent", "consequent")),
+        ("mozart_piano_sonatas-K333-3", "period", ("antecedent", "consequent")),
+    ],
+)
+def test_the_textbook_themes_are_found_in_their_whole_movements(corpora, piece, theme, halves):
+    spans = {(s.name, s.first_bar, s.last_bar) for s in outline_of(corpora / "classical" / f"{piece}.mscx").spans}
+    assert spans >= {(theme, 1, 8), (halves[0], 1, 4), (halves[1], 5, 8)}
+
+
+def test_a_chorale_with_a_repeated_stollen_is_in_bar_form(corpora):
+    assert outline_of(corpora / "chorales" / "chor021.krn").form == "bar form"

@@ -124,15 +124,15 @@ def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | N
     def lines(analysis: Analysis, numbers: Sequence[str]) -> list[Melody]:
         return [line for number in numbers for line in analysis.other_lines(number)]
 
-    outdated = {}
-    for kind, noted in noted_labels(before.score.comments).items():
-        if kind != "letters":
-            continue
-        old = [melody for melody in lines(before, noted.lines if noted else ()) if melody.phrase_ends]
-        if not old:  # the note names no parts, or the staves have moved
-            phrased = [number for number, voice in written_voices(before.score).items() if voice.melody.phrase_ends]
-            old = lines(before, [MELODY] if MELODY in marked else phrased)
-        new = lines(after, [melody.part_number or "" for melody in old])
-        if any(was.part_number in marked or was.phrase_ends != now.phrase_ends for was, now in zip(old, new)):
-            outdated[kind] = [replace(now, place=was.place) for was, now in zip(old, new) if now.phrase_ends]
-    return outdated
+    notes = noted_labels(before.score.comments)
+    if "letters" not in notes:  # the other kinds are the whole score's, whatever its phrases
+        return {}
+    noted = notes["letters"]
+    old = [melody for melody in lines(before, noted.lines if noted else ()) if melody.phrase_ends]
+    if not old:  # the note names no parts, or the staves have moved
+        phrased = [number for number, voice in written_voices(before.score).items() if voice.melody.phrase_ends]
+        old = lines(before, [MELODY] if MELODY in marked else phrased)
+    new = lines(after, [melody.part_number or "" for melody in old])
+    if any(was.part_number in marked or was.phrase_ends != now.phrase_ends for was, now in zip(old, new)):
+        return {"letters": [replace(now, place=was.place) for was, now in zip(old, new) if now.phrase_ends]}
+    return {}

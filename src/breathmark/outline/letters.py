@@ -28,10 +28,8 @@ _ALONE = "introduction", "development", "coda"
 def shared(piece: Piece, parts: Sequence[Part]) -> Array:
     """By move, part and part: how well the bars of the first are found in the second. The parts are in order."""
     edges = np.array([(part.first, part.stop) for part in parts]).ravel()
-    table = piece.music.by_move(2).clip(0)
-    best = np.maximum.reduceat(table, edges - np.tile([0, 1], len(parts)) * (np.diff(edges, prepend=0) > 1), axis=2)[
-        ..., ::2
-    ]
+    inner = edges - np.tile([0, 1], len(parts)) * (np.diff(edges, prepend=0) > 1)
+    best = np.maximum.reduceat(piece.music.by_move(2), inner, axis=2)[..., ::2].clip(0)
     # A part's last bar is paired with the next part's first, so it is left out; so are bars in which the tune rests.
     weight = piece.sung + 0.01
     weight[edges[1::2] - 1] *= 0.01

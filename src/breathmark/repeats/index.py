@@ -73,7 +73,9 @@ def first_statements(count: int, earlier: Integers, later: Integers) -> Integers
 def first_and_latest(keys: Keys) -> tuple[Integers, Integers]:
     """As `equal_pairs`, with each row set against its last two statements, and against its first."""
     first, (earlier, later) = first_statements(len(keys), *equal_pairs(keys)), equal_pairs(keys, reach=2)
-    far = np.setdiff1d(later, later[earlier == first[later]])
+    apart = first != np.arange(len(keys))
+    apart[later[earlier == first[later]]] = False
+    far = np.flatnonzero(apart)
     return np.append(earlier, first[far]), np.append(later, far)
 
 

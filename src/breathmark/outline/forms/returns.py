@@ -110,11 +110,16 @@ def _with_da_capo(hearing: Hearing, parts: list[Part]) -> tuple[list[Part], bool
     return kept + [Part("coda", last, hearing.count)] * (last < hearing.count), True
 
 
+def _returns_and_episodes(parts: Sequence[Part]) -> tuple[list[Part], list[Part]]:
+    returns, episodes = ([part for part in parts[1:] if part.name == name] for name in ("refrain", "episode"))
+    return returns, episodes
+
+
 def _clues(hearing: Hearing, away: Choice, parts: Sequence[Part], *, unwritten: bool) -> dict[str, float]:
     """Those that all three forms share."""
     piece, length = hearing.piece, away.edge
     known = piece.music.twos.same[: length - 1].max(axis=0)
-    returns, episodes = ([part for part in parts[1:] if part.name == name] for name in ("refrain", "episode"))
+    returns, episodes = _returns_and_episodes(parts)
     openings = [max(each.same(0, part.first, 4) for each in (piece.music, piece.melodies)) for part in returns]
     kept = [mean(known, part.first, min(part.stop - 1, part.first + length)) for part in returns]
     keys = [
@@ -137,64 +142,79 @@ def _clues(hearing: Hearing, away: Choice, parts: Sequence[Part], *, unwritten: 
     return {f"a return: {name}": float(value) for name, value in clues.items()}
 
 
-def _plans_from(hearing: Hearing, away: Choice) -> Iterator[Plan]:
-    piece, grid, count, strains = hearing.piece, hearing.grid, hearing.count, hearing.grid.strains
-    length, trio = away.edge, bool(grid.headed("trio")[away.edge])
-    parts, da_capo = _with_da_capo(hearing, _turns(hearing, away))
-    returns = [part for part in parts[1:] if part.name == "refrain"]
-    episodes = [part for part in parts if part.name == "episode"]
-    before, after = (sum((stop <= length) == side for _, stop in strains) for side in (True, False))
-    # Editions leave out the da capo of a dance, as everyone knows to play it.
-    is_dance = not piece.tune.syllables and (trio or (before >= 2 and (da_capo or (after and grid.is_triple(0)))))
-    if piece.tune.syllables and length < piece.first_sung + _SHORTEST:
-        return  # a pianist's ritornello is no first part
-    if not (returns or da_capo or (is_dance and not piece.single_line) or trio):
-        return
-    unwritten = da_capo or not returns
-    common = _clues(hearing, away, parts, unwritten=unwritten)
-    coda = (parts[-1].stop - parts[-1].first) / count * (parts[-1].name == "coda")
-    places = listed(
-        [grid.bars(part.first, part.stop) for part in returns]
-        + ["a da capo" if da_capo else "a da capo that the file leaves unsaid"] * unwritten
-    )
-    if len(episodes) > 1:
-        first_episode, _, anyhow = (table[slice(*episodes[0][1:3])].max(axis=0) for table in piece.music.twos)
-        clues = common | {
-            "returns": min(len(episodes), 3),
-            "no long part": -max(part.stop - part.first for part in parts) / count,
-            "no repeated half": -max([stop - first for first, stop in strains], default=0) / count,
-            "the episodes differ": -max(float(mean(first_episode, part.first, part.stop)) for part in episodes[1:]),
-            "one is new in any key": -min(float(mean(anyhow, part.first, part.stop)) for part in episodes[1:]),
-            "the first has weight": min(float(np.log(episodes[0].stop - episodes[0].first)), 3),
-        }
-        yield Plan("rondo", parts, clues, f"{grid.bars(0, length)} come back in {places}, between episodes")
-        # The first return may be all that there is, with a coda that recalls the opening.
-        if not returns or returns[0].stop < 0.65 * count or da_capo:
-            return
-        parts, coda = [*parts[:3], parts[3]._replace(name="coda", stop=count)], 1 - returns[0].stop / count
-        places = grid.bars(*returns[0][1:3])
-    evidence = f"{grid.bars(0, length)} come back in {places}, after {grid.bars(*episodes[0][1:3])}"
+def _places(hearing: Hearing, returns: Sequence[Part], *, da_capo: bool) -> str:
+    unwritten = ["a da capo"] if da_capo else [] if returns else ["a da capo that the file leaves unsaid"]
+    return listed([hearing.grid.bars(part.first, part.stop) for part in returns] + unwritten)
+
+
+def _rondo(hearing: Hearing, length: int, parts: list[Part], common: dict[str, float], *, da_capo: bool) -> Plan:
+    grid, count, (returns, episodes) = hearing.grid, hearing.count, _returns_and_episodes(parts)
+    first_episode, _, anyhow = (table[slice(*episodes[0][1:3])].max(axis=0) for table in hearing.piece.music.twos)
+    clues = common | {
+        "returns": min(len(episodes), 3),
+        "no long part": -max(part.stop - part.first for part in parts) / count,
+        "no repeated half": -max([stop - first for first, stop in grid.strains], default=0) / count,
+        "the episodes differ": -max(float(mean(first_episode, part.first, part.stop)) for part in episodes[1:]),
+        "one is new in any key": -min(float(mean(anyhow, part.first, part.stop)) for part in episodes[1:]),
+        "the first has weight": min(float(np.log(episodes[0].stop - episodes[0].first)), 3),
+    }
+    places = _places(hearing, returns, da_capo=da_capo)
+    return Plan("rondo", parts, clues, f"{grid.bars(0, length)} come back in {places}, between episodes")
+
+
+def _one_return(
+    hearing: Hearing, length: int, parts: list[Part], common: dict[str, float], *, da_capo: bool, is_dance: bool
+) -> Iterator[Plan]:
+    """Ternary form, and minuet and trio."""
+    grid, count, strains = hearing.grid, hearing.count, hearing.grid.strains
+    (returns, episodes), trio = _returns_and_episodes(parts), bool(grid.headed("trio")[length])
     if not da_capo and returns and 4 * (returns[0].stop - returns[0].first) < length:
         return  # a glance back is no return
     if any(part.name == "coda" and grid.headed("trio")[part.first] for part in parts):
         return
     clues = common | {
-        "one return: no long coda": -coda,
+        "one return: no long coda": -(parts[-1].stop - parts[-1].first) / count * (parts[-1].name == "coda"),
         "one return: it is whole": min((returns[0].stop - returns[0].first) / length, 1) if returns else 1,
         "one return: in proportion": float(off(np.array((episodes[0].stop - length) / length), 0.9)),
         "one return: it is there": bool(returns) or da_capo or trio,
         "one return: a da capo": da_capo,
         "one return: no repeated half": -float(len(strains) <= 2 and not da_capo and length in np.ravel(strains)),
     }
-    parts = [part._replace(letter=part.name or "") for part in parts]
-    names = {"refrain": None, "episode": None, "coda": "coda"}
+    places = _places(hearing, returns, da_capo=da_capo)
+    evidence = f"{grid.bars(0, length)} come back in {places}, after {grid.bars(*episodes[0][1:3])}"
+
+    def named(first: str | None, middle: str | None) -> list[Part]:
+        names = {"refrain": first, "episode": middle}
+        return [part._replace(name=names.get(part.name or "", part.name), letter=part.name or "") for part in parts]
+
     if returns or da_capo:
-        yield Plan("ternary", [part._replace(name=names[part.name or ""]) for part in parts], clues, evidence)
+        yield Plan("ternary", named(None, None), clues, evidence)
     if is_dance:
-        names |= {"refrain": "minuet", "episode": "trio"}
         clues = clues | {"headings": trio + float(grid.headed("minuet")[0]), "triple time": grid.is_triple(0)}
-        clues["quick bars"] = -float(np.log(max(len(piece.curves.ticks) / count, 4)))
-        yield Plan("minuet and trio", [part._replace(name=names[part.name or ""]) for part in parts], clues, evidence)
+        clues["quick bars"] = -float(np.log(max(len(hearing.piece.curves.ticks) / count, 4)))
+        yield Plan("minuet and trio", named("minuet", "trio"), clues, evidence)
+
+
+def _plans_from(hearing: Hearing, away: Choice) -> Iterator[Plan]:
+    piece, grid, count = hearing.piece, hearing.grid, hearing.count
+    length, trio = away.edge, bool(grid.headed("trio")[away.edge])
+    parts, da_capo = _with_da_capo(hearing, _turns(hearing, away))
+    returns, episodes = _returns_and_episodes(parts)
+    before, after = (sum((stop <= length) == side for _, stop in grid.strains) for side in (True, False))
+    # Editions leave out the da capo of a dance, as everyone knows to play it.
+    is_dance = not piece.tune.syllables and (trio or bool(before >= 2 and (da_capo or (after and grid.is_triple(0)))))
+    if piece.tune.syllables and length < piece.first_sung + _SHORTEST:
+        return  # a pianist's ritornello is no first part
+    if not (returns or da_capo or (is_dance and not piece.single_line) or trio):
+        return
+    common = _clues(hearing, away, parts, unwritten=da_capo or not returns)
+    if len(episodes) > 1:
+        yield _rondo(hearing, length, parts, common, da_capo=da_capo)
+        # The first return may be all that there is, with a coda that recalls the opening.
+        if not returns or returns[0].stop < 0.65 * count or da_capo:
+            return
+        parts = [*parts[:3], parts[3]._replace(name="coda", stop=count)]
+    yield from _one_return(hearing, length, parts, common, da_capo=da_capo, is_dance=is_dance)
 
 
 def plans(hearing: Hearing) -> Iterator[Plan]:

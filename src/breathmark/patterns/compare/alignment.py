@@ -16,8 +16,9 @@ from breathmark.patterns.compare.table import DOUBLE, UNKNOWN, Stretches
 Floats = NDArray[np.float32]
 STEP = 12 / 7  # semitones
 _CELLS_AT_ONCE = 400_000
+_STEP_COST = 2500  # cells that take as long as the calls for one row; a group that small is padded into the next
 _LAST_NOTE_WEIGHT, _LENGTH_WEIGHT = 0.5, 0.35
-_RUNS = [65 * (32 + step) for step in (-1, 0, 1)]  # as `_figures` numbers them
+_RUNS = 65 * np.arange(31, 34, dtype=np.int16)[:, None, None]  # as `_figures` numbers them
 _IMPOSSIBLE = np.float32(-1e4)
 
 
@@ -68,9 +69,13 @@ def _laid(stretches: Stretches, readings: Readings) -> tuple[Integers, NDArray[n
     table, first, size = stretches
     count = np.arange(size.max())[:, None]
     offset = np.minimum(count, size - 1)
-    rows = first + np.where(readings.backwards, size - 1 - offset, offset)
-    heights = np.where(readings.within_key, table.step[rows], table.pitch[rows]).astype(np.int16)
-    return rows, count >= size, np.where(readings.inverted, -heights, heights)
+    rows = first + (offset if readings.backwards is False else np.where(readings.backwards, size - 1 - offset, offset))
+    heights = np.where(readings.within_key, table.step.take(rows), table.pitch.take(rows)).astype(np.int16)
+    return (
+        rows,
+        count >= size,
+        heights if readings.inverted is False else np.where(readings.inverted, -heights, heights),
+    )
 
 
 def _cost(source: NDArray[Any], target: NDArray[Any], cost: Cost) -> Floats:
@@ -131,6 +136,18 @@ def _theme_weights(values: Floats, sizes: Integers) -> Floats:
     return np.where(inner, weights, _LAST_NOTE_WEIGHT).astype(np.float32)
 
 
+def _running_best(totals: Floats) -> Floats:
+    """As ``np.maximum.accumulate``, which takes one number at a time. Doubling the reach takes whole rows."""
+    if totals.size < _STEP_COST:
+        return np.maximum.accumulate(totals, axis=0)
+    reach = 1
+    while reach < len(totals):
+        totals, before = totals.copy(), totals
+        np.maximum(before[reach:], before[:-reach], out=totals[reach:])
+        reach *= 2
+    return totals
+
+
 class Alignments:
     """The best alignments of some pairs of passages. The target's notes before and after the match are free."""
 
@@ -143,8 +160,10 @@ class Alignments:
         best = np.zeros_like(matched[0])
         leap = np.zeros_like(best[0])
         for row in range(1, len(matched)):
-            reach = np.maximum.accumulate(matched[row - 1] + ramp, axis=0)
-            np.maximum(best, reach - ramp, out=best)
+            if scoring.skip:
+                np.maximum(best, _running_best(matched[row - 1] + ramp) - ramp, out=best)
+            else:
+                np.maximum(best, _running_best(matched[row - 1]), out=best)
             if scoring.jump:
                 np.maximum(leap, matched[row - 1].max(axis=0) - np.float32(scoring.jump), out=leap)
                 np.maximum(best, leap, out=best)
@@ -186,10 +205,18 @@ def _like_sized(sources: Stretches, targets: Stretches) -> Iterator[Integers]:
     """The pairs in groups that need little padding and fit the processor's cache."""
     rows, columns = (np.ceil(2 * np.log2(np.maximum(side.size, 8))) for side in (sources, targets))
     order = np.lexsort((targets.size, rows))
-    for group in np.split(order, np.flatnonzero(np.diff(100 * rows[order] + columns[order])) + 1):
-        if len(group):
-            count = max(_CELLS_AT_ONCE // int(sources.size[group].max() * targets.size[group].max()), 1)
-            yield from (group[start : start + count] for start in range(0, len(group), count))
+    rows, widths, start = rows[order], targets.size[order], 0
+    stops = (np.flatnonzero(np.diff(100 * rows + columns[order], append=-1)) + 1).tolist()
+    for stop, further in zip(stops, [*stops[1:], 0]):
+        if (
+            further
+            and rows[stop] == rows[start]
+            and (stop - start) * (widths[further - 1] - widths[start]) < _STEP_COST
+        ):
+            continue
+        group, start = order[start:stop], stop
+        count = max(_CELLS_AT_ONCE // int(sources.size[group].max() * widths[stop - 1]), 1)
+        yield from (group[first : first + count] for first in range(0, len(group), count))
 
 
 def align(
@@ -202,7 +229,7 @@ def align(
 
 def _figures(heights: NDArray[np.int16], spare: NDArray[np.bool_], filler: int) -> NDArray[np.int16]:
     """A number for the two intervals that follow each note."""
-    intervals = np.clip(np.diff(heights, axis=0), -31, 31) + 32
+    intervals = np.minimum(np.maximum(heights[1:] - heights[:-1], -31), 31) + 32
     return np.where(spare[2:], filler, 64 * intervals[:-1] + intervals[1:])
 
 
@@ -217,8 +244,9 @@ def likely_shifts(
         _, spare_rows, before = _laid(sources.pick(pairs), reading)
         _, spare_columns, after = _laid(targets.pick(pairs), Readings(reading.within_key))
         figures = _figures(before, spare_rows, -1)
-        # Turned in any way, a scale is still a scale, so it is no evidence of the turning.
-        figures[np.isin(figures, _RUNS) & np.logical_or(reading.inverted, reading.backwards)] = -1
+        if (turned := np.logical_or(reading.inverted, reading.backwards)).any():
+            # Turned in any way, a scale is still a scale, so it is no evidence of the turning.
+            figures[(figures == _RUNS).any(axis=0) & turned] = -1
         same = figures[:, None] == _figures(after, spare_columns, -2)
         row, column, pair = np.unravel_index(np.flatnonzero(same), same.shape) if same.size else ((), (), ())
         if not len(pair):

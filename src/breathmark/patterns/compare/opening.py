@@ -20,12 +20,13 @@ def _agreement(source: Passage, target: Passage, delay: int) -> tuple[int, list[
     now = began = max(delay, upbeat_ticks(source.line.melody, source.notes[0]))
     shift = None
     pairs: list[tuple[int, int]] = []
-    while old < len(before) and new < len(after) and score >= max(best - 2 * _MISMATCH * source.quarter, 0):
+    quarter = source.quarter
+    while score >= 0 and score >= best - 2 * _MISMATCH * quarter and old < len(before) and new < len(after):
         old_end, new_end = before[old] + source.values[old], after[new] + target.values[new] + delay
         if (until := min(old_end, new_end)) > now:
             moved = (target.steps[new] - source.steps[old]) % 7
             shift = moved if shift is None else shift
-            score += min(until - now, source.quarter) * (1 if moved == shift else -_MISMATCH)
+            score += min(until - now, quarter) * (1 if moved == shift else -_MISMATCH)
             if moved == shift and not (pairs and (pairs[-1][0] == old or pairs[-1][1] == new)):
                 pairs.append((old, new))
             if score > best:

@@ -20,7 +20,7 @@ class Name(NamedTuple):
 
 def _note_from(melody: Melody, onset: Fraction) -> int:
     """The first note of what starts at a time. A phrase that starts less than a bar before is its upbeat."""
-    tick = (onset - melody.start) * melody.ticks_per_quarter
+    tick = float((onset - melody.start) * melody.ticks_per_quarter)
     note = bisect_left(melody.onset_ticks, tick)
     if note == len(melody):
         return note
