@@ -382,3 +382,10 @@ def test_singers_leaves_the_piano_unmarked(tmp_path):
     (tmp_path / "song.musicxml").write_bytes(musicxml("C5:1:la r | D5:1:la E5:1:la", "C3 r | D3 E3"))
     [copy] = breathmark.annotate(tmp_path / "song.musicxml", tmp_path / "out", part="singers", model="rest")
     assert [melody.phrase_ends for melody in breathmark.notes(copy.path, part="all")] == [(0, 2), None]
+
+
+def test_a_piece_too_long_for_an_outline_still_gets_its_letters(cli, tmp_path):
+    (path := tmp_path / "long.abc").write_text("X:1\nM:2/4\nL:1/4\nK:C\n" + "CD|EF|GA|G2|\n" * 400)
+    outcome = cli("annotate", path, "--with", "form,letters", "-o", tmp_path / "out")
+    assert (outcome.status, outcome.err.count("not labelled with its form")) == (1, 1)
+    assert "‹A›" in (tmp_path / "out/long.abc").read_text("utf-8")

@@ -31,7 +31,8 @@ def test_twinkle_is_cut_at_its_long_notes(name, hidden):
     (melody,) = notes(TWINKLE)
     (result,) = segment(hiding(melody, hidden), model=name)
     assert len(result.phrase_ends) >= 3
-    assert sum(melody.duration[end] < max(melody.duration) for end in result.phrase_ends) <= (len(hidden) == 2)
+    at_short_notes = sum(melody.duration[end] < max(melody.duration) for end in result.phrase_ends)
+    assert at_short_notes <= (1 if "metre" in hidden else 0)  # without bars, nothing marks the half of a line
 
 
 @pytest.mark.parametrize("name", ["forest", "attention"])

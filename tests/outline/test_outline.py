@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from itertools import pairwise
 
 import pytest
@@ -99,6 +100,23 @@ def test_a_piece_over_the_limit_has_letters_and_no_outline():
     assert (len(form.phrase_letters), form.to_record()["outline"]) == (2, [])
     with pytest.raises(breathmark.BreathmarkError, match="1,500 bars"):
         outline_of([melody])
+
+
+def test_a_double_stop_leaves_a_reel_its_strains(tmp_path):
+    a, b = "e2ee|cBAA|FAAA|FEDD|EAAA|ce2e|efec|{}Ac|", "ffaf|d4|eeae|cBAF|BBdc|BBcd|eegb|egfe|"
+    for stop in "B2", "[G2B2]":
+        (path := tmp_path / "reel.abc").write_text(
+            f"X:1\nM:4/4\nL:1/4\nK:A\n|:{a.format(stop)}{a.format('A2')}|{b}{a.format('A2')[:-1]}:|"
+        )
+        assert outline_of(path).form is None
+
+
+def test_a_theme_is_never_empty_and_its_evidence_stays_inside_it(corpora):
+    for path in corpora / "chorales/chor272.krn", corpora / "form/beethoven_piano_sonatas-06-3.mscx":
+        outline = outline_of(path)
+        assert all(span.onset < span.end for span in outline.spans)
+        for theme in (span for span in outline.spans if span.name in ("period", "sentence")):
+            assert max(map(int, re.findall(r"\d+", theme.evidence))) <= theme.last_bar + 1
 
 
 def test_a_row_of_the_csv_has_the_outlines_section_and_names(cli):

@@ -3,12 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from breathmark.analysis import Analysis
-from breathmark.annotation.labelling import captions_of, outdated_lines
+from breathmark.annotation.labelling import NO_BREATHS, captions_of, outdated_lines
 from breathmark.annotation.result import Marked
 from breathmark.annotation.writing import Labels, marked_bytes, written_out
 from breathmark.errors import BreathmarkError, ReadError
@@ -123,10 +122,14 @@ class Copy:
             self._add_labels(index, lines, kinds)
 
     def _add_labels(self, index: int, lines: list[Melody], kinds: Collection[str]) -> None:
-        try:
-            self.labels[index] = {**self.labels.get(index, {}), **captions_of(self.analyses[index], kinds, lines)}
-        except BreathmarkError as error:
-            self._complain(lines[0], f"not labelled: {error.cause}")
+        for kind in (kind for kind in kinds if kind != NO_BREATHS):
+            try:
+                self.labels[index] = {
+                    **self.labels.get(index, {}),
+                    kind: captions_of(self.analyses[index], kind, lines),
+                }
+            except BreathmarkError as error:
+                self._complain(lines[0], f"not labelled with its {kind}: {error.cause}")
 
     def _renew_labels(self) -> bool:
         """Find anew the labels of an earlier run whose phrases the latest try has changed. Says if there are any."""
@@ -136,9 +139,8 @@ class Copy:
         renewed = False
         for index in filter(self.scores.__contains__, marked):
             outdated = outdated_lines(self.analyses[index], self._read_back.analyses[index], marked[index])
-            due = [kind for kind, lines in outdated.items() if lines and kind not in self.labels.get(index, {})]
-            for lines, kinds in groupby(due, outdated.__getitem__):
-                self._add_labels(index, lines, list(kinds))
+            if outdated and "letters" not in self.labels.get(index, {}):
+                self._add_labels(index, outdated, ["letters"])
                 renewed = True
         return renewed
 

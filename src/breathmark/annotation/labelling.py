@@ -105,18 +105,14 @@ def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
         yield from (Remark(result.melody, verse, note, NO_BREATH) for note in no_breath)
 
 
-def captions_of(analysis: Analysis, kinds: Collection[str], lines: Sequence[Melody]) -> dict[str, list[Caption]]:
-    """By kind. The letters are for these ``lines``."""
+def captions_of(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> list[Caption]:
+    """The letters are for these ``lines``."""
     of_the_score = {"cadences": _cadences, "sections": _sections, "form": _form}
-    return {
-        kind: list(_letters(analysis, lines) if kind == "letters" else of_the_score[kind](analysis))
-        for kind in kinds
-        if kind != NO_BREATHS
-    }
+    return list(_letters(analysis, lines) if kind == "letters" else of_the_score[kind](analysis))
 
 
-def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | None]) -> dict[str, list[Melody]]:
-    """The kinds of label that are outdated by marking some parts, each with the lines that it is over.
+def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | None]) -> list[Melody]:
+    """The lines whose letters are outdated by marking some parts.
 
     These have the phrases that they have ``after``, and the places that they had ``before``.
     """
@@ -126,7 +122,7 @@ def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | N
 
     notes = noted_labels(before.score.comments)
     if "letters" not in notes:  # the other kinds are the whole score's, whatever its phrases
-        return {}
+        return []
     noted = notes["letters"]
     old = [melody for melody in lines(before, noted.lines if noted else ()) if melody.phrase_ends]
     if not old:  # the note names no parts, or the staves have moved
@@ -134,5 +130,5 @@ def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | N
         old = lines(before, [MELODY] if MELODY in marked else phrased)
     new = lines(after, [melody.part_number or "" for melody in old])
     if any(was.part_number in marked or was.phrase_ends != now.phrase_ends for was, now in zip(old, new)):
-        return {"letters": [replace(now, place=was.place) for was, now in zip(old, new) if now.phrase_ends]}
-    return {}
+        return [replace(now, place=was.place) for was, now in zip(old, new) if now.phrase_ends]
+    return []

@@ -38,6 +38,7 @@ class Gap(IntEnum):
     PUNCTUATION = 5
 
 
+_SHAPE_SEED = 7  # of the hash of a word's shape; the cues of its spelling have those below
 _SURE = np.eye(len(Gap))
 
 
@@ -60,7 +61,7 @@ def _spelt(lower: str) -> tuple[int, ...]:
 
 @cache
 def _shape(*traits: bool) -> int:
-    return crc32("".join(map(str, traits)).encode(), len(_spelt("")))
+    return crc32("".join(map(str, traits)).encode(), _SHAPE_SEED)
 
 
 @lru_cache(maxsize=65536)

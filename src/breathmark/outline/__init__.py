@@ -63,8 +63,6 @@ def outline_of(score: Score, harmony: Harmony, tune: Melody, model: Model | None
     hearing = Hearing(Piece(score, harmony, tune), Judge(model.weights))
     plan, chance = _chosen(hearing, model)
     whole = plan.form in (None, "binary", "bar form")
-    parts = with_themes(
-        [part if whole else _with_own_form(hearing, part) for part in plan.parts], themes(hearing, plan)
-    )
-    spans = spans_of(hearing.piece, harmony, parts, chance)
+    parts = [part if whole else _with_own_form(hearing, part) for part in plan.parts]
+    spans = spans_of(hearing.piece, harmony, with_themes(hearing, parts, themes(hearing, plan)), chance)
     return Outline(plan.form, round(chance, 3) if plan.form else None, plan.evidence, spans)

@@ -12,6 +12,7 @@ from breathmark.networks.recurrence import Array
 from breathmark.outline.grid import Grid
 from breathmark.outline.likeness import STEPS, Likeness, Where, products, unit
 
+_DOUBLE_STOPS = 0.1  # set by hand: the share of onsets at which a fiddler's tune may have two notes
 _SONG = 16  # bars; most folk songs have no more, and a reel has twice as many
 _CELLS = 24  # at which a bar is sampled
 _DEGREES = np.array([0, 1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 6])  # of each semitone, so that major and minor are alike
@@ -113,7 +114,8 @@ class Piece:
     @cached_property
     def is_dance_tune(self) -> bool:
         """Such a tune is its strains as they are played, even where one closes as another opens."""
-        return self.single_line and not self.tune.syllables and bool(self.count > _SONG or self.grid.strains)
+        bare = (self.sounds.voices > 1).mean() <= _DOUBLE_STOPS
+        return bool(bare) and not self.tune.syllables and bool(self.count > _SONG or self.grid.strains)
 
     @property
     def first_sung(self) -> int:

@@ -113,17 +113,23 @@ def theme_at(hearing: Hearing, name: str, first: int, half: int, chance: float) 
         "near that length": -np.abs(np.log((edges - middle) / half)),
     }
     stop = (hearing.judge.place(f"end of a {name}", edges, clues) or Choice(hearing.count, 1)).edge
-    one, other = hearing.grid.bars(first, middle), hearing.grid.bars(middle, stop)
-    idea, music, close = half // 2, hearing.piece.music, _close(hearing, stop)
-    close = close and f" and close{close}"
-    if name == "period":
-        answer = "begin alike" if music.anyhow(first, middle, idea) > _ALIKE else "answer them"
-        evidence = f"{one} close{_close(hearing, middle) or ' lightly'}; {other} {answer}{close}"
-    else:
-        answer = "repeated" if music.anyhow(first, first + idea, idea) > _ALIKE else "answered"
-        evidence = f"an idea is stated and {answer} in {one}; {other} go on{close}"
     halves = [Part(*each) for each in zip(HALVES[name], (first, middle), (middle, stop))]
-    return Part(name, first, stop, chance, evidence, halves)
+    return Part(name, first, stop, chance, parts=halves)
+
+
+def _with_evidence(hearing: Hearing, theme: Part) -> Part:
+    first, middle, stop = theme.first, theme.parts[1].first, theme.stop
+    one, other = hearing.grid.bars(first, middle), hearing.grid.bars(middle, stop)
+    idea, music, close = max((middle - first) // 2, 1), hearing.piece.music, _close(hearing, stop)
+    close = close and f" and close{close}"
+    if theme.name == "sentence":
+        answer = "repeated" if music.anyhow(first, first + idea, idea) > _ALIKE else "answered"
+        return theme._replace(evidence=f"an idea is stated and {answer} in {one}; {other} go on{close}")
+    pause = _close(hearing, middle)
+    if "perfect authentic" in pause and "imperfect" not in pause:  # at home it is a doubtful one, by `_is_answered`
+        pause = "" if hearing.piece.perfect_at_home[middle - 1] > _HEARD else f"{pause} away from the home key"
+    answer = "begin alike" if music.anyhow(first, middle, idea) > _ALIKE else "answer them"
+    return theme._replace(evidence=f"{one} close{pause or ' lightly'}; {other} {answer}{close}")
 
 
 def _is_answered(hearing: Hearing, period: Part) -> bool:
@@ -160,8 +166,9 @@ def themes(hearing: Hearing, plan: Plan) -> list[Part]:
 
 
 def _holds(part: Part, theme: Part) -> bool:
-    """A theme may start a bar early, and must get to its second half."""
-    return part.first <= theme.first + 1 < theme.parts[1].first < part.stop
+    """A theme may start a bar early, and must get past the first bar of its second half, which may be an upbeat."""
+    middle = theme.parts[1].first
+    return part.first <= theme.first + 1 < middle and min(middle + 2, theme.stop) <= part.stop
 
 
 def _cut_to(part: Part, theme: Part) -> Part:
@@ -171,12 +178,13 @@ def _cut_to(part: Part, theme: Part) -> Part:
     )
 
 
-def with_themes(parts: Sequence[Part], found: Sequence[Part]) -> list[Part]:
+def with_themes(hearing: Hearing, parts: Sequence[Part], found: Sequence[Part]) -> list[Part]:
     """Each theme goes into the smallest part that holds it. One that lies across two parts is dropped."""
     result = []
     for part in parts:
         own = [theme for theme in found if _holds(part, theme)]
         free = [t for t in own if all(each.stop <= t.first or t.stop <= each.first for each in part.parts)]
-        inner = [*with_themes(part.parts, [t for t in own if t not in free]), *(_cut_to(part, t) for t in free)]
+        inner = with_themes(hearing, part.parts, [t for t in own if t not in free])
+        inner += (_with_evidence(hearing, _cut_to(part, theme)) for theme in free)
         result.append(part._replace(parts=sorted(inner, key=lambda each: each.first)))
     return result

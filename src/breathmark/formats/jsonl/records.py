@@ -16,6 +16,7 @@ from breathmark.music.pitch import MODE_FIFTHS, parse_spelling
 from breathmark.music.score import QUARTER, Time, common_unit
 
 FORMAT = 1
+_MOST_EVIDENCE = 10**9
 _TONIC = re.compile(r"[A-G](#{0,2}|b{0,2})")
 
 
@@ -146,6 +147,12 @@ def _phrases(record: Mapping[str, Any], count: int) -> dict[str, Any]:
     }
 
 
+def _evidence(evidence: Mapping[str, Any], name: str, count: int) -> tuple[int, ...]:
+    values: tuple[int, ...] = required(evidence, name, count, int)
+    limits.check(max(max(values), -min(values)), _MOST_EVIDENCE, f"as a value of the evidence {name!r}")
+    return values
+
+
 def _keys(record: Mapping[str, Any], count: int) -> tuple[Key, ...]:
     keys = [
         Key(
@@ -238,7 +245,7 @@ def from_record(record: Mapping[str, Any], *, id: str = "melody", source: str | 
         end_seconds=column(record, "end_seconds", count, float, int),
         performed=bool(single(record, "performed", bool)),
         meter_inferred=bool(single(record, "meter_inferred", bool)),
-        evidence={name: required(evidence, name, count, int) for name in evidence},
+        evidence={name: _evidence(evidence, name, count) for name in evidence},
         fermatas=_marked_notes(record, "fermatas", count) or (),
         breaths=_marked_notes(record, "breaths", count) or (),
         id=text(record, "id") or id,
