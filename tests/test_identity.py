@@ -133,8 +133,8 @@ def test_a_namesake_with_other_music_gets_the_models_phrases_and_the_correction_
     correct("a/song.krn")
     outcome = cli("annotate", "b", "-o", "out", "--corrections", "fixes.jsonl")
     assert (outcome.status, breathmark.notes("out").phrases_from) == (0, "model")
-    assert outcome.err == "breathmark: song: not used, since the music is not among the inputs: 1 correction\n"
-    with pytest.warns(UserWarning, match="not used"):
+    assert outcome.err == "breathmark: song: not applied, since the music is not among the inputs: 1 correction\n"
+    with pytest.warns(UserWarning, match="not applied"):
         breathmark.segment("b", corrections="fixes.jsonl")
 
 
@@ -183,7 +183,7 @@ def test_the_same_tune_with_other_words_and_another_title_is_another_song(cli, f
     breathmark.segment("hymn.abc", phrases_to="phrases", phrases_as=form, model="rest")
     hymn("Evening", "Soft-ly fall the sha-dows down")
     assert "other music" in cli("annotate", "hymn.abc", "-o", "out").err
-    assert "not used" in cli("notes", "hymn.abc", "--corrections", "fixes.jsonl").err
+    assert "not applied" in cli("notes", "hymn.abc", "--corrections", "fixes.jsonl").err
     breathmark.segment("hymn.abc", phrases_to="phrases", phrases_as=form, model="rest")
     assert len(os.listdir("phrases")) == 2
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from breathmark.commands.annotate import annotate as annotate
     from breathmark.commands.cadences import cadences as cadences
     from breathmark.commands.evaluate import evaluate as evaluate
+    from breathmark.commands.families import families as families
     from breathmark.commands.features import features as features
     from breathmark.commands.form import form as form
     from breathmark.commands.motifs import motifs as motifs
@@ -39,7 +40,7 @@ if TYPE_CHECKING:
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
 _COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate"
-_COMMANDS += " reproduce rebuild"
+_COMMANDS += " families reproduce rebuild"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "analyse": "commands.analyse",
     "Analysis": "analysis",

@@ -70,7 +70,7 @@ def test_adapting_learns_the_users_idea_of_a_phrase(cli, tmp_path):
     (tmp_path / "mine.jsonl").write_text("\n".join(json.dumps(to_record(song)) for song in odd_songs(24)))
     outcome = cli("train", "--from", "default", tmp_path / "mine.jsonl", "-o", tmp_path / "mine.npz")
     assert outcome.status == 0
-    assert "before" in outcome.out
+    assert "F1" not in outcome.out  # corrected songs are no fair sample
     before, after = (
         breathmark.evaluate(odd_songs(10, seed=1), model=m).score().f1 for m in ("default", tmp_path / "mine.npz")
     )

@@ -126,6 +126,11 @@ class Batch(Run):
         files = (found for found in self.found_files() if found.path != STANDARD_INPUT)
         return self.corrections.trace(files, self.reading, self.options.get("format"), self.warn)
 
+    def corrected(self) -> list[Melody]:
+        """The melodies of the corrections, whether they are among the inputs or not."""
+        _ = self.traced
+        return self.corrections.melodies if self.corrections else []
+
     def sources(self, found: Found) -> Iterator[Unit]:
         corrections = self.traced.get(found.path)
         for source in load_sources(found, self.options.get("format")):

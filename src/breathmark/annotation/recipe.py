@@ -34,7 +34,10 @@ def _weights(model: Any) -> list[str | None]:
     own = hashlib.sha256(model.to_bytes()).hexdigest() if isinstance(model, Model) else digest_of(file_of(model))
     return [
         own,
-        *(digest_of(shipped_file(f"{name}.npz")) for name in ("cadences", "form", "gaps", "part", "tune", "metre")),
+        *(
+            digest_of(shipped_file(f"{name}.npz"))
+            for name in ("cadences", "families", "form", "gaps", "part", "tune", "metre")
+        ),
     ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -19,7 +19,7 @@ from breathmark.annotation.result import Annotation, Marked, Status
 from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.jsonl.envelope import Envelope, envelope_of
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.inputs.discovery import STANDARD_INPUT, Found, load_sources
+from breathmark.inputs.discovery import STANDARD_INPUT, Found, find_files, load_sources
 from breathmark.inputs.reading import Correction, Unit
 from breathmark.output import FilePath
 
@@ -55,19 +55,27 @@ class Annotator(Batch):
     """A batch whose results are `Annotation`s."""
 
     def __init__(
-        self, inputs: Inputs, output: FilePath, marker: Marker, *, force: bool = False, **options: Unpack[BatchOptions]
+        self,
+        inputs: Inputs,
+        output: FilePath,
+        marker_for: Callable[[Batch], Marker],
+        *,
+        force: bool = False,
+        **options: Unpack[BatchOptions],
     ) -> None:
         super().__init__(inputs, **options)
-        self.output, self.marker = os.path.expanduser(output), marker
+        self.output = os.path.expanduser(output)
         if len(self.paths) < len(self.inputs):
             raise BreathmarkError("annotate marks files: give it their paths")
         if self.corrections and not self.inputs:
             self.take(self.corrections.own_sources())
         check_paths(self.paths, self.output, corrected=self.corrections is not None)
         self._keep_folders = not inputs
-        choices = {"replace": marker.replace, "with": marker.kinds, "format": options.get("format")}
-        self._recipes = Recipes(marker.segmenter, vars(self.reading) | choices)
         self._folder = OutputFolder(self.output, self._protected, self.reading.encoding, force=force)
+        own, self.marker = len(self.files), marker_for(self)
+        self._examples = self.files[own:]
+        choices = {"replace": self.marker.replace, "with": self.marker.kinds, "format": options.get("format")}
+        self._recipes = Recipes(self.marker.segmenter, vars(self.reading) | choices)
 
     def run(self) -> Iterator[Annotation]:
         """Write the copies, and yield what became of each."""
@@ -95,6 +103,7 @@ class Annotator(Batch):
     def _protected(self) -> Iterator[str | int]:
         if self.corrections:
             yield from self.corrections.paths
+        yield from (found.path for path in self._examples for found in find_files(path) if isinstance(found, Found))
         for found in self.found_files():
             yield sys.stdin.fileno() if found.path == STANDARD_INPUT else found.path
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "cadences": "find the cadences and keys of whole scores",
     "motifs": "find recurring motifs",
     "search": "rank a collection by likeness to a phrase or tune",
+    "families": "group the melodies that are versions of one tune",
     "report": "write a page to see, hear and correct phrases",
     "features": "export note features",
     "rules": "print a rule set",

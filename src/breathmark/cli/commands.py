@@ -41,7 +41,7 @@ def segment(parser: ArgumentParser) -> Runner:
     parser.add_argument("--explain", action="store_true", help="give each boundary's reasons")
     parser.add_argument("--sections", action="store_true", help="also group the phrases into longer sections")
     parser.add_argument("--levels", action="store_true", help="print every level, from sections to short ideas")
-    parser.add_argument("--sort", choices=["doubt"], help="list first the melodies most worth checking")
+    parser.add_argument("--sort", choices=["doubt"], help="list first the melodies whose correction helps most")
     parser.add_argument("--phrases-to", metavar="DIR", help="also write each phrase there as a melody of its own")
     parser.add_argument("--phrases-as", choices=["jsonl", "midi"], help="the format of those files (default: jsonl)")
     add_force(parser)
@@ -159,6 +159,8 @@ def motifs(parser: ArgumentParser) -> Runner:
     parser.add_argument("--subject", metavar="NOTES", help="the subject, as a file or as notes in ABC")
     parser.add_argument("--top", type=int, metavar="N", help="motifs a piece (default: 10), or clusters (default: all)")
     parser.add_argument("--across", action="store_true", help="group like phrases from different melodies")
+    parser.add_argument("--event-log", metavar="FILE", help="with --across, also write a .csv or .xes log of them")
+    add_force(parser)
     add_phrasing(parser, keep_marks=False)
     add_inputs(parser)
     return lambda options, console: console.show(breathmark.motifs.stream(**options))
@@ -185,6 +187,24 @@ def search(parser: ArgumentParser) -> Runner:
     add_phrasing(parser, keep_marks=False)
     add_inputs(parser, "*")
     return lambda options, console: console.show(breathmark.search.stream(**options))
+
+
+def families(parser: ArgumentParser) -> Runner:
+    """Group the melodies that are versions of one tune, and say in which bars they differ.
+
+    Key, note values, written-out repeats and the order of parts do not matter.
+    """
+    from breathmark.patterns.families.result import CSV_COLUMNS, described
+
+    parser.epilog = "breathmark families reels.abc"
+    add_output_forms(parser, "a melody a line", "a melody a row")
+    add_inputs(parser, corrections=False)
+
+    def run(options: Options, console: Console) -> None:
+        found = breathmark.families.stream(**options)
+        console.show(described(list(found)) if console.shape == "text" else found, CSV_COLUMNS)
+
+    return run
 
 
 def report(parser: ArgumentParser) -> Runner:

@@ -67,6 +67,9 @@ def add_phrasing(parser: argparse.ArgumentParser, *, several_models: bool = Fals
     else:
         group.add_argument("--model", help=names)
     add_settings(group)
+    group.add_argument(
+        "--examples", action="append", metavar="PATH", help="phrased melodies, whose variants are phrased like them"
+    )
     group.add_argument("--style", type=str.lower, help="follow one collection's habits, such as german or chorale")
     group.add_argument(
         "--phrase-length",

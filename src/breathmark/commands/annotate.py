@@ -1,14 +1,14 @@
 from collections.abc import Collection
 from typing import Unpack
 
-from breathmark.analysis.batch import Inputs
+from breathmark.analysis.batch import Batch, Inputs
 from breathmark.annotation.labelling import kinds_named
 from breathmark.annotation.marking import Marker
 from breathmark.annotation.result import Annotation
 from breathmark.annotation.run import Annotator
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
-from breathmark.commands.options import SegmentOptions, split_options
+from breathmark.commands.options import SegmentOptions, phrasing_for, split_options
 from breathmark.output import FilePath
 from breathmark.phrases.segmenter import Segmenter
 
@@ -30,7 +30,10 @@ def annotate(
     ``corrections`` is a file downloaded from the report; with it, ``inputs`` may be left out.
     The result is a list with an `Annotation` for each copy.
     """
-    reading, phrasing = split_options(options)
-    marker = Marker(Segmenter(keep=(), **phrasing), replace, kinds_named(with_labels))
-    annotator = Annotator(inputs, output, marker, force=force, **reading)
+    kinds = kinds_named(with_labels)
+
+    def marker_for(batch: Batch) -> Marker:
+        return Marker(Segmenter(keep=(), **phrasing_for(batch, options)), replace, kinds)
+
+    annotator = Annotator(inputs, output, marker_for, force=force, **split_options(options)[0])
     return Stream.of(annotator, annotator.run())

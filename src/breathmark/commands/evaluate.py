@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, Unpack
 
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
+from breathmark.commands.options import advised, read_examples
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.cadences import CadenceEvaluation, score_cadences
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
@@ -12,19 +13,22 @@ from breathmark.evaluation.forms import FormEvaluation, score_forms
 from breathmark.evaluation.trial import Evaluation, Outcome, run_trial, scores_by_style
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.conditions import hiding
+from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.fitting import fit
 
 OWN_STYLE = "own"
 
 
-def _tried(model: Model, items: Sequence[Labelled], style: str | None, choices: dict[str, Any]) -> list[Outcome]:
+def _tried(
+    model: Model, items: Sequence[Labelled], style: str | None, examples: Sequence[Melody], choices: Any
+) -> list[Outcome]:
     if style != OWN_STYLE:
-        return run_trial(Segmenter(model=model, style=style, **choices), items)
+        return run_trial(Segmenter(**advised({"model": model, "style": style, **choices}, examples)), items)
     outcomes = []
     for own in sorted({item.row.style for item in items}):
         known = own if own in getattr(model, "styles", ()) else None
-        outcomes += _tried(model, [item for item in items if item.row.style == own], known, choices)
+        outcomes += _tried(model, [item for item in items if item.row.style == own], known, examples, choices)
     return outcomes
 
 
@@ -36,6 +40,7 @@ def evaluate(
     style: str | None = None,
     phrase_length: str | float | None = None,
     tempo: float | None = None,
+    examples: Inputs = None,
     splits: str | os.PathLike[str] | None = None,
     split: str | None = None,
     hide: Collection[str] = (),
@@ -51,6 +56,7 @@ def evaluate(
 
     With ``folds``, each model is trained afresh in grouped cross-validation; with ``train_on``, on those inputs,
     less any group that is scored. ``settings`` then go to training. ``style="own"`` tells each melody's style.
+    Of the ``examples``, those that are scored are left out.
     With ``cadences``, a file of analysts' labels, the cadences and keys of whole scores are scored instead;
     with ``form``, their outlines.
     """
@@ -58,7 +64,7 @@ def evaluate(
         raise BreathmarkError("give either --cadences or --form")
     if (labels := form if cadences is None else cadences) is not None:
         flag, score = ("--form", score_forms) if cadences is None else ("--cadences", score_cadences)
-        if model != "default" or any([settings, style, phrase_length, tempo, splits, hide, folds, train_on]):
+        if model != "default" or any([settings, style, phrase_length, tempo, examples, splits, hide, folds, train_on]):
             raise BreathmarkError(f"{flag} goes with --split and --seed, and not with the options for phrases")
         return score(Batch(inputs, **options), labels, split, seed)
     specs = [model] if isinstance(model, str | os.PathLike | Model) else list(model)
@@ -77,6 +83,10 @@ def evaluate(
 
     batch = Batch(inputs, **options)
     items = load(batch, [split] if split else ())
+    scored = {(melody.id, melody.pitch) for melody, _ in items}
+    guides = [] if examples is None else [m for m in read_examples(batch, examples) if (m.id, m.pitch) not in scored]
+    if examples is not None and not guides:
+        raise BreathmarkError("every example is among the melodies that are scored")
     elsewhere: list[Labelled] = []
     if train_on is not None:
         other, scored_groups = Batch(train_on, **options), set(map(group_of, items))
@@ -96,6 +106,6 @@ def evaluate(
 
     scores = []
     for spec in specs:
-        outcomes = [outcome for tried, scored in rounds(spec) for outcome in _tried(tried, scored, style, choices)]
+        outcomes = [outcome for tried, own in rounds(spec) for outcome in _tried(tried, own, style, guides, choices)]
         scores += scores_by_style(spec.name if isinstance(spec, Model) else os.fspath(spec), outcomes, seed)
     return Evaluation(batch.collect(scores), batch.problems)

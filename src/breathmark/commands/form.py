@@ -9,9 +9,11 @@ from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
 from breathmark.commands.options import SegmentOptions, batch_and_phrasing
 from breathmark.errors import BreathmarkError
+from breathmark.music.letters import plain
 from breathmark.music.melody import Author
-from breathmark.output import FilePath
-from breathmark.patterns.form import Form, eventlog
+from breathmark.output import FilePath, Shareable
+from breathmark.patterns.eventlog import Case, EventLog, case_of
+from breathmark.patterns.form import Form
 from breathmark.patterns.form.apriori import SUPPORT, apriori_form
 from breathmark.patterns.form.census import Census
 from breathmark.patterns.limits import MOST_NOTES, past_limits
@@ -23,6 +25,13 @@ Method = Literal["imitation", "apriori"]
 def _by_apriori(support: int, analyses: Sequence[Analysis]) -> Iterator[Form | BreathmarkError]:
     found = forms_by(lambda lines: (past_limits(one.melody) or apriori_form(one, support) for one in lines), analyses)
     return chain.from_iterable(found)
+
+
+def _case(shareable: Shareable, result: Form) -> Case:
+    """A phrase's activity is its letter without primes, or under Apriori its frequent set."""
+    letters, sets = result.phrase_letters, result.note_sets
+    activities = list(map(plain, letters)) if sets is None else [" ".join(notes) or "no set" for notes in sets]
+    return case_of(result.melody, shareable, activities, letter=letters)
 
 
 @streaming
@@ -54,7 +63,9 @@ def form(
     forms = Stream[Form](
         batch, partial(batch.map_analyses, task, segmenter=segmenter, most_notes=MOST_NOTES, whole=whole)
     )
-    return forms if event_log is None else eventlog.with_event_log(forms, event_log, force)
+    if event_log is None:
+        return forms
+    return forms.through(partial(_case, Shareable(batch.files)), EventLog(event_log, force, batch.files).logging)
 
 
 def count_forms(forms: Iterable[Form]) -> Census:

@@ -89,9 +89,9 @@ def report(
     is_figure = suffix == ".svg"
     if not models or (is_figure and len(models) > 1):
         raise BreathmarkError("a figure shows one model, and a page one or more")
-    batch, phrasing = batch_and_phrasing(inputs, options)
+    batch, phrasing = batch_and_phrasing(inputs, options | {"model": models[0]})
     target = Output(output, _FIGURE if is_figure else _PAGE, force=force, inputs=batch.files)
-    make = SheetMaker(models, not is_figure, **phrasing)
+    make = SheetMaker(models[1:], not is_figure, **phrasing)
     task = partial(_figure_sheets, make) if is_figure else partial(_entries, make, Shareable(batch.files))
     results = batch.map_analyses(task, most_notes=MOST_NOTES)
     if is_figure:

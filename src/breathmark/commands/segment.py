@@ -1,8 +1,8 @@
 from collections.abc import Iterable
 from functools import partial
-from math import isnan
-from operator import attrgetter
 from typing import Any, Literal, Unpack, get_args
+
+import numpy as np
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Inputs
@@ -16,8 +16,21 @@ from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter
 
 
-def _most_doubtful_first(results: Iterable[tuple[Any, float]]) -> list[Any]:
-    return [result for result, _ in sorted(results, key=lambda pair: 1 if isnan(pair[1]) else -pair[1])]
+def _doubt_and_tune(result: Segmentation) -> tuple[float, Any]:
+    from breathmark.patterns.compare.passage import Line
+    from breathmark.patterns.compare.table import tabulate
+
+    return result.doubt, tabulate([Line(result.melody)])
+
+
+def _most_helpful_first(results: Iterable[tuple[Any, tuple[float, Any]]]) -> list[Any]:
+    from breathmark.patterns.compare.table import joined
+    from breathmark.patterns.families.worth import most_helpful_first
+
+    if not (pairs := list(results)):
+        return []
+    doubts, tunes = zip(*(extract for _, extract in pairs))
+    return [pairs[number][0] for number in most_helpful_first(joined(tunes), np.array(doubts))]
 
 
 @streaming
@@ -58,4 +71,4 @@ def segment(
         from breathmark.phrase_files import with_phrase_files
 
         results = with_phrase_files(results, phrases_to, phrases_as or "jsonl", force)
-    return results.through(attrgetter("doubt"), _most_doubtful_first) if sort else results
+    return results.through(_doubt_and_tune, _most_helpful_first) if sort else results

@@ -1,15 +1,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Unpack
 
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
-from breathmark.evaluation.folds import assign_folds, cross_validated
+from breathmark.evaluation.corpus import Labelled, load_labelled
 from breathmark.evaluation.trial import Accuracy, run_trial, score_of
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.default import DefaultModel
@@ -18,8 +16,6 @@ from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.calibration import calibrate
 from breathmark.training.files import MODEL, RULES, read_card, remove_checkpoints, with_card
 from breathmark.training.fitting import check_trainable, fit, sampled, usable
-
-_ADAPTATION_FOLDS = 4
 
 
 @dataclass(repr=False)
@@ -44,15 +40,6 @@ class Training:
 
 def _score(model: Model, items: Sequence[Labelled]) -> Accuracy:
     return score_of(model.name, "all", run_trial(Segmenter(model=model), items))
-
-
-def _cross_validated(items: list[Labelled], start: Model, seed: int, settings: Settings | None) -> Accuracy | None:
-    count = min(_ADAPTATION_FOLDS, len(set(map(group_of, items))))
-    if count < 2:
-        return None
-    adapt = partial(fit, "default", seed=seed, settings=settings, start=start)
-    rounds = cross_validated(items, assign_folds(items, count, seed), adapt)
-    return score_of("adapted", "all", [o for model, held in rounds for o in run_trial(Segmenter(model=model), held)])
 
 
 def train(
@@ -99,7 +86,5 @@ def train(
         remove_checkpoints(checkpoint)
 
     after = _score(fitted, held_out) if held_out else None
-    if start and not held_out:
-        after = _cross_validated(learned, start, seed, settings)
-    before = _score(start, held_out or learned) if start and after else None
+    before = _score(start, held_out) if start and held_out else None
     return Training(fitted, len(learned), target.path if target else None, before, after, batch.problems)

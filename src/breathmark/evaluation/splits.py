@@ -31,6 +31,7 @@ class Row(NamedTuple):
     group: str = ""
     split: str = ""
     fold: str = ""
+    family: str = ""
 
     def is_home_of(self, melody: Melody) -> bool:
         """Whether the melody's file lies in a folder that the row names, as its corpus or in its id."""
@@ -85,9 +86,9 @@ def _read(path: str, _changed: int) -> Splits:
     rows = []
     for line in lines:
         cells = dict(zip(names, map(str.strip, line)))
-        corpus, id, style, group, split, fold = (cells.get(name, "") for name in Row._fields)
+        corpus, id, style, group, split, fold, family = (cells.get(name, "") for name in Row._fields)
         if id:
-            rows.append(Row(corpus, id, style.lower(), group, split_named(split), fold))
+            rows.append(Row(corpus, id, style.lower(), group, split_named(split), fold, family))
     return Splits(list(dict.fromkeys(rows)))
 
 

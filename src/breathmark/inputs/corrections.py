@@ -40,6 +40,7 @@ class _Candidate(NamedTuple):
     path: str
     correction: Correction
     objection: str | None
+    melody: Melody
 
 
 def shared_steps(*paths: Sequence[str]) -> int:
@@ -119,7 +120,7 @@ def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: 
     fit = _Fit(same_file, bool(ends) or not record.melody, steps, sum(tune), *tune)
     # The ends of other verses are not traced through a change of the notes.
     phrases = UsersPhrases(ends, record.verses if {*ends} >= {*record.ends} else {}) if ends else None
-    return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection)
+    return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection, melody)
 
 
 def _keys(record: Record) -> list[object]:
@@ -143,6 +144,7 @@ class Corrections:
     def __init__(self, paths: Sequence[str], report: Callable[[BreathmarkError], None]) -> None:
         self.paths, self.report = paths, report
         self.records: list[Record] = []
+        self.melodies: list[Melody] = []  # as they were corrected, once they have been traced
         for item in (item for path in paths for item in records_in(path)):
             if isinstance(item, Record):
                 self.records.append(item)
@@ -227,13 +229,18 @@ class Corrections:
             for found, indices in due.items():
                 for index, candidate in self._in_file(found, indices, options, format):
                     candidates[index].append(candidate)
-        traced = defaultdict(list)
+        traced, melodies = defaultdict(list), dict[object, Melody]()
         for record, fitting in zip(self.records, candidates):
-            if fitting and (best := self._best(record, fitting)):
+            if best := self._best(record, fitting) if fitting else None:
                 traced[best.path].append(best.correction)
+            if best and best.correction.phrases:
+                melodies[best.path, best.correction[:2]] = best.correction.phrases.on(best.melody)
+            elif record.melody and not fitting:
+                melodies[record.source, record.id, record.part] = record.melody
+        self.melodies = list(melodies.values())
         if unused := [record.name for record, fitting in zip(self.records, candidates) if not fitting]:
             names = printable(", ".join(unused[:_NAMED] + ["..."] * (len(unused) > _NAMED)))
-            warn(f"{names}: not used, since the music is not among the inputs: {counted(len(unused), 'correction')}")
+            warn(f"{names}: not applied, since the music is not among the inputs: {counted(len(unused), 'correction')}")
         return traced
 
     def _best(self, record: Record, candidates: list[_Candidate]) -> _Candidate | None:

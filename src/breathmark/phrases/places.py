@@ -8,6 +8,7 @@ import numpy as np
 from breathmark.models import Scores
 from breathmark.music.arrays import Flags, Floats, Integers, NoteArrays
 from breathmark.music.melody import Melody
+from breathmark.networks.logistic import bounded_log_odds, sigmoid
 from breathmark.phrases.route import Route
 
 EVEN = 0.5  # the chance above which a place is a boundary
@@ -66,6 +67,16 @@ class Places(NoteArrays):
         self.like = self.first_time.copy()
         self.led = self.first_time.copy()  # as `like`, but only between voices, and to a lead-in's first time
         self.idle = np.zeros(self.count, bool)  # where the voice that this one follows is in mid-note
+
+    def heed(self, log_odds: Floats) -> None:
+        """Add these, one for each written note, to the confidence and to the chances at the model's own level."""
+        added = np.zeros(self.count)
+        added[self.as_written] = log_odds
+        added = added[self.first_time] * ~self.known
+        for chances in self.probability, self.chosen:
+            # Advice is weighed against bounded odds, and raises a chance by as much as it would raise the bound.
+            raised = sigmoid(bounded_log_odds(chances) + added) - sigmoid(bounded_log_odds(chances))
+            chances[:] = (chances + raised).clip(0, 1)
 
     @property
     def written(self) -> list[Melody]:

@@ -15,6 +15,7 @@ from breathmark.descriptors.lyrics.pronunciation import pronounce
 from breathmark.descriptors.lyrics.words import guess_language, words_of
 from breathmark.descriptors.syllables import closing_mark, words_in
 from breathmark.display import counted
+from breathmark.errors import printable
 from breathmark.lines.evidence import SLUR_ENDS, STOPS
 from breathmark.models import Model
 from breathmark.music.heard import whole_phrases
@@ -23,6 +24,7 @@ from breathmark.music.melody import Melody
 from breathmark.music.meter import parse_meter
 from breathmark.music.passages import cadences_on
 from breathmark.music.playing import bar_ticks_at
+from breathmark.phrases.advice import Advice
 from breathmark.phrases.places import EVEN
 from breathmark.phrases.segmentation import RUNS_ON, Reason
 from breathmark.repeats.index import RunIndex
@@ -171,6 +173,7 @@ def reasons_for(
     known: Collection[int],
     closes: Collection[int] = (),
     breaths: Collection[int] = (),
+    advice: Advice | None = None,
 ) -> list[list[Reason]]:
     """The reasons for each boundary. One is ``own`` only if it decided: it is the model's, or the boundary is known.
 
@@ -193,6 +196,9 @@ def reasons_for(
         for end, texts in zip(ends, model.own_reasons(shown, ends) or ()):
             if end in found and not found[end]:
                 found[end] = dict.fromkeys(texts, True)
+    for end, name in advice.teachers.items() if advice else ():
+        if end in found and end not in known:
+            found[end][f"its variant {printable(name)} ends a phrase here"] = bool(advice and advice.log_odds[end] > 0)
     for cues in (_timing, _signs, _setting, _words, _sense, _repetition, _metre, _pitch) if inner else ():
         for end, text in cues(melody, inner):
             if end in found:

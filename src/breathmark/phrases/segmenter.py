@@ -11,6 +11,7 @@ from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
 from breathmark.music.melody import ByVerse, Melody
 from breathmark.music.verses import in_verse, verse_numbers
+from breathmark.phrases.advice import Advice, Adviser
 from breathmark.phrases.breath import Breath, Breathing
 from breathmark.phrases.decoding import decode
 from breathmark.phrases.length import About, Level, length_from
@@ -34,6 +35,10 @@ class PhraseOptions(TypedDict, total=False):
     phrase_length: str | float | None
     tempo: float | None
     keep_marks: bool
+
+
+class SegmenterOptions(PhraseOptions, total=False):
+    adviser: Adviser
 
 
 def _notes_of(melodies: Runs, flags: Flags) -> list[tuple[int, ...]]:
@@ -67,7 +72,7 @@ class Segmenter:
         levels: bool = False,
         explain: bool = False,
         keep: Collection[str] = ("user",),
-        **options: Unpack[PhraseOptions],
+        **options: Unpack[SegmenterOptions],
     ) -> None:
         """Phrases that are credited to an author in ``keep`` are given unchanged."""
         self.options, self.keep = options, keep
@@ -132,6 +137,10 @@ class Segmenter:
         routes = [route_of(self._heard(melody), as_written=model.as_published) for melody in melodies]
         scores = model.score([route.melody for route in routes])
         places = Places(routes, scores, model.threshold, given)
+        advice: Sequence[Advice] = ()
+        if (adviser := self.options.get("adviser")) and not all(given):
+            advice = adviser.advise(melodies, places.probability[places.as_written])
+            places.heed(np.concatenate([each.log_odds for each in advice]))
         constrain(places, repeats, as_published=model.as_published, for_singers=bool(self.breath))
         written = Runs(np.array([len(melody) for melody in melodies]))
         verses: list[dict[int, VerseBreaths]] = [{} for _ in melodies]
@@ -174,7 +183,9 @@ class Segmenter:
                 ticks = melody.verse_breaths.get(melody.verse or 1, ()) if self.breath else ()
                 known = own if kept[index] else [*places.notes_in(places.known, index), *ticks]
                 closes, added = (places.notes_in(flags, index) for flags in (places.closes, ends & ~lines))
-                result.reasons = reasons_for(melody, own, model, known, closes, added)
+                result.reasons = reasons_for(
+                    melody, own, model, known, closes, added, advice[index] if advice else None
+                )
             yield result
 
     def __call__(

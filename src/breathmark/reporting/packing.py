@@ -19,6 +19,8 @@ from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
 from breathmark.outline import Outline
 from breathmark.outline.result import THEMES
+from breathmark.patterns.compare.passage import Line
+from breathmark.patterns.compare.table import Stretches, tabulate
 from breathmark.patterns.form.relations import MOST_RELATIVES, Relation
 from breathmark.reporting.clock import Clock
 from breathmark.reporting.sheet import Phrasing, Sheet, colours_of
@@ -34,6 +36,7 @@ class Entry:
     glyphs: dict[str, str]
     roll: bool
     piece: bytes | None  # the rest of its score, packed
+    tune: Stretches
 
 
 def packed(data: dict[str, Any]) -> bytes:
@@ -204,4 +207,4 @@ def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None
             **{name: getattr(strip, name) for name in ("notes", "heads", "rules", "bottom", "spans", "roll")},
         },
     }
-    return Entry(row, packed(packet), strip.glyphs, strip.roll is not None, piece)
+    return Entry(row, packed(packet), strip.glyphs, strip.roll is not None, piece, tabulate([Line(melody)]))

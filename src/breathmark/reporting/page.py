@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from breathmark.display import counted
 from breathmark.reporting import lyrics
+from breathmark.reporting.families import family_fields
 from breathmark.reporting.packing import Entry
 from breathmark.reporting.sheet import DOUBTFUL
 from breathmark.version import VERSION
@@ -39,7 +40,8 @@ def _import_map() -> str:
 
 def write_page(entries: Sequence[Entry], file: BinaryIO) -> None:
     pieces = {packet: number for number, packet in enumerate(dict.fromkeys(e.piece for e in entries if e.piece))}
-    rows = [entry.row | {"piece": pieces[entry.piece] if entry.piece else None} for entry in entries]
+    families = family_fields([entry.tune for entry in entries])
+    rows = [e.row | family | {"piece": pieces[e.piece] if e.piece else None} for e, family in zip(entries, families)]
     glyphs = {id: outline for entry in entries for id, outline in entry.glyphs.items()}
     title = entries[0].row["title"] if len(rows) == 1 else counted(len(rows), "melody", "melodies")
     index = _script_json({"rows": rows, "doubtful": DOUBTFUL, "lyrics": {"font": lyrics.FONT, "size": lyrics.SIZE}})

@@ -89,10 +89,13 @@ def sheets_of(opinions: Sequence[list[Phrasing]], repeats: Sequence[Repeats], sc
 class SheetMaker:
     """Analyses in, the sheets of each out. It can be sent to a worker."""
 
-    def __init__(self, models: Sequence[ModelSpec], for_page: bool, **options: Any) -> None:
+    def __init__(self, other_models: Sequence[ModelSpec], for_page: bool, **options: Any) -> None:
+        """The ``options`` name the first model, which alone heeds examples."""
         self.for_page = for_page
-        self.segmenters = [Segmenter(model=model, explain=for_page, keep=(), **options) for model in models]
-        self.follower = Segmenter(model=models[0], explain=for_page, **options)
+        plain = {name: value for name, value in options.items() if name not in ("model", "adviser")}
+        others = (Segmenter(model=model, explain=for_page, keep=(), **plain) for model in other_models)
+        self.segmenters = [Segmenter(explain=for_page, keep=(), **options), *others]
+        self.follower = Segmenter(explain=for_page, **options)
 
     def _opinions(self, melody: Melody, results: Sequence[Segmentation]) -> list[Phrasing]:
         found = [Phrasing(result.melody, result, reasons=result.reasons or []) for result in results]

@@ -1,8 +1,6 @@
 """A collection in the compact form in which it is searched."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,10 +10,9 @@ from numpy.typing import NDArray
 
 from breathmark.music.arrays import Integers, ranges
 from breathmark.music.melody import Melody
+from breathmark.patterns.compare.differences import bar_numbers
 from breathmark.patterns.compare.passage import Line
-from breathmark.patterns.compare.table import UNKNOWN, NoteTable, Stretches, tabulate
-
-_BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
+from breathmark.patterns.compare.table import NoteTable, Stretches, tabulate
 
 
 class Catalogue(NamedTuple):
@@ -40,18 +37,12 @@ class Catalogue(NamedTuple):
 EMPTY = Catalogue(NoteTable(*np.zeros((len(NoteTable._fields), 0), np.int8)), np.zeros(0, np.int16), np.arange(0), [])
 
 
-@lru_cache(maxsize=4096)
-def _bar_number(bar: str | None) -> int:
-    number = _BAR_NUMBER.match(bar or "")
-    return int(number[0]) if number else UNKNOWN
-
-
 def catalogue_of(melodies: Sequence[Melody], files: Sequence[str | None]) -> Catalogue:
     """The melodies, each of which came from the file of that name."""
     if not melodies:
         return EMPTY
     table, _, sizes = tabulate([Line(melody) for melody in melodies])
-    bars = np.fromiter(map(_bar_number, chain.from_iterable(melody.bar for melody in melodies)), np.int16)
+    bars = bar_numbers(chain.from_iterable(melody.bar for melody in melodies))
     labels = [
         orjson.dumps(
             [melody.id, None if melody.source == file else melody.source, melody.title, melody.part, melody.piece]

@@ -42,6 +42,7 @@ def _made_with(batch: Batch, segmenter: Segmenter) -> dict[str, Any]:
         "format": batch.options.get("format"),
         "model": _stamp(os.fspath(model)) if os.path.isfile(model) else model,
         "corrections": batch.corrections and list(map(_stamp, batch.corrections.paths)),
+        **({"examples": repr(adviser)} if (adviser := segmenter.options.get("adviser")) else {}),
         "settings": {name: str(value) for name, value in segmenter.settings.items()},
         "version": VERSION,
     }

@@ -1,19 +1,24 @@
 """Ranking a collection's melodies by their likeness to a phrase or a whole tune."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from breathmark.display import counted, table, titled
+from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError, printable
 from breathmark.music.arrays import Integers
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.alignment import Cost, Readings, Scoring, align, likely_shifts, perfect_total
+from breathmark.patterns.compare.differences import REORDERED, Difference, bar_numbers, differences_record, shortened
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.compare.sieve import Sieve
 from breathmark.patterns.compare.table import UNKNOWN, Stretches, tabulate
+from breathmark.patterns.families import Verdict, judged
+from breathmark.patterns.families.pairs import Tunes, comparable
+from breathmark.patterns.families.result import Name
 from breathmark.patterns.limits import LONGEST_PHRASE, past_limit
 from breathmark.searching.collection import Collection
 
@@ -23,8 +28,6 @@ SHORTEST_TUNE = 20
 # Variants of a tune agree in where their notes lie in the phrase, more than in anything but pitch.
 TUNE = Scoring(pitch=Cost(0.7, 3), pace=Cost(0.15, 12), position=Cost(0.2, 24), place=Cost(1.1, 30), run=0.2)
 PHRASE = Scoring(pitch=Cost(0.8, 3), pace=Cost(0.3, 12), run=0.2, skip=0.3)
-# Strains may change places, and a repeat may be a sign in one copy and written out in the other.
-REORDERED = PHRASE._replace(jump=5)
 _SHORTLIST = 1000
 _SHORTLIST_OF_COPIES = 100
 _SHORTLIST_CELLS = 30_000_000
@@ -46,9 +49,15 @@ class Match(NamedTuple):
     semitones: int  # from the query to the match
     bars: tuple[int, int] | None
     notes: list[tuple[int, int]]  # each matched note of the query, with the melody's
+    same: int  # of those pairs have the same pitch, once the query is transposed
+    verdict: Verdict | None = None  # on a tune
+    chance: float | None = None  # that the two are versions of one tune
+    differences: Sequence[Difference] = ()  # its own, and the query's; none if it is unrelated
 
     def to_record(self) -> dict[str, Any]:
-        return self._asdict() | {"score": round(self.score, 4)}
+        record = self._asdict() | {"score": round(self.score, 4), "chance": self.chance and round(self.chance, 3)}
+        del record["differences"]
+        return record | differences_record(self.differences, "query_")
 
 
 @dataclass(repr=False, eq=False)
@@ -63,17 +72,20 @@ class Ranking:
         return query | {"matches": [match.to_record() for match in self.matches]}
 
     def __repr__(self) -> str:
-        rows = [["rank", "score", "melody", "bars", "notes", "matched", "semitones", "source"]]
+        rows = [
+            ["rank", "score", "melody", "bars", "notes", "same pitch", "semitones", "verdict", "differs in", "source"]
+        ]
         for rank, match in enumerate(self.matches, 1):
-            name = titled(match.title, match.id)
-            part = f", part {match.part}" if match.part not in (None, "1") else ""
             bars = "-".join(map(str, dict.fromkeys(match.bars or ()))) or "-"
             notes = [
                 "-".join(str(note + 1) for note in _extent(match.notes)),
-                f"{len(match.notes)} of {len(self.query)}",
+                f"{match.same} of {len(self.query)}",
             ]
             shift = f"{match.semitones:+}" if match.semitones else "0"
-            rows.append([str(rank), f"{match.score:.2f}", name + part, bars, *notes, shift, match.source or "-"])
+            verdict = [f"{match.verdict} ({match.chance:.2f})" if match.verdict else "-", shortened(match.differences)]
+            name = str(Name(match.id, match.source, match.title, match.part, match.piece))
+            rows.append([str(rank), f"{match.score:.2f}", name, bars, *notes, shift, *verdict, match.source or "-"])
+        rows = rows if self.scope == "tune" else [[*row[:-3], row[-1]] for row in rows]
         title = f"{self.query.heading}, {counted(len(self.query), 'note')}, sought as a {self.scope}"
         return f"{title}\n" + (
             table([list(map(printable, row)) for row in rows], "  ") if self.matches else "  no matches"
@@ -151,8 +163,21 @@ class Searcher:
                 first, last = (int(bars[targets.first[pair] + note]) for note in _extent(notes))
                 span = None if UNKNOWN in (first, last) else (first, last)
                 label = self.collection.label(int(found[pair]))
-                matches[int(found[pair])] = Match(*label, float(scores[pair]), int(shifts[pair]), span, notes)
+                own, theirs = np.array(notes).T
+                moves = targets.table.pitch[targets.first[pair] + theirs].astype(int) - query.table.pitch[own]
+                same = int(np.sum(moves == shifts[pair]))
+                matches[int(found[pair])] = Match(*label, float(scores[pair]), int(shifts[pair]), span, notes, same)
         return matches
+
+    def _verdicts(self, query: Melody, notes: Stretches, found: Integers) -> Iterator[tuple[int, dict[str, Any]]]:
+        """For those that are not too long to have a family."""
+        found = found[comparable(self.melodies.pick(found))]
+        targets, bars = self.melodies.pick(found), self.collection.catalogue.bars
+        verdicts = judged(Tunes(notes), Tunes(targets), len(self.melodies.size)) if len(found) else ()
+        for index, (verdict, chance, sides) in enumerate(verdicts):
+            own_bars = bars[targets.first[index] :][: targets.size[index]], bar_numbers(query.bar)
+            differences = [Difference.at(side.differing, own) for side, own in zip(sides[::-1], own_bars)]
+            yield int(found[index]), {"verdict": verdict, "chance": chance, "differences": differences}
 
     def rank(self, query: Melody, top: int = 10, scope: Scope | None = None, rhythm: bool = True) -> Ranking:
         """The best matches. A query of several phrases is a tune, unless ``scope`` says otherwise."""
@@ -188,4 +213,6 @@ class Searcher:
         for way, fit in enumerate(ways):
             chosen = order[best_way[order] == way]
             matches |= self._matches(notes, candidates[chosen], best[chosen], fit.shifts[chosen], fit.scoring)
+        for melody, verdict in self._verdicts(query, notes, candidates[order]) if scope == "tune" else ():
+            matches[melody] = matches[melody]._replace(**verdict)
         return Ranking(query, scope, [matches[melody] for melody in candidates[order].tolist()])

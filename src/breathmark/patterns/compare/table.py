@@ -59,6 +59,13 @@ def tabulate(lines: Sequence[Line]) -> Stretches:
     return Stretches(table, notes.starts, notes.lengths)
 
 
+def joined(parts: Sequence[Stretches]) -> Stretches:
+    """One table of several, each of which its stretches cover whole."""
+    sizes = np.concatenate([part.size for part in parts])
+    table = NoteTable(*map(np.concatenate, zip(*(part.table for part in parts))))
+    return Stretches(table, np.cumsum(sizes) - sizes, sizes)
+
+
 class Tabulated:
     """Some melodies in one table, which is made once for all of their passages."""
 

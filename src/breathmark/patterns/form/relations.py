@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.letters import lettered
 from breathmark.music.melody import Melody
+from breathmark.patterns.compare.differences import Difference, Version, differing_notes
 from breathmark.patterns.compare.imitation import Imitation
 from breathmark.patterns.compare.opening import opening_imitation, shared_opening
 from breathmark.patterns.compare.passage import Line, Passage
 from breathmark.patterns.compare.shortlist import likely_pairs
+from breathmark.patterns.compare.table import DOUBLE
 from breathmark.patterns.compare.transformations import Transformation
 from breathmark.patterns.form.letters import Pair, families
 from breathmark.repeats.themes import THEME_NOTES, Repeats
@@ -46,6 +50,26 @@ class Relation(NamedTuple):
             "similarity": round(self.similarity, 3),
             "notes": self.notes,
         }
+
+
+def differences_of(relation: Relation, line: Line, phrases: Sequence[WholePhrase], bars: Any) -> list[Difference]:
+    """Where the target differs from the source by more than the change of key or speed, and then the reverse."""
+    change, melody, sides = relation.change, line.melody, (phrases[relation.target], phrases[relation.source])
+    if not (change.varied or change.ornamented):
+        return [Difference([], [])] * 2
+    heights = line.steps if change.within_key and (change.moved or change.inverted) else melody.pitch
+    versions = [
+        Version(sign * np.array(heights[notes]), np.rint(DOUBLE * np.log2(line.values[notes])))
+        for side, sign in zip(sides, (1, -1 if change.inverted else 1))
+        for notes in [slice(side.first, side.last + 1)]
+    ]
+    pairs = np.array(relation.notes)[:, ::-1] - [side.first for side in sides]
+    found = []
+    for way, side in zip((1, -1), sides):
+        one, other = versions[::way]
+        ordered = pairs[:, ::way][pairs[:, ::way][:, 0].argsort()]
+        found.append(Difference.at(side.first + np.flatnonzero(differing_notes(one, other, ordered)), bars))
+    return found
 
 
 def heard(line: Line, phrase: WholePhrase) -> Passage:

@@ -14,12 +14,13 @@ from breathmark.music.melody import Melody
 from breathmark.music.passages import lyrics_of
 from breathmark.outline import Outline
 from breathmark.outline import Span as OutlineSpan
+from breathmark.patterns.compare.differences import Difference, bar_numbers, differences_record, shortened
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.form import text
 from breathmark.patterns.form.ideas import idea_letters
 from breathmark.patterns.form.letters import Material, section_letters
 from breathmark.patterns.form.names import Name, names_in
-from breathmark.patterns.form.relations import Relation
+from breathmark.patterns.form.relations import Relation, differences_of
 from breathmark.patterns.form.spans import Span, inside, materials, spans_of
 from breathmark.repeats.themes import Repeats
 
@@ -27,7 +28,7 @@ Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each i
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
     *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names"),
-    *("words", "notes", "meter_inferred", "outline"),
+    *("words", "notes", "meter_inferred", "outline", "differs_in"),
 )
 
 
@@ -126,6 +127,24 @@ class Form:
             self._letters_of([[notes] for notes in performance.sections]) or ("A",),
         )
 
+    @cached_property
+    def _bars(self) -> Any:
+        return bar_numbers(self.melody.bar)
+
+    def differences(self, relation: Relation) -> list[Difference]:
+        """Where its target differs from its source, and where the source does from the target."""
+        return differences_of(relation, self._line, self.phrases, self._bars)
+
+    def _differences(self) -> list[Sequence[Difference]]:
+        """Of each phrase from its closest relative, if they have one letter."""
+        spans, closest = self.phrase_spans, text.closest_relations(self.phrase_spans, self.relations)
+        return [
+            self.differences(found)
+            if (found := closest.get(index)) and spans[found.source].family == span.family
+            else ()
+            for index, span in enumerate(spans)
+        ]
+
     def to_record(self) -> dict[str, Any]:
         """What ``form --json`` prints."""
         return to_record(self.melody) | {
@@ -134,7 +153,7 @@ class Form:
             "level_letters": self.level_letters,
             **(self.outline.to_record() if self.outline else {"form": None, "form_confidence": None, "outline": []}),
             "names": [dict(zip(("name", "first_note", "last_note", "evidence"), name)) for name in self.names],
-            "relations": [relation.to_record() for relation in self.relations],
+            "relations": [r.to_record() | differences_record(self.differences(r), "source_") for r in self.relations],
             "phrase_bars": self.phrase_bars,
             "played_letters": self.played.letters,
             "played_phrases": self.played.phrases,
@@ -150,8 +169,8 @@ class Form:
     def csv_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of `CSV_COLUMNS` for each phrase."""
         melody, names = self.melody, self.melody.note_names
-        columns = zip(self.phrases, self.phrase_letters, self.phrase_bars, self._imitations())
-        for (first, last, number, *_), letter, bars, imitates in columns:
+        columns = zip(self.phrases, self.phrase_letters, self.phrase_bars, self._imitations(), self._differences())
+        for (first, last, number, *_), letter, bars, imitates, differences in columns:
             yield (
                 *(melody.id, melody.source, melody.title, melody.part, melody.phrases_from, melody.model),
                 *(number, letter, *self._section_of(first, last)),
@@ -159,6 +178,7 @@ class Form:
                 "; ".join(name.name for name in self.names if name.first <= last and first <= name.last),
                 *(lyrics_of(melody, first, last), " ".join(names[first : last + 1]), melody.meter_inferred),
                 self.outline and "; ".join(span.title for span in self._holding(first, last) if span.name),
+                str(differences[0]) if differences else "",
             )
 
     @cached_property
@@ -188,5 +208,7 @@ class Form:
             lines.append(f"  phrases: {text.letter_line(phrases)}" + " (one phrase)" * (len(phrases) == 1))
             if played.letters != self.phrase_letters:
                 lines.append(f"  as played: {' '.join(map(written, played.letters))}")
-        last = ["imitates" if self.note_sets is None else "set", *self._imitations()]
-        return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, last)])
+        last = [["imitates" if self.note_sets is None else "set", *self._imitations()]]
+        if any(differences := list(map(shortened, self._differences()))):
+            last.append(["differs in", *differences])
+        return "\n".join([*lines, text.phrase_table(melody, self.phrases, phrases, *last)])

@@ -27,13 +27,18 @@ def is_long(phrases: Sequence[Span]) -> bool:
     return len(phrases) > _MANY_PHRASES or (len(phrases) > _MANY_PHRASES / 2 and total_bars(phrases) > _MANY_BARS)
 
 
-def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], relations: Sequence[Relation]) -> list[str]:
-    """Each phrase's closest relative of its own letter, or else the phrase that it most recalls."""
-    column = [""] * len(spans)
-    for source, target, change, similarity, _ in sorted(
+def closest_relations(spans: Sequence[Span], relations: Sequence[Relation]) -> dict[int, Relation]:
+    """For each phrase, that to its closest relative of its own letter, or else to the phrase that it most recalls."""
+    ranked = sorted(
         relations,
         key=lambda r: (spans[r.source].family == spans[r.target].family, r.similarity, -r.change.devices, -r.source),
-    ):
+    )
+    return {relation.target: relation for relation in ranked}
+
+
+def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], relations: Sequence[Relation]) -> list[str]:
+    column = [""] * len(spans)
+    for source, target, change, similarity, _ in closest_relations(spans, relations).values():
         distant = "" if spans[source].family == spans[target].family else "only recalls "
         likeness = f" ({similarity:.2f})" if change.varied else ""
         column[target] = f"{distant}{phrases[source].number}, {change.wording}{likeness}"
@@ -43,12 +48,12 @@ def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], rela
     ]
 
 
-def phrase_table(melody: Melody, phrases: Sequence[WholePhrase], spans: Sequence[Span], last: Sequence[str]) -> str:
-    """A row for each phrase. ``last`` is the last column, with its title."""
+def phrase_table(melody: Melody, phrases: Sequence[WholePhrase], spans: Sequence[Span], *last: Sequence[str]) -> str:
+    """A row for each phrase. The ``last`` columns have their titles."""
     rows = [["phrase", "letter", "bars", "length", "opening"]]
     for phrase, (first, end, letter, bars, interlude, _) in zip(phrases, spans):
         length = f"{bars:g} bar{'s' * (bars != 1)}" + (f", rests {interlude}" if interlude else "")
         length = length if all(melody.meter[first : end + 1]) else "-"
         where = bars_of(melody, first, end), length, opening_of(melody, first, end)
         rows.append([str(phrase.number), written(letter), *where])
-    return table([[*row, cell] for row, cell in zip(rows, last)], "  ")
+    return table([[*row, *cells] for row, *cells in zip(rows, *last)], "  ")

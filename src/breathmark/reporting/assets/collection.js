@@ -10,6 +10,12 @@ const PROGRESS_WORDS = { [PROGRESS.edited]: "edited", [PROGRESS.checked]: "✓",
 const COLUMNS = [
   { name: "title", label: "Title", cell: (row) => element("a", { href: `#${row.number + 1}` }, row.title) },
   { name: "file", label: "File" },
+  {
+    name: "family",
+    label: "Family",
+    hint: "Versions of one tune. Choose a number to see them one under another",
+    cell: (row) => row.family && element("a", { href: `#family-${row.family}` }, row.family),
+  },
   { name: "form", label: "Form", cell: (row) => primed(row.form) },
   { name: "phrases", label: "Phrases", numeric: true },
   {
@@ -21,7 +27,7 @@ const COLUMNS = [
   },
   { name: "differences", label: "Differences", numeric: true, hint: "Boundaries missed or extra, against the file’s" },
   { name: "checked", label: "Checked", numeric: true, cell: (row) => PROGRESS_WORDS[row.checked] ?? "" },
-].filter(({ name }) => name !== "differences" || report.rows.some((row) => row.differences !== null));
+].filter(({ name }) => !["differences", "family"].includes(name) || report.rows.some((row) => (row[name] ?? null) !== null));
 
 function relist(changes) {
   changeListing(changes);

@@ -59,5 +59,7 @@ export function listed(rows) {
   const found = rows.filter((row) => (form ?? row.form) === row.form).filter(matcher(query));
   const compare = (one, other) =>
     typeof one === "string" ? collator.compare(one, other) : (one ?? -1) - (other ?? -1);
-  return sort ? found.sort((one, other) => direction * compare(one[sort], other[sort])) : found;
+  // A melody that is alone comes after the smallest family.
+  const key = (row) => (sort === "family" ? (row.family ?? rows.length) : row[sort]);
+  return sort ? found.sort((one, other) => direction * compare(key(one), key(other))) : found;
 }

@@ -1,10 +1,12 @@
-// Starts the page, and shows the view that the address names: #3 is the third melody, and #all the table.
+// Starts the page, and shows the view that the address names: #3 is the third melody, #family-2 a family, and #all
+// the table.
 
 import { drawCollection, listenToCollection } from "page/collection.js";
 import { listenToControls } from "page/controls.js";
 import { countCorrections, downloadCorrections, hasUnsavedCorrections } from "page/corrections.js";
 import { loadMelody, loadPiece, report } from "page/data.js";
 import { byId, warn } from "page/dom.js";
+import { drawFamily, loadFamily } from "page/family.js";
 import { changeListing, correctedRows, listed, listing } from "page/listing.js";
 import { MelodyView } from "page/melody.js";
 import { stopPlaying } from "page/player.js";
@@ -12,6 +14,7 @@ import { listenToPointer } from "page/pointer.js";
 
 const PAPER_PIXELS = 780;
 let view = null;
+let family = null; // its melodies, while one is shown
 let order = []; // of Previous and Next: the table's, as the user left it, which corrections do not reshuffle
 let awaitedEntry = null;
 
@@ -19,6 +22,11 @@ function wantedMelody() {
   const onePiece = report.rows.every(({ piece }) => piece === 0);
   if (report.rows.length === 1 || (onePiece && !location.hash)) return 0;
   return Number(location.hash.slice(1)) - 1;
+}
+
+function wantedFamily() {
+  const number = Number(location.hash.match(/^#family-(\d+)$/)?.[1]);
+  return report.rows.some((row) => row.family === number) ? number : null;
 }
 
 function linkNeighbours(number) {
@@ -34,7 +42,8 @@ function linkNeighbours(number) {
 }
 
 function showParts(ofMelody) {
-  byId("collection").hidden = ofMelody;
+  byId("collection").hidden = ofMelody || Boolean(family);
+  byId("family").hidden = !family;
   byId("melody").hidden = byId("tools").hidden = !ofMelody;
   byId("neighbours").hidden = !ofMelody || report.rows.length === 1;
   document.documentElement.classList.toggle("one-melody", ofMelody);
@@ -56,6 +65,15 @@ async function showMelody(number) {
   awaitedEntry = null;
 }
 
+async function showFamily(number) {
+  const melodies = await loadFamily(number);
+  if (number !== wantedFamily()) return;
+  [view, order, family] = [null, [], melodies];
+  showParts(false);
+  drawFamily(family);
+  scrollTo(0, 0);
+}
+
 function showCollection() {
   [view, order] = [null, []];
   showParts(false);
@@ -70,20 +88,29 @@ function rememberScroll() {
 function show() {
   stopPlaying();
   rememberScroll();
+  family = null;
   if (wantedMelody() in report.rows) showMelody(wantedMelody());
+  else if (wantedFamily()) showFamily(wantedFamily());
   else showCollection();
+}
+
+function redraw() {
+  if (view) view.layOut();
+  else if (family) drawFamily(family);
+  else drawCollection();
 }
 
 function redrawOnResize() {
   let width = innerWidth;
   addEventListener("resize", () => {
-    if (innerWidth !== width) view?.layOut();
+    if (innerWidth !== width && (view || family)) redraw();
     width = innerWidth;
   });
 }
 
 function drawForPaper() {
   if (view) view.layOut(PAPER_PIXELS);
+  else if (family) drawFamily(family, PAPER_PIXELS);
   else drawCollection(Infinity);
   // Firefox prints no note heads from a drawing that it has not yet laid out.
   document.body.getBoundingClientRect();
@@ -92,7 +119,7 @@ function drawForPaper() {
 function followOtherTabs() {
   countCorrections();
   if (view) view.editor.catchUp();
-  else drawCollection();
+  else redraw();
 }
 
 history.scrollRestoration = "manual";
@@ -106,7 +133,7 @@ addEventListener("hashchange", show);
 addEventListener("pagehide", rememberScroll);
 addEventListener("storage", followOtherTabs);
 addEventListener("beforeprint", drawForPaper);
-addEventListener("afterprint", () => (view ? view.layOut() : drawCollection()));
+addEventListener("afterprint", redraw);
 addEventListener("beforeunload", (event) => hasUnsavedCorrections() && event.preventDefault());
 if (globalThis.DecompressionStream) show();
 else warn("This browser is too old to show the music. Any browser from mid-2023 on will do.");

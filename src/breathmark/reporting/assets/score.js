@@ -19,7 +19,7 @@ export function verdict(melody, model, note) {
   return marked ? (found ? "agreed" : "missed") : found ? "extra" : "";
 }
 
-function music(strip, line) {
+export function music(strip, line) {
   const { x, left, right, indent } = line;
   const rules = strip.rules.map((y) => `M0 ${y}H${x(right)}`).join("");
   const marks = line.slices

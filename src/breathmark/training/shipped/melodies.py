@@ -28,7 +28,15 @@ Phrases = Sequence[dict[str, Any]]  # an analyst's, each with its arrival and th
 
 def _row(corpus: str, record: dict[str, Any]) -> Row:
     group = record.get("group") or record.get("work") or record["id"]
-    return Row(corpus, record["id"], record.get("style") or _STYLES[corpus], group, record["split"])
+    return Row(
+        corpus,
+        record["id"],
+        record.get("style") or _STYLES[corpus],
+        group,
+        record["split"],
+        "",
+        record.get("family", ""),
+    )
 
 
 def _read(corpora: Path, corpus: str, split: str, *, heard: bool = False) -> Iterator[tuple[Labelled, dict[str, Any]]]:

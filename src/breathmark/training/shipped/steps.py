@@ -7,7 +7,7 @@ from pathlib import PurePath
 from breathmark.networks.storage import pack
 from breathmark.training.loop import Run
 from breathmark.training.outline import pieces
-from breathmark.training.shipped import form, harmony, phrases
+from breathmark.training.shipped import families, form, harmony, phrases
 from breathmark.training.shipped.cards import card
 from breathmark.training.shipped.melodies import FOLK
 from breathmark.training.shipped.schedule import Step, Workshop
@@ -37,6 +37,8 @@ STEPS = {
     "cadences.npz": Step(harmony.student, tuple(harmony.TEACHERS)),
     "default.npz": Step(phrases.student, (*phrases.TEACHERS, "cadences.npz", "gaps.npz")),
     "form.npz": Step(form.model, ("cadences.npz",)),
+    families.NETWORK: Step(families.network),
+    "families.npz": Step(families.model, (families.NETWORK, "default.npz")),
     **{f"{name}.{'rules' if name == 'ripper' else 'npz'}": Step(phrases.other) for name in phrases.OTHERS},
 }
 MODELS = {PurePath(name).stem: name for name in STEPS if not name.startswith("work/")}
@@ -46,7 +48,12 @@ def corpora_of(model: str) -> Collection[str]:
     if model in _SMALL:
         own: Collection[str] = import_module(f"breathmark.training.{_SMALL[model]}").CORPORA
         return own
-    return {"cadences": harmony.CORPORA, "default": phrases.CORPORA, "form": pieces.CORPORA}.get(model, FOLK)
+    return {
+        "cadences": harmony.CORPORA,
+        "default": phrases.CORPORA,
+        "form": pieces.CORPORA,
+        "families": (*FOLK, "art-songs"),
+    }.get(model, FOLK)
 
 
 def needed_for(models: Collection[str]) -> set[str]:

@@ -5,14 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from breathmark.analysis.examples import Examples
 from breathmark.evaluation import forms
 from breathmark.evaluation.cadences import CadenceEvaluation, compare
 from breathmark.evaluation.corpus import Labelled
-from breathmark.evaluation.scoring import count, f1_interval, pooled
+from breathmark.evaluation.families import b_cubed
+from breathmark.evaluation.scoring import calibration_error, count, f1_interval, pooled
 from breathmark.evaluation.trial import Accuracy, Evaluation, run_trial, score_of, scores_by_style
 from breathmark.harmony import harmony_of
 from breathmark.models.conditions import hiding
 from breathmark.outline import outline_of
+from breathmark.patterns.families import group
+from breathmark.patterns.families.pairs import Tunes
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training.outline import pieces
@@ -84,10 +88,35 @@ def _forms(corpora: Path, split: str) -> Iterator[str]:
     yield f"The sections of {len(songs)} pop songs: F1 {pooled(counts).f1:.3f} ({low:.3f}-{high:.3f})."
 
 
+def _families(folk: Sequence[Labelled]) -> Iterator[str]:
+    styles = {row.style for _, row in folk if row.family}
+    if not (items := [item for item in folk if item.row.style in styles]):
+        return
+    grouping, named = group(Tunes.of(melody for melody, _ in items)), [row.family for _, row in items]
+    precision, recall, f1 = b_cubed(grouping.families, named)
+    nearest, family = grouping.nearest(), np.array(named)
+    nearest = nearest.pick((family[nearest.ones] != "") & (family[nearest.twos] != ""))
+    error = calibration_error(nearest.chances, family[nearest.ones] == family[nearest.twos])
+    yield (
+        f"The families of {np.sum(family != ''):,} melodies: B-cubed precision {precision:.3f}, recall {recall:.3f} "
+        f"and F1 {f1:.3f}. The chance of the nearest has a calibration error of {error:.3f}."
+    )
+
+
+def _examples(items: Sequence[Labelled]) -> Iterator[Accuracy]:
+    """Every other melody of a style is an example, and the rest are scored."""
+    for style in sorted({item.row.style for item in items}):
+        own = [item for item in items if item.row.style == style]
+        if scored := own[1::2]:
+            adviser = Examples([melody for melody, _ in own[::2]], Segmenter())
+            yield score_of("alone", style, run_trial(Segmenter(), scored))
+            yield score_of("with examples", style, run_trial(Segmenter(adviser=adviser), scored))
+
+
 def tables(corpora: Path, split: str, models: Collection[str]) -> list[str]:
     """Those that bear on these models."""
     texts: list[str] = []
-    folk = melodies.marked(corpora, split) if {"default", *OTHERS} & {*models} else []
+    folk = melodies.marked(corpora, split) if {"default", "families", *OTHERS} & {*models} else []
     if "default" in models:
         bands = [item for item, _ in melodies.band(corpora, split) if item.melody.phrase_ends]
         by_style = Evaluation(list(_styles(folk, melodies.marked(corpora, split, ["art-songs"]) + bands)), [])
@@ -99,6 +128,9 @@ def tables(corpora: Path, split: str, models: Collection[str]) -> list[str]:
         texts.append(str(CadenceEvaluation.of(outcomes)))
     if "form" in models:
         texts += _forms(corpora, split)
+    if "families" in models:
+        songs = melodies.marked(corpora, split, ["art-songs"])
+        texts += *_families(folk), str(Evaluation(list(_examples([*folk, *songs])), []))
     if "part" in models and (right := [right for _, right in melodies.band(corpora, split)]):
         texts.append(f"The sung part is chosen in {sum(right)} of {len(right)} band arrangements.")
     return texts

@@ -1,50 +1,54 @@
-"""Forms as an event log for process mining: a case for each melody, an event for each phrase."""
+"""An event log for process mining: a case for each melody, an event for each phrase."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
-from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError, printable
-from breathmark.music.letters import plain
+from breathmark.music.heard import whole_phrases
+from breathmark.music.melody import Melody
 from breathmark.output import FilePath, Kind, Output, Shareable, csv_text, sealed
-from breathmark.patterns.form.result import Form
 
 _EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
 _SECONDS_A_QUARTER = 1
 _CASE_COLUMNS = ("case:concept:name", "case:source")
-_EVENT_COLUMNS = ("concept:name", "time:timestamp", "org:resource", "letter", "phrase")
-_XES_TYPES = ("string", "date", "string", "string", "int")
+_XES_TYPES = {"time:timestamp": "date", "phrase": "int", "family": "int"}
 _EXTENSIONS = {"concept": "Concept", "time": "Time", "org": "Organizational"}
 
 
 class Case(NamedTuple):
     name: str
     source: str
-    events: list[tuple[str, ...]]
+    events: list[Mapping[str, str]]
 
 
-def _case_of(shareable: Shareable, form: Form) -> Case:
-    """A phrase's activity is its letter without primes, or under Apriori its frequent set. Later endings are none."""
-    melody = form.melody
-    events: list[tuple[str, ...]] = []
-    for index, (phrase, letter) in enumerate(zip(form.phrases, form.phrase_letters)):
+def case_of(melody: Melody, shareable: Shareable, activities: Sequence[str], **columns: Sequence[object]) -> Case:
+    """The activities and the further columns have a value for each phrase. Later endings are no events."""
+    events: list[Mapping[str, str]] = []
+    for index, phrase in enumerate(whole_phrases(melody)):
         if phrase.completes is not None:
             continue
         quarters = float(melody.start) + melody.onset_ticks[phrase.first] / melody.ticks_per_quarter
         time = (_EPOCH + timedelta(seconds=_SECONDS_A_QUARTER * quarters)).isoformat(timespec="milliseconds")
-        activity = plain(letter) if form.note_sets is None else " ".join(form.note_sets[index]) or "no set"
-        events.append((activity, time, printable(melody.part or "melody"), letter, str(phrase.number)))
+        event = {"concept:name": activities[index], "time:timestamp": time}
+        event["org:resource"] = printable(melody.part or "melody")
+        events.append(event | {name: str(own[index]) for name, own in columns.items()} | {"phrase": str(phrase.number)})
     return Case(printable(melody.id), printable(shareable(melody.source) or ""), events)
 
 
 @contextmanager
 def _csv(file: BinaryIO) -> Iterator[Callable[[Case], object]]:
-    file.write(csv_text([_CASE_COLUMNS + _EVENT_COLUMNS]).encode())
-    yield lambda case: file.write(csv_text((case.name, case.source, *event) for event in case.events).encode())
+    headings: list[list[str]] = []
+
+    def write(case: Case) -> None:
+        if not headings:
+            headings.append([*_CASE_COLUMNS, *case.events[0]])
+            file.write(csv_text(headings).encode())
+        file.write(csv_text((case.name, case.source, *event.values()) for event in case.events).encode())
+
+    yield write
 
 
 @contextmanager
@@ -57,8 +61,8 @@ def _xes(file: BinaryIO) -> Iterator[Callable[[Case], object]]:
         etree.SubElement(trace, "string", key="source", value=case.source)
         for values in case.events:
             event = etree.SubElement(trace, "event")
-            for kind, key, value in zip(_XES_TYPES, _EVENT_COLUMNS, values):
-                etree.SubElement(event, kind, key=key, value=value)
+            for key, value in values.items():
+                etree.SubElement(event, _XES_TYPES.get(key, "string"), key=key, value=value)
         document.write(trace, pretty_print=True)
 
     with etree.xmlfile(file, encoding="UTF-8") as document:
@@ -76,14 +80,15 @@ _WRITERS = {
 }
 
 
-def with_event_log(forms: Stream[Form], path: FilePath, force: bool) -> Stream[Form]:
-    """The same forms, which are also written to a ``.csv`` or ``.xes`` file. With none, nothing is written."""
-    if (suffix := os.path.splitext(path)[1].lower()) not in _WRITERS:
-        raise BreathmarkError("an event log's name must end in .csv or .xes", source=os.fspath(path))
-    writer, kind = _WRITERS[suffix]
-    output = Output(path, kind, force=force, inputs=forms.batch.files)
+class EventLog:
+    def __init__(self, path: FilePath, force: bool, inputs: Iterable[FilePath]) -> None:
+        if (suffix := os.path.splitext(path)[1].lower()) not in _WRITERS:
+            raise BreathmarkError("an event log's name must end in .csv or .xes", source=os.fspath(path))
+        self._writer, kind = _WRITERS[suffix]
+        self._output = Output(path, kind, force=force, inputs=inputs)
 
-    def logging(results: Iterable[tuple[Any, Case]]) -> Iterator[Any]:
+    def logging(self, results: Iterable[tuple[Any, Case]]) -> Iterator[Any]:
+        """Hands each result on, and writes its case. With none, nothing is written."""
         uses: dict[str, int] = {}
         with ExitStack() as stack:
             write = None
@@ -94,8 +99,6 @@ def with_event_log(forms: Stream[Form], path: FilePath, force: bool) -> Stream[F
                     uses[case.name] += 1
                     name = f"{case.name} ({uses[case.name]})"
                 uses[name] = 1
-                write = write or stack.enter_context(writer(stack.enter_context(output.open())))
+                write = write or stack.enter_context(self._writer(stack.enter_context(self._output.open())))
                 write(case._replace(name=name))
                 yield result
-
-    return forms.through(partial(_case_of, Shareable(forms.batch.files)), logging)

@@ -1,0 +1,1 @@
+"""Learning which melodies are versions of one tune."""
