@@ -27,7 +27,9 @@ const COLUMNS = [
   },
   { name: "differences", label: "Differences", numeric: true, hint: "Boundaries missed or extra, against the file’s" },
   { name: "checked", label: "Checked", numeric: true, cell: (row) => PROGRESS_WORDS[row.checked] ?? "" },
-].filter(({ name }) => !["differences", "family"].includes(name) || report.rows.some((row) => (row[name] ?? null) !== null));
+].filter(
+  ({ name }) => !["differences", "family"].includes(name) || report.rows.some((row) => (row[name] ?? null) !== null),
+);
 
 function relist(changes) {
   changeListing(changes);

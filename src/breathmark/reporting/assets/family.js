@@ -12,7 +12,9 @@ const UNBARRED = 8; // notes in a column, where the first melody has no bars
 function columnsOf({ record: { bar } }) {
   const barred = bar.some((each) => each !== bar[0]);
   let column = -1;
-  return bar.map((each, note) => (column += Number(barred ? note === 0 || each !== bar[note - 1] : note % UNBARRED === 0)));
+  return bar.map(
+    (each, note) => (column += Number(barred ? note === 0 || each !== bar[note - 1] : note % UNBARRED === 0)),
+  );
 }
 
 /** A melody's slices by column. Each time that it goes back, as for a repeat that is written out, is a new pass. */
@@ -61,7 +63,9 @@ function staff({ strip, row }, cells, lefts, widths, indent, room) {
   });
   const box = `0 ${top} ${room} ${strip.bottom - top + 100}`;
   const label = escaped(titleOf(row));
-  const holder = element("div", { innerHTML: `<svg class="line" viewBox="${box}" role="img" aria-label="${label}">${drawn.join("")}</svg>` });
+  const holder = element("div", {
+    innerHTML: `<svg class="line" viewBox="${box}" role="img" aria-label="${label}">${drawn.join("")}</svg>`,
+  });
   const differing = new Set(row.variant?.differing);
   for (const ink of holder.querySelectorAll("[data-ink]")) {
     ink.classList.toggle("differing", differing.has(Number(ink.dataset.ink)));
@@ -72,7 +76,11 @@ function staff({ strip, row }, cells, lefts, widths, indent, room) {
 function caption({ row, record, strip }, cells) {
   const bar = record.bar[strip.notes.findIndex(({ last }) => last >= cells[0].first)];
   const up = row.variant?.up;
-  const facts = [row.id !== row.title && row.id, bar && `from bar ${bar}`, up && `${counted(Math.abs(up), "semitone")} ${up > 0 ? "higher" : "lower"}`];
+  const facts = [
+    row.id !== row.title && row.id,
+    bar && `from bar ${bar}`,
+    up && `${counted(Math.abs(up), "semitone")} ${up > 0 ? "higher" : "lower"}`,
+  ];
   const link = element("a", { href: `#${report.rows.indexOf(row) + 1}` }, titleOf(row));
   return element("p", { className: "quiet" }, link, ...facts.filter(Boolean).map((fact) => ` · ${fact}`));
 }
@@ -99,7 +107,9 @@ export function drawFamily(melodies, pixels = byId("variants").clientWidth) {
   const systems = systemsOf(widths, room - indent).map((lefts) => {
     const staves = passes.flatMap(({ melody, cells }) => {
       const own = cells.filter(({ column }) => lefts.has(column));
-      return own.length ? element("div", {}, caption(melody, own), staff(melody, own, lefts, widths, indent, room)) : [];
+      return own.length
+        ? element("div", {}, caption(melody, own), staff(melody, own, lefts, widths, indent, room))
+        : [];
     });
     return element("section", {}, staves);
   });
