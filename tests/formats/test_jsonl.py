@@ -56,6 +56,7 @@ def test_phrase_ends_given_alone_are_the_files():
         ({"duration": None}, "no duration"),
         ({"meter": ["waltz", None]}, "meter holds 'waltz'"),
         ({"phrase_ends": [2]}, "indices from 0 to 1"),
+        ({"evidence": {"slur": [0, 10**12]}}, "as a value of the evidence 'slur'"),
         ({"format": 2}, "needs a newer breathmark"),
     ],
 )

@@ -101,7 +101,7 @@ def _note_scores(sources: Stretches, targets: Stretches, readings: Readings, sco
         cost[sources.size - 1, :, np.arange(len(sources.size))] = 0  # it depends on what follows
         cost[0] *= scoring.first_value
         scores -= cost
-    if scoring.pace.most:
+    if scoring.pace.most and len(rows) > 1:
         paces = np.diff(values[0], axis=0), np.diff(values[1].astype(np.float32), axis=0, prepend=np.inf)
         cost = _cost(*paces, scoring.pace)
         cost[sources.size - 2, :, np.arange(len(sources.size))] = 0

@@ -15,6 +15,7 @@ from breathmark.patterns.compare.table import UNKNOWN, Stretches
 
 # Strains may change places, and a repeat may be a sign in one copy and written out in the other.
 REORDERED = Scoring(pitch=Cost(0.8, 3), pace=Cost(0.3, 12), run=0.2, skip=0.3, jump=5)
+_BY_BARS = REORDERED._replace(position=Cost(0.01, 6))  # of two ways to leave notes out, the one that keeps the beat
 _BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
 _WIDEST = 40  # characters of bars in a table
 _RUN = 6  # notes
@@ -106,16 +107,18 @@ def _compared(ones: Stretches, others: Stretches, number: int, pairs: Integers, 
     return Comparison(pairs, np.flatnonzero(differs))
 
 
-def corresponding(ones: Stretches, others: Stretches, shifts: Integers) -> Iterator[tuple[int, Integers]]:
+def corresponding(
+    ones: Stretches, others: Stretches, shifts: Integers, scoring: Scoring = REORDERED
+) -> Iterator[tuple[int, Integers]]:
     """The number of each pair of melodies, in no set order, with their corresponding notes."""
-    for numbers, alignments in align(ones, others, Readings(shift=shifts), REORDERED) if len(shifts) else ():
+    for numbers, alignments in align(ones, others, Readings(shift=shifts), scoring) if len(shifts) else ():
         for index, number in enumerate(numbers.tolist()):
             yield number, np.array(alignments.note_pairs(index))
 
 
 def compare(ones: Stretches, others: Stretches, shifts: Integers) -> list[Comparison]:
     """Each melody against its other, which lies so many semitones higher."""
-    found = dict(corresponding(ones, others, shifts))
+    found = dict(corresponding(ones, others, shifts, _BY_BARS))
     return [_compared(ones, others, number, found[number], shift) for number, shift in enumerate(shifts.tolist())]
 
 
