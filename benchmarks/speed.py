@@ -104,6 +104,7 @@ def command_lines(path, scratch):
         "cadences": (["cadences", path, "--json"], f"cadences({str(path)!r})"),
         "motifs": (["motifs", path, "--json"], f"motifs({str(path)!r})"),
         "search": (["search", query, path, "--json"], f"search({str(query)!r}, {str(path)!r})"),
+        "families": (["families", path, "--json"], f"families({str(path)!r})"),
         "features": (["features", path, "-o", f"{out}.parquet"], f"features({str(path)!r})"),
         "report": (["report", path, "-o", f"{out}.html"], f"report({str(path)!r}, {f'{out}.html'!r})"),
         "evaluate": (["evaluate", path], f"evaluate({str(path)!r})"),

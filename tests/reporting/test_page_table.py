@@ -95,4 +95,4 @@ def test_a_phone_shows_whole_names_and_what_is_checked(tab, few):
 def test_on_paper_no_cell_is_cut_off(tab, tmp_path):
     report([song(LONG_TITLE, *[0, 1, 2, 3] * 8, source="a_long_name_for_a_file_of_songs.krn")] * 2, tmp_path / "r.html")
     tab.open(tmp_path / "r.html", size=(700, 900)).as_printed()
-    assert tab.each("td", "node.clientWidth > 0 && node.scrollWidth <= node.clientWidth") == [True] * 14
+    assert tab.each("td", "node.clientWidth > 0 && node.scrollWidth <= node.clientWidth") == [True] * 16

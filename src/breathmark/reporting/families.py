@@ -25,7 +25,7 @@ def family_fields(tunes: Sequence[Stretches]) -> list[dict[str, Any]]:
     melodies = everything.pick(short)
     _, families, pairs, _ = group(Tunes(melodies))
     kin = pairs.pick(families[pairs.ones] == families[pairs.twos])
-    by_typicality = np.lexsort((-np.bincount(kin.ones, kin.chances, len(short)).round(1), families))
+    by_typicality = np.lexsort((-np.bincount(kin.ones, kin.log_odds.clip(0), len(short)).round(1), families))
     typical = by_typicality[np.searchsorted(families[by_typicality], families)]
     variants = np.flatnonzero(typical != np.arange(len(short)))
     ones, others = melodies.pick(variants), melodies.pick(typical[variants])

@@ -59,7 +59,8 @@ function staff({ strip, row }, cells, lefts, widths, indent, room) {
     const [left, right, start] = [own[0].left, own.at(-1).right, indent + lefts.get(cell.column)];
     const x = (place) => Math.round(start + ((place - left) * widths[cell.column]) / (right - left));
     const head = cell === cells[0] ? strip.heads[own[0].head][1] : "";
-    return music(strip, { ...cell, slices: own, left, right, indent: start, head, x });
+    const rules = cell === cells.at(-1) ? strip.rules : []; // they run from the left edge
+    return music({ ...strip, rules }, { ...cell, slices: own, left, right, indent: start, head, x });
   });
   const box = `0 ${top} ${room} ${strip.bottom - top + 100}`;
   const label = escaped(titleOf(row));

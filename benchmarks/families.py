@@ -1,0 +1,112 @@
+"""Tune families: python benchmarks/families.py [PART ...] [--split dev]
+
+The parts are speed, corrections, copies, books and formulae; by default all. `rebuild` gives the families' accuracy.
+"""
+
+import argparse
+import csv
+import re
+import tempfile
+from collections import Counter, defaultdict
+from pathlib import Path
+from random import Random
+from statistics import mean
+
+import breathmark
+from search_order import rebuilt, strains
+from timing import BREATHMARK, corpora, labelled_corpora, python, timed
+
+CORRECTED, DRAWS = 80, 10
+
+
+def speed():
+    """Random shares of MTC, on one core."""
+    paths = sorted((corpora() / "mtc").glob("*.krn"))
+    Random(0).shuffle(paths)
+    call = "import sys, breathmark; breathmark.families(sys.argv[1], jobs=1)"
+    with tempfile.TemporaryDirectory() as folder:
+        for share in (8, 4, 2, 1):
+            for path in paths[len(list(Path(folder).iterdir())) : len(paths) // share]:
+                Path(folder, path.name).symlink_to(path)
+            shell, function = timed([*BREATHMARK, "families", folder, "--json", "-j", 1]), timed(python(call, folder))
+            print(
+                f"{len(paths) // share:,} melodies: {shell.cpu_seconds:.1f} s and {shell.megabytes:.0f} MB; "
+                f"in Python {function.cpu_seconds:.1f} s and {function.megabytes:.0f} MB",
+                flush=True,
+            )
+
+
+def corrections():
+    """The editors' phrases stand in for corrections. An error is a boundary that is missed or added."""
+    songs = [melody for melody, row in labelled_corpora(options.split) if row.style == "polish"]
+    bare, number_of = [song.unmarked() for song in songs], {song.id: number for number, song in enumerate(songs)}
+
+    def errors(corrected, as_examples=True):
+        examples = [songs[number] for number in corrected] if corrected and as_examples else None
+        results = enumerate(breathmark.segment(bare, examples=examples))
+        return sum(len({*r.phrase_ends} ^ {*songs[n].phrase_ends}) for n, r in results if n not in corrected)
+
+    def left(name, *choices):
+        alone, helped = ([errors({*chosen}, helped) for chosen in choices] for helped in (False, True))
+        print(f"{name}: {mean(helped):,.0f} ({min(helped):,}-{max(helped):,}), or {mean(alone):,.0f} if none carried")
+
+    print(f"{len(songs):,} songs have {errors(()):,} errors. Those left after {CORRECTED} are corrected:")
+    ordered = breathmark.segment(bare, sort="doubt")
+    for name, order in ("--sort doubt", ordered), ("most doubt", sorted(ordered, key=lambda result: -result.doubt)):
+        left(name, [number_of[result.melody.id] for result in order[:CORRECTED]])
+    left(f"{DRAWS} random draws", *(Random(seed).sample(range(len(songs)), CORRECTED) for seed in range(DRAWS)))
+
+
+def copies():
+    """Every other tune of Nottingham, transposed and set out in another way, among all of them."""
+    tunes = breathmark.notes(sorted((corpora() / "formats" / "nottingham").glob("*.abc")), on_problem=lambda _: None)
+    chosen = [number for number, tune in enumerate(tunes) if all(tune.meter) and len(tune) >= 40][1::2]
+    for name, order in {
+        "halves swapped": lambda a, b: b + a,
+        "repeats written out": lambda a, b: a + a + b + b,
+    }.items():
+        found = breathmark.families([*tunes, *(rebuilt(tunes[n], order(*strains(tunes[n]))) for n in chosen)])
+        pairs = [(found[number], copy) for number, copy in zip(chosen, found[len(tunes) :])]
+        together = sum(tune.family == copy.family for tune, copy in pairs)
+        duplicates = sum(copy.verdict == "duplicate" for _, copy in pairs)
+        print(f"{name}: of {len(pairs)}, {together} are in their tune's family, and {duplicates} are duplicates")
+
+
+def books():
+    """Nobody has labelled these. Tunes of one title are often, but not always, settings of one tune."""
+    import music21
+
+    oneill = Path(music21.__file__).parent / "corpus" / "oneills1850"
+    for name, folder in ("Nottingham", corpora() / "formats" / "nottingham"), ("O'Neill", oneill):
+        found = breathmark.families(sorted(folder.glob("*.abc")), on_problem=lambda _: None)
+        sizes = Counter(each.family for each in found if each.size > 1)
+        titles = defaultdict(list)
+        for each in found:
+            titles[re.sub(r"\bthe\b|\W", "", (each.title or each.id).lower())].append(each.family)
+        shared = [families for families in titles.values() if len(families) > 1]
+        print(
+            f"{name}: of {len(found):,} tunes, {sizes.total()} are in {len(sizes)} families of up to {sizes[1]}, and "
+            f"{sum(each.verdict == 'duplicate' for each in found)} are duplicates. "
+            f"Of {len(shared)} titles that recur, {sum(len({*own}) == 1 for own in shared)} lie in one family."
+        )
+
+
+def formulae():
+    """MTC-ANN's songs, whose families the experts know."""
+    with open(corpora() / "patterns" / "mtc-ann-families.csv", encoding="utf-8") as file:
+        family = {row["id"]: row["family"] for row in csv.DictReader(file)}
+    clusters = breathmark.motifs([corpora() / "mtc" / f"{id}.krn" for id in family], across=True)
+    wide = [len({family[member.melody.id] for member in cluster.members}) > 1 for cluster in clusters]
+    said = [own for own, cluster in zip(wide, clusters) if cluster.families > 1]
+    print(
+        f"Of {len(wide)} clusters, {sum(wide)} span the experts' families. {len(said)} are said to, {sum(said)} rightly."
+    )
+
+
+PARTS = {part.__name__: part for part in (speed, corrections, copies, books, formulae)}
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("parts", nargs="*", default=PARTS)
+parser.add_argument("--split", default="test")
+options = parser.parse_args()
+for part in options.parts:
+    PARTS[part]()
