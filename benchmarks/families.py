@@ -98,9 +98,7 @@ def formulae():
     clusters = breathmark.motifs([corpora() / "mtc" / f"{id}.krn" for id in family], across=True)
     wide = [len({family[member.melody.id] for member in cluster.members}) > 1 for cluster in clusters]
     said = [own for own, cluster in zip(wide, clusters) if cluster.families > 1]
-    print(
-        f"Of {len(wide)} clusters, {sum(wide)} span the experts' families. {len(said)} are said to, {sum(said)} rightly."
-    )
+    print(f"Of {len(wide)} clusters, {sum(wide)} span true families. {len(said)} are said to, {sum(said)} rightly.")
 
 
 PARTS = {part.__name__: part for part in (speed, corrections, copies, books, formulae)}
