@@ -89,8 +89,9 @@ def motifs(
         raise BreathmarkError("top must be 1 or more")
     if across and subject is not None:
         raise BreathmarkError("a subject is sought within each piece; to seek it across a collection, use search")
-    if event_log is not None and not across:
-        raise BreathmarkError("--event-log needs --across")
+    for flag, value in ("--event-log", event_log), ("--examples", options.get("examples")):
+        if value is not None and not across:
+            raise BreathmarkError(f"{flag} needs --across")
     if not across and options.get("part") is None:
         options["part"] = "all"
     if across:

@@ -17,7 +17,7 @@ from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.compare.sieve import Sieve
 from breathmark.patterns.compare.table import UNKNOWN, Stretches, tabulate
 from breathmark.patterns.families import Verdict, judged
-from breathmark.patterns.families.pairs import Tunes, comparable
+from breathmark.patterns.families.pairs import FEWEST_NOTES, Tunes, comparable
 from breathmark.patterns.families.result import Name
 from breathmark.patterns.limits import LONGEST_PHRASE, past_limit
 from breathmark.searching.collection import Collection
@@ -170,11 +170,13 @@ class Searcher:
         return matches
 
     def _verdicts(self, query: Melody, notes: Stretches, found: Integers) -> Iterator[tuple[int, dict[str, Any]]]:
-        """For those that are not too long to have a family."""
+        """For those that are neither too long nor too short to have a family."""
         found = found[comparable(self.melodies.pick(found))]
         targets, bars = self.melodies.pick(found), self.collection.catalogue.bars
         verdicts = judged(Tunes(notes), Tunes(targets), len(self.melodies.size)) if len(found) else ()
         for index, (verdict, chance, sides) in enumerate(verdicts):
+            if verdict == "unrelated" and min(len(query), targets.size[index]) < FEWEST_NOTES:
+                continue
             own_bars = bars[targets.first[index] :][: targets.size[index]], bar_numbers(query.bar)
             differences = [Difference.at(side.differing, own) for side, own in zip(sides[::-1], own_bars)]
             yield int(found[index]), {"verdict": verdict, "chance": chance, "differences": differences}

@@ -18,7 +18,7 @@ REORDERED = Scoring(pitch=Cost(0.8, 3), pace=Cost(0.3, 12), run=0.2, skip=0.3, j
 _BY_BARS = REORDERED._replace(position=Cost(0.01, 6))  # of two ways to leave notes out, the one that keeps the beat
 _BAR_NUMBER = re.compile(r"[0-9]{1,4}(?![0-9])")
 _WIDEST = 40  # characters of bars in a table
-_RUN = 6  # notes
+_RUN = 6  # notes; this and `_NEAR` were chosen on rearranged copies of Nottingham's tunes
 _POWERS = 257 ** np.arange(_RUN + 1)
 _NEAR = 4  # notes; a match that goes on further away has jumped
 
@@ -38,14 +38,18 @@ def _usual(differences: NDArray[Any]) -> Any:
     return values[counts.argmax()]
 
 
-def differing_notes(one: Version, other: Version, pairs: Integers) -> Flags:
-    """For each note of the one. A length does not count where it depends on what follows: at an end or a jump."""
+def differing_notes(one: Version, other: Version, pairs: Integers, move: int | None = None) -> Flags:
+    """For each note of the one, which lies higher by ``move``, or else by as much as most of its notes do.
+
+    A length does not count where it depends on what follows: at an end or a jump.
+    """
     own, theirs = pairs.T
     step = np.diff(theirs, append=-1)
     goes_on = (step > 0) & (step <= _NEAR) | (own == own[-1]) & (theirs < len(other.value) - 1)
     goes_on &= own < len(one.value) - 1
     moves, scales = (mine[own] - yours[theirs] for mine, yours in zip(one, other))
-    moved, timed = moves != _usual(moves), np.abs(scales - _usual(scales)) > 1  # lengths are rounded logarithms
+    moved = moves != (_usual(moves) if move is None else move)
+    timed = np.abs(scales - _usual(scales)) > 1  # lengths are rounded logarithms
     differs = np.ones(len(one.value), bool)
     differs[own] = moved | timed & goes_on
     return differs
@@ -165,8 +169,12 @@ def differences_record(differences: Sequence[Difference], other: str) -> dict[st
     }
 
 
-def shortened(differences: Sequence[Difference]) -> str:
+def in_words(differences: Sequence[Difference]) -> str:
     """Where a melody differs from another; or, if it only lacks something, where the other does."""
     own, theirs = map(str, differences or ("", ""))
-    text = own or (theirs and f"lacks its {theirs}")
+    return own or (theirs and f"lacks notes of its {theirs}")
+
+
+def shortened(differences: Sequence[Difference]) -> str:
+    text = in_words(differences)
     return text if len(text) <= _WIDEST else text[:_WIDEST].rpartition(",")[0] + ", ..."

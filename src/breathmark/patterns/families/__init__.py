@@ -16,7 +16,7 @@ from breathmark.patterns.families.grouping import grouped
 from breathmark.patterns.families.pairs import NEVER, Pairs, Tunes, comparable, pairs_within, shifts_between, weighed
 
 Verdict = Literal["duplicate", "variant", "alone", "unrelated"]
-_COPIES_TRIED = 3  # for each melody
+_COPIES_TRIED = 3  # for each melody; a limit on time, since one is enough for its verdict
 
 
 def both_compared(some: Tunes, others: Tunes, pairs: Pairs) -> list[tuple[Comparison, Comparison]]:
@@ -30,7 +30,7 @@ def are_duplicates(comparisons: Sequence[tuple[Comparison, Comparison]]) -> Flag
 
 
 def _may_be_duplicates(some: Tunes, others: Tunes, pairs: Pairs) -> Flags:
-    return (some.compass[pairs.ones] == others.compass[pairs.twos]) & ((pairs.log_odds > 0) | (pairs.log_odds == NEVER))
+    return (some.compass[pairs.ones] == others.compass[pairs.twos]) & ((pairs.log_odds > 0) | (pairs.log_odds <= NEVER))
 
 
 def judged(one: Tunes, others: Tunes, among: int) -> Iterator[tuple[Verdict, float, Sequence[Comparison]]]:

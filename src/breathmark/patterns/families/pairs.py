@@ -17,12 +17,13 @@ from breathmark.patterns.compare.table import Stretches, tabulate
 from breathmark.patterns.families.hearing import Heard, Model, echoes, hear, load, shortlist
 
 MOST_NOTES = 6_000
+# These were set by judgement, and checked on `dev`.
 FEWEST_NOTES = 10  # a shorter melody is too easily like another, and can be only a duplicate
 NEVER = -30.0  # log odds
 _USUAL_NOTES = 60  # a longer melody offers each note more chances of a like one
 _FITTED_AMONG = 800  # melodies, about as many as the chances were fitted among
 _DOUBTFUL = -5, 5  # the log odds between which a pair is aligned
-_NEAREST = 24, 96, 384  # the melodies that each is compared with; the next is tried while half are its variants
+NEAREST = 24, 96, 384  # the melodies that each is compared with; the next is tried while half are its variants
 
 
 def comparable(melodies: Stretches) -> Integers:
@@ -77,7 +78,13 @@ class Pairs(NamedTuple):
 
 
 def shifts_between(ones: Stretches, others: Stretches) -> Integers:
-    return likely_shifts(ones, others, Readings())[0][0] if len(ones.size) else np.arange(0)
+    """The figures of both vote, so that it does not matter which comes first."""
+    if not len(ones.size):
+        return np.arange(0)
+    (forth, ayes), (back, more) = (likely_shifts(*pair, Readings(), 3) for pair in ((ones, others), (others, ones)))
+    shifts, votes = np.vstack([forth, -back]), np.vstack([ayes, more])
+    totals = ((shifts[:, None] == shifts) * votes).sum(axis=1) - np.abs(shifts) / 1000
+    return shifts[totals.argmax(axis=0), np.arange(len(ones.size))]
 
 
 def heard_clues(some: Tunes, others: Tunes, ones: Integers, twos: Integers) -> Floats:
@@ -112,7 +119,7 @@ def weighed(some: Tunes, others: Tunes, ones: Integers, twos: Integers, among: i
     log_odds[due] = (np.hstack([clues[due], aligned]) * some.fitted["aligned"]).sum(axis=1)
     log_odds -= crowding
     short = np.minimum(some.melodies.size[ones], others.melodies.size[twos]) < FEWEST_NOTES
-    return Pairs(ones, twos, np.where(short, np.minimum(log_odds, 0) + NEVER, log_odds))
+    return Pairs(ones, twos, np.where(short, NEVER - sigmoid(-log_odds / 4), log_odds))  # their order is kept
 
 
 def candidates(tunes: Tunes, which: Integers, count: int) -> Integers:
@@ -124,7 +131,7 @@ def candidates(tunes: Tunes, which: Integers, count: int) -> Integers:
 def pairs_within(tunes: Tunes) -> Pairs:
     """Those that are worth comparing, each once."""
     due, found = np.arange(len(tunes)), Pairs(np.arange(0), np.arange(0), np.zeros(0))
-    for count in _NEAREST:
+    for count in NEAREST:
         new = candidates(tunes, due, count)
         new = new[~np.isin(new, len(tunes) * found.ones + found.twos)]
         found = found.with_more(weighed(tunes, tunes, *np.divmod(new, len(tunes))))

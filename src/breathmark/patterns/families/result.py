@@ -16,7 +16,7 @@ from breathmark.patterns.families import Grouping, Verdict, are_duplicates, both
 
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "family", "size", "verdict", "score", "nearest", "nearest_source"),
-    *("differs_in", "nearest_differs_in", "corpus", "group"),
+    *("nearest_part", "differs_in", "nearest_differs_in", "corpus", "group"),
 )
 
 
@@ -28,7 +28,15 @@ class Name(NamedTuple):
     piece: int
 
     def __str__(self) -> str:
-        return titled(self.title, self.id) + (f", part {self.part}" if self.part not in (None, "1") else "")
+        return titled(self.title, self.id) + self._part
+
+    @property
+    def _part(self) -> str:
+        return f", part {self.part}" if self.part not in (None, "1") else ""
+
+    @property
+    def short(self) -> str:
+        return self.id + self._part
 
 
 @dataclass(repr=False, eq=False)
@@ -94,8 +102,8 @@ def kinships(grouping: Grouping, name_of: Callable[[int], Name], bars: NDArray[A
 def _table(members: Sequence[Kinship]) -> str:
     rows = [["melody", "verdict", "nearest", "chance", "differs from it in", "source"]]
     for each in members:
-        where = shortened(each.differences)
-        rows.append([str(each.name), each.verdict, each.nearest or "-", f"{each.score:.2f}", where, each.source or "-"])
+        nearest, where = each.relative.short if each.relative else "-", shortened(each.differences)
+        rows.append([str(each.name), each.verdict, nearest, f"{each.score:.2f}", where, each.source or "-"])
     shown = [0, 1, 2, 3, 4, 5] if members[0].size > 1 else [0, 2, 3, 5]
     return table([[printable(row[column]) for column in shown] for row in rows], "  ")
 

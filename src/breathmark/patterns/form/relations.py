@@ -22,6 +22,7 @@ from breathmark.repeats.themes import THEME_NOTES, Repeats
 MOST_RELATIVES = 24
 _REPEAT = Transformation()
 _DEVICE_DOUBT = 0.1
+_OPENING = 5  # notes
 _LIKE_OPENING = 0.7  # the kinship of phrases that begin alike, if nothing gives them more
 
 
@@ -33,6 +34,7 @@ class Relation(NamedTuple):
     change: Transformation
     similarity: float
     notes: Sequence[Pair]  # the corresponding notes, as indices in the melody
+    heard: Sequence[Pair] = ()  # the same, with those that lead to a later ending
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -57,18 +59,21 @@ def differences_of(relation: Relation, line: Line, phrases: Sequence[WholePhrase
     change, melody, sides = relation.change, line.melody, (phrases[relation.target], phrases[relation.source])
     if not (change.varied or change.ornamented):
         return [Difference([], [])] * 2
-    heights = line.steps if change.within_key and (change.moved or change.inverted) else melody.pitch
+    moved = change.moved or change.inverted
+    heights, notes = line.steps if change.within_key and moved else melody.pitch, [side.notes for side in sides]
     versions = [
-        Version(sign * np.array(heights[notes]), np.rint(DOUBLE * np.log2(line.values[notes])))
-        for side, sign in zip(sides, (1, -1 if change.inverted else 1))
-        for notes in [slice(side.first, side.last + 1)]
+        Version(sign * np.array([heights[n] for n in own]), np.rint(DOUBLE * np.log2([line.values[n] for n in own])))
+        for own, sign in zip(notes, (1, -1 if change.inverted else 1))
     ]
-    pairs = np.array(relation.notes)[:, ::-1] - [side.first for side in sides]
+    pairs = np.column_stack([np.searchsorted(*both) for both in zip(notes, np.array(relation.heard).T[::-1])])
+    displaced = np.array([melody.position_ticks[old] != melody.position_ticks[new] for old, new in relation.heard])
+    displaced &= displaced[:_OPENING].mean() < 0.5  # or else the whole phrase lies otherwise in its bars
     found = []
-    for way, side in zip((1, -1), sides):
-        one, other = versions[::way]
-        ordered = pairs[:, ::way][pairs[:, ::way][:, 0].argsort()]
-        found.append(Difference.at(side.first + np.flatnonzero(differing_notes(one, other, ordered)), bars))
+    for way, own in zip((1, -1), notes):
+        (one, other), ordered = versions[::way], pairs[:, ::way]
+        differs = differing_notes(one, other, ordered[ordered[:, 0].argsort()], None if moved else 0)
+        differs[ordered[displaced, 0]] = True
+        found.append(Difference.at(np.array(own)[differs], bars))
     return found
 
 
@@ -148,9 +153,10 @@ class Phrases:
             old, new = one.notes, other.notes
             left, right = (self.passages[version].notes[0] for version in pair)
             notes = [(old[before - left], new[after - right]) for before, after in notes]
+        own, lasts = notes, [(one.last, other.last)]
         if len(one.runs) + len(other.runs) > 2:
-            notes = [pair for pair in notes if pair[0] >= one.first and pair[1] >= other.first]
-        return Relation(source, target, change, similarity, notes or [(one.last, other.last)])
+            own = [pair for pair in notes if pair[0] >= one.first and pair[1] >= other.first]
+        return Relation(source, target, change, similarity, own or lasts, notes or lasts)
 
     @property
     def relations(self) -> list[Relation]:

@@ -14,7 +14,7 @@ from breathmark.music.melody import Melody
 from breathmark.music.passages import lyrics_of
 from breathmark.outline import Outline
 from breathmark.outline import Span as OutlineSpan
-from breathmark.patterns.compare.differences import Difference, bar_numbers, differences_record, shortened
+from breathmark.patterns.compare.differences import Difference, bar_numbers, differences_record, in_words, shortened
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.form import text
 from breathmark.patterns.form.ideas import idea_letters
@@ -136,8 +136,9 @@ class Form:
         return differences_of(relation, self._line, self.phrases, self._bars)
 
     def _differences(self) -> list[Sequence[Difference]]:
-        """Of each phrase from its closest relative, if they have one letter."""
-        spans, closest = self.phrase_spans, text.closest_relations(self.phrase_spans, self.relations)
+        """Of each phrase from its closest relative, if they have one letter; of a later ending, from the first."""
+        named = [r for r in self.relations if self.phrases[r.target].completes in (None, r.source)]
+        spans, closest = self.phrase_spans, text.closest_relations(self.phrase_spans, named)
         return [
             self.differences(found)
             if (found := closest.get(index)) and spans[found.source].family == span.family
@@ -178,7 +179,7 @@ class Form:
                 "; ".join(name.name for name in self.names if name.first <= last and first <= name.last),
                 *(lyrics_of(melody, first, last), " ".join(names[first : last + 1]), melody.meter_inferred),
                 self.outline and "; ".join(span.title for span in self._holding(first, last) if span.name),
-                str(differences[0]) if differences else "",
+                in_words(differences),
             )
 
     @cached_property

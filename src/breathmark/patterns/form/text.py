@@ -38,7 +38,7 @@ def closest_relations(spans: Sequence[Span], relations: Sequence[Relation]) -> d
 
 def imitation_column(phrases: Sequence[WholePhrase], spans: Sequence[Span], relations: Sequence[Relation]) -> list[str]:
     column = [""] * len(spans)
-    for source, target, change, similarity, _ in closest_relations(spans, relations).values():
+    for source, target, change, similarity, *_ in closest_relations(spans, relations).values():
         distant = "" if spans[source].family == spans[target].family else "only recalls "
         likeness = f" ({similarity:.2f})" if change.varied else ""
         column[target] = f"{distant}{phrases[source].number}, {change.wording}{likeness}"

@@ -14,10 +14,17 @@ from breathmark.networks.tagger import Network
 from breathmark.patterns.families.examples import among_themselves
 from breathmark.patterns.families.grouping import grouped
 from breathmark.patterns.families.hearing import Model
-from breathmark.patterns.families.pairs import Tunes, aligned_clues, candidates, heard_clues, in_doubt, pairs_within
+from breathmark.patterns.families.pairs import (
+    NEAREST,
+    Tunes,
+    aligned_clues,
+    candidates,
+    heard_clues,
+    in_doubt,
+    pairs_within,
+)
 from breathmark.phrases.segmenter import Segmenter
 
-_NEAREST = 24
 _CAUTION = 1e-3
 _COMPOSED = "jazz", "makam", "classical"  # styles in which two pieces are the same tune only if they are near copies
 _CONSISTENT = "german", "polish"  # styles whose editors phrase variants alike, as one user is taken to do
@@ -27,7 +34,7 @@ _DEMANDS = 1, 0.8, 0.7, 0.6, 0.5  # with less, the tunes of an Irish tune book a
 def _chances(items: Sequence[Labelled], model: Model) -> dict[str, Any]:
     known = [item for item in items if item.row.family or item.row.style in _COMPOSED]
     tunes = Tunes.of((melody for melody, _ in known), model)
-    ones, twos = np.divmod(candidates(tunes, np.arange(len(tunes)), _NEAREST), len(tunes))
+    ones, twos = np.divmod(candidates(tunes, np.arange(len(tunes)), NEAREST[0]), len(tunes))
     families = np.array([row.family or f"group {row.group}" for _, row in known])
     clues, truth = heard_clues(tunes, tunes, ones, twos), families[ones] == families[twos]
     # Each melody's variants count once together, or the pairs of a few large families would decide.
