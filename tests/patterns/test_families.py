@@ -136,6 +136,25 @@ def test_form_names_the_bars_in_which_a_phrase_differs(cli):
     assert {len(relation["differing_notes"]) for relation in transposed if relation["similarity"] == 1} == {0}
 
 
+def test_a_second_ending_differs_only_in_itself_and_a_raised_half_is_no_change_of_key(tmp_path):
+    book = tmp_path / "book.abc"
+    opening = "X:{}\nM:6/8\nL:1/8\nK:G\n{}\n\n".format
+    book.write_text(
+        opening(1, "|: GAG GAB | ABA ABd | edd gdB |1 AGF G3 :|2 AGA B3 |]")
+        + opening(2, "E3 F3 | D3 G3 | e2e e2d | e3 e3 | E3 F3 | D3 G3 | f2f f2e | f3 f3 |]")
+    )
+    first, second = breathmark.notes(book)
+    forms = breathmark.form([first.with_phrases([21], "user"), second.with_phrases([9], "user")], jobs=1)
+    assert [list(form.csv_rows())[-1][-1] for form in forms] == ["bar 5", "bars 7-8"]
+
+
+def test_a_pair_has_one_chance_in_either_order(corpora):
+    """One is in A minor and one in A major, so several transpositions compete."""
+    pair = [f"{corpora}/formats/nottingham/{name}" for name in ("hpps.abc#15", "reelsr-t.abc#7")]
+    forth, back = (breathmark.families(order, jobs=1)[0].score for order in (pair, pair[::-1]))
+    assert forth == pytest.approx(back, abs=1e-4)
+
+
 def pairs_of(chances):
     ones, twos = np.array(list(chances)).T
     values = np.array(list(chances.values()))

@@ -53,6 +53,13 @@ def test_corrections_are_examples_even_where_their_songs_are_not_among_the_input
         assert [(tuple(r["phrase_ends"]), r["phrases_from"]) for r in records] == [(ODD, author) for author in authors]
 
 
+@pytest.mark.parametrize("length", ["shorter", "longer"])
+def test_a_duplicate_takes_a_correction_whole(length):
+    ends = breathmark.segment(setting(JOY, "joy"), phrase_length=length).phrase_ends
+    corrected, copy = setting(JOY, "joy").with_phrases(ends, "user"), setting(JOY, "copy", up=3)
+    assert breathmark.segment(copy).phrase_ends != ends == breathmark.segment(copy, examples=corrected).phrase_ends
+
+
 def test_every_command_and_any_number_of_jobs_give_the_same_phrases(cli, tmp_path):
     songs, phrased = tmp_path / "songs", write(tmp_path / "old.jsonl", *examples(ODD))
     songs.mkdir()

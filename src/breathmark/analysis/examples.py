@@ -12,7 +12,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.music.arrays import Floats, Runs, portions
 from breathmark.music.melody import Melody
 from breathmark.networks.logistic import fit_offset_logistic
-from breathmark.patterns.families.examples import Phrased, among_themselves, variants_among, votes
+from breathmark.patterns.families.examples import Phrased, among_themselves, copied, variants_among, votes
 from breathmark.patterns.families.pairs import MOST_NOTES, Tunes
 from breathmark.phrases.advice import Advice
 from breathmark.phrases.segmenter import Segmenter
@@ -20,6 +20,7 @@ from breathmark.phrases.segmenter import Segmenter
 _TRIED = 1000  # examples on which the others are tried, to see how far they can be trusted
 _CAUTION = 3  # chosen on `dev`
 _NOTES_AT_ONCE = 20_000
+_DECISIVE = 20  # log odds that outweigh the model
 
 
 def phrased_examples(melodies: Sequence[Melody], tunes: Tunes, segmenter: Segmenter) -> Phrased:
@@ -44,6 +45,7 @@ class Examples:
         self._melodies, self._segmenter = melodies, segmenter
         self.names = [titled(melody.title, melody.id) for melody in melodies]
         self.identities = np.array(list(map(_identity, melodies)))
+        self.corrected = np.array([melody.phrases_from == "user" for melody in melodies])
         self.tunes = Tunes.of(melodies)
 
     @cached_property
@@ -54,10 +56,10 @@ class Examples:
 
     def __getstate__(self) -> dict[str, Any]:
         """Or else every worker would do that again."""
-        return {"_weighed": self._weighed} | {name: getattr(self, name) for name in ("names", "identities", "tunes")}
+        return {name: getattr(self, name) for name in ("_weighed", "names", "identities", "corrected", "tunes")}
 
     def __repr__(self) -> str:
-        columns = self.identities, *self.tunes.melodies.table
+        columns = self.identities, self.corrected, *self.tunes.melodies.table
         return hashlib.sha256(b"".join(column.tobytes() for column in columns)).hexdigest()
 
     def advise(self, melodies: Sequence[Melody], chances: Floats) -> list[Advice]:
@@ -74,6 +76,9 @@ class Examples:
         phrased, weights = self._weighed
         clues, teachers = votes(tunes, chances[runs.spread(runs.lengths <= MOST_NOTES)], phrased, pairs)
         split = Runs(tunes.melodies.size).split
-        for number, log_odds, teacher in zip(short, split((clues * weights).sum(axis=1)), split(teachers)):
+        # The user has said how this very music is phrased.
+        decided = _DECISIVE * copied(tunes, phrased, pairs.pick(self.corrected[pairs.twos]))
+        added = np.where(decided, decided, (clues * weights).sum(axis=1))
+        for number, log_odds, teacher in zip(short, split(added), split(teachers)):
             advice[number] = Advice(log_odds, {int(n): self.names[teacher[n]] for n in np.flatnonzero(teacher >= 0)})
         return advice

@@ -7,7 +7,7 @@ import numpy as np
 
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
 from breathmark.networks.logistic import bounded_log_odds, sigmoid
-from breathmark.patterns.compare.differences import corresponding
+from breathmark.patterns.compare.differences import compare, corresponding
 from breathmark.patterns.families.hearing import UNIT, shortlist
 from breathmark.patterns.families.pairs import Pairs, Tunes, shifts_between, weighed
 
@@ -16,6 +16,7 @@ _SHORTLIST, _HEEDED = 16, 6  # examples for a melody
 _HALF_HEEDED, _STEEPNESS = 7, 0.5  # of the log odds that an example is a variant
 _HALF_ALIKE, _SHARPNESS = 0.7, 12  # of the likeness of two notes
 _ENOUGH = 0.5  # the votes that count half as much as any number
+_SONG = 55  # notes; editors agree less on longer melodies, whose votes have further weights
 
 
 def closeness(log_odds: Floats) -> Floats:
@@ -67,7 +68,21 @@ def votes(some: Tunes, chances: Floats, examples: Phrased, pairs: Pairs) -> Vote
     teacher, order = np.full(len(chances), -1), np.lexsort((-theirs, weight))
     order = order[ends[order]]
     teacher[own[order]] = Runs(examples.tunes.melodies.size).melody[theirs[order]]
-    return Votes(totals / (totals[:, :1] + _ENOUGH), np.where(2 * totals[:, 1] >= totals[:, 0], teacher, -1))
+    clues, runs = totals / (totals[:, :1] + _ENOUGH), Runs(some.melodies.size)
+    long = runs.spread(np.log2(runs.lengths / _SONG).clip(0, 1))[:, None]
+    return Votes(np.hstack([clues, clues * long]), np.where(2 * totals[:, 1] >= totals[:, 0], teacher, -1))
+
+
+def copied(some: Tunes, examples: Phrased, pairs: Pairs) -> Floats:
+    """For each note, 1 if the examples that hold all of its melody end a phrase there, -1 if none does, or else 0."""
+    said, theirs = np.zeros(len(some.heard.weights)), examples.tunes
+    pairs = pairs.pick(some.compass[pairs.ones] == theirs.compass[pairs.twos]).likeliest(_HEEDED)
+    ones, twos = some.melodies.pick(pairs.ones), theirs.melodies.pick(pairs.twos)
+    firsts = zip(some.heard.first[pairs.ones], theirs.heard.first[pairs.twos])
+    for (own, other), (notes, differing) in zip(firsts, compare(ones, twos, shifts_between(ones, twos))):
+        if not len(differing):
+            said[own + notes[:, 0]] += 2 * examples.ends[other + notes[:, 1]] - 1
+    return np.sign(said)
 
 
 def among_themselves(examples: Phrased, most: int) -> tuple[Floats, Floats, Flags]:

@@ -27,7 +27,7 @@ from breathmark.phrases.segmenter import Segmenter
 
 _CAUTION = 1e-3
 _COMPOSED = "jazz", "makam", "classical"  # styles in which two pieces are the same tune only if they are near copies
-_CONSISTENT = "german", "polish"  # styles whose editors phrase variants alike, as one user is taken to do
+_EXAMPLES = "german", "polish", "dutch-instrumental"  # songs whose editors agree, and longer tunes whose editors do not
 _DEMANDS = 1, 0.8, 0.7, 0.6, 0.5  # with less, the tunes of an Irish tune book are chained in dozens
 
 
@@ -62,7 +62,7 @@ def _demand(items: Sequence[Labelled], model: Model) -> float:
 def _examples(items: Sequence[Labelled], model: Model) -> list[float]:
     """The weights from which a user's examples start. Each style is its own set of examples."""
     parts = []
-    for style in _CONSISTENT:
+    for style in _EXAMPLES:
         melodies = [melody for melody, row in items if row.style == style]
         phrased = phrased_examples(melodies, Tunes.of(melodies, model), Segmenter())
         parts.append(among_themselves(phrased, len(melodies)))
