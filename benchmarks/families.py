@@ -1,4 +1,4 @@
-"""Tune families: python benchmarks/families.py [PART ...] [--split dev]
+"""Tune families: python benchmarks/families.py [PART ...] [--split dev] [--style NAME]
 
 The parts are speed, corrections, copies, books and formulae; by default all. `rebuild` gives the families' accuracy.
 """
@@ -16,33 +16,34 @@ import breathmark
 from search_order import rebuilt, strains
 from timing import BREATHMARK, corpora, labelled_corpora, python, timed
 
-CORRECTED, DRAWS = 80, 10
+CORRECTED, DRAWS, ROUNDS = 80, 10, 3
 
 
 def speed():
-    """Random shares of MTC, on one core."""
+    """Random shares of MTC, on one core. They take turns, and the fastest round counts."""
     paths = sorted((corpora() / "mtc").glob("*.krn"))
     Random(0).shuffle(paths)
     call = "import sys, breathmark; breathmark.families(sys.argv[1], jobs=1)"
-    with tempfile.TemporaryDirectory() as folder:
-        for share in (8, 4, 2, 1):
-            for path in paths[len(list(Path(folder).iterdir())) : len(paths) // share]:
-                Path(folder, path.name).symlink_to(path)
-            shell, function = timed([*BREATHMARK, "families", folder, "--json", "-j", 1]), timed(python(call, folder))
-            print(
-                f"{len(paths) // share:,} melodies: {shell.cpu_seconds:.1f} s and {shell.megabytes:.0f} MB; "
-                f"in Python {function.cpu_seconds:.1f} s and {function.megabytes:.0f} MB",
-                flush=True,
-            )
+    with tempfile.TemporaryDirectory() as scratch:
+        commands = {}
+        for count in (len(paths) // share for share in (4, 2, 1)):
+            (folder := Path(scratch, str(count))).mkdir()
+            for path in paths[:count]:
+                (folder / path.name).symlink_to(path)
+            commands[f"{count:,} melodies"] = [*BREATHMARK, "families", folder, "--json", "-j", 1]
+        commands["the same in Python"] = python(call, folder)
+        rounds = [list(map(timed, commands.values())) for _ in range(ROUNDS)]
+    for name, run in zip(commands, map(min, zip(*rounds))):
+        print(f"{name}: {run.cpu_seconds:.1f} s and {run.megabytes:.0f} MB")
 
 
 def corrections():
     """The editors' phrases stand in for corrections. An error is a boundary that is missed or added."""
-    songs = [melody for melody, row in labelled_corpora(options.split) if row.style == "polish"]
+    songs = [melody for melody, row in labelled_corpora(options.split) if row.style == options.style]
     bare, number_of = [song.unmarked() for song in songs], {song.id: number for number, song in enumerate(songs)}
 
     def errors(corrected, as_examples=True):
-        examples = [songs[number] for number in corrected] if corrected and as_examples else None
+        examples = [songs[n].with_phrases(songs[n].phrase_ends, "user") for n in corrected if as_examples] or None
         results = enumerate(breathmark.segment(bare, examples=examples))
         return sum(len({*r.phrase_ends} ^ {*songs[n].phrase_ends}) for n, r in results if n not in corrected)
 
@@ -105,6 +106,7 @@ PARTS = {part.__name__: part for part in (speed, corrections, copies, books, for
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", default=PARTS)
 parser.add_argument("--split", default="test")
+parser.add_argument("--style", default="polish")
 options = parser.parse_args()
 for part in options.parts:
     PARTS[part]()

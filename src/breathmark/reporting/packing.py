@@ -118,7 +118,7 @@ def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
             round(similarity, 2),
             [(a - spans[source][0], b - spans[target][0]) for a, b in notes],
         ]
-        for source, target, change, similarity, notes in _closest(phrasing.form.relations if phrasing.form else [])
+        for source, target, change, similarity, notes, _ in _closest(phrasing.form.relations if phrasing.form else [])
     ]
     return _lettered(melody, melody.phrase_ends or (), phrasing.letters) | {
         "model": phrasing.found and melody.model,

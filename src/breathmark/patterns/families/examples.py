@@ -24,6 +24,11 @@ def closeness(log_odds: Floats) -> Floats:
     return sigmoid(_STEEPNESS * (log_odds - _HALF_HEEDED))
 
 
+def longness(sizes: Integers) -> Floats:
+    """From 0 for a song to 1 for a tune of twice its length."""
+    return np.log2(sizes / _SONG).clip(0, 1)
+
+
 class Phrased(NamedTuple):
     """The examples. The arrays have a value for each note."""
 
@@ -69,7 +74,7 @@ def votes(some: Tunes, chances: Floats, examples: Phrased, pairs: Pairs) -> Vote
     order = order[ends[order]]
     teacher[own[order]] = Runs(examples.tunes.melodies.size).melody[theirs[order]]
     clues, runs = totals / (totals[:, :1] + _ENOUGH), Runs(some.melodies.size)
-    long = runs.spread(np.log2(runs.lengths / _SONG).clip(0, 1))[:, None]
+    long = runs.spread(longness(runs.lengths))[:, None]
     return Votes(np.hstack([clues, clues * long]), np.where(2 * totals[:, 1] >= totals[:, 0], teacher, -1))
 
 

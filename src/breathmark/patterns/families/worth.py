@@ -6,8 +6,10 @@ import numpy as np
 
 from breathmark.music.arrays import Floats
 from breathmark.patterns.compare.table import Stretches
-from breathmark.patterns.families.examples import closeness
+from breathmark.patterns.families.examples import closeness, longness
 from breathmark.patterns.families.pairs import Tunes, comparable, pairs_within
+
+_CARRIED = 0.25  # what the doubt of a song's variants counts beside its own; on `dev`, more left more errors
 
 
 def most_helpful_first(melodies: Stretches, doubts: Floats) -> list[int]:
@@ -19,9 +21,10 @@ def most_helpful_first(melodies: Stretches, doubts: Floats) -> list[int]:
         for one, two, share in zip(short[ones].tolist(), short[twos].tolist(), closeness(log_odds).tolist()):
             reach[one] += [(two, share)] * bool(doubts[one] > 0)
     left: list[float] = np.nan_to_num(doubts).tolist()
+    carried: list[float] = (_CARRIED * (1 - longness(melodies.size))).tolist()
 
     def offer(melody: int) -> tuple[float, bool, int]:
-        worth = left[melody] + sum(left[other] * share for other, share in reach[melody])
+        worth = left[melody] + sum(left[other] * share * carried[other] for other, share in reach[melody])
         return -worth, not doubts[melody] > 0, melody
 
     offers, order = list(map(offer, range(len(left)))), []
