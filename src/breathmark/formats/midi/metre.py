@@ -49,7 +49,7 @@ class _Margin(NamedTuple):
 _OVER_ACCENTS, _OVER_NO_BEATS = _Margin(4), _Margin(4, 0.15)
 _OVER_A_METRE = _Margin(30, 0.7)  # with the margin above, some right files lose their 4/4
 # Chosen on the lines of ``benchmarks/midi_metre.py dev``: to spare right barlines first, and then to find pickups.
-_OVER_A_START, _OVER_BARLINES = _Margin(10, 0.15, 2), _Margin(100, 1, 4)
+_OVER_A_START, _OVER_BARLINES = _Margin(10, 0.15, 2), _Margin(200, 2, 8)
 
 
 class Cues(NamedTuple):
