@@ -4,7 +4,6 @@ The parts are speed, corrections, copies, books and formulae; by default all. `r
 """
 
 import argparse
-import csv
 import re
 import tempfile
 from collections import Counter, defaultdict
@@ -13,8 +12,9 @@ from random import Random
 from statistics import mean
 
 import breathmark
-from search_order import rebuilt, strains
-from timing import BREATHMARK, corpora, labelled_corpora, python, timed
+from patterns_accuracy import tune_families
+from search_order import ORDERS, can_be_rearranged, nottingham, rebuilt, strains
+from timing import BREATHMARK, corpora, folder_of, labelled_corpora, python, timed
 
 CORRECTED, DRAWS, ROUNDS = 80, 10, 3
 
@@ -27,9 +27,7 @@ def speed():
     with tempfile.TemporaryDirectory() as scratch:
         commands = {}
         for count in (len(paths) // share for share in (4, 2, 1)):
-            (folder := Path(scratch, str(count))).mkdir()
-            for path in paths[:count]:
-                (folder / path.name).symlink_to(path)
+            folder = folder_of(Path(scratch), str(count), paths[:count])
             commands[f"{count:,} melodies"] = [*BREATHMARK, "families", folder, "--json", "-j", 1]
         commands["the same in Python"] = python(call, folder)
         rounds = [list(map(timed, commands.values())) for _ in range(ROUNDS)]
@@ -41,10 +39,11 @@ def corrections():
     """The editors' phrases stand in for corrections. An error is a boundary that is missed or added."""
     songs = [melody for melody, row in labelled_corpora(options.split) if row.style == options.style]
     bare, number_of = [song.unmarked() for song in songs], {song.id: number for number, song in enumerate(songs)}
+    unaided = breathmark.segment(bare)
 
     def errors(corrected, as_examples=True):
-        examples = [songs[n].with_phrases(songs[n].phrase_ends, "user") for n in corrected if as_examples] or None
-        results = enumerate(breathmark.segment(bare, examples=examples))
+        examples = [songs[n].with_phrases(songs[n].phrase_ends, "user") for n in corrected]
+        results = enumerate(breathmark.segment(bare, examples=examples) if corrected and as_examples else unaided)
         return sum(len({*r.phrase_ends} ^ {*songs[n].phrase_ends}) for n, r in results if n not in corrected)
 
     def left(name, *choices):
@@ -60,12 +59,9 @@ def corrections():
 
 def copies():
     """Every other tune of Nottingham, transposed and set out in another way, among all of them."""
-    tunes = breathmark.notes(sorted((corpora() / "formats" / "nottingham").glob("*.abc")), on_problem=lambda _: None)
-    chosen = [number for number, tune in enumerate(tunes) if all(tune.meter) and len(tune) >= 40][1::2]
-    for name, order in {
-        "halves swapped": lambda a, b: b + a,
-        "repeats written out": lambda a, b: a + a + b + b,
-    }.items():
+    tunes = nottingham()
+    chosen = [number for number, tune in enumerate(tunes) if can_be_rearranged(tune)][1::2]
+    for name, order in ORDERS.items():
         found = breathmark.families([*tunes, *(rebuilt(tunes[n], order(*strains(tunes[n]))) for n in chosen)])
         pairs = [(found[number], copy) for number, copy in zip(chosen, found[len(tunes) :])]
         together = sum(tune.family == copy.family for tune, copy in pairs)
@@ -94,8 +90,7 @@ def books():
 
 def formulae():
     """MTC-ANN's songs, whose families the experts know."""
-    with open(corpora() / "patterns" / "mtc-ann-families.csv", encoding="utf-8") as file:
-        family = {row["id"]: row["family"] for row in csv.DictReader(file)}
+    family = tune_families()
     clusters = breathmark.motifs([corpora() / "mtc" / f"{id}.krn" for id in family], across=True)
     wide = [len({family[member.melody.id] for member in cluster.members}) > 1 for cluster in clusters]
     said = [own for own, cluster in zip(wide, clusters) if cluster.families > 1]

@@ -12,6 +12,7 @@ from breathmark.commands.search import Search
 from timing import corpora
 
 QUERIES = {"halves swapped": 100, "repeats written out": 30}
+ORDERS = {"halves swapped": lambda a, b: b + a, "repeats written out": lambda a, b: a + a + b + b}
 CHANGED_QUERIES = 30
 CHANGED_SHARE = 0.15
 
@@ -42,14 +43,21 @@ def rebuilt(tune, notes, random=None):
     return breathmark.from_record(record)
 
 
-def main():
+def nottingham():
     books = sorted((corpora() / "formats" / "nottingham").glob("*.abc"))
-    tunes = breathmark.notes(books, jobs=1, on_problem=lambda problem: None)
+    return breathmark.notes(books, jobs=1, on_problem=lambda problem: None)
+
+
+def can_be_rearranged(tune):
+    return all(tune.meter) and len(tune) >= 40
+
+
+def main():
+    tunes = nottingham()
     search = Search(tunes, jobs=1)
-    metred = [tune for tune in tunes if all(tune.meter) and len(tune) >= 40]
+    metred = list(filter(can_be_rearranged, tunes))
     half = "tuning" if "--tuning" in sys.argv else "held out"
-    orders = {"halves swapped": lambda a, b: b + a, "repeats written out": lambda a, b: a + a + b + b}
-    for name, order in orders.items():
+    for name, order in ORDERS.items():
         for random, how in ((None, ""), (Random(1), f", {CHANGED_SHARE:.0%} of the notes changed")):
             chosen = Random(0).sample(metred[half != "tuning" :: 2], CHANGED_QUERIES if random else QUERIES[name])
             queries = [rebuilt(tune, order(*strains(tune)), random) for tune in chosen]

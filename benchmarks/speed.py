@@ -14,7 +14,7 @@ from itertools import accumulate, cycle, islice
 from pathlib import Path
 
 import breathmark
-from timing import BREATHMARK, corpora, music21_parsing, python, side_by_side, timed
+from timing import BREATHMARK, corpora, folder_of, music21_parsing, python, side_by_side, timed
 
 FUNCTION = "import sys, breathmark; breathmark.{}"
 SONATA = "mozart_piano_sonatas-K333-1.mscx"
@@ -22,14 +22,6 @@ SONATA = "mozart_piano_sonatas-K333-1.mscx"
 
 def ours(*arguments):
     return [*BREATHMARK, *arguments, "--jobs", 1]
-
-
-def folder_of(scratch, name, paths):
-    folder = scratch / name
-    folder.mkdir(exist_ok=True)
-    for path in paths:
-        (folder / path.name).symlink_to(path)
-    return folder
 
 
 def against_music21(name, path, commands, repeats=1):

@@ -24,6 +24,14 @@ def corpora():
     return Path(folder)
 
 
+def folder_of(scratch, name, paths):
+    folder = scratch / name
+    folder.mkdir(exist_ok=True)
+    for path in paths:
+        (folder / path.name).symlink_to(path)
+    return folder
+
+
 def labelled_corpora(*splits):
     """The melodies with phrase labels in these splits; by default in all."""
     from breathmark import Batch

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
-from breathmark import from_record
+from breathmark import from_record, to_record
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
@@ -31,6 +31,12 @@ def tune(pitch, duration=None, **fields):
     duration = [Fraction(length) for length in duration or [1] * len(pitch)]
     onset = list(accumulate(duration[:-1], initial=Fraction(0)))
     return from_record({"pitch": list(pitch), "onset": onset, "duration": duration} | fields)
+
+
+def write_melodies(path, *melodies):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(json.dumps(to_record(melody)) + "\n" for melody in melodies))
+    return path
 
 
 def write_namesakes(text):

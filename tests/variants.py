@@ -6,7 +6,7 @@ import breathmark
 from support import ROOT
 
 BOOK, SETTINGS = ROOT / "examples" / "tunes.abc", ROOT / "examples" / "settings.abc"
-KESH, JOY = (breathmark.notes(BOOK, jobs=1)[number] for number in range(2))
+KESH, JOY = breathmark.notes(BOOK, jobs=1)
 GREENSLEEVES, TWINKLE, HYMN = (
     breathmark.notes(ROOT / "examples" / name)[0] for name in ("greensleeves.krn", "twinkle.krn", "hymn.abc")
 )

@@ -39,7 +39,7 @@ def test_numpy_hears_as_pytorch_does(monkeypatch):
         np.testing.assert_allclose(own, other.detach().numpy(), atol=0.01)
 
 
-def test_learning_brings_variants_together(monkeypatch):
+def test_learning_keeps_different_tunes_apart(monkeypatch):
     monkeypatch.setattr(network, "_BATCHES", 30)
     kin = [network.Kin([number], "folk", False) for number in range(5)]
     model = Model(Network(network.fit(TUNES, kin, SMALL, Run())), {})

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 from random import Random
@@ -6,7 +5,6 @@ from random import Random
 import pytest
 
 import breathmark
-from breathmark import to_record
 from breathmark.commands.search import Search
 from breathmark.models.default import DefaultModel
 from breathmark.networks.storage import pack, unpack
@@ -14,7 +12,7 @@ from breathmark.searching.collection import Collection
 from breathmark.searching.index import Index
 from breathmark.searching.ranking import Searcher
 from made_up import part, signed, song
-from support import ROOT, TWINKLE, tune
+from support import ROOT, TWINKLE, tune, write_melodies
 
 QUERY = "CC GG AA G2"
 TWINKLE_PITCH, TWINKLE_VALUES = [62, 62, 69, 69, 71, 71, 69], [1, 1, 1, 1, 1, 1, 2]
@@ -29,11 +27,6 @@ def random_song(seed, notes=32):
 
 def holder(id="holder"):
     return tune([70, 55, *TWINKLE_PITCH, 50], [1, 3, *TWINKLE_VALUES, 1], phrase_ends=[9], id=id)
-
-
-def write(path, *melodies):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("".join(json.dumps(to_record(melody)) + "\n" for melody in melodies))
 
 
 def test_a_phrase_is_found_in_any_key_and_note_value():
@@ -94,7 +87,7 @@ def test_a_shortlist_keeps_the_best_matches_of_a_large_collection():
     [("CD", "give at least 4"), ("hello", "neither a file nor notes"), ("gone.krn", "cannot open"), ("zz", "no notes")],
 )
 def test_a_bad_query_gets_one_line(cli, tmp_path, query, message):
-    write(tmp_path / "a.jsonl", holder())
+    write_melodies(tmp_path / "a.jsonl", holder())
     outcome = cli("search", query, tmp_path)
     assert (outcome.status, outcome.out, outcome.err.count("\n")) == (1, "", 1)
     assert message in outcome.err
@@ -104,7 +97,7 @@ def test_a_bad_query_gets_one_line(cli, tmp_path, query, message):
 def songs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for seed in range(3):
-        write(tmp_path / "songs" / f"{seed}.jsonl", random_song(seed), random_song(seed + 10))
+        write_melodies(tmp_path / "songs" / f"{seed}.jsonl", random_song(seed), random_song(seed + 10))
     return tmp_path / "songs"
 
 
@@ -119,10 +112,10 @@ def test_an_index_notices_added_changed_and_removed_files(cli, songs):
 
     check("read 3 files, removed 0")
     check("")
-    write(songs / "1b.jsonl", holder("older"))
+    write_melodies(songs / "1b.jsonl", holder("older"))
     assert check("read 1 file, removed 0")["source"] == os.path.join("songs", "1b.jsonl")
     before = (songs / "1b.jsonl").stat()
-    write(songs / "1b.jsonl", holder("newer"))
+    write_melodies(songs / "1b.jsonl", holder("newer"))
     os.utime(songs / "1b.jsonl", ns=(before.st_atime_ns, before.st_mtime_ns))
     assert check("read 1 file, removed 0")["id"] == "newer"
     (songs / "1b.jsonl").unlink()
@@ -180,7 +173,7 @@ def test_a_read_only_index_is_not_renewed_and_the_search_goes_on(cli, songs):
     cli("search", QUERY, "songs", "--index", path)
     path.chmod(0o444)
     before = path.read_bytes()
-    write(songs / "new.jsonl", holder())
+    write_melodies(songs / "new.jsonl", holder())
     outcome = cli("search", QUERY, "--index", path, "--json")
     assert (outcome.records[0]["matches"][0]["id"], path.read_bytes()) == ("holder", before)
     assert "read-only" in outcome.err

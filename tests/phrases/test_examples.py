@@ -1,13 +1,13 @@
 """Phrased melodies, and corrections, carry their phrases to their variants."""
 
-import json
 import subprocess
 import sys
 
 import pytest
 
 import breathmark
-from breathmark import BreathmarkError, to_record
+from breathmark import BreathmarkError
+from support import write_melodies
 from variants import GREENSLEEVES, HYMN, JOY, KESH, setting
 
 ENDS = (18, len(GREENSLEEVES) - 1)  # half as many as the model finds
@@ -22,11 +22,6 @@ def examples(ends, count=4):
     return [variant(f"sung {number}", 3 + 5 * number, up=number, phrase_ends=ends) for number in range(count)]
 
 
-def write(path, *melodies):
-    path.write_text("".join(json.dumps(to_record(melody)) + "\n" for melody in melodies))
-    return path
-
-
 @pytest.mark.parametrize("ends", [ENDS, ODD])
 def test_a_variant_takes_the_phrases_of_its_examples_and_is_still_the_models(ends):
     assert breathmark.segment(variant("new")).phrase_ends != ends
@@ -35,7 +30,10 @@ def test_a_variant_takes_the_phrases_of_its_examples_and_is_still_the_models(end
 
 
 def test_the_reason_names_the_example(cli, tmp_path):
-    song, phrased = write(tmp_path / "new.jsonl", variant("new")), write(tmp_path / "old.jsonl", *examples(ODD))
+    song, phrased = (
+        write_melodies(tmp_path / "new.jsonl", variant("new")),
+        write_melodies(tmp_path / "old.jsonl", *examples(ODD)),
+    )
     assert "its variant sung " in cli("segment", song, "--examples", phrased, "--explain").out
 
 
@@ -45,9 +43,12 @@ def test_other_tunes_are_left_as_they_were():
 
 
 def test_corrections_are_examples_even_where_their_songs_are_not_among_the_inputs(cli, tmp_path):
-    songs = write(tmp_path / "songs.jsonl", *(melody.unmarked() for melody in examples(ODD)))
+    songs = write_melodies(tmp_path / "songs.jsonl", *(melody.unmarked() for melody in examples(ODD)))
     corrected = [melody.with_phrases(ODD, "user") for melody in breathmark.notes(songs)]
-    fixes, song = write(tmp_path / "fixes.jsonl", *corrected), write(tmp_path / "new.jsonl", variant("new"))
+    fixes, song = (
+        write_melodies(tmp_path / "fixes.jsonl", *corrected),
+        write_melodies(tmp_path / "new.jsonl", variant("new")),
+    )
     for inputs, authors in (([song, songs], ["model"] + ["user"] * 4), ([song], ["model"])):
         records = cli("segment", *inputs, "--corrections", fixes, "--json").records
         assert [(tuple(r["phrase_ends"]), r["phrases_from"]) for r in records] == [(ODD, author) for author in authors]
@@ -61,10 +62,10 @@ def test_a_duplicate_takes_a_correction_whole(length):
 
 
 def test_every_command_and_any_number_of_jobs_give_the_same_phrases(cli, tmp_path):
-    songs, phrased = tmp_path / "songs", write(tmp_path / "old.jsonl", *examples(ODD))
+    songs, phrased = tmp_path / "songs", write_melodies(tmp_path / "old.jsonl", *examples(ODD))
     songs.mkdir()
     for number in range(3):
-        write(songs / f"{number}.jsonl", variant(str(number), 2 + number))
+        write_melodies(songs / f"{number}.jsonl", variant(str(number), 2 + number))
     cli("annotate", songs, "--examples", phrased, "-o", tmp_path / "marked")
     runs = [("segment", songs, "--examples", phrased, "--jobs", jobs) for jobs in (1, 2)]
     for run in (*runs, ("form", songs, "--examples", phrased), ("notes", tmp_path / "marked")):
@@ -99,7 +100,10 @@ def test_what_cannot_serve_as_examples_is_refused(options, cause):
 
 
 def test_examples_need_no_pytorch(tmp_path):
-    files = write(tmp_path / "new.jsonl", variant("new")), write(tmp_path / "old.jsonl", *examples(ODD))
+    files = (
+        write_melodies(tmp_path / "new.jsonl", variant("new")),
+        write_melodies(tmp_path / "old.jsonl", *examples(ODD)),
+    )
     code = "import sys; sys.modules['torch'] = None; import breathmark as b; a = sys.argv; "
     code += "print(b.segment(a[1], examples=a[2], jobs=1).phrase_ends)"
     assert subprocess.check_output([sys.executable, "-c", code, *files], text=True).strip() == str(ODD)
