@@ -65,7 +65,7 @@ def opening(page):
 def check(page_path):
     import verovio
 
-    from breathmark.reporting.mei import to_mei
+    from breathmark.reporting.engraving.mei import to_mei
     from reporting.sightreading import pitches_seen, read_page, times_heard
     from reporting.tunes import notated
 

@@ -11,7 +11,6 @@ from breathmark.version import VERSION as __version__
 if TYPE_CHECKING:
     from breathmark.analysis import Analysis as Analysis
     from breathmark.analysis.batch import Batch as Batch
-    from breathmark.analysis.labels import Label as Label
     from breathmark.batch import Results as Results
     from breathmark.commands.analyse import analyse as analyse
     from breathmark.commands.annotate import annotate as annotate
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from breathmark.commands.form import form as form
     from breathmark.commands.motifs import motifs as motifs
     from breathmark.commands.notes import notes as notes
+    from breathmark.commands.open import open as open
     from breathmark.commands.read import read as read
     from breathmark.commands.rebuild import rebuild as rebuild
     from breathmark.commands.report import report as report
@@ -34,18 +34,19 @@ if TYPE_CHECKING:
     from breathmark.formats.jsonl import from_record as from_record
     from breathmark.formats.jsonl import to_record as to_record
     from breathmark.models import load_model as load_model
+    from breathmark.music.labels import Label as Label
     from breathmark.music.melody import Melody as Melody
     from breathmark.music.score import Score as Score
     from breathmark.phrases.segmentation import Segmentation as Segmentation
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
 _COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate"
-_COMMANDS += " families reproduce rebuild"
+_COMMANDS += " families reproduce rebuild open"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "analyse": "commands.analyse",
     "Analysis": "analysis",
     "Batch": "analysis.batch",
-    "Label": "analysis.labels",
+    "Label": "music.labels",
     "BreathmarkError": "errors",
     "Melody": "music.melody",
     "Results": "batch",
@@ -56,7 +57,7 @@ _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "load_model": "models",
     "to_record": "formats.jsonl",
 }
-__all__ = ["__version__", *_HOMES]
+__all__ = ["__version__", *(name for name in _HOMES if name != "open")]  # which would hide Python's own
 
 
 def __getattr__(name: str) -> Any:
@@ -66,4 +67,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(__all__)
+    return sorted([*__all__, "open"])

@@ -1,4 +1,4 @@
-"""The installed Chromium or Firefox, driven over WebDriver BiDi. They open local files, and stay off the network."""
+"""The installed Chromium or Firefox, driven over WebDriver BiDi. They open local files and the app, and no more."""
 
 import json
 import os
@@ -18,7 +18,7 @@ _CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--mute-audio",
     *["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0),
 ]

@@ -49,15 +49,20 @@ class Tab:
         self.size = width, height
 
     def open(self, path, fragment="", size=DESKTOP):
+        """A file, or the app's address."""
         self.send("browsingContext.navigate", url="about:blank", wait="complete")
         self.resize(*size)
-        self.send("browsingContext.navigate", url=path.as_uri() + fragment, wait="complete")
-        self.wait("!!$('main:not([hidden])')")
+        self.send("browsingContext.navigate", url=(path if isinstance(path, str) else path.as_uri()) + fragment, wait="complete")
+        self.settle()
         return self
+
+    def settle(self):
+        """Wait until the page shows something, and awaits nothing."""
+        self.wait("!!$('main:not([hidden])') && !document.body.ariaBusy && $('#reading').hidden")
 
     def reload(self):
         self.send("browsingContext.reload", wait="complete")
-        self.wait("!!$('main:not([hidden])')")
+        self.settle()
 
     def each(self, selector, expression):
         """An expression's value for each ``node`` that a selector finds."""
@@ -118,12 +123,41 @@ class Tab:
     def fill(self, selector, value):
         self.each(selector, f"(node.value = {json.dumps(value)}, node.dispatchEvent(new Event('input')))")
 
+    def enter(self, selector, value):
+        """Type into a field, or choose from a list, and leave it."""
+        change = "node.dispatchEvent(new Event('change', {bubbles: true}))"
+        assert self.each(selector, f"(node.value = {json.dumps(value)}, {change}, 1)") == [1]
+        self.settle()
+
+    def drop(self, *paths):
+        files = [(path.name, base64.b64encode(path.read_bytes()).decode()) for path in paths]
+        self.run(f"""(() => {{
+            const dataTransfer = new DataTransfer();
+            for (const [name, text] of {json.dumps(files)}) {{
+                dataTransfer.items.add(new File([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))], name));
+            }}
+            dispatchEvent(Object.assign(new Event("drop", {{ cancelable: true }}), {{ dataTransfer }}));
+        }})()""")
+        self.settle()
+
+    def save(self, selector, folder):
+        """The file that a button gives, which is moved into a folder."""
+        if not self.boxes(selector)[0]["width"] or not self.in_sight(selector):
+            self.click("#saving summary")
+        self.click(selector)
+
+        def finished():
+            files = list(self.browser.downloads.iterdir())
+            whole = len(files) == 1 and files[0].suffix not in (".part", ".crdownload") and files[0].name[0] != "."
+            return whole and files[0].stat().st_size and files[0]
+
+        file = eventually(finished, "the download")
+        return file.replace(folder / file.name)
+
     def download(self, path):
         """The records of the corrections, whose file is moved to a path."""
-        self.click("#download")
-        file = self.browser.downloads / "corrections.jsonl"
-        eventually(lambda: list(self.browser.downloads.iterdir()) == [file] and file.stat().st_size, "the download")
-        return [json.loads(line) for line in file.replace(path).read_text(encoding="utf-8").splitlines()]
+        file = self.save("#download", path.parent).replace(path)
+        return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
     def listen(self):
         """Note the pitch of each sound that the page starts. Its clock runs fast, and needs no sound card."""

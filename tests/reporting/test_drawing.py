@@ -1,6 +1,5 @@
 import random
 import sys
-from dataclasses import asdict, astuple
 
 import pytest
 from hypothesis import given, settings
@@ -8,20 +7,21 @@ from hypothesis import strategies as st
 
 from breathmark import from_record, report
 from breathmark.music.rebuilding import score_of
-from breathmark.reporting import engraver
-from breathmark.reporting.drawing import draw
-from breathmark.reporting.mei import to_mei
+from breathmark.reporting.engraving import engraver
+from breathmark.reporting.engraving.drawing import draw_lines, places_in
+from breathmark.reporting.packing import strip_fields
+from breathmark.reporting.engraving.mei import to_mei
 from reporting.sightreading import pitches_seen, read_page, times_heard
 from reporting.tunes import notated
 from support import CASES, EXPECTED, melodies, tune
 
 
 def drawn(tunes):
-    return draw(tunes, [score_of([tune]) for tune in tunes])
+    return draw_lines(tunes, [score_of([tune]) for tune in tunes])
 
 
 def seen(strip):
-    return pitches_seen(asdict(strip) | {"slices": list(map(astuple, strip.slices))})
+    return pitches_seen(strip_fields(strip))
 
 
 @settings(max_examples=6)
@@ -41,16 +41,16 @@ def test_a_long_unbarred_melody_has_no_barline_but_the_last():
     melody = tune(random.Random(0).choices(range(60, 80), k=300), ["1/2"] * 300)
     (strip,) = drawn([melody])
     assert seen(strip) == list(melody.pitch)
-    assert sum(" 720" in mark.svg and mark.note < 0 for piece in strip.slices for mark in piece.marks) == 1
+    assert sum(" 720" in mark.svg and mark.ink < 0 for piece in strip.slices for mark in piece.marks) == 1
 
 
 def assert_all_are_right(page):
     packets = read_page(page)[1]
     for packet in packets:
         melody = from_record(packet["record"])
-        assert len(packet["strip"]["notes"]) == len(melody)
+        assert len(packet["line"]["notes"]) == len(melody)
         if not melody.performed and not melody.source.endswith("decimal_times.jsonl"):
-            assert pitches_seen(packet["strip"]) == list(melody.pitch), melody.source
+            assert pitches_seen(packet["line"]) == list(melody.pitch), melody.source
             assert times_heard(to_mei(notated(melody))) == list(zip(melody.onset, melody.duration)), melody.source
     return len(packets)
 
@@ -73,7 +73,7 @@ def test_real_melodies_are_engraved_with_their_notes(corpora, tmp_path):
 def test_a_line_starts_with_the_rests_of_its_own_bar():
     melody = from_record({"pitch": [60, 62, 64], "onset": [0, 5, 7], "duration": [3, 1, 1], "meter": "4/4"})
     # Slices: C, rest | rest, D, rest, E
-    assert [(place.opening, place.first) for place in drawn([melody])[0].notes] == [(0, 0), (2, 3), (5, 5)]
+    assert [(place.opening, place.first) for place in places_in(drawn([melody])[0], melody)] == [(0, 0), (2, 3), (5, 5)]
 
 
 def test_beams_and_ties_reach_over_their_own_notes_only():

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 
 from breathmark import from_record, notes, read
-from breathmark.reporting.mei import to_mei
-from breathmark.reporting.notation import notate
-from breathmark.reporting.rhythm import UnwritableError
+from breathmark.reporting.engraving.mei import to_mei
+from breathmark.reporting.engraving.notation import notate
+from breathmark.reporting.engraving.rhythm import UnwritableError
+from breathmark.music.score import QUARTER
+from breathmark.reporting.engraving.staves import line_of
 from reporting.sightreading import times_heard
 from reporting.tunes import notated
 from support import CASES, melodies, tune
@@ -15,17 +17,16 @@ from support import CASES, melodies, tune
 def written(melody):
     """Values as in kern, with ~ before a tied one, r after a rest, [] for a beam and /3 in a triplet."""
 
-    def show(measure, index):
-        symbol = measure.symbols[index]
+    def show(layer, index):
+        symbol = layer.symbols[index]
         value = symbol.value
-        text = "~" * symbol.continued + f"{4 / value.base:g}" + "." * value.dots + "r" * (symbol.note is None)
+        text = "~" * symbol.continued + f"{4 / value.base:g}" + "." * value.dots + "r" * (symbol.chord is None)
         text += f"/{value.tuplet.notes}" if value.tuplet else ""
-        return "[" * any(b[0] == index for b in measure.beams) + text + "]" * any(b[-1] == index for b in measure.beams)
+        return "[" * any(b[0] == index for b in layer.beams) + text + "]" * any(b[-1] == index for b in layer.beams)
 
     return " | ".join(
-        f"R{measure.silent_bars}"
-        if measure.silent_bars
-        else " ".join(show(measure, i) for i in range(len(measure.symbols)))
+        " ".join(show(layer, i) for layer in measure.staves[0] for i in range(len(layer.symbols)))
+        or f"R{measure.silent_bars}"
         for measure in notated(melody).measures
     )
 
@@ -70,6 +71,14 @@ def test_values_ties_and_beams_show_the_beat(lengths, meter, expected):
     assert written(rhythm(lengths, meter)) == expected
 
 
+def test_played_lengths_are_written_as_a_tune_that_can_be_read():
+    """The opening of a pop song, whose keys were let go early, and one of whose notes came late."""
+    onsets = ["0", "1/4", "1/2", "3/4", "1", "3/2", "2", "5/2", "4", "229/48", "5"]
+    lengths = ["1/4", "1/12", "1/10", "1/8", "1/4", "5/16", "17/48", "1", "2/7", "11/48", "17/16"]
+    fields = {"pitch": [67] * 11, "onset": onsets, "duration": lengths, "meter": "4/4", "seconds": list(range(11))}
+    assert written(from_record(fields)) == "[16 16 16 16] [8 8] 8 4. | [8. 16] 4 2r"
+
+
 def test_a_pickup_is_not_padded_with_rests():
     assert written(rhythm("1 3", "3/4", bar_position=[2, 0])) == "4 | 2."
 
@@ -94,7 +103,7 @@ def test_endings_cover_their_bars():
 
 
 def accidentals(melody):
-    return [symbol.accidental for measure in notated(melody).measures for symbol in measure.symbols]
+    return [symbol.accidentals[0] for measure in notated(melody).measures for symbol in measure.staves[0][0].symbols]
 
 
 C_MAJOR = [{"fifths": 0}]
@@ -117,7 +126,7 @@ def test_without_barlines_an_accidental_lasts_while_its_note_is_repeated():
 @pytest.mark.parametrize(("tonic", "fifths"), [(60, 0), (63, -3), (64, 4), (65, -1)])
 def test_a_scale_without_a_key_gets_its_signature(tonic, fifths):
     melody = tune([tonic + step for step in (0, 2, 4, 5, 7, 9, 11, 12)], meter="4/4")
-    assert notated(melody).measures[0].fifths == fifths
+    assert notated(melody).measures[0].fifths == [fifths]
     assert not any(accidental is not None for accidental in accidentals(melody))
 
 
@@ -126,7 +135,7 @@ def test_a_scale_without_a_key_gets_its_signature(tonic, fifths):
     [([57, 60, 62, 64, 67], "treble"), ([43, 48, 52, 55], "bass"), ([52, 57, 64, 67, 69, 50], "tenor")],
 )
 def test_the_clef_suits_the_range(pitch, clef):
-    assert notated(tune(pitch)).clef == clef
+    assert notated(tune(pitch)).measures[0].clefs == [clef]
 
 
 @pytest.mark.parametrize(
@@ -140,18 +149,18 @@ def test_the_clef_suits_the_range(pitch, clef):
     ],
 )
 def test_a_singer_gets_the_clef_of_the_voice(part, pitch, clef):
-    assert notated(tune(pitch, part=part)).clef == clef
+    assert notated(tune(pitch, part=part)).measures[0].clefs == [clef]
 
 
 def test_barlines_are_the_files_own_even_where_no_note_tells_of_them(tmp_path):
     (tmp_path / "tune.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nC4- | [M:2/4] C2 | [M:3/4] z3 | [M:4/4] D4 |]\n")
-    notation = notate(notes(tmp_path / "tune.abc")[0], read(tmp_path / "tune.abc")[0])
-    assert [(m.bar.start, m.bar.meter) for m in notation.measures] == [(0, "4/4"), (4, "2/4"), (6, "3/4"), (9, "4/4")]
+    notation = notate(line_of(notes(tmp_path / "tune.abc")[0], read(tmp_path / "tune.abc")[0]))
+    assert [(m.bar.start / QUARTER, m.bar.meter) for m in notation.measures] == [(0, "4/4"), (4, "2/4"), (6, "3/4"), (9, "4/4")]
 
 
 def test_a_record_keeps_the_upbeat_that_opens_a_section():
     melody = rhythm("3 1 3", "3/4", bar_position=[0, 2, 0], signs=[{"onset": 3, "kind": "repeat_start"}])
-    assert [bar[:3] for bar in (m.bar for m in notated(melody).measures)] == [(0, 3, 0), (3, 4, 1), (4, 7, 4)]
+    assert [tuple(time / QUARTER for time in m.bar[:3]) for m in notated(melody).measures] == [(0, 3, 0), (3, 4, 1), (4, 7, 4)]
 
 
 @pytest.mark.parametrize(

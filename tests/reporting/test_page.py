@@ -7,7 +7,7 @@ import pytest
 
 from breathmark import report
 from breathmark.reporting.figure import line_breaks
-from breathmark.reporting.strip import Head, Slice, Strip
+from breathmark.reporting.engraving.strip import Head, Slice, Strip
 from reporting.sightreading import read_page
 from reporting.tab import DESKTOP, PHONE
 from reporting.tunes import HOSTILE, hostile_file, long_song
@@ -103,8 +103,8 @@ def test_the_heading_says_how_sure_a_guessed_part_is(tab, tmp_path):
 def test_the_page_and_the_figure_break_lines_alike(tab, tmp_path):
     lengths = random.Random(0).choices(["1/4", "1/2", 1, "3/2", 2], k=200)
     report(tune([67] * 200, lengths, meter="3/4"), tmp_path / "r.html")
-    packed = read_page(tmp_path / "r.html")[1][0]["strip"]
-    strip = Strip([Slice(*values) for values in packed["slices"]], [], [Head(*head) for head in packed["heads"]], [], 0)
+    packed = read_page(tmp_path / "r.html")[1][0]["line"]
+    strip = Strip([Slice(*values) for values in packed["slices"]], [Head(*head) for head in packed["heads"]], [], 0, 0)
     tab.open(tmp_path / "r.html")
     for width in (5_000, 18_700):
         lines = tab.run(f"""(await import("page/layout.js")).layOut(
@@ -116,4 +116,5 @@ def test_on_paper_the_whole_melody_is_shown_without_the_controls(tab, tmp_path):
     report(long_song(), tmp_path / "r.html")
     tab.open(tmp_path / "r.html", size=PHONE).as_printed()
     assert len(tab.numbers("[data-ink]", "ink")) == 160
-    assert [box["height"] for box in tab.boxes("header, #choice, .options")] == [0] * 4
+    assert {box["height"] for box in tab.boxes("header, #choice, .options")} == {0}
+    assert tab.boxes("#map")[0]["top"] >= tab.boxes("#score")[0]["bottom"] > 0

@@ -24,6 +24,7 @@ def levels(tmp_path):
 
 def test_the_levels_are_nested_spans_that_lead_to_their_notes(tab, tmp_path, levels):
     tab.open(tmp_path / "r.html", size=PHONE).listen()
+    tab.click("#overview summary")
     edges = tab.each(".level", "[...node.querySelectorAll('.span')].map((span) => parseFloat(span.style.left))")
     assert tab.texts(".outline .span")[:3] == ["A", "B", "A"]
     assert list(map(len, edges)) == [len(ends) + 1 for ends in levels[levels.index(LINES) :]]
@@ -42,7 +43,7 @@ def test_the_levels_are_nested_spans_that_lead_to_their_notes(tab, tmp_path, lev
 def test_the_outline_has_rows_with_its_names(tab, tmp_path):
     report(ROOT / "examples" / "k331-theme.abc", tmp_path / "r.html")
     tab.open(tmp_path / "r.html")
-    assert tab.texts(".outline .span") == ["period"]
+    assert tab.texts(".outline .span") == ["period", "antecedent", "consequent"]
     assert not any("Level" in heading for heading in tab.texts("#map .heading"))
     tab.click(".outline .span")
     assert tab.text("#chosen") == "Period: bars 1\u20138"
@@ -96,7 +97,8 @@ def test_a_score_is_played_with_its_other_parts_or_without(tab, tmp_path):
     tab.open(tmp_path / "r.html").listen()
     tab.click("#play")
     assert sorted(tab.heard()) == [52, 55, 60, 72, 74, 76]
-    tab.click("#accompanied")
+    tab.click("#mixer summary")
+    tab.click("#voices li:first-child button")
     tab.click("#play")
     assert tab.heard() == [76, 74, 72]
 
@@ -106,6 +108,7 @@ def test_keys_and_cadences_are_on_the_map_and_under_the_staff(tab, tmp_path):
     report(tmp_path / "hymn.abc", tmp_path / "r.html")
     (analysis,) = breathmark.cadences(tmp_path / "hymn.abc")
     tab.open(tmp_path / "r.html", size=PHONE).listen()
+    tab.click("#overview summary")
     assert tab.texts(".keys-row .span") == ["B♭ major"]
     assert tab.texts(".cadence-label text") == [f"B♭: {cadence.type}" for cadence in analysis.cadences]
     assert tab.each(".cadence", "node.title")[-1] == "Perfect authentic cadence in B♭ major, bar 8"

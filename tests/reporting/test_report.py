@@ -83,14 +83,6 @@ def test_corrections_are_kept_for_these_notes_of_this_file_only(tmp_path):
     assert keys[-1] == keys[0]
 
 
-def test_notes_sound_at_the_files_tempo_or_its_own_times(tmp_path):
-    report([tune([60, 62], [1, 2], tempo=120), tune([60, 62], seconds=[5, 7], performed=True)], tmp_path / "r.html")
-    assert [packet["times"] for packet in read_page(tmp_path / "r.html")[1]] == [
-        [[0, 0.5], [0.5, 1.5]],
-        [[5, 7], [7, 9]],
-    ]
-
-
 def test_a_figure_has_the_words_the_letters_and_whose_phrases_they_are(tmp_path):
     melody = breathmark.notes(TWINKLE)[0].with_phrases([13, 27], "file")
     report(melody, tmp_path / "figure.svg")

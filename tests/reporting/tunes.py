@@ -7,7 +7,8 @@ import numpy as np
 
 from breathmark.models import Model, Scores
 from breathmark.music.rebuilding import score_of
-from breathmark.reporting.notation import notate
+from breathmark.reporting.engraving.notation import notate
+from breathmark.reporting.engraving.staves import line_of
 from support import tune
 
 LINES = [6, 13, 20, 27, 34]  # where the lines of “Twinkle, twinkle” end
@@ -70,4 +71,4 @@ class Told(Model):
 
 
 def notated(melody):
-    return notate(melody, score_of([melody]))
+    return notate(line_of(melody, score_of([melody])))

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Any
 from weakref import ref
 
 from breathmark.analysis.labels import (
-    KINDS,
-    Label,
     labels_of_harmony,
     labels_of_letters,
     labels_of_outline,
@@ -22,6 +20,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import Piece, lines_of
 from breathmark.lines.evidence import worth_cadences
+from breathmark.music.labels import KINDS, Label
 from breathmark.music.melody import Melody
 from breathmark.music.rebuilding import score_of
 from breathmark.music.score import Score
@@ -48,7 +47,9 @@ def _harmonies(analyses: Many) -> list[Found["Harmony"]]:
     from breathmark.harmony import harmonies_of
 
     Analysis.harmonies.of(list({each.origin: None for each in analyses if each.origin}))
-    own = iter(harmonies_of([each.score for each in analyses if not each.origin], explain=analyses[0].explain))
+    due = [each for each in analyses if not each.origin]
+    given = [each.piece.labels for each in due]
+    own = iter(harmonies_of([each.score for each in due], explain=analyses[0].explain, given=given))
     return [each.origin.known["harmonies"] if each.origin else [next(own)] for each in analyses]
 
 
@@ -100,7 +101,7 @@ def forms_by(
 
     def phrased(each: Analysis, index: int, result: "Segmentation") -> Phrased:
         melody = result.melody.with_marks(evidence=each.melodies[index].evidence)
-        return Phrased(melody, each.repeats[index], result.levels)
+        return Phrased(melody, each.repeats[index], result.levels, each.piece.letters_of(melody))
 
     Analysis.melodies.of(analyses)
     groups: list[Found[Phrased]] = [
@@ -124,11 +125,15 @@ def _outlines(analyses: Many) -> list[Found["Outline"]]:
     def outlined(each: Analysis, harmony: "Harmony | BreathmarkError") -> "Outline | BreathmarkError":
         tune = harmony if isinstance(harmony, BreathmarkError) else each.tune()
         try:
-            return tune if isinstance(tune, BreathmarkError) else outline_of(each.score, each.harmony, tune)
+            if isinstance(tune, BreathmarkError):
+                return tune
+            return outline_of(each.score, each.harmony, tune, given=each.piece.labels)
         except BreathmarkError as error:
             return BreathmarkError(error.cause, each.id, each.source)
 
-    return [[outlined(*pair)] for pair in zip(analyses, Analysis.harmonies.each(analyses))]
+    Analysis.outlines.of(list({each.origin: None for each in analyses if each.origin}))
+    pairs = zip(analyses, Analysis.harmonies.each(analyses))
+    return [each.origin.known["outlines"] if each.origin else [outlined(each, harmony)] for each, harmony in pairs]
 
 
 def _forms(analyses: Many) -> list[Found["Form"]]:
@@ -157,7 +162,9 @@ class Analysis:
         """With ``explain``, each cadence has the chords that lead to it."""
         self.piece, self.options, self._segmenter, self.explain = piece, options, segmenter, explain
         self.known: dict[str, Any] = {}
-        self.origin: Analysis | None = None  # of other lines through the same score, which holds its harmony
+        self.origin: Analysis | None = (
+            None  # of other lines through the same score, which holds its harmony and outline
+        )
         self.neighbours: Sequence[ref[Analysis]] = ()  # weak, so that keeping one analysis keeps no others
 
     def __getstate__(self) -> dict[str, Any]:
@@ -219,7 +226,7 @@ class Analysis:
         """Let go of a score that has no more to say of its lines. A chunk's worth of notes would fill the cache."""
         [lines] = Analysis.lines.of([self])
         if not first_fault(lines) and not any(map(self.hears, self.lines)):
-            self.piece = Piece(None, self.lines)
+            self.piece = Piece(None, self.lines, labels=self.piece.labels)
         return self
 
     def other_lines(self, part: str) -> list[Melody]:
@@ -229,8 +236,14 @@ class Analysis:
 
     def with_lines(self, lines: list[Melody]) -> "Analysis":
         """The analysis of other lines through the same score, whose harmony is not sought again."""
-        other = Analysis(self.piece, self.options, self._segmenter, self.explain)
-        other.origin, other.known["lines"] = self.origin or self, lines
+        other = self.with_options(self.options)
+        other.known["lines"] = lines
+        return other
+
+    def with_options(self, options: ReadOptions) -> "Analysis":
+        """The same, for the lines that other options choose."""
+        other = Analysis(self.piece, options, self._segmenter, self.explain)
+        other.origin = self.origin or self
         return other
 
     def labels_of(self, *kinds: str) -> list[Label]:

@@ -1,10 +1,11 @@
-"""One kind of answer for everything: a statement about a stretch of the score."""
+"""Each result as labels."""
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
+from typing import TYPE_CHECKING, Any
 
 from breathmark.music.heard import whole_phrases
+from breathmark.music.labels import Kind, Label, cadence_text
 from breathmark.music.letters import written
 from breathmark.music.melody import Author, Melody
 
@@ -13,28 +14,6 @@ if TYPE_CHECKING:
     from breathmark.outline import Outline
     from breathmark.patterns.form import Form
     from breathmark.phrases.segmentation import Segmentation
-
-Kind = Literal["phrase", "breath", "letter", "form", "cadence", "key"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
-
-
-class Label(NamedTuple):
-    """Times are quarters from the start of the score, with every written bar counted once."""
-
-    kind: Kind
-    onset: Fraction
-    end: Fraction
-    text: str
-    by: Author
-    confidence: float | None = None  # only where a model's chance has been measured
-    part: str | None = None  # what --part takes, for a label of one line
-    first_note: int | None = None  # in that line
-    depth: int | None = None  # 1 for the largest parts of a form
-    verse: int | None = None  # for a breath that not all verses take
-
-    def to_record(self) -> dict[str, Any]:
-        fields = self._asdict() | {"onset": str(self.onset), "end": str(self.end)}
-        return {name: value for name, value in fields.items() if value is not None}
 
 
 def _over(kind: Kind, melody: Melody, first: int, last: int, text: str, by: Author = "model", **more: Any) -> Label:
@@ -63,24 +42,28 @@ def labels_of_phrases(result: "Segmentation") -> Iterator[Label]:
 
 def labels_of_letters(form: "Form") -> Iterator[Label]:
     """A later ending only completes an earlier one, and has no letter of its own."""
-    for span in (span for span in form.phrase_spans if span.completes is None):
-        yield _over("letter", form.melody, span.first, span.last, written(span.letter))
+    for span, by in zip(form.phrase_spans, form.letters_by):
+        if span.completes is None:
+            yield _over("letter", form.melody, span.first, span.last, written(span.letter), by)
+
+
+def _whole(kind: Kind, onset: Fraction, end: Fraction, text: str, by: Author, chance: float | None = None) -> Label:
+    return Label(kind, onset, end, text, by, chance if by == "model" else None)
 
 
 def labels_of_outline(outline: "Outline") -> Iterator[Label]:
     """The name of the whole form has no depth."""
     if outline.title:
         end = max(span.end for span in outline.spans)
-        yield Label("form", outline.spans[0].onset, end, outline.title, "model", outline.confidence)
+        yield _whole("form", outline.spans[0].onset, end, outline.title, outline.by, outline.confidence)
     for span in outline.spans:
-        yield Label("form", span.onset, span.end, span.title, "model", span.confidence, depth=span.depth)
+        label = _whole("form", span.onset, span.end, span.title, span.by, span.confidence)
+        yield label._replace(depth=span.depth, letter=span.letter)
 
 
 def labels_of_harmony(harmony: "Harmony") -> Iterator[Label]:
     """A cadence is named as in ``f#: PAC``, with a small letter for a minor key."""
     for key, end in zip(harmony.keys, [*(key.onset for key in harmony.keys[1:]), harmony.end]):
-        yield Label("key", key.onset, end, key.key, "model")
-    for cadence in harmony.cadences:
-        tonic, _, mode = cadence.key.partition(" ")
-        text = f"{tonic.lower() if mode == 'minor' else tonic}: {cadence.type}"
-        yield Label("cadence", cadence.onset, cadence.onset, text, "model", cadence.probability)
+        yield _whole("key", key.onset, max(end, key.onset), key.key, key.by)
+    for each in harmony.cadences:
+        yield _whole("cadence", each.onset, each.onset, cadence_text(each.key, each.type), each.by, each.probability)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats import writes_verses
 from breathmark.formats.labels import LABEL_KINDS
 from breathmark.formats.source import ReadOptions, Source
-from breathmark.inputs.reading import Correction, Slot, gives_way, indexed_pieces, slots_of
+from breathmark.inputs.reading import Corrected, Correction, Slot, gives_way, indexed_pieces, slots_of
 from breathmark.lines.wandering import wanders
 from breathmark.music.heard import whole_phrases
 from breathmark.music.melody import Melody
@@ -64,7 +64,9 @@ class Copy:
     ) -> None:
         self.source, self.segmenter = source, segmenter
         self.options = replace(options, labels="phrases")
-        self.corrections = {c.slot: c.phrases for c in corrections if c.first_line == source.first_line}
+        own = [each for each in corrections if each.first_line == source.first_line]
+        self.corrections = {each.slot: each.phrases for each in own if each.labels is None}
+        self._of_labels = [each for each in own if each.labels]
         reading = self._read(source)
         self._originals = reading.scores  # that the copy must equal
         self._blank = written_out(source, self._originals.values(), self.options)  # into which the marks go
@@ -83,7 +85,8 @@ class Copy:
 
     def _read(self, source: Source) -> _Reading:
         reading = _Reading({}, {}, [])
-        for index, piece in indexed_pieces(source, self.options):
+        plain = {field.name: getattr(source, field.name) for field in fields(Source)}
+        for index, piece in indexed_pieces(Corrected(**plain, corrections=self._of_labels), self.options):
             if isinstance(piece, BreathmarkError):
                 reading.problems.append(piece)
                 continue

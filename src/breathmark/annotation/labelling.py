@@ -1,6 +1,6 @@
 """The text that ``--with`` asks for, and that which goes with breaths, each piece of it at a note head."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -12,10 +12,12 @@ from breathmark.errors import BreathmarkError
 from breathmark.formats.labels import LABEL_KINDS, NO_BREATH, STAGGER, Caption, Remark
 from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
+from breathmark.music.labels import TEXTS
 from breathmark.music.letters import written
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
 from breathmark.music.provenance import noted_labels
-from breathmark.music.score import HIDDEN, Score, ticks
+from breathmark.music.score import HIDDEN, ticks
+from breathmark.outline import Span
 from breathmark.phrases.segmentation import Segmentation
 
 NO_BREATHS = "no-breaths"  # among the kinds, it leaves the marks of phrases out
@@ -34,13 +36,21 @@ def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
     return tuple(kind for kind in known if kind in wanted)
 
 
+def _whose(analysis: Analysis, by: Author, *lists: str) -> Author | None:
+    """None unless the user has corrected one of these lists."""
+    corrected = any(name in lists for name, _ in analysis.piece.labels)
+    return ("model" if by == "model" else "user") if corrected else None
+
+
 def _cadences(analysis: Analysis) -> Iterator[Caption]:
     """Under the lowest staff that strikes a note at the cadence."""
     voices = (voice for part in analysis.score.parts for voice in part.voices[::-1])
     heads = {note.onset: note.place for voice in voices for note in voice.notes}
+    onsets = sorted(heads)
     for label in analysis.labels_of("cadence"):
-        if place := heads.get(ticks(label.onset)):
-            yield Caption(place, label.text, below=True)
+        # A user may have put one where no note is struck.
+        if place := heads[onsets[max(bisect_right(onsets, ticks(label.onset)) - 1, 0)]]:
+            yield Caption(place, label.text, below=True, corrected=_whose(analysis, label.by, "cadence"))
 
 
 def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
@@ -56,18 +66,20 @@ def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
     places = {line.part_number: line.place for line in tops.values()}
     for label in analysis.labels_of("letter"):
         if (own := places.get(label.part)) and label.first_note is not None:
-            yield Caption(own[label.first_note][:2], label.text, line=label.part)
+            yield Caption(
+                own[label.first_note][:2], label.text, line=label.part, corrected=_whose(analysis, label.by, "letter")
+            )
 
 
-def _over_the_score(score: Score, texts: Mapping[Fraction, str]) -> Iterator[Caption]:
+def _over_the_score(analysis: Analysis, texts: Mapping[Fraction, str], spans: Sequence[Span]) -> Iterator[Caption]:
     """Each at the first note from its time on: in the top staff, unless that is silent for a half note longer."""
     staves = [
         sorted(
             (note for voice in part.voices for note in voice.notes if not note.marks & HIDDEN), key=attrgetter("onset")
         )
-        for part in score.parts
+        for part in analysis.score.parts
     ]
-    captions = {}
+    captions, users = {}, {span.onset for span in spans if span.by != "model"}
     for onset, text in texts.items():
         firsts = [
             notes[at]
@@ -76,25 +88,24 @@ def _over_the_score(score: Score, texts: Mapping[Fraction, str]) -> Iterator[Cap
         ]
         soonest = min((note.onset for note in firsts), default=0)
         for note in [note for note in firsts if note.onset - soonest < ticks(2)][:1]:
-            captions[note.place] = Caption(note.place, text)
+            captions[note.place] = Caption(
+                note.place, text, corrected=_whose(analysis, "user" if onset in users else "model", "form", TEXTS)
+            )
     yield from captions.values()
 
 
 def _sections(analysis: Analysis) -> Iterator[Caption]:
-    return _over_the_score(analysis.score, {s.onset: f"Section {written(s.letter)}" for s in analysis.outline.largest})
+    spans = analysis.outline.largest
+    return _over_the_score(analysis, {span.onset: f"Section {written(span.letter)}" for span in spans}, spans)
 
 
 def _form(analysis: Analysis) -> Iterator[Caption]:
     """The names that start together make one text, so that they cannot collide."""
     names: dict[Fraction, list[str]] = {}
-    outline = analysis.outline
-    for span in outline.shown:
-        is_part = span.depth == 1 and len(outline.largest) > 1
-        if (span.name or is_part) and span.name not in ("antecedent", "presentation"):
-            name = span.title.removesuffix(" strophic") if span.name else f"part {written(span.letter)}"
-            names.setdefault(span.onset, []).append(name)
+    for span in (spans := analysis.outline.captioned):
+        names.setdefault(span.onset, []).append(span.caption)
     texts = {onset: ", ".join(own) for onset, own in names.items()}
-    return _over_the_score(analysis.score, {onset: text[0].upper() + text[1:] for onset, text in texts.items()})
+    return _over_the_score(analysis, {onset: text[0].upper() + text[1:] for onset, text in texts.items()}, spans)
 
 
 def breathing_remarks(result: Segmentation) -> Iterator[Remark]:

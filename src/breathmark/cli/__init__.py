@@ -16,6 +16,7 @@ from breathmark.process import ONE_THREAD, take_over_process
 from breathmark.version import VERSION
 
 COMMANDS = {
+    "open": "see, hear and correct scores in the browser",
     "segment": "find the phrases",
     "notes": "show melodies as they are read",
     "annotate": "write copies of the files with their phrases marked",
@@ -54,7 +55,7 @@ class _Parser(argparse.ArgumentParser):
 
 def _overview(arguments: Sequence[str]) -> NoReturn:
     """Print the commands, the version or an error."""
-    example = "example:\n  breathmark segment song.krn"
+    example = "examples:\n  breathmark open song.krn\n  breathmark segment song.krn"
     parser = _Parser("breathmark", None, "Finds the phrases of melodies.", example, formatter_class=_LAYOUT)
     parser.add_argument("--version", action="version", version=f"breathmark {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

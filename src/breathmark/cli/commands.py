@@ -143,7 +143,7 @@ def cadences(parser: ArgumentParser) -> Runner:
     parser.epilog = "breathmark cadences sonata.mscz --explain"
     add_output_forms(parser, "a piece a line", "a cadence a row")
     parser.add_argument("--explain", action="store_true", help="give the chords, bass and top voice of each cadence")
-    add_inputs(parser, corrections=False)
+    add_inputs(parser)
     return lambda options, console: console.show(
         breathmark.cadences.stream(**options), EXPLAINED_COLUMNS if options.get("explain") else CSV_COLUMNS
     )
@@ -205,6 +205,20 @@ def families(parser: ArgumentParser) -> Runner:
         console.show(described(list(found)) if console.shape == "text" else found, CSV_COLUMNS)
 
     return run
+
+
+def open(parser: ArgumentParser) -> Runner:
+    """See, hear and correct scores in the browser, and save them with their marks.
+
+    The page is served to this computer alone. Drop scores into it, or name files and folders here.
+    """
+    parser.epilog = "breathmark open hymns/"
+    parser.add_argument("--port", type=int, metavar="N", help="to listen on (default: any that is free)")
+    parser.add_argument("--no-browser", dest="browser", action="store_false", help="only print the address")
+    parser.add_argument("--corrections", metavar="FILE", help="where to keep them (default: in your folder for data)")
+    add_phrasing(parser, several_models=True)
+    add_inputs(parser, "*", corrections=False)
+    return lambda options, _: breathmark.open(**options)
 
 
 def report(parser: ArgumentParser) -> Runner:

@@ -34,7 +34,7 @@ def add_inputs(parser: argparse.ArgumentParser, count: str = "+", *, corrections
     group.add_argument("--labels", choices=get_args(Labels), help="which marks are a file's own phrases")
     if corrections:
         group.add_argument(
-            "--corrections", action="append", metavar="FILE", help="phrases corrected in the report; may be repeated"
+            "--corrections", action="append", metavar="FILE", help="what you corrected in the page; may be repeated"
         )
     group = parser.add_argument_group("running")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: one for each core)")

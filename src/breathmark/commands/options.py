@@ -6,6 +6,7 @@ from typing import Any
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
+from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter, SegmenterOptions
 
@@ -14,6 +15,14 @@ _AS_FOR_INPUTS = "part", "labels", "encoding", "jobs", "scheduler", "progress"
 
 class SegmentOptions(BatchOptions, PhraseOptions, total=False):
     examples: Inputs
+
+
+def models_named(model: ModelSpec | Sequence[ModelSpec]) -> list[ModelSpec]:
+    """Those that a page shows side by side."""
+    models = list(model) if isinstance(model, Sequence) and not isinstance(model, str) else [model]
+    if not models:
+        raise BreathmarkError("a page shows one model or more")
+    return models
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[BatchOptions, PhraseOptions]:

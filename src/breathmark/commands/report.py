@@ -8,19 +8,16 @@ from typing import Any
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Inputs
-from breathmark.analysis.stage import first_fault
-from breathmark.commands.options import batch_and_phrasing
+from breathmark.analysis.stage import all_at_once
+from breathmark.commands.options import batch_and_phrasing, models_named
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, printable
 from breathmark.models import ModelSpec
 from breathmark.output import Output, Shareable, sealed
-from breathmark.reporting.backing import packed_backing
-from breathmark.reporting.clock import Clock
-from breathmark.reporting.figure import MOST_MELODIES, figure_of
-from breathmark.reporting.packing import Entry, entry_of
+from breathmark.reporting.entries import drawable, page_entries
+from breathmark.reporting.figure import MOST_MELODIES, Drawn, drawn_sheets, figure_of
 from breathmark.reporting.page import write_page
-from breathmark.reporting.setting import setting_of
-from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker, too_long
+from breathmark.reporting.sheet import MOST_NOTES, Sheet, SheetMaker
 
 _PAGE = sealed("a page", b"<!-- breathmark %b -->\n")
 _FIGURE = sealed("a figure", b"<!-- breathmark %b -->\n")
@@ -40,32 +37,13 @@ class Report:
         return printable(f"wrote {counted(self.melodies, 'melody', 'melodies')}{rolls} to {self.path}")
 
 
-def _drawable(analyses: Sequence[Analysis]) -> tuple[list[BreathmarkError], list[Analysis]]:
-    """The faults, and the analyses that have none."""
-    groups = zip(analyses, Analysis.lines.of(analyses))
-    faults = [first_fault(lines) or first_fault(map(too_long, analysis.lines)) for analysis, lines in groups]
-    return list(filter(None, faults)), [analysis for analysis, fault in zip(analyses, faults) if not fault]
-
-
-def _figure_sheets(make: SheetMaker, analyses: Sequence[Analysis]) -> Iterator[Sheet | BreathmarkError]:
-    faults, good = _drawable(analyses)
-    return chain(faults, *make(good))
-
-
-def _entries(make: SheetMaker, shareable: Shareable, analyses: Sequence[Analysis]) -> Iterator[Entry | BreathmarkError]:
-    faults, good = _drawable(analyses)
-    yield from faults
-    settings = list(map(setting_of, good))
-    sheet_lists = make([setting.analysis for setting in settings])
-    for setting, sheets, found in zip(settings, sheet_lists, Analysis.outlines.each(good)):
-        outline = None if isinstance(found, BreathmarkError) else found
-        clock = Clock(max(setting.analysis.lines, key=len))
-        backing = packed_backing(setting, clock)
-        for own in sheets:
-            if isinstance(own, Sheet):
-                yield entry_of(own, clock, shareable(own.melody.source), backing, outline)
-            else:
-                yield own
+def _figure_sheets(make: SheetMaker, analyses: Sequence[Analysis]) -> Iterator[Drawn | BreathmarkError]:
+    faults, good = drawable(analyses)
+    groups = [
+        [(sheet, analysis.score) if isinstance(sheet, Sheet) else sheet for sheet in sheets]
+        for analysis, sheets in zip(good, make(good))
+    ]
+    return chain(faults, *all_at_once(lambda pairs: drawn_sheets(*zip(*pairs)), groups))
 
 
 def report(
@@ -81,19 +59,19 @@ def report(
     A melody's own phrases are drawn if it has any, and the first model's otherwise. The other options are
     those of `segment`. Nothing is written if there is no melody.
     """
-    models = list(model) if isinstance(model, Sequence) and not isinstance(model, str) else [model]
+    models = models_named(model)
     suffix = Path(output).suffix.lower()
     if suffix not in (".html", ".htm", ".svg"):
         cause = "the output's name must end in .html for a page or .svg for a figure"
         raise BreathmarkError(cause, source=os.fspath(output))
     is_figure = suffix == ".svg"
-    if not models or (is_figure and len(models) > 1):
+    if is_figure and len(models) > 1:
         raise BreathmarkError("a figure shows one model, and a page one or more")
     batch, phrasing = batch_and_phrasing(inputs, options | {"model": models[0]})
     target = Output(output, _FIGURE if is_figure else _PAGE, force=force, inputs=batch.files)
     make = SheetMaker(models[1:], not is_figure, **phrasing)
-    task = partial(_figure_sheets, make) if is_figure else partial(_entries, make, Shareable(batch.files))
-    results = batch.map_analyses(task, most_notes=MOST_NOTES)
+    task = partial(_figure_sheets, make) if is_figure else partial(page_entries, make, Shareable(batch.files))
+    results = batch.map_analyses(task, most_notes=MOST_NOTES, explain=not is_figure)
     if is_figure:
         sheets = batch.collect(islice(results, MOST_MELODIES + 1))
         if len(sheets) > MOST_MELODIES:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from breathmark.evaluation.label_files import read_by_id
-from breathmark.harmony import TYPE_NAMES
+from breathmark.music.labels import CADENCE_TYPES
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
@@ -58,7 +58,7 @@ def _labels(record: dict[str, Any]) -> Labels:
     name = record["key"]
     home = pitch_class(name.capitalize()) + 12 * name[0].islower()
     chords, types = record["chords"], [cadence["type"] for cadence in record["cadences"]]
-    if unknown := set(types) - TYPE_NAMES.keys():
+    if unknown := set(types) - CADENCE_TYPES.keys():
         raise ValueError(f"{min(unknown)!r} is not a type of cadence")
     keys = {numeral: related_key(numeral, home) for numeral in {chord[1] for chord in chords}}
     return Labels(

@@ -12,7 +12,8 @@ from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
 from breathmark.evaluation.label_files import outcomes_of
 from breathmark.evaluation.scoring import Counts, calibration_error, figure_cells, figures, pooled, rounded
-from breathmark.harmony import TYPE_NAMES, Harmony, harmonies_of
+from breathmark.harmony import Harmony, harmonies_of
+from breathmark.music.labels import CADENCE_TYPES
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 from breathmark.output import FilePath
@@ -46,7 +47,7 @@ def compare(analysis: Harmony, labels: Labels) -> Outcome:
     curves = analysis.curves
     times = np.array([round(cadence.onset * QUARTER) for cadence in analysis.cadences], np.int64)
     ours, theirs = np.array([cadence.type for cadence in analysis.cadences], str), np.array(labels.types, str)
-    by_type = {name: _counts(times[ours == name], labels.cadences[theirs == name]) for name in TYPE_NAMES}
+    by_type = {name: _counts(times[ours == name], labels.cadences[theirs == name]) for name in CADENCE_TYPES}
     right = curves.key == labels.keys[labels.chord_at(curves.ticks)] if len(labels.keys) else np.zeros(0, bool)
     counts = {
         "any": _counts(times, labels.cadences),

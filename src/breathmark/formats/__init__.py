@@ -11,12 +11,14 @@ same options. A format that also writes their labels sets ``WRITES_LABELS``. One
 heads without places of their own has ``written_out(source, options)``, which returns bytes in which they have.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from breathmark.errors import ReadError
+from breathmark.errors import BreathmarkError, ReadError
 from breathmark.formats.sizes import check_tunes
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.unsung import drop_unsung
@@ -42,6 +44,7 @@ CLOSED_FORMATS = {
     ".dorico": "a Dorico file; in Dorico choose File > Export > MusicXML",
 }
 
+_LABELLED = re.compile("(?:cadences|letters|sections|form) labelled by")
 _ZIPPED = (".mxl", ".mscz")
 _BLANK = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # with byte order marks
 
@@ -72,6 +75,19 @@ def format_module(format: str) -> ModuleType:
     return import_module(f"breathmark.formats.{format}")
 
 
+def _read_edited_labels(source: Source, scores: Iterable[Score], options: ReadOptions) -> None:
+    """A writer knows where a file's texts are, so it is asked to write nothing."""
+    from breathmark.formats.edited import users_labels
+    from breathmark.formats.marks import PieceMarks
+    from breathmark.music.provenance import noted_labels
+
+    marks = {score.piece: PieceMarks(score, lambda _: {}, lambda _: (), seen=[]) for score in scores}
+    with suppress(BreathmarkError):  # a file that cannot be marked has none of our labels
+        format_module(source.format).mark(source, marks, options)
+    for each in marks.values():
+        each.score.labels = users_labels(each.seen or [], noted_labels(each.score.comments), each.score.timeline.end)
+
+
 def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody | ReadError]:
     """Every piece of a source, with an error in the place of each that cannot be read. JSON Lines hold melodies."""
     try:
@@ -90,4 +106,8 @@ def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody
                 from breathmark.formats.ticks import credit_ticks
 
                 credit_ticks(item)
+    scores = (item for item in items if isinstance(item, Score) and item.comments)
+    if labelled := [score for score in scores if any(_LABELLED.search(comment) for comment in score.comments)]:
+        _read_edited_labels(source, labelled, options)
+    for item in items:
         yield type(item)(item.cause, item.place, source.name) if isinstance(item, ReadError) else item

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from breathmark.formats.headings import heading_named
-from breathmark.formats.labels import label_kind
+from breathmark.formats.labels import holds_label
 from breathmark.music.melody import SignKind
 from breathmark.music.score import Heading, Part, Time
 
@@ -54,7 +54,7 @@ def symbol_words(name: str | None) -> str:
 @lru_cache(maxsize=4096)
 def jump_named(text: str) -> SignKind | None:
     """What a direction such as ``D.C. al Fine``, ``To Coda`` or ``(Fine)`` asks for; None for other words."""
-    if len(text) > _LONGEST or label_kind(text):
+    if len(text) > _LONGEST or holds_label(text):
         return None
     words = " ".join(re.findall(r"[^\W_]+", _INITIALS.sub("d", text.translate(_SPELLED_OUT).lower())))
     if _DENIED.search(words):
@@ -72,7 +72,7 @@ def headings_among(directions: Iterable[Direction]) -> list[Heading]:
     headings = set()
     for time, words, _, is_mark in directions:
         text = " ".join(words.split())[:_LONGEST]
-        kind = heading_named(text) or ("mark" if is_mark and text and not label_kind(text) else None)
+        kind = heading_named(text) or ("mark" if is_mark and text and not holds_label(text) else None)
         if kind and (is_mark or not jump_named(text)):
             headings.add(Heading(time, kind, text))
     return sorted(headings)

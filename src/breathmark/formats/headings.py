@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from breathmark.formats.labels import label_kind
+from breathmark.formats.labels import holds_label
 from breathmark.music.score import HeadingKind
 
 _LONGEST = 60
@@ -39,7 +39,7 @@ _PATTERNS = {
 @lru_cache(maxsize=4096)
 def heading_named(text: str) -> HeadingKind | None:
     """What a text such as ``Var. 3`` or ``TRIO`` says that the music under it is; None for other words."""
-    if len(text) > _LONGEST or label_kind(text):
+    if len(text) > _LONGEST or holds_label(text):
         return None
     words = " ".join(re.findall(r"[^\W\d_]+|\d+", text.casefold()))
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.match(words)), None)

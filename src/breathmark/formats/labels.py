@@ -1,6 +1,7 @@
 """Text that annotate sets at a note, such as a cadence's name, and how it is told from other text later.
 
-Angle quotes show a reader that a text is the model's. An editor may use them too, so the file's note lists ours.
+Angle quotes show a reader that a text was added. An editor may use them too, so the file's note lists ours, and says
+which of those the user has corrected. A user's own words get double ones, so that none is taken for a heading.
 """
 
 import re
@@ -9,8 +10,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from breathmark.errors import printable
 from breathmark.music.heads import onset_of, release_of
-from breathmark.music.melody import Melody, Place
+from breathmark.music.melody import Author, Melody, Place
 from breathmark.music.provenance import NotedLabels, Stamp
 from breathmark.music.score import Time
 from breathmark.music.tracing import FULL_FIT, traced
@@ -33,6 +35,7 @@ BREATHING = "breathing"  # the words that go with breath marks
 STAGGER, NO_BREATH, A_BREATH = "stagger", "no breath", "breath"
 _WORDINGS[BREATHING] = rf"(?:{STAGGER}|{NO_BREATH}|{A_BREATH})(?:, v\. [0-9]+(?:, [0-9]+)*)?"
 _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wording in _WORDINGS.items()) + ")›")
+_QUOTED = re.compile("‹‹(.*)››|‹(.*)›")
 
 
 class Caption(NamedTuple):
@@ -40,10 +43,11 @@ class Caption(NamedTuple):
     words: str
     below: bool = False
     line: str | None = None  # the number of the part whose phrases it names
+    corrected: Author | None = None  # whose it is, if it is in a list that the user has corrected
 
     @property
     def text(self) -> str:
-        return f"‹{self.words}›"
+        return f"‹{self.words}›" if worded_as(self.words) else f"‹‹{self.words}››"
 
 
 class Remark(NamedTuple):
@@ -84,14 +88,28 @@ class Text(NamedTuple):
         return match and match.lastgroup
 
     @property
+    def quoted(self) -> bool:
+        return bool(_QUOTED.fullmatch(self.words.strip()))
+
+    @property
+    def inner(self) -> str:
+        """Without our quotes."""
+        match = _QUOTED.fullmatch(self.words.strip())
+        return printable((match[1] or match[2] or "") if match else self.words).strip().replace("′", "'")
+
+    @property
     def stamp(self) -> Stamp:
         return Stamp(self.time, self.part, f"{zlib.crc32(self.words.encode()) & 0xFFFF:04x}")
 
 
-def label_kind(text: str) -> str | None:
-    """The kind of label that a text holds, perhaps among other words."""
-    match = _LABEL.search(text)
-    return match and match.lastgroup
+def worded_as(words: str) -> str | None:
+    """The kind of label that has such words."""
+    return Text(f"‹{words}›", 0, 0).kind
+
+
+def holds_label(text: str) -> bool:
+    """Perhaps among other words."""
+    return "‹‹" in text or bool(_LABEL.search(text))
 
 
 def _by_time(stamps: Iterable[Stamp]) -> dict[Time, list[tuple[int, str]]]:

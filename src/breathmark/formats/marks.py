@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
+from breathmark.formats.edited import names_cadence, standing_among
 from breathmark.formats.labels import BREATHING, Caption, Text, likely_among, noted_among
 from breathmark.music.melody import PHRASE_FIELDS, Melody, Place
 from breathmark.music.provenance import (
@@ -28,6 +29,8 @@ class PieceMarks:
     find_starts: Callable[[Score], Iterable[Place]]  # the first heads of the phrases that the file has
     melodies: list[Melody] = field(default_factory=list)  # each with the phrases that its voice is to have
     labels: Mapping[str, Sequence[Caption]] = field(default_factory=dict)  # by kind, in place of ours of that kind
+    typed: set[Caption] = field(default_factory=set)  # those that the user has written already
+    seen: list[Text] | None = None  # if a list is given, a writer's texts are put into it
 
     @cached_property
     def voices(self) -> Mapping[str, WrittenVoice]:
@@ -36,7 +39,7 @@ class PieceMarks:
 
     @property
     def new_labels(self) -> list[Caption]:
-        return [label for labels in self.labels.values() for label in labels]
+        return [label for labels in self.labels.values() for label in labels if label not in self.typed]
 
     @cached_property
     def heads(self) -> dict[Place, tuple[int, Time]]:
@@ -48,28 +51,57 @@ class PieceMarks:
         return Text(words, *self.heads[head])
 
     def relabelled(self, found: Iterable[tuple[_Where, Text]]) -> tuple[list[_Where], dict[str, str]]:
-        """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes."""
-        texts = dict(found) if self.labels else {}
+        """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes.
+
+        A text that the user typed stays as it is, if it says what a new label would.
+        """
+        places, texts = list(own := dict(found) if self.labels or self.seen is not None else {}), list(own.values())
+        if self.seen is not None:
+            self.seen += texts
         outdated: list[_Where] = []
         notes = {}
         earlier, end = noted_labels(self.score.comments), self.score.timeline.end
+        standing = standing_among(texts, earlier, end) if self.labels else {}
         for kind, labels in self.labels.items():
-            places = [where for where, text in texts.items() if text.kind == kind]
-            alike = [texts[where] for where in places]
-            ours: set[int] = set()
-            if noted := earlier.get(kind):
-                ours = noted_among(alike, noted, end)
-            elif kind in earlier:
-                ours = likely_among(alike, {self.heads[head] for head in self.find_starts(self.score)})
-            new = [self.text_at(label.place, label.text).stamp for label in labels]
+            alike = [
+                n for n, text in enumerate(texts) if text.kind == kind or (kind == "cadences" and names_cadence(text))
+            ]
+            ours = set(standing[kind].authors) if kind in standing else self._ours(alike, texts, earlier, kind)
+            new = {label: self.text_at(label.place, label.text) for label in labels}
+            typed = {(texts[n].time, texts[n].inner): n for n in ours if not texts[n].kind}
+            staying = set()
+            for label, text in new.items():
+                if (index := typed.pop((text.time, label.words), None)) is not None:
+                    self.typed.add(label)
+                    new[label] = texts[index]
+                    staying.add(index)
+            stamps = [text.stamp for text in new.values()]
             resting = self._staves_left() if kind == BREATHING else set()
-            staying = {n for n in ours if str(alike[n].part) in resting and alike[n].stamp not in new}
-            outdated += (places[index] for index in sorted(ours - staying))
-            lines = sorted({label.line for label in labels if label.line})
-            new += (alike[index].stamp for index in staying)
-            own = [text.stamp for index, text in enumerate(alike) if index not in ours]
-            notes[kind] = labels_note(kind, NotedLabels(lines, new, own, end))
+            left = {n for n in ours if str(texts[n].part) in resting and texts[n].stamp not in stamps}
+            bare = {index for index in ours - staying if not texts[index].quoted}
+            outdated += (places[index] for index in sorted(ours - staying - left - bare))
+            editors = [texts[index].stamp for index in {*alike} - ours | bare]
+            users = [new[label].stamp for label in labels if label.corrected == "user"]
+            noted = NotedLabels(
+                sorted({label.line for label in labels if label.line}),
+                stamps + [texts[index].stamp for index in left],
+                editors,
+                end,
+                users if any(label.corrected for label in labels) else None,
+            )
+            notes[kind] = labels_note(kind, noted)
         return outdated, notes
+
+    def _ours(
+        self, alike: list[int], texts: list[Text], earlier: Mapping[str, NotedLabels | None], kind: str
+    ) -> set[int]:
+        """Of a kind that the user cannot correct, or whose note lists none."""
+        alike = [index for index in alike if texts[index].kind == kind and kind in earlier]
+        own = [texts[index] for index in alike]
+        if noted := earlier.get(kind):
+            return {alike[n] for n in noted_among(own, noted, self.score.timeline.end)}
+        starts = {self.heads[head] for head in self.find_starts(self.score)} if own else ()
+        return {alike[n] for n in likely_among(own, starts)}
 
     def _staves_left(self) -> set[str]:
         """Those with a voice whose breaths are not marked now, so that what is written of them must stay."""

@@ -17,19 +17,27 @@ from breathmark.harmony.explanation import Explainer
 from breathmark.harmony.model import Model, load
 from breathmark.harmony.naming import KeyNames
 from breathmark.harmony.outputs import TYPES
-from breathmark.harmony.result import TYPE_NAMES, Cadence, Harmony, LocalKey
+from breathmark.harmony.overruling import overruled
+from breathmark.harmony.result import Cadence, Harmony, LocalKey, Step
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Reading, run_starts
+from breathmark.music.labels import UsersLabels
 from breathmark.music.score import QUARTER, Score
 from breathmark.networks.recurrence import Array
 
-__all__ = ["TYPE_NAMES", "Cadence", "Curves", "Harmony", "LocalKey", "harmonies_of", "harmony_of"]
+__all__ = ["Cadence", "Curves", "Harmony", "LocalKey", "harmonies_of", "harmony_of"]
 
 _TOGETHER = 4096  # onsets; more would leave the processor's cache
 
 
 def _harmony(
-    score: Score, reading: Reading, slices: Slices, heads: dict[str, Array], model: Model, explain: bool
+    score: Score,
+    reading: Reading,
+    slices: Slices,
+    heads: dict[str, Array],
+    model: Model,
+    explain: bool,
+    given: UsersLabels,
 ) -> Harmony:
     keys = steady_keys(heads["key"], slices.weight)
     candidates = peaks(slices, heads["cadence"][:, 1:] * heads["type"])
@@ -47,9 +55,12 @@ def _harmony(
         chance = round(float(probability[index]), 3)
         return Cadence(*reading.moment(slices.time[index]), kind, names.at(index, key), chance, approach)
 
+    def approach(onset: Fraction, key: str) -> tuple[Step, ...]:
+        return explainer.heard_up_to(onset, key) if explainer else ()
+
     listed = reported(slices, probability, types, model.header["threshold"])
     arrival, start = (heads[name][:, 1].copy() for name in ("arrival", "start"))
-    return Harmony(
+    harmony = Harmony(
         score.id or "score",
         score.source,
         score.title,
@@ -61,10 +72,11 @@ def _harmony(
         Fraction(slices.end, QUARTER),
         score.timeline.meter_inferred,
     )
+    return overruled(harmony, given, reading.moment_at, approach)
 
 
 def harmonies_of(
-    scores: Sequence[Score], *, explain: bool = False, model: Model | None = None
+    scores: Sequence[Score], *, explain: bool = False, model: Model | None = None, given: Sequence[UsersLabels] = ()
 ) -> list[Harmony | ReadError]:
     """Faster than one at a time. A score with no notes, or over a limit, has an error in its place."""
     model = model or load()
@@ -79,7 +91,9 @@ def harmonies_of(
         pieces = [slices for _, _, slices in waiting]
         if pieces and (index == len(scores) - 1 or sum(map(len, pieces)) >= _TOGETHER):
             for (place, reading, slices), heads in zip(waiting, model(pieces)):
-                results[place] = _harmony(scores[place], reading, slices, heads, model, explain)
+                results[place] = _harmony(
+                    scores[place], reading, slices, heads, model, explain, given[place] if given else {}
+                )
             waiting = []
     return [results[index] for index in range(len(scores))]
 

@@ -17,7 +17,7 @@ class Curves(NamedTuple):
 
     ticks: Array  # the times, with `breathmark.music.score.QUARTER` to a quarter note
     cadence: Array  # calibrated, and gathered on the likeliest onset of each cadence
-    type: Array  # the likeliest there, from 1 in the order of `TYPE_NAMES`; 0 where `cadence` is 0
+    type: Array  # the likeliest there, from 1 in the order of `CADENCE_TYPES`; 0 where `cadence` is 0
     arrival: Array  # that a phrase reaches its goal here
     start: Array  # that a phrase starts here
     key: Array  # the tonic's pitch class, and 12 more if minor

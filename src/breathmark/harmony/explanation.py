@@ -1,6 +1,7 @@
 """What is seen at a cadence: the chords that lead to it, with their bass and top notes."""
 
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from breathmark.harmony.outputs import QUALITIES
 from breathmark.harmony.result import Step
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
-from breathmark.music.pitch import fifths_from_c, spelling_at, spelling_in
+from breathmark.music.pitch import fifths_from_c, key_fifths, pitch_class, spelling_at, spelling_in
+from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
 
 _STEPS = 4
@@ -57,6 +59,9 @@ class Explainer:
             return spelling_at(int(pitch), int(spelt[0]))
         return spelling_in(int(pitch), signature, minor)
 
+    def _onset(self, index: int) -> Fraction:
+        return Fraction(int(self.slices.time[index]), QUARTER)
+
     def _spans(self, arrival: range, key: int) -> Iterator[range]:
         """The onsets of each earlier chord."""
         slices, at = self.slices, arrival.start
@@ -84,19 +89,34 @@ class Explainer:
         if low[1] % 12 in classes:
             inversion = classes.index(low[1] % 12)
         names = self._name(*low, signature, minor), self._name(*high, signature, minor)
-        return Step(numeral((root - key) % 12, quality, inversion, minor), *names, _degree(names[1], signature, minor))
+        return Step(
+            numeral((root - key) % 12, quality, inversion, minor),
+            *names,
+            _degree(names[1], signature, minor),
+            self._onset(span.start),
+        )
 
     def __call__(self, arrival: range, kind: str, root: int, key: int, signature: int) -> tuple[Step, ...]:
         """The last few chords; of a single line, the last few notes."""
         if self.slices.single_line:
             onsets = range(max(arrival.stop - _STEPS, 0), arrival.stop)
             names = [self._name(index, self.slices.top[index], signature, key >= 12) for index in onsets]
-            return tuple(Step(None, None, name, _degree(name, signature, key >= 12)) for name in names)
+            return tuple(
+                Step(None, None, name, _degree(name, signature, key >= 12), self._onset(index))
+                for index, name in zip(onsets, names)
+            )
         roots = self.heads["root"]
         chords = [self._chord(s, int(roots[s.start].argmax()), key, signature) for s in self._spans(arrival, key)]
         chords.append(self._chord(arrival, root, key, signature, kind))
         leading = [chord for index, chord in enumerate(chords[:-1]) if chord.chord != chords[index + 1].chord]
         return (*leading[1 - _STEPS :], chords[-1])
+
+    def heard_up_to(self, onset: Fraction, key: str) -> tuple[Step, ...]:
+        """For a user's cadence: the chords as they are heard, whatever its type would have them be."""
+        index = max(int(np.searchsorted(self.slices.time, round(onset * QUARTER), "right")) - 1, 0)
+        tonic, mode = key.split()
+        root, number = int(self.heads["root"][index].argmax()), pitch_class(tonic) + 12 * (mode == "minor")
+        return self(range(index, index + 1), "", root, number, key_fifths(tonic, mode))
 
 
 def _degree(name: str, signature: int, minor: bool) -> str:

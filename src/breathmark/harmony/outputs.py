@@ -1,8 +1,8 @@
 """What the second network tells of each onset."""
 
-from breathmark.harmony.result import TYPE_NAMES
+from breathmark.music.labels import CADENCE_TYPES
 
-TYPES = tuple(TYPE_NAMES)
+TYPES = tuple(CADENCE_TYPES)
 # Chords by their notes above the root. "64" is the dominant with a cadential six-four, and "+6" an augmented sixth.
 QUALITIES = {
     "M": (0, 4, 7),

@@ -9,19 +9,12 @@ from breathmark.display import table, titled
 from breathmark.errors import printable
 from breathmark.harmony.evidence import Curves, with_cadences
 from breathmark.harmony.slices import Sounds
-from breathmark.music.melody import Melody
+from breathmark.music.labels import CADENCE_TYPES
+from breathmark.music.melody import Author, Melody
 
-TYPE_NAMES = {
-    "PAC": "perfect authentic",
-    "IAC": "imperfect authentic",
-    "HC": "half",
-    "DC": "deceptive",
-    "EC": "evaded",
-    "PC": "plagal",
-}
 _COLUMNS = ("id", "source", "title", "onset", "bar", "beat", "type", "key", "probability", "single_line")
-CSV_COLUMNS = (*_COLUMNS, "meter_inferred")
-EXPLAINED_COLUMNS = (*_COLUMNS, "chords", "bass", "top", "meter_inferred")
+CSV_COLUMNS = (*_COLUMNS, "meter_inferred", "by")
+EXPLAINED_COLUMNS = (*_COLUMNS, "chords", "bass", "top", "meter_inferred", "by")
 _SINGLE_LINE = "This is a single line. With no bass or chords to hear, its cadences are only implied."
 
 
@@ -30,6 +23,7 @@ class LocalKey(NamedTuple):
     bar: str | None
     beat: Fraction | None  # from 1
     key: str  # such as "F# minor"
+    by: Author = "model"
 
 
 class Step(NamedTuple):
@@ -39,16 +33,18 @@ class Step(NamedTuple):
     bass: str | None
     top: str
     degree: str  # of the top note, in that key
+    onset: Fraction
 
 
 class Cadence(NamedTuple):
     onset: Fraction
     bar: str | None
     beat: Fraction | None
-    type: str  # one of `TYPE_NAMES`
+    type: str  # one of `CADENCE_TYPES`
     key: str
     probability: float  # that an analyst would mark a cadence, of any type, within a quarter note of here
     approach: tuple[Step, ...] = ()  # ending with the arrival; only if an explanation was asked for
+    by: Author = "model"  # a person's has the probability 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,14 +71,14 @@ class Harmony:
         cadences = [_record(cadence) for cadence in self.cadences]
         for record in cadences:
             if steps := record.pop("approach"):
-                record["approach"] = [step._asdict() for step in steps]
+                record["approach"] = list(map(_record, steps))
         identity = {"id": self.id, "source": self.source, "title": self.title, "single_line": self.single_line}
         return {**identity, "keys": [_record(key) for key in self.keys], "cadences": cadences}
 
     def csv_rows(self) -> Iterator[list[object]]:
         """A row of `CSV_COLUMNS` for each cadence, or of `EXPLAINED_COLUMNS` if it is explained."""
         for cadence in self.cadences:
-            lines = [" ".join(filter(None, line)) for line in zip(*cadence.approach)][:3]
+            lines = [" ".join(filter(None, line)) for line in list(zip(*cadence.approach))[:3]]
             place = round(float(cadence.onset), 6), cadence.bar, cadence.beat and float(round(cadence.beat, 4))
             yield [
                 self.id,
@@ -93,13 +89,14 @@ class Harmony:
                 self.single_line,
                 *lines,
                 self.meter_inferred,
+                cadence.by,
             ]
 
     def __repr__(self) -> str:
         name = titled(self.title, self.id)
         lines = [printable(f"{name}: {self.source}" if self.source else name)]
         lines += [f"  {_SINGLE_LINE}"] * self.single_line
-        lines.append(f"  The music opens in {self.keys[0].key}.")
+        lines.append(f"  The music opens in {self.keys[0].key}{_credit(self.keys[0])}.")
         # A cadence closes what came before a key that starts with it.
         events: list[Cadence | LocalKey] = [*self.cadences, *self.keys[1:]]
         for event in sorted(events, key=lambda event: event.onset):
@@ -109,9 +106,9 @@ class Harmony:
 
     def _told(self, event: Cadence | LocalKey) -> str:
         if isinstance(event, LocalKey):
-            return f"the key changes to {event.key}"
-        kind = "implied " * self.single_line + TYPE_NAMES[event.type]
-        text = f"{kind} cadence in {event.key} ({event.probability:.2f})"
+            return f"the key changes to {event.key}{_credit(event)}"
+        kind = "implied " * self.single_line + CADENCE_TYPES[event.type]
+        text = f"{kind} cadence in {event.key}{_credit(event) or f' ({event.probability:.2f})'}"
         if not event.approach:
             return text
         columns = [(step.chord or "", step.bass or "", f"{step.top} ({step.degree})") for step in event.approach]
@@ -119,7 +116,11 @@ class Harmony:
         return f"{text}\n{table(rows[2 * self.single_line :], ' ' * 6)}"
 
 
-def _record(event: Cadence | LocalKey) -> dict[str, Any]:
+def _credit(event: Cadence | LocalKey) -> str:
+    return "" if event.by == "model" else f" (from the {event.by})"
+
+
+def _record(event: Cadence | LocalKey | Step) -> dict[str, Any]:
     return {name: str(value) if isinstance(value, Fraction) else value for name, value in event._asdict().items()}
 
 

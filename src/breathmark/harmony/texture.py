@@ -15,7 +15,7 @@ from breathmark.music.bars import place_in_bars
 from breathmark.music.heads import Heads, heads_of
 from breathmark.music.meter import parse_meter
 from breathmark.music.pitch import fifths_from_c
-from breathmark.music.score import QUARTER, Score, Time
+from breathmark.music.score import QUARTER, Score, Time, ticks
 from breathmark.networks.recurrence import Array
 
 _LONGEST_BAR = 24  # quarters; anything longer is heard as having no metre
@@ -87,6 +87,9 @@ def _whole(times: Sequence[Time]) -> Array:
     return np.array(times, float).round().astype(np.int64)
 
 
+Moment = tuple[Fraction, str | None, Fraction | None]
+
+
 class Reading:
     """A score's texture, and the way back from its times to bars and beats."""
 
@@ -97,7 +100,7 @@ class Reading:
         if not voices or not ((heads := heads_of(voices)).end > heads.onset).any():
             raise ReadError("the score has no notes")
         limits.check(heads.end.max() // QUARTER, limits.QUARTERS, "quarter notes in a piece")
-        timeline = score.timeline
+        timeline = self._timeline = score.timeline
         written = score.notes if score.voiced else []  # a MIDI file's notes are slow to make, and are not spelt
         self._exact = {round(note.onset): note.onset for note in written if type(note.onset) is Fraction}
         fifths = np.array([note.spelling and fifths_from_c(note.spelling) for note in written], float)
@@ -110,6 +113,7 @@ class Reading:
         self._ticks, at = np.unique(heads.onset, return_inverse=True)
         limits.check(len(self._ticks), limits.ONSETS, "onsets in a piece whose harmony is analysed")
         end = max(timeline.end, int(heads.end.max()), int(self._ticks[-1]) + 1)
+        self._end = end
         self._positions, self._meters, self._bars = place_in_bars(self._ticks.tolist(), timeline, end)
         units = [None if timeline.performed else _bar_and_beat(meter) for meter in self._meters]
         positions = _whole([-1 if unit is None else place or 0 for unit, place in zip(units, self._positions)])
@@ -132,10 +136,20 @@ class Reading:
         edges = _whole([time for time, kind, _ in timeline.signs if kind not in _NOT_EDGES])
         self.texture = Texture(notes.in_order(), edges)
 
-    def moment(self, tick: int) -> tuple[Fraction, str | None, Fraction | None]:
+    def moment(self, tick: int) -> Moment:
         """The onset in quarters, with every written bar counted once; the bar; and the beat, from 1."""
         index, time = int(np.searchsorted(self._ticks, tick)), self._exact.get(tick, int(tick))
-        position, meter, beat = self._positions[index], self._meters[index], None
-        if position is not None and meter is not None:
-            beat = 1 + Fraction(position + time - int(tick), QUARTER) / _counted_beat(meter)
-        return Fraction(time, QUARTER), self._bars[index], beat
+        position = self._positions[index]
+        return _moment(
+            time, position if position is None else position + time - int(tick), self._meters[index], self._bars[index]
+        )
+
+    def moment_at(self, onset: Fraction) -> Moment:
+        """The same for any time, whether a note starts then or not."""
+        time = ticks(onset)
+        return _moment(time, *next(zip(*place_in_bars([time], self._timeline, max(self._end, time + 1)))))
+
+
+def _moment(time: Time, position: Time | None, meter: str | None, bar: str | None) -> Moment:
+    beat = None if position is None or meter is None else 1 + Fraction(position, QUARTER) / _counted_beat(meter)
+    return Fraction(time, QUARTER), bar, beat

@@ -1,18 +1,30 @@
-"""Reading a file of corrections. A record is a whole melody, as the report gives it, or only a name and phrases."""
+"""Reading a file of corrections. A record is a whole melody, as the page gives it, or only a name; with phrases,
+labels or both."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple, get_args
 
-from breathmark.errors import BreathmarkError, ReadError
+from breathmark.errors import BreathmarkError, ReadError, printable
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
-from breathmark.formats.jsonl.fields import column, single, text
+from breathmark.formats.jsonl.fields import TIMES, column, single, text, times
 from breathmark.formats.jsonl.records import verse_ends_in
 from breathmark.inputs.discovery import Found, load_sources
-from breathmark.music.melody import ByVerse, Melody
+from breathmark.music.labels import CADENCE_TYPES, KINDS, LONGEST_TEXT, Label, UsersLabels, cadence_in, key_in
+from breathmark.music.melody import Author, ByVerse, Melody
+from breathmark.music.score import QUARTER
+
+_OF_PHRASES = "phrase", "breath"
+_PHRASE_FIELDS, _LABEL_FIELDS = (
+    {"phrase_ends", "phrases_from", "model", "verses", "progress"},
+    {"labels", "label_kinds"},
+)
+_MOST_LABELS, _DEEPEST = 20_000, 9
 
 
 class Record(NamedTuple):
-    """What it leaves out is None, and fits anything."""
+    """It corrects the phrases of one melody, or else labels. What it leaves out is None, and fits anything."""
 
     home: str  # the file of corrections
     id: str | None
@@ -23,25 +35,100 @@ class Record(NamedTuple):
     ends: tuple[int, ...]
     verses: ByVerse
     melody: Melody | None
+    labels: UsersLabels | None = None
+    closings: Sequence[Label] = ()  # phrases or breaths as labels, in place of the ends
+    fields: Mapping[str, Any] = {}  # as they were read, but only those for this half of the line
 
     @property
     def name(self) -> str:
         return self.id or self.source or ""
 
 
-def _record(home: str, fields: Mapping[str, Any]) -> Record:
+def _label(fields: Mapping[str, Any]) -> Label:
+    kind, by, words = single(fields, "kind", str), single(fields, "by", str) or "user", text(fields, "text") or ""
+    if kind not in KINDS:
+        raise ReadError(f"a label's kind must be one of {', '.join(KINDS)}")
+    if by not in get_args(Author):
+        raise ReadError("a label's by must be file, user or model")
+    onset, end = times([single(fields, name, *TIMES) for name in ("onset", "end")], "a label")
+    if onset is None or not 0 <= onset <= (onset if end is None else end):
+        raise ReadError("a label needs an onset from 0, and cannot end before it")
+    words, letter = (printable(own).strip().replace("′", "'") for own in (words, text(fields, "letter") or ""))
+    if kind not in _OF_PHRASES and not 0 < len(words) <= LONGEST_TEXT >= len(letter):
+        raise ReadError(f"the text of a label must have 1 to {LONGEST_TEXT} characters")
+    if kind == "cadence" and not cadence_in(words):
+        raise ReadError(f"a cadence is named as in 'A: HC', with one of {', '.join(CADENCE_TYPES)}, and not {words!r}")
+    if kind == "key" and not key_in(words):
+        raise ReadError(f"a key is named as in 'F# minor', and not {words!r}")
+    chance, depth = single(fields, "confidence", float, int), single(fields, "depth", int)
+    if not (0 <= (chance or 0) <= 1 and 0 < (1 if depth is None else depth) <= _DEEPEST):
+        raise ReadError(f"a label's confidence lies from 0 to 1, and its depth from 1 to {_DEEPEST}")
+    span = Fraction(onset, QUARTER), Fraction(onset if end is None else end, QUARTER)
+    more = {
+        "part": text(fields, "part"),
+        "depth": depth,
+        "verse": single(fields, "verse", int),
+        "letter": letter or None,
+    }
+    return Label(kind, *span, words, by, chance if by == "model" else None, **more)  # type: ignore[arg-type]
+
+
+def _with_depths(parts: Sequence[Label]) -> list[Label]:
+    """One without a depth names the whole form if it holds all the others, or else goes by those that hold it."""
+
+    def depth(label: Label) -> int | None:
+        holding = sum(o.onset <= label.onset and label.end <= o.end and o[1:3] != label[1:3] for o in inner)
+        return label.depth or holding + 1
+
+    edges = min(label.onset for label in parts), max(label.end for label in parts)
+    whole = next((label for label in parts if not label.depth and label[1:3] == edges), None)
+    inner = [label for label in parts if label is not whole]
+    return [label if label is whole or label.depth else label._replace(depth=depth(label)) for label in parts]
+
+
+def labels_in(fields: Mapping[str, Any]) -> dict[tuple[str, str | None], list[Label]]:
+    """By kind, in order of time. A kind that is only named in ``label_kinds`` has none left."""
+    kinds, listed = column(fields, "label_kinds", None, str) or (), column(fields, "labels", None, dict) or ()
+    if {*kinds} - {*KINDS} or len(listed) > _MOST_LABELS:
+        raise ReadError(f"a record may have {_MOST_LABELS:,} labels, of the kinds {', '.join(KINDS)}")
+    lists: dict[tuple[str, str | None], list[Label]] = defaultdict(list, {(kind, None): [] for kind in kinds})
+    for label in sorted(map(_label, listed), key=lambda label: label.onset):
+        lists[label.kind, label.part if label.kind in (*_OF_PHRASES, "letter") else None].append(label)
+    return {name: _with_depths(own) if own and name[0] == "form" else own for name, own in lists.items()}
+
+
+def _closings(lists: Mapping[tuple[str, str | None], list[Label]]) -> dict[str | None, list[Label]]:
+    """For each part, its breaths or else its phrases, if a person has had a hand in them."""
+    kinds = ((part, own) for kind in _OF_PHRASES for (name, part), own in lists.items() if name == kind)
+    return {part: own for part, own in kinds if any(label.by == "user" for label in own)}
+
+
+def records_of(home: str, fields: Mapping[str, Any]) -> Iterator[Record]:
     melody = melody_from(fields) if fields.keys() & {"pitch", "features"} else None
     ends = melody.phrase_ends if melody else column(fields, "phrase_ends", None, int)
+    ends = None if single(fields, "phrases_from", str) == "model" else ends
     id, source, piece = text(fields, "id"), single(fields, "source", str), single(fields, "piece", int)
-    if ends is None or single(fields, "phrases_from", str) == "model":
-        raise ReadError("the record holds no phrases from the user")
-    if min(ends, default=0) < 0:
+    if not (lists := labels_in(fields)) and ends is None:
+        raise ReadError("the record holds no phrases or labels from the user")
+    if min(ends or (), default=0) < 0:
         raise ReadError("phrase_ends must hold note indices, from 0")
     if not (id or source):
         raise ReadError("the record needs an id or a source, to say which melody it corrects")
     part = text(fields, "part_number") or text(fields, "part")
-    piece = (piece or 0) if melody else piece
-    return Record(home, id, source, piece, text(fields, "title"), part, ends, verse_ends_in(fields), melody)
+    record = Record(home, id, source, (piece or 0) if melody else piece, text(fields, "title"), part, (), {}, melody)
+
+    def only(labels: Sequence[Label] | None) -> dict[str, Any]:
+        own = {
+            n: value for n, value in fields.items() if n not in (_LABEL_FIELDS if labels is None else _PHRASE_FIELDS)
+        }
+        return own if labels is None else own | {"labels": [label.to_record() for label in labels]}
+
+    if ends is not None:
+        yield record._replace(ends=ends, verses=verse_ends_in(fields), fields=only(None))
+    for own_part, labels in _closings(lists).items() if ends is None else ():
+        yield record._replace(part=own_part or part, closings=labels, fields=only(labels) | {"label_kinds": []})
+    if lists := {name: own for name, own in lists.items() if name[0] not in _OF_PHRASES}:
+        yield record._replace(labels=lists, fields=only([label for own in lists.values() for label in own]))
 
 
 def records_in(path: str) -> Iterator[Record | BreathmarkError]:
@@ -52,6 +139,6 @@ def records_in(path: str) -> Iterator[Record | BreathmarkError]:
             yield ReadError("the file is empty", source=source.name)
         for number, line in lines:
             try:
-                yield _record(source.name, record_of(line))
+                yield from records_of(source.name, record_of(line))
             except ReadError as error:
                 yield ReadError(error.cause, f"line {number}", source.name)

@@ -7,7 +7,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from itertools import chain, product, takewhile
+from math import ceil
 from typing import NamedTuple
 
 from breathmark.display import counted
@@ -18,7 +20,9 @@ from breathmark.inputs.correction_records import Record, records_in
 from breathmark.inputs.discovery import Found, load_sources, on_disk, shown
 from breathmark.inputs.reading import Correction, Piece, Slot, UsersPhrases, indexed_pieces, lines_of, slots_of
 from breathmark.music.identity import is_another_song, likest, tunes_in
+from breathmark.music.labels import UsersLabels
 from breathmark.music.melody import Melody
+from breathmark.music.score import QUARTER
 
 _GRACES = 0.05  # the share of a MIDI line's notes that may come or go with its quantising
 _NAMED = 3  # corrections in a warning
@@ -88,7 +92,10 @@ def _ends_by_place(record: Melody, melody: Melody) -> tuple[int, ...] | None:
 
 
 def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str | None]:
-    """The record's ends in this melody, or why it no longer has any. Neither, if the melody is other music."""
+    """The record's ends in this melody, or why it no longer has any. Neither, if the melody is other music.
+
+    One for labels has only the last note.
+    """
     if record.melody is None:
         if (last := max(chain(record.ends, *record.verses.values()), default=0)) >= len(melody):
             return None, f"it ends a phrase at index {last}, and the melody has {counted(len(melody), 'note')}"
@@ -97,13 +104,37 @@ def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str
     if is_another_song(then, now):
         return None, None
     if not (difference := _difference(record.melody, melody)):
-        return record.ends, None
+        return (*record.ends, len(melody) - 1), None
     ends = _ends_by_place(record.melody, melody)
     return ends, difference if not ends and likest(then, [now]) is not None else None
 
 
-def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: Slot, lost: bool) -> _Candidate | None:
+def _with_ends(record: Record, melody: Melody) -> Record:
+    """Phrases and breaths that are given as labels end with the last note that starts before their ends."""
+    ends = defaultdict(set)
+    for label in record.closings:
+        ends[label.verse].add(melody.note_before(ceil((label.end - melody.start) * melody.ticks_per_quarter)))
+    shared = ends.pop(None, set()) - {-1}
+    verses = {verse: tuple(sorted(own - {-1} | shared)) for verse, own in ends.items() if verse}
+    return record._replace(ends=tuple(sorted(shared)), verses=verses) if record.closings else record
+
+
+def _placed(labels: UsersLabels, melody: Melody, piece: Piece) -> UsersLabels | str:
+    """Letters that name no part are for this melody. Returns an objection if a label lies outside the piece."""
+    end = melody.start + Fraction(melody.end_tick, melody.ticks_per_quarter)
+    end = max(end, Fraction(piece.written.timeline.end, QUARTER)) if piece.written else end
+    if late := next((label for own in labels.values() for label in own if label.onset > end), None):
+        return f"a {late.kind} label starts at quarter {late.onset}, and the piece ends at {end}"
+    return {
+        (kind, part or melody.part_number if kind == "letter" else None): own for (kind, part), own in labels.items()
+    }
+
+
+def _candidate(
+    record: Record, melody: Melody, piece: Piece, path: str, source: Source, slot: Slot, lost: bool
+) -> _Candidate | None:
     """``lost`` says that the record's part is gone, and that this is another."""
+    record = _with_ends(record, melody)
     same_file, steps = _nearness(record, path)
     if source.in_blocks:  # each of its melodies has a part of its own, and may give another file as its origin
         steps = max(steps, shared_steps(_steps(record.source), _steps(melody.source)))
@@ -118,6 +149,10 @@ def _candidate(record: Record, melody: Melody, path: str, source: Source, slot: 
     same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
     tune = record.piece == melody.piece, same_name
     fit = _Fit(same_file, bool(ends) or not record.melody, steps, sum(tune), *tune)
+    if record.labels is not None:
+        labels = _placed(record.labels, melody, piece) if ends else {}
+        objection, labels = (labels, {}) if isinstance(labels, str) else (objection, labels)
+        return _Candidate(fit, path, Correction(source.first_line, (slot[0], None), None, labels), objection, melody)
     # The ends of other verses are not traced through a change of the notes.
     phrases = UsersPhrases(ends, record.verses if {*ends} >= {*record.ends} else {}) if ends else None
     return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection, melody)
@@ -145,6 +180,7 @@ class Corrections:
         self.paths, self.report = paths, report
         self.records: list[Record] = []
         self.melodies: list[Melody] = []  # as they were corrected, once they have been traced
+        self.homes: dict[int, tuple[str, Correction]] = {}  # by a record's index, its file and its effect
         for item in (item for path in paths for item in records_in(path)):
             if isinstance(item, Record):
                 self.records.append(item)
@@ -188,7 +224,7 @@ class Corrections:
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = self.records[index]
                         own = record.part == part or source.in_blocks
-                        if own and (candidate := _candidate(record, melody, found.path, source, slot, lost)):
+                        if own and (candidate := _candidate(record, melody, piece, found.path, source, slot, lost)):
                             yield index, candidate
 
     def _rounds(self, inputs: Iterable[Found], format: str | None) -> list[list[list[Found]]]:
@@ -230,12 +266,13 @@ class Corrections:
                 for index, candidate in self._in_file(found, indices, options, format):
                     candidates[index].append(candidate)
         traced, melodies = defaultdict(list), dict[object, Melody]()
-        for record, fitting in zip(self.records, candidates):
+        for index, (record, fitting) in enumerate(zip(self.records, candidates)):
             if best := self._best(record, fitting) if fitting else None:
                 traced[best.path].append(best.correction)
+                self.homes[index] = best.path, best.correction
             if best and best.correction.phrases:
                 melodies[best.path, best.correction[:2]] = best.correction.phrases.on(best.melody)
-            elif record.melody and not fitting:
+            elif record.melody and record.ends and not fitting:
                 melodies[record.source, record.id, record.part] = record.melody
         self.melodies = list(melodies.values())
         if unused := [record.name for record, fitting in zip(self.records, candidates) if not fitting]:

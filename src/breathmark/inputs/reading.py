@@ -11,6 +11,7 @@ from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of, with_labels
 from breathmark.lines.line import MELODY
 from breathmark.music.barring import overruled_melody, overruled_score
+from breathmark.music.labels import NO_LABELS, Label, UsersLabels
 from breathmark.music.melody import ByVerse, Melody
 from breathmark.music.score import Score
 from breathmark.music.verses import in_verse, verse_numbers
@@ -31,7 +32,8 @@ class UsersPhrases(NamedTuple):
 class Correction(NamedTuple):
     first_line: int  # of the block of JSON Lines that it belongs to
     slot: Slot
-    phrases: UsersPhrases | None  # None if it was refused
+    phrases: UsersPhrases | None  # None if it was refused, or if it is for labels
+    labels: UsersLabels | None = None  # of the whole piece
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Piece(NamedTuple):
     written: Score | None
     loose: Sequence[Melody] = ()
     corrected: Mapping[str | None, UsersPhrases] = {}
+    labels: UsersLabels = NO_LABELS
+
+    def letters_of(self, line: Melody) -> Sequence[Label] | None:
+        return self.labels.get(("letter", line.part_number))
 
     @property
     def identity(self) -> Score | Melody:
@@ -65,13 +71,17 @@ Unit: TypeAlias = Source | Piece | BreathmarkError  # what a worker is sent
 
 
 def piece_of(
-    music: Score | Melody, options: ReadOptions, corrected: Mapping[str | None, UsersPhrases] = {}
+    music: Score | Melody,
+    options: ReadOptions,
+    corrected: Mapping[str | None, UsersPhrases] = {},
+    labels: UsersLabels = NO_LABELS,
 ) -> Piece | ReadError:
     """With the metre and the pickup that the user gave."""
     overruled = options.meter is not None or options.pickup is not None
     try:
         if isinstance(music, Score):
-            return Piece(overruled_score(music, options.meter, options.pickup) if overruled else music, (), corrected)
+            score = overruled_score(music, options.meter, options.pickup) if overruled else music
+            return Piece(score, (), corrected, {**music.labels, **labels})
         melody = overruled_melody(music, options.meter, options.pickup) if overruled else music
     except ReadError as error:
         return ReadError(error.cause, music.id, music.source)
@@ -81,7 +91,7 @@ def piece_of(
             return ReadError(cause, melody.id, melody.source)
         melody = in_verse(melody, options.verse)
     melody = with_labels(melody, options.labels)
-    return Piece(None, [corrected[None].on(melody) if corrected else melody])
+    return Piece(None, [corrected[None].on(melody) if corrected else melody], labels=labels)
 
 
 def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | Melody | ReadError]]:
@@ -101,12 +111,15 @@ def _contents(source: Source, options: ReadOptions) -> list[tuple[int, Score | M
 
 def indexed_pieces(source: Source, options: ReadOptions) -> Iterator[tuple[int, Piece | ReadError]]:
     corrected: dict[int, dict[str | None, UsersPhrases]] = {}
-    for first_line, (index, part), phrases in source.corrections if isinstance(source, Corrected) else ():
+    labelled: dict[int, UsersLabels] = {}
+    for first_line, (index, part), phrases, labels in source.corrections if isinstance(source, Corrected) else ():
         if phrases and first_line == source.first_line:
             corrected.setdefault(index, {})[part] = phrases
+        if labels and first_line == source.first_line:
+            labelled[index] = {**labelled.get(index, {}), **labels}
     for index, item in _contents(source, options):
         if not isinstance(item, ReadError):
-            yield index, piece_of(item, options, corrected.get(index, {}))
+            yield index, piece_of(item, options, corrected.get(index, {}), labelled.get(index, {}))
         else:  # what is passed over in a folder is a fault in a file that the user named
             yield index, ReadError(*item.args) if source.named and isinstance(item, NotAScoreError) else item
 
@@ -117,7 +130,7 @@ def pieces_in(units: Iterable[Unit], options: ReadOptions) -> list[Piece | Breat
     for unit in units:
         for _, item in indexed_pieces(unit, options) if isinstance(unit, Source) else [(0, unit)]:
             if pieces and isinstance(last := pieces[-1], Piece) and isinstance(item, Piece) and last.goes_on_with(item):
-                pieces[-1] = Piece(None, [*last.loose, *item.loose])
+                pieces[-1] = Piece(None, [*last.loose, *item.loose], labels={**last.labels, **item.labels})
             else:
                 pieces.append(item)
     return pieces
@@ -132,7 +145,7 @@ def gives_way(melody: Melody, corrected: Collection[str | None]) -> bool:
 
 def lines_of(piece: Piece, options: ReadOptions) -> list[Melody] | ReadError:
     """The chosen melodies. Where no part was asked for, the corrected ones are among them."""
-    score, loose, corrected = piece
+    score, loose, corrected, _ = piece
     if score is None:
         return list(loose)
     try:

@@ -142,6 +142,18 @@ def _written_tune(score: Score, lines: list[Line], named: Line | None) -> Line:
     return line if named or line.sung or alone else notated_tune(score, line)
 
 
+def _staff_lines(score: Score, number: int) -> list[Line]:
+    part = score.parts[number - 1]
+    return _lines_of(part, number, voices_of(part, number, score.comments) if score.voiced else part.voices[:1])
+
+
+def lines_in(score: Score) -> list[Line]:
+    """All that ``--part`` can choose by number."""
+    lines = [line for number in range(1, len(score.parts) + 1) for line in _staff_lines(score, number)]
+    singers = _coded_choir(lines)
+    return [line._replace(name=singers.get(line.number, line.name)) for line in lines]
+
+
 def choose_lines(score: Score, wanted: str | None) -> list[Line]:
     """The lines that ``--part`` asks for; by default the top one with lyrics, else the top one.
 
@@ -153,7 +165,7 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
         if settled:  # the staves under the melody can only lend it words, so their chords need not be parted
             lines += _lines_of(part, number, [voice for voice in part.voices if voice.notes])
             continue
-        staff = _lines_of(part, number, voices_of(part, number, score.comments) if voiced else part.voices[:1])
+        staff = _staff_lines(score, number)
         settled = voiced and wanted is None and any(line.sung for line in staff)
         lines += staff
     if not lines:

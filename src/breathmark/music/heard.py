@@ -76,17 +76,24 @@ class WholePhrase(NamedTuple):
         return along(excerpt.with_marks(signs=()), [(0, left), (start, excerpt.end_tick)]).melody
 
 
+def _closing(melody: Melody, ends: Sequence[int], fork: Fork) -> int:
+    """The phrase that holds a later ending, even if the boundary before it has strayed into it."""
+    index = bisect_left(ends, fork.first)
+    strayed = index == bisect_left(ends, fork.before) and index + 1 < len(ends)
+    return index + (strayed and melody.onset_ticks[ends[index + 1]] - fork.start < fork.start - fork.left)
+
+
 def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[WholePhrase]:
-    """One for each of the ``ends``, which are the melody's own by default."""
+    """One for each of the ``ends``, which are the melody's own by default. The page has a twin, in endings.js."""
     ends = ends or melody.phrase_ends or (len(melody) - 1,)
-    forks = {bisect_left(ends, fork.first): fork for fork in forks_of(melody)}
+    forks = {_closing(melody, ends, fork): fork for fork in forks_of(melody)}
     phrases: list[WholePhrase] = []
     count = 0
     for index, (first, last) in enumerate(zip((0, *(end + 1 for end in ends)), ends)):
         fork = forks.get(index)
         leading = bisect_left(ends, fork.before) if fork else index
         if fork and leading < index and fork.start - melody.onset_ticks[first] <= bar_ticks_at(melody, first):
-            first = fork.first
+            first = max(first, fork.first)
         if fork and leading < index and ends[leading] != fork.before:
             lead = phrases[leading]
             # What stands before the opening repeat sign does not lead to a later ending.
@@ -95,7 +102,9 @@ def whole_phrases(melody: Melody, ends: Sequence[int] | None = None) -> list[Who
             # An ending that runs far on into what follows is no mere close.
             if melody.onset_ticks[last] - fork.start < fork.start - fork.left + bar_ticks_at(melody, last):
                 phrases.append(
-                    WholePhrase(fork.first, last, lead.number, runs, leading, fork.ending, (fork.left, fork.start))
+                    WholePhrase(
+                        max(first, fork.first), last, lead.number, runs, leading, fork.ending, (fork.left, fork.start)
+                    )
                 )
                 continue
         count += 1

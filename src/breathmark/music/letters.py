@@ -1,5 +1,6 @@
 """Letters for stretches of music: A B A' C."""
 
+import re
 from collections.abc import Hashable, Iterable
 from string import ascii_uppercase
 
@@ -31,5 +32,10 @@ def lettered(phrases: Iterable[tuple[Hashable, Hashable]]) -> tuple[str, ...]:
 
 def written(letter: str) -> str:
     """A row of primes is hard to count, so the fifth version of A is ``A'4``."""
-    primes = letter.count("'")
+    primes = len(letter) - len(plain(letter))
     return letter if primes <= _MOST_PRIMES else f"{letter[: 1 - primes]}{primes}"
+
+
+def with_primes(text: str) -> str:
+    """The way back from `written`."""
+    return re.sub("'([0-9]{1,2})$", lambda count: "'" * int(count[1]), text.replace("′", "'").replace("’", "'"))

@@ -43,7 +43,8 @@ _STAMPS = rf"(?: {_QUARTERS}:[0-9]{{1,4}}:[0-9a-f]{{4}})"
 _NOTE = re.compile(
     r"breathmark \S+: (?:(?P<labels>[a-z]+) labelled by the model"
     r"(?:(?:, for parts(?P<lines>(?: [0-9.]+| melody)+))?"
-    rf", at(?P<ours>{_STAMPS}*)(?:, own text at(?P<texts>{_STAMPS}+))?, in (?P<length>{_QUARTERS}) quarters)?|"
+    rf", at(?P<ours>{_STAMPS}*)(?:, corrected by the user at(?P<users>{_STAMPS}*))?"
+    rf"(?:, own text at(?P<texts>{_STAMPS}+))?, in (?P<length>{_QUARTERS}) quarters)?|"
     r"phrases of part (?P<part>[0-9.]+|melody) from (?:model (?P<model>[^\s,]+)|the (?P<author>user|file))"
     rf"(?:, ending on notes(?P<ends>{_NUMBERS}+))?(?:, in verses(?P<verses>{_NUMBERS}+))?"
     + "".join(f"(?:, {words} after notes(?P<{kind}>{_MARKS}*))?" for kind, words in _LISTS.items())
@@ -77,6 +78,7 @@ class NotedLabels(NamedTuple):
     ours: Sequence[Stamp]
     own: Sequence[Stamp]  # the file's own texts that are worded like them
     end: Time  # of the piece
+    users: Sequence[Stamp] | None = None  # if the user has corrected the list, those of ours that are the user's
 
 
 def _fingerprint(melody: Melody, last: int, transposed: int = 0) -> str:
@@ -127,6 +129,7 @@ def labels_note(kind: str, labels: NotedLabels) -> str:
 
     note = f"breathmark {VERSION}: {kind} labelled by the model"
     note += f", for parts {' '.join(labels.lines)}" * bool(labels.lines) + f", at{listed(labels.ours)}"
+    note += "" if labels.users is None else f", corrected by the user at{listed(labels.users)}"
     return (
         note
         + f", own text at{listed(labels.own)}" * bool(labels.own)
@@ -145,7 +148,8 @@ def noted_labels(comments: Iterable[str]) -> dict[str, NotedLabels | None]:
     for note in filter(None, map(_NOTE.search, comments)):
         if note["length"]:
             lines, end = (note["lines"] or "").split(), ticks(Fraction(note["length"]))
-            kinds[note["labels"]] = NotedLabels(lines, _stamps(note["ours"]), _stamps(note["texts"]), end)
+            users = None if note["users"] is None else _stamps(note["users"])
+            kinds[note["labels"]] = NotedLabels(lines, _stamps(note["ours"]), _stamps(note["texts"]), end, users)
         elif note["labels"]:
             kinds[note["labels"]] = None
     return kinds

@@ -7,6 +7,7 @@ from math import gcd, lcm
 from typing import Literal, NamedTuple
 
 from breathmark import limits
+from breathmark.music.labels import UsersLabels
 from breathmark.music.melody import Key, Place, SignKind
 
 # Readers count time in these ticks. Common note values come out whole, which is fast;
@@ -167,6 +168,7 @@ class Score:
     source: str | None = None
     piece: int = 0  # which tune or movement of the source
     number: str | None = None  # the one that its book gives it, such as ABC's X:
+    labels: UsersLabels = field(default_factory=dict)  # those of a marked copy, where the user has edited them
 
     def __repr__(self) -> str:
         return f"<Score {self.id!r}: {len(self.parts)} parts, {len(self.notes)} note heads>"

@@ -9,6 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from breathmark.harmony import Harmony
+from breathmark.music.labels import NO_LABELS, UsersLabels
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 from breathmark.networks.shipped import shipped_file
@@ -17,6 +18,7 @@ from breathmark.networks.tagger import Network
 from breathmark.outline.contest import contest
 from breathmark.outline.forms.strains import two_parts
 from breathmark.outline.judge import Judge, Weights
+from breathmark.outline.overruling import overruled
 from breathmark.outline.piece import Piece
 from breathmark.outline.plan import Hearing, Part, Plan
 from breathmark.outline.result import Outline, Span
@@ -57,7 +59,9 @@ def _chosen(hearing: Hearing, model: Model) -> tuple[Plan, float]:
     return plan, chance
 
 
-def outline_of(score: Score, harmony: Harmony, tune: Melody, model: Model | None = None) -> Outline:
+def outline_of(
+    score: Score, harmony: Harmony, tune: Melody, model: Model | None = None, given: UsersLabels = NO_LABELS
+) -> Outline:
     """``tune`` is the line that is sung, or that is taken for the melody."""
     model = model or load()
     hearing = Hearing(Piece(score, harmony, tune), Judge(model.weights))
@@ -65,4 +69,5 @@ def outline_of(score: Score, harmony: Harmony, tune: Melody, model: Model | None
     whole = plan.form in (None, "binary", "bar form")
     parts = [part if whole else _with_own_form(hearing, part) for part in plan.parts]
     spans = spans_of(hearing.piece, harmony, with_themes(hearing, parts, themes(hearing, plan)), chance)
-    return Outline(plan.form, round(chance, 3) if plan.form else None, plan.evidence, spans)
+    outline = Outline(plan.form, round(chance, 3) if plan.form else None, plan.evidence, spans)
+    return overruled(outline, given, hearing.piece, harmony)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from breathmark.display import table
 from breathmark.errors import printable
 from breathmark.music.letters import written
+from breathmark.music.melody import Author
 
 THEMES = "period", "sentence"
 _MODIFYING = "rounded binary", "modified strophic"
@@ -34,6 +35,7 @@ class Span(NamedTuple):
     last_key: str | None = None
     heading: str | None = None  # the file's own
     evidence: str = ""
+    by: Author = "model"  # a person's has the confidence 1
 
     @property
     def title(self) -> str:
@@ -42,8 +44,27 @@ class Span(NamedTuple):
         return f"{self.name} {self.number}" if self.number else self.name or f"Section {written(self.letter)}"
 
     @property
+    def caption(self) -> str:
+        """What is written over its first note."""
+        return self.title.removesuffix(" strophic") if self.name else f"part {written(self.letter)}"
+
+    @property
     def bars(self) -> str:
         return f"{self.first_bar}-{self.last_bar}" if self.first_bar != self.last_bar else str(self.first_bar)
+
+
+def form_titled(title: str) -> str:
+    """The way back from `Outline.title`."""
+    form = next((form for form, own in _TITLES.items() if own == title), title.removesuffix(" form"))
+    return form.split()[-1] if form in _MODIFYING else form
+
+
+def _chance(found: "Span | Outline") -> str:
+    return f"({found.confidence:.2f})" if found.by == "model" else f"(from the {found.by})"
+
+
+def _grounds(found: "Span | Outline") -> str:
+    return _chance(found) + f": {found.evidence}" * (found.by == "model")
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +73,8 @@ class Outline:
     confidence: float | None
     evidence: str
     spans: tuple[Span, ...]  # in order of time, each before those that it holds
+    name: str | None = None  # the user's own words for the form
+    by: Author = "model"
 
     def within(self, span: Span) -> list[Span]:
         """Those that it holds directly."""
@@ -69,20 +92,27 @@ class Outline:
         return [span for span in self.spans if span not in hidden]
 
     @property
+    def captioned(self) -> list[Span]:
+        """Those that are named in a marked copy."""
+        parted = len(self.largest) > 1
+        named = (span for span in self.shown if span.name or (span.depth == 1 and parted))
+        return [span for span in named if span.name not in ("antecedent", "presentation")]
+
+    @property
     def themes(self) -> list[Span]:
         return [span for span in self.shown if span.name in THEMES]
 
     @property
     def title(self) -> str | None:
         """The form's name in a sentence, such as ``rounded binary form``."""
-        if self.form is None:
-            return None
+        if self.name or self.form is None:
+            return self.name
         closer = (span.name for span in self.spans if span.name in _MODIFYING and span.name.endswith(self.form))
         return _TITLES.get(self.form) or f"{next(closer, self.form)} form"
 
     def to_record(self) -> dict[str, Any]:
         spans = [span._asdict() | {"onset": str(span.onset), "end": str(span.end)} for span in self.spans]
-        return {"form": self.form, "form_confidence": self.confidence, "outline": spans}
+        return {"form": self.form, "form_confidence": self.confidence, "form_by": self.by, "outline": spans}
 
     def _inside(self, span: Span) -> str:
         parts = (each for each in self.within(span) if each.name not in THEMES)
@@ -96,22 +126,24 @@ class Outline:
         """Indented, to stand under a heading."""
         largest = self.largest
         if self.title:
-            yield f"  {self.title} ({self.confidence:.2f}): {self.evidence}"
+            yield f"  {self.title} {_grounds(self)}"
         if len(largest) > 1 or any(map(self._inside, largest)):
-            rows = [["section", "bars", "name", "key", "holds"]]
+            rows = [["section", "bars", "name", "key", "holds", "from"]]
             for span in largest:
                 name = span.title if span.name else printable(f'"{span.heading}"') if span.heading else ""
                 keys = " to ".join(dict.fromkeys(filter(None, (span.key, span.last_key))))
-                rows.append([written(span.letter), span.bars, name, keys, self._inside(span)])
+                rows.append(
+                    [written(span.letter), span.bars, name, keys, self._inside(span), span.by.replace("model", "")]
+                )
             yield table(list(zip(*(column for column in zip(*rows) if any(column[1:])))), "  ")
         for name in THEMES:
             own = sorted((span for span in self.themes if span.name == name), key=lambda span: -span.confidence)
             if len(own) == 1:
-                yield f"  {name} ({own[0].confidence:.2f}): {own[0].evidence}"
+                yield f"  {name}{f' in bars {own[0].bars}' * (own[0].by != 'model')} {_grounds(own[0])}"
             elif own:
                 shown = sorted(own[:_MOST_THEMES_SHOWN], key=lambda span: span.onset)
                 more = f", and {len(own) - len(shown)} less likely" * (len(own) > len(shown))
-                yield f"  {name}s: bars " + ", ".join(f"{span.bars} ({span.confidence:.2f})" for span in shown) + more
+                yield f"  {name}s: bars " + ", ".join(f"{span.bars} {_chance(span)}" for span in shown) + more
 
     def __repr__(self) -> str:
         return "\n".join(self.lines()) or "  one section"

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from breathmark.harmony import Harmony
 from breathmark.music.score import QUARTER
@@ -17,10 +18,16 @@ _KEY_BARS = 4
 _ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
-def _keys_of_bars(piece: Piece, harmony: Harmony) -> list[str]:
+def keys_of_bars(piece: Piece, harmony: Harmony) -> list[str]:
     changes = [float(key.onset * QUARTER) for key in harmony.keys]
     middles = piece.grid.starts + piece.grid.lengths / 2
     return [harmony.keys[max(bisect_right(changes, time) - 1, 0)].key for time in middles.tolist()]
+
+
+def keys_over(bars: Sequence[str]) -> dict[str, Any]:
+    """The fields of a `Span` whose bars are in these keys."""
+    first, last = (Counter(own).most_common(1)[0][0] for own in (bars[:_KEY_BARS], bars[-_KEY_BARS:][::-1]))
+    return {"key": first, "last_key": last}
 
 
 def _number_in(heading: str) -> int | None:
@@ -44,7 +51,6 @@ def _spans(piece: Piece, keys: Sequence[str], level: Sequence[tuple[Part, float]
         heading = next((heading for heading in headings if heading.kind != "tempo"), None)
         if part.name == "variation" and heading and heading.kind == part.name:
             counts[part.name] = (_number_in(heading.text) or counts[part.name] + 1) - 1
-        own = keys[part.first : part.stop]
         yield Span(
             name=part.name,
             letter=part.letter if depth == 1 else part.letter.lower(),
@@ -56,8 +62,7 @@ def _spans(piece: Piece, keys: Sequence[str], level: Sequence[tuple[Part, float]
             confidence=round(chance, 3),
             number=counts[part.name] + 1 if part.name in _NUMBERED and totals[part.name] > 1 else None,
             verses=part.verses,
-            key=Counter(own[:_KEY_BARS]).most_common(1)[0][0],
-            last_key=Counter(own[-_KEY_BARS:][::-1]).most_common(1)[0][0],
+            **keys_over(keys[part.first : part.stop]),
             heading=heading.text if heading else None,
             evidence=part.evidence,
         )
@@ -67,5 +72,5 @@ def _spans(piece: Piece, keys: Sequence[str], level: Sequence[tuple[Part, float]
 
 
 def spans_of(piece: Piece, harmony: Harmony, parts: Sequence[Part], chance: float) -> tuple[Span, ...]:
-    spans = _spans(piece, _keys_of_bars(piece, harmony), [(part, chance) for part in parts], 1)
+    spans = _spans(piece, keys_of_bars(piece, harmony), [(part, chance) for part in parts], 1)
     return tuple(sorted(spans, key=lambda span: (span.onset, span.depth)))

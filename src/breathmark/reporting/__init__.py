@@ -1,6 +1,5 @@
-"""Engraving, figures and the report page.
+"""Figures, and the page on which a score is seen, heard and corrected.
 
-melody → `notation` → `mei` → `engraver` (Verovio) → `staff` → a `Strip`, which `roll` makes if any step fails.
-A strip is one endless line that can be cut between any two notes. `figure` and the page's script cut it into
-lines, so that the page can redraw a correction, or fit a phone, without Verovio.
+`sheet` gathers what is known of a melody, and `engraving` draws it. `packing` and `backing` turn a melody and its
+piece into packets, which `page` writes into one file and `breathmark.app` serves.
 """

@@ -9,14 +9,17 @@ from breathmark.display import counted
 from breathmark.music.letters import written
 from breathmark.music.melody import Melody
 from breathmark.music.rebuilding import score_of
+from breathmark.music.score import Score
 from breathmark.patterns.form import Form
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.repeats.themes import Repeats
-from breathmark.reporting import lyrics
-from breathmark.reporting.lyrics import text_width, xml_text
+from breathmark.reporting.engraving import lyrics
+from breathmark.reporting.engraving.drawing import draw_lines, places_in
+from breathmark.reporting.engraving.lyrics import text_width, xml_text
+from breathmark.reporting.engraving.shapes import definitions, glyphs_in
+from breathmark.reporting.engraving.strip import NotePlace, Strip
 from breathmark.reporting.packing import part_name
 from breathmark.reporting.sheet import DOUBTFUL, Phrasing, Sheet, colours_of, sheets_of, too_long
-from breathmark.reporting.strip import Strip
 
 MOST_MELODIES = 100
 _IN_A_NOTEBOOK = 10
@@ -25,6 +28,22 @@ _WIDTH = 170 * _UNITS_A_MILLIMETRE
 _MARGIN = 200
 _TAG_ROOM = 700  # above a line, for its bracket and letter
 _TITLE_SIZE, _SMALL_SIZE = 460, 270
+
+
+class Drawn(NamedTuple):
+    phrasing: Phrasing
+    strip: Strip
+    notes: list[NotePlace]
+
+    @property
+    def melody(self) -> Melody:
+        return self.phrasing.melody
+
+
+def drawn_sheets(sheets: Sequence[Sheet], scores: Sequence[Score]) -> list[Drawn]:
+    """Each melody with one verse, in the bars of its score."""
+    strips = draw_lines([sheet.melody for sheet in sheets], scores, verses=False)
+    return [Drawn(sheet.phrasings[0], strip, places_in(strip, sheet.melody)) for sheet, strip in zip(sheets, strips)]
 
 
 class _Line(NamedTuple):
@@ -57,9 +76,9 @@ def line_breaks(strip: Strip, first: int, stop: int, width: int) -> list[int]:
     return cuts[::-1]
 
 
-def _lines(sheet: Sheet) -> Iterator[_Line]:
+def _lines(sheet: Drawn) -> Iterator[_Line]:
     strip = sheet.strip
-    starts = [*(strip.notes[first].opening for first, _ in sheet.melody.spans), len(strip.slices)]
+    starts = [*(sheet.notes[first].opening for first, _ in sheet.melody.spans), len(strip.slices)]
     for phrase, (first, stop) in enumerate(pairwise(starts)):
         yield from (_Line(phrase, *cut) for cut in pairwise(line_breaks(strip, first, stop, _WIDTH)))
 
@@ -73,14 +92,14 @@ def _bracket(phrasing: Phrasing, phrase: int, left: float, right: float, y: int,
         ' stroke-width="45"/>'
     )
     if opens:
-        letter = written(phrasing.letters[phrase]).replace("'", "′")
+        letter = xml_text(written(phrasing.letters[phrase]).replace("'", "′"))
         svg += f'<text x="{left:.0f}" y="{y - 110}" font-weight="bold">{letter}</text>'
     if closes and doubtful:
         svg += f'<text x="{right:.0f}" y="{y - 110}" text-anchor="end">?</text>'
     return svg
 
 
-def _line(sheet: Sheet, line: _Line, target: float) -> tuple[str, int]:
+def _line(sheet: Drawn, line: _Line, target: float) -> tuple[str, int]:
     """A line's SVG, and how far it reaches above the staff."""
     strip, slices = sheet.strip, sheet.strip.slices[line.first : line.stop]
     head, left, right = strip.heads[slices[0].head], slices[0].left, slices[-1].right
@@ -100,15 +119,15 @@ def _line(sheet: Sheet, line: _Line, target: float) -> tuple[str, int]:
         )
     top = min(-300, *(piece.top for piece in slices))
     if sheet.melody.phrase_ends:
-        first, last = (strip.notes[note] for note in sheet.melody.spans[line.phrase])
+        first, last = (sheet.notes[note] for note in sheet.melody.spans[line.phrase])
         if first.first < line.stop and last.last >= line.first:
             opens, closes = first.first >= line.first, last.last < line.stop
             ends = x(first.left if opens else left), x(last.right if closes else right)
-            parts.append(_bracket(sheet.phrasings[0], line.phrase, *ends, top - 200, opens, closes))
+            parts.append(_bracket(sheet.phrasing, line.phrase, *ends, top - 200, opens, closes))
     return "".join(parts), _TAG_ROOM - top
 
 
-def figure_of(sheets: Sequence[Sheet], footnote: str = "") -> str:
+def figure_of(sheets: Sequence[Drawn], footnote: str = "") -> str:
     """One melody has no title, as a paper gives its own caption."""
     parts, widths, y = [], [], 0
 
@@ -131,10 +150,9 @@ def figure_of(sheets: Sequence[Sheet], footnote: str = "") -> str:
             parts.append(f'<g transform="translate(0 {y + above})">{svg}</g>')
             y += above + sheet.strip.bottom + 150
         if melody.phrase_ends:
-            write(sheet.phrasings[0].credit, _SMALL_SIZE, 100)
+            write(sheet.phrasing.credit, _SMALL_SIZE, 100)
     if footnote:
         write(footnote, _TITLE_SIZE, 500)
-    glyphs = {id: outline for sheet in sheets for id, outline in sheet.strip.glyphs.items()}
     width, height = max(widths) + 2 * _MARGIN, y + 2 * _MARGIN
     # Some drawing programs still need xlink.
     body = "".join(parts).replace("<use href=", "<use xlink:href=")
@@ -143,7 +161,7 @@ def figure_of(sheets: Sequence[Sheet], footnote: str = "") -> str:
         f' width="{width / _UNITS_A_MILLIMETRE:.1f}mm" height="{height / _UNITS_A_MILLIMETRE:.1f}mm"'
         f' viewBox="{-_MARGIN} {-_MARGIN} {width} {height}">'
         f"<title>{xml_text(sheets[0].melody.title or sheets[0].melody.id)}</title>"
-        f"<defs>{''.join(glyphs.values())}</defs>"
+        f"<defs>{definitions(glyphs_in(''.join(parts)))}</defs>"
         f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>'
         f'<g stroke="black" stroke-width="0" font-family="{lyrics.FONT}" font-size="{lyrics.SIZE}">{body}</g></svg>\n'
     )
@@ -161,4 +179,5 @@ def notebook_figure(results: Sequence[object]) -> str | None:
     repeats, scores = list(map(Repeats, melodies)), [score_of([melody]) for melody in melodies]
     more = len(results) - len(opinions)
     footnote = f"… and {counted(more, 'more melody', 'more melodies')}" if more else ""
-    return figure_of(sheets_of(opinions, repeats, scores), footnote) if opinions else None
+    sheets = sheets_of(opinions, repeats, [None] * len(opinions))
+    return figure_of(drawn_sheets(sheets, scores), footnote) if opinions else None

@@ -1,46 +1,52 @@
-"""A sheet as the page's script reads it: a row for the table, and a packet that is opened on demand."""
+"""A sheet as the page's script reads it: a row for the table, and a packet that is opened on demand.
+
+Times are quarters from the start of the score.
+"""
 
 import base64
 import gzip
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
+from breathmark.analysis import Analysis
 from breathmark.display import counted
 from breathmark.formats.jsonl import to_record
-from breathmark.music.heard import whole_phrases
+from breathmark.music.heads import heads_of
+from breathmark.music.heard import forks_of, whole_phrases
 from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
-from breathmark.outline import Outline
-from breathmark.outline.result import THEMES
-from breathmark.patterns.compare.passage import Line
-from breathmark.patterns.compare.table import Stretches, tabulate
+from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.form.relations import MOST_RELATIVES, Relation
-from breathmark.reporting.clock import Clock
-from breathmark.reporting.sheet import Phrasing, Sheet, colours_of
-from breathmark.reporting.spelling import written_pitches
+from breathmark.reporting.engraving.shapes import glyphs_in
+from breathmark.reporting.engraving.spelling import written_pitches
+from breathmark.reporting.engraving.strip import Strip
+from breathmark.reporting.sheet import Phrasing, Sheet
 
 _ACCIDENTALS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
 
 
-@dataclass
-class Entry:
-    row: dict[str, Any]
-    packet: bytes
-    glyphs: dict[str, str]
-    roll: bool
-    piece: bytes | None  # the rest of its score, packed
-    tune: Stretches
+class Packet(NamedTuple):
+    text: bytes  # compressed JSON, in Base64
+    glyphs: frozenset[str]  # that its drawings use
 
 
-def packed(data: dict[str, Any]) -> bytes:
-    return base64.b64encode(gzip.compress(json.dumps(data, separators=(",", ":")).encode(), 6, mtime=0))
+def packed(data: dict[str, Any]) -> Packet:
+    text = orjson.dumps(data, default=tuple, option=orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS)
+    return Packet(base64.b64encode(gzip.compress(text, 4, mtime=0)), frozenset(glyphs_in(text.decode())))
+
+
+def piece_key(analysis: Analysis) -> str:
+    """What a browser keeps a piece's labels under."""
+    score, heads = analysis.score, heads_of(analysis.score.voices)
+    identity = json.dumps([score.source, score.id, score.piece]).encode()
+    return hashlib.sha256(identity + np.array([heads.onset, heads.pitch], "<i8").tobytes()).hexdigest()[:32]
 
 
 def storage_key(melody: Melody) -> str:
@@ -50,7 +56,7 @@ def storage_key(melody: Melody) -> str:
     return hashlib.sha256(json.dumps([identity, notes]).encode()).hexdigest()[:32]
 
 
-def key_name(name: str) -> str:
+def _key_name(name: str) -> str:
     """A name such as ``Bb major``, with a true flat or sharp."""
     tonic, _, mode = name.partition(" ")
     return f"{tonic[0]}{tonic[1:].replace('b', '♭').replace('#', '♯')} {mode}"
@@ -69,7 +75,7 @@ def _facts(melody: Melody, part: str) -> list[str]:
         chance = min(melody.part_confidence, 0.99)
         part = f"{part or 'This part'}, taken for the melody with a chance of {chance:.0%}{reason}"
     key = key_of(melody)
-    name = key_name(f"{key.tonic} {key.mode}")
+    name = _key_name(f"{key.tonic} {key.mode}")
     meters = list(filter(None, dict.fromkeys(melody.meter)))
     meter = ", ".join(meters[:4]) + " …" * (len(meters) > 4)
     return [
@@ -80,11 +86,11 @@ def _facts(melody: Melody, part: str) -> list[str]:
     ]
 
 
-def times_of(melody: Melody, clock: Clock) -> list[list[float]]:
+def times_of(melody: Melody) -> list[list[float]]:
     """The notes' starts, and their ends."""
     onsets = np.array(melody.onset_ticks, float)
     edges = np.array([onsets, onsets + np.array(melody.duration_ticks, float)])
-    return clock(float(melody.start) + edges / melody.ticks_per_quarter).tolist()
+    return (float(melody.start) + edges / melody.ticks_per_quarter).round(6).tolist()
 
 
 def _closest(relations: list[Relation]) -> Iterator[Relation]:
@@ -96,18 +102,23 @@ def _closest(relations: list[Relation]) -> Iterator[Relation]:
             yield relation
 
 
-def _lettered(melody: Melody, ends: Sequence[int], letters: Sequence[str]) -> dict[str, Any]:
-    """A later ending has a lead: the phrase that it completes, and the first and last notes that they share.
+def _forks(melody: Melody) -> Iterator[dict[str, Any]]:
+    """With the limits that `whole_phrases` sets, as notes."""
+    onsets, notes = melody.onset_ticks, range(len(melody))
+    for before, first, since, left, start, ending in forks_of(melody):
+        yield {
+            "before": before,
+            "first": first,
+            "since": min(melody.note_before(since) + 1, before),
+            "upbeat": next(n for n in notes if start - onsets[n] <= bar_ticks_at(melody, n)),
+            "inside": melody.note_before(2 * start - left),
+            "reach": max(n for n in notes if onsets[n] - start < start - left + bar_ticks_at(melody, n)),
+            "times": ending
+            and [float(melody.start) + tick / melody.ticks_per_quarter for tick in (since, left, start)],
+        }
 
-    It has a start of its own if the earlier ending's upbeat is written before it.
-    """
-    wholes = list(enumerate(whole_phrases(melody, ends))) if melody.signs else []
-    leads = [(index, w.completes, w.runs[0][0], w.runs[0][-1]) for index, w in wholes if w.completes is not None]
-    starts = [(index, whole.first) for index, whole in wholes[1:] if whole.first > ends[index - 1] + 1]
-    return {"ends": ends, "letters": letters, "colours": colours_of(letters), "leads": leads, "starts": starts}
 
-
-def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
+def phrasing_fields(phrasing: Phrasing) -> dict[str, Any]:
     melody, spans = phrasing.melody, phrasing.melody.spans
     relations = [
         # Counted from each phrase's start, the matching notes of most pairs are alike, and pack well.
@@ -120,11 +131,14 @@ def _phrasing(phrasing: Phrasing) -> dict[str, Any]:
         ]
         for source, target, change, similarity, notes, _ in _closest(phrasing.form.relations if phrasing.form else [])
     ]
-    return _lettered(melody, melody.phrase_ends or (), phrasing.letters) | {
+    return {
+        "ends": melody.phrase_ends or (),
+        "letters": phrasing.letters,
+        "verses": {str(verse): ends for verse, ends in melody.verse_ends.items()} or None,
         "model": phrasing.found and melody.model,
         "credit": phrasing.credit,
         "relations": relations,
-        "reasons": phrasing.reasons,
+        "reasons": [list(map(tuple, reasons)) for reasons in phrasing.reasons],
         "probability": phrasing.found and phrasing.found.probability.round(2).tolist(),
     }
 
@@ -145,66 +159,49 @@ def _levels(sheet: Sheet) -> list[dict[str, Any]]:
     if melody.phrase_ends and melody.phrase_ends not in guessed.levels:
         rows.append(("As marked", melody.phrase_ends, own.letters))
     return [
-        {"name": name, "coarse": n < usual} | _lettered(melody, ends, letters)
+        {"name": name, "coarse": n < usual, "ends": ends, "letters": letters}
         for n, (name, ends, letters) in enumerate(rows)
     ]
 
 
-def _outline_rows(outline: Outline, clock: Clock) -> list[dict[str, Any]]:
-    """The rows of the map that stand above the phrases."""
-    inner = [span for span in outline.spans if span.depth == 2 and span.name not in THEMES]
-    rows = {"Form": outline.largest * (len(outline.largest) > 1), "Within": inner, "Themes": outline.themes}
-    return [
-        {
-            "name": name,
-            "spans": [
-                {
-                    **{field: getattr(span, field) for field in ("letter", "bars", "confidence", "evidence")},
-                    **dict(zip(("start", "end"), clock([float(span.onset), float(span.end)]))),
-                    "name": span.name and span.title,
-                    "colour": colour,
-                }
-                for span, colour in zip(spans, colours_of([span.letter for span in spans]))
-            ],
-        }
-        for name, spans in rows.items()
-        if spans
-    ]
-
-
-def entry_of(sheet: Sheet, clock: Clock, source: str | None, piece: bytes | None, outline: Outline | None) -> Entry:
+def row_of(sheet: Sheet, source: str | None, among_others: bool) -> dict[str, Any]:
     """``source`` is the path that the page may show."""
-    melody, strip = sheet.melody, sheet.strip
+    melody = sheet.melody
     found = next(phrasing.found for phrasing in sheet.phrasings if phrasing.found)
     marked_by = None if sheet.phrasings[0].found else melody.phrases_from
-    phrasings = list(map(_phrasing, sheet.phrasings))
-    part = part_name(melody, among_others=piece is not None)
-    row = {
+    return {
         "key": storage_key(melody),
         "title": melody.title or melody.id,
-        "part": part,
+        "part": part_name(melody, among_others),
         "partNumber": melody.part_number or melody.part,
+        "partChance": melody.part_confidence and round(min(melody.part_confidence, 0.99), 2),
         "id": melody.id,
         "file": PurePath(source or "").name,
         "form": " ".join(sheet.phrasings[0].letters).strip(),
         "ends": melody.phrase_ends,
-        "phrases": len(melody.spans) - len(phrasings[0]["leads"]),
+        "phrases": sum(phrase.completes is None for phrase in whole_phrases(melody)),
         "markedBy": marked_by,
         "doubt": 0 if marked_by == "user" else round(found.doubt, 2),
         "differences": len(set(melody.phrase_ends or ()) ^ set(found.phrase_ends)) if marked_by else None,
     }
-    pitches = written_pitches(melody)
-    packet = {
+
+
+def strip_fields(strip: Strip) -> dict[str, Any]:
+    slices = [(s.time, s.left, s.right, s.top, s.cost, s.head, s.marks) for s in strip.slices]
+    names = "heads", "rules", "bottom", "end", "spans", "words", "roll"
+    return {"slices": slices, **{name: getattr(strip, name) for name in names}}
+
+
+def melody_fields(sheet: Sheet, source: str | None, part: str) -> dict[str, Any]:
+    """All but its drawings."""
+    melody, key = sheet.melody, key_of(sheet.melody)
+    return {
         "record": to_record(melody) | {"source": source},
-        "facts": [*_facts(melody, part), outline and outline.title],
-        "outline": _outline_rows(outline, clock) if outline else [],
-        "names": [f"{letter}{_ACCIDENTALS[alter]}{octave}" for letter, alter, octave in pitches],
-        "times": times_of(melody, clock),
-        "phrasings": phrasings,
+        "facts": _facts(melody, part),
+        "key": f"{key.tonic} {'major' if key.mode in ('major', 'lydian', 'mixolydian') else 'minor'}",
+        "names": [f"{letter}{_ACCIDENTALS[alter]}{octave}" for letter, alter, octave in written_pitches(melody)],
+        "times": times_of(melody),
+        "forks": list(_forks(melody)),
+        "phrasings": list(map(phrasing_fields, sheet.phrasings)),
         "levels": _levels(sheet),
-        "strip": {
-            "slices": [(s.left, s.right, s.top, s.cost, s.head, s.marks) for s in strip.slices],
-            **{name: getattr(strip, name) for name in ("notes", "heads", "rules", "bottom", "spans", "roll")},
-        },
     }
-    return Entry(row, packed(packet), strip.glyphs, strip.roll is not None, piece, tabulate([Line(melody)]))

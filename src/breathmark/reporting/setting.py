@@ -25,9 +25,13 @@ class Setting(NamedTuple):
 
     @property
     def accompanied(self) -> bool:
-        """Whether the score has more than one line of notes."""
-        voices = [voice.notes for voice in self.analysis.score.voices if voice.notes]
-        return len(voices) > 1 or len({note.onset for note in voices[0]}) < len(voices[0])
+        return is_accompanied(self.analysis.score)
+
+
+def is_accompanied(score: Score) -> bool:
+    """Whether it has more than one line of notes."""
+    voices = [voice.notes for voice in score.voices if voice.notes]
+    return len(voices) > 1 or len({note.onset for note in voices[0]}) < len(voices[0])
 
 
 def _may_be_fugue(score: Score) -> bool:

@@ -1,4 +1,4 @@
-"""All that is shown of one melody: its drawing, and each way of phrasing it."""
+"""All that is shown of one melody: each way of phrasing it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,17 +9,15 @@ from breathmark.analysis import Analysis, phrased_by
 from breathmark.analysis.stage import Found, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
+from breathmark.music.labels import Label
 from breathmark.music.letters import plain
 from breathmark.music.melody import Melody
-from breathmark.music.score import Score
 from breathmark.patterns.form import Form, Phrased, find_forms
 from breathmark.patterns.limits import past_limit
 from breathmark.phrases.reasons import reasons_for
 from breathmark.phrases.segmentation import Reason, Segmentation
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.repeats.themes import Repeats
-from breathmark.reporting.drawing import draw
-from breathmark.reporting.strip import Strip
 
 MOST_NOTES = 10_000
 # A probability between these makes a boundary, or the lack of one, doubtful.
@@ -30,7 +28,10 @@ GREY = "#666666"
 
 
 def colours_of(letters: Sequence[str]) -> list[str]:
-    """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey."""
+    """A letter and its variants share a colour, which no other has. When colours run out, the rarest are grey.
+
+    The page has a twin, in phrases.js.
+    """
     families = list(map(plain, letters))
     commonest = dict(Counter(families).most_common(len(COLOURS)))
     colours = dict(zip((family for family in dict.fromkeys(families) if family in commonest), COLOURS))
@@ -62,7 +63,6 @@ class Phrasing:
 @dataclass
 class Sheet:
     phrasings: list[Phrasing]  # the first is the one that is drawn
-    strip: Strip
 
     @property
     def melody(self) -> Melody:
@@ -73,17 +73,23 @@ def too_long(melody: Melody) -> BreathmarkError | None:
     return past_limit(melody, len(melody), MOST_NOTES, "notes for a melody in a report")
 
 
-def sheets_of(opinions: Sequence[list[Phrasing]], repeats: Sequence[Repeats], scores: Sequence[Score]) -> list[Sheet]:
-    """Letter each phrasing, and draw each melody with the bars of its score."""
+def sheets_of(
+    opinions: Sequence[list[Phrasing]], repeats: Sequence[Repeats], letters: Sequence[Sequence[Label] | None]
+) -> list[Sheet]:
+    """Letter each phrasing, with any ``letters`` that the user has corrected."""
     # A phrasing with levels stands for all that have the same boundaries.
     distinct = [{p.melody.phrase_ends: p for p in sorted(group, key=lambda p: bool(p.levels))} for group in opinions]
-    wanted = [Phrased(p.melody, own, p.levels) for group, own in zip(distinct, repeats) for p in group.values()]
+    wanted = [
+        Phrased(p.melody, own, p.levels, given)
+        for group, own, given in zip(distinct, repeats, letters)
+        for p in group.values()
+    ]
     found = iter(find_forms(wanted))
     for group, lettered in zip(opinions, distinct):
         forms = {ends: form for ends, form in zip(lettered, found) if isinstance(form, Form)}
         for phrasing in group:
             phrasing.form = forms.get(phrasing.melody.phrase_ends)
-    return list(map(Sheet, opinions, draw([group[0].melody for group in opinions], scores)))
+    return list(map(Sheet, opinions))
 
 
 class SheetMaker:
@@ -114,7 +120,7 @@ class SheetMaker:
             lines: Iterable[Any] = zip(analysis.lines, analysis.repeats, zip(*results))
             groups.append(
                 [
-                    first_fault(own) or (self._opinions(line, own), repeats, analysis.score)
+                    first_fault(own) or (self._opinions(line, own), repeats, analysis.piece.letters_of(line))
                     for line, repeats, own in lines
                 ]
             )

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from breathmark.formats.abc.book import MUSIC
+from breathmark.formats.abc.escapes import plain_text
 from breathmark.formats.abc.lyrics import as_typed
 from breathmark.formats.abc.reader import Tune, tunes_of
 from breathmark.formats.abc.tokens import DECORATION_NAME, TOKEN
@@ -23,7 +24,8 @@ _Span = tuple[int, int]  # of the file's text
 _ESCAPED_SIGN = f"\\u{ord(BREATH_SIGN):x}"
 _SIGN = re.compile(f"{BREATH_SIGN}|{re.escape(_ESCAPED_SIGN)}")
 _NAME = re.compile(DECORATION_NAME)
-_LABEL = re.compile(r'"[_^](‹[^"]*›)"')
+_LABEL = re.compile(r'"[_^]([^"]*)"')
+_RESERVED = {ord(character): f"\\u{ord(character):04x}" for character in '"%&\\'}
 _DECORATIONS = re.compile(r"(?:![a-z]+!|\+[a-z]+\+|[~.H-Wh-w])+\Z")
 _LONGEST_DECORATIONS = 60
 # By the standard, to make ! the line break is also to put decorations between plus signs.
@@ -108,12 +110,12 @@ class _Marker:
         """The annotations that may be labels, by their start and end, each at the head that follows it."""
         heads = sorted(marks.heads)
         for number, name, text in tune.text.lines:
-            for token in TOKEN.finditer(text) if name == MUSIC and "‹" in text else ():
+            for token in TOKEN.finditer(text) if name == MUSIC and '"' in text else ():
                 start, end = token.span("annotation")
                 following = bisect_left(heads, (number, end))
                 if (words := _LABEL.fullmatch(token["annotation"] or "")) and following < len(heads):
                     span = self.offset(number, start), self.offset(number, end)
-                    yield span, marks.text_at(heads[following], words[1])
+                    yield span, marks.text_at(heads[following], plain_text(words[1]))
 
     def _labels(self, tune: Tune, marks: PieceMarks) -> Iterator[Edit]:
         for label in marks.new_labels:
@@ -121,7 +123,7 @@ class _Marker:
             # An annotation goes before its note's decorations.
             if decorations := _DECORATIONS.search(self.decoded.text, max(at - _LONGEST_DECORATIONS, 0), at):
                 at = decorations.start()
-            yield Edit(at, at, f'"{"_" if label.below else "^"}{label.text}"')
+            yield Edit(at, at, f'"{"_" if label.below else "^"}{label.text.translate(_RESERVED)}"')
 
     def _note(self, tune: Tune, note: str, older_line: int | None) -> Edit:
         """A comment in the tune's header, or in the place of an older one on the same subject."""

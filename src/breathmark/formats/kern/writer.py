@@ -44,7 +44,7 @@ def _token_edits(line: str, start: int, braces: dict[int, str]) -> Iterator[Edit
 
 def _label_line(line: str, column: int, label: Caption) -> str:
     """A line of comments to stand before ``line``, with a layout command for text in one column."""
-    command = f"!LO:TX:{'b' if label.below else 'a'}:t={label.text.replace(':', '&colon;')}"
+    command = f"!LO:TX:{'b' if label.below else 'a'}:t={label.text.replace('&', '&amp;').replace(':', '&colon;')}"
     return "\t".join(command if number == column else "!" for number, _ in _columns(line))
 
 
@@ -60,7 +60,7 @@ class _Marker:
         for number, line in enumerate(self.lines, 1):
             if "breathmark" in line and line.lstrip().startswith("!!") and (subject := subject_of(line)):
                 self.notes[max(bisect_right(first_lines, number) - 1, 0)][subject] = number
-            elif "‹" in line and "!LO:TX:" in line:
+            elif "!LO:TX:" in line:
                 self.labels[max(bisect_right(first_lines, number) - 1, 0)].append(number)
 
     def _end_of(self, number: int) -> int:
@@ -86,7 +86,10 @@ class _Marker:
             notes = next((later for later in following if self.lines[later - 1].lstrip()[:1] not in "!*="), 0)
             for column, field in _columns(self.lines[number - 1]):
                 if (text := _TEXT.fullmatch(field[0])) and (notes, column) in marks.heads:
-                    yield (number, column), marks.text_at((notes, column), text[1].replace("&colon;", ":"))
+                    yield (
+                        (number, column),
+                        marks.text_at((notes, column), text[1].replace("&colon;", ":").replace("&amp;", "&")),
+                    )
 
     def label_edits(self, outdated: set[Place], marks: PieceMarks) -> Iterator[Edit]:
         for number in {number for number, _ in outdated}:

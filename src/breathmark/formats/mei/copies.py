@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from breathmark.formats.labels import label_kind
+from breathmark.formats.labels import holds_label
 from breathmark.formats.mei.edition import Edition, Node
 from breathmark.formats.mei.editor import Editor
 from breathmark.formats.xmledit import tag
@@ -38,7 +38,7 @@ def in_the_way(editor: Editor) -> list[Node]:
 
 def _holds_in_copies(element: Element) -> bool:
     """A sign that names its notes is for those of the original, and so are phrases and labels."""
-    if name_of(element) == "phrase" or (name_of(element) == "dir" and label_kind(text_of(element))):
+    if name_of(element) == "phrase" or (name_of(element) == "dir" and holds_label(text_of(element))):
         return False
     return "startid" not in element.attrib and "plist" not in element.attrib
 

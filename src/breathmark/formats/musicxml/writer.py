@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import takewhile
 
 from breathmark.formats.breaths import BreathPlan
-from breathmark.formats.labels import Caption, Text, label_kind
+from breathmark.formats.labels import Caption, Text
 from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.musicxml.document import note_holders
 from breathmark.formats.musicxml.repeats import TIMED, clock_step
@@ -79,12 +79,12 @@ def _add_label(editor: XmlEditor, note: Element, label: Caption) -> None:
 
 
 def _texts(root: Element, notes: list[Element], marks: PieceMarks) -> Iterator[tuple[Element, Text]]:
-    """The directions that hold only words in our quotes, each timed by the head that follows it."""
+    """The directions that hold only words, each timed by the head that follows it."""
     heads = {notes[place[1] - 1]: place for place in marks.heads}
     for direction in root.iter("direction"):
         signs = direction.findall("direction-type/*")
         words = "".join(map(text_of, signs))
-        if not label_kind(words) or any(sign.tag != "words" for sign in signs) or direction.find("sound") is not None:
+        if not words or any(sign.tag != "words" for sign in signs) or direction.find("sound") is not None:
             continue
         following = list(direction.itersiblings(*TIMED))
         between = list(takewhile(lambda element: element not in heads, following))

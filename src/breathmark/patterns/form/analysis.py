@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from breathmark.errors import BreathmarkError
+from breathmark.music.labels import Label
 from breathmark.music.melody import Melody
 from breathmark.patterns.compare.imitation import Imitation, imitations
 from breathmark.patterns.form.letters import Pair
+from breathmark.patterns.form.overruling import overruled
 from breathmark.patterns.form.relations import Phrases
 from breathmark.patterns.form.result import Form, Levels
 from breathmark.patterns.limits import past_limits
@@ -24,19 +26,20 @@ class Phrased(NamedTuple):
     melody: Melody  # with its phrases
     repeats: Repeats
     levels: Levels = ()  # any that lie round the phrases
+    letters: Sequence[Label] | None = None  # as the user has corrected them
 
 
 def find_forms(melodies: Sequence[Phrased]) -> list[Form | BreathmarkError]:
     """A melody that is `past_limits` has an error in its place."""
-    errors = [past_limits(melody) for melody, _, _ in melodies]
+    errors = [past_limits(melody) for melody, *_ in melodies]
     fitting = [phrased for phrased, error in zip(melodies, errors) if not error]
-    batch = [Phrases(melody, repeats) for melody, repeats, _ in fitting]
+    batch = [Phrases(melody, repeats) for melody, repeats, *_ in fitting]
     for phrases, found in zip(batch, _compared(batch, [phrases.pairs for phrases in batch], related=False)):
         phrases.group(found)
     for phrases, found in zip(batch, _compared(batch, [phrases.wanting for phrases in batch], related=True)):
         phrases.found |= found
     forms = (
-        Form(melody, repeats, phrases.letters, phrases.relations, None, levels)
-        for (melody, repeats, levels), phrases in zip(fitting, batch)
+        overruled(Form(melody, repeats, phrases.letters, phrases.relations, None, levels), letters)
+        for (melody, repeats, levels, letters), phrases in zip(fitting, batch)
     )
     return [error or next(forms) for error in errors]

@@ -40,7 +40,7 @@ def longest_frequent_sets(phrases: Sequence[frozenset[str]], support: int = SUPP
 
 def apriori_form(phrased: Phrased, support: int = SUPPORT) -> Form | BreathmarkError:
     """Phrases share a letter if they have the same longest frequent set. The method names no imitations."""
-    melody, repeats, levels = phrased
+    melody, repeats, levels, _ = phrased
     names, spans = melody.note_names, melody.spans
     try:
         sets = longest_frequent_sets([frozenset(names[first : last + 1]) for first, last in spans], support)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from breathmark.formats.jsonl import to_record
 from breathmark.music.heard import WholePhrase, perform, whole_phrases
 from breathmark.music.letters import lettered, plain, written
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
 from breathmark.music.passages import lyrics_of
 from breathmark.outline import Outline
 from breathmark.outline import Span as OutlineSpan
@@ -25,6 +25,7 @@ from breathmark.patterns.form.spans import Span, inside, materials, spans_of
 from breathmark.repeats.themes import Repeats
 
 Levels = Sequence[Sequence[int]]  # lists of phrase ends, coarsest first, each inside the next
+_MODEL: Author = "model"
 CSV_COLUMNS = (
     *("id", "source", "title", "part", "phrases_from", "model", "phrase", "letter", "section", "section_letter"),
     *("first_note", "last_note", "first_bar", "last_bar", "bars", "imitates", "names"),
@@ -49,8 +50,10 @@ class Form:
     note_sets: list[list[str]] | None = None  # under Apriori, each phrase's longest frequent set
     levels: Levels = ()
     outline: Outline | None = None  # of the whole piece; Apriori gives none
+    letters_by: tuple[Author, ...] = ()  # for each phrase
 
     def __post_init__(self) -> None:
+        self.letters_by = self.letters_by or (_MODEL,) * len(self.phrase_letters)
         self.levels = self.levels or (tuple(last for _, last in self.melody.spans),)
 
     @cached_property
@@ -150,6 +153,7 @@ class Form:
         """What ``form --json`` prints."""
         return to_record(self.melody) | {
             "phrase_letters": self.phrase_letters,
+            "letters_by": self.letters_by,
             "levels": self.levels,
             "level_letters": self.level_letters,
             **(self.outline.to_record() if self.outline else {"form": None, "form_confidence": None, "outline": []}),

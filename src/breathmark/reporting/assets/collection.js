@@ -1,20 +1,33 @@
 // The view of a collection: a table to search and sort, and plots of the melodies that it lists.
 
-import { report } from "page/data.js";
 import { button, byId, element } from "page/dom.js";
 import { changeListing, correctedRows, listed, listing, PAGE_ROWS, PROGRESS } from "page/listing.js";
 import { plotForms, plotLengths } from "page/plots.js";
-import { counted, primed } from "page/words.js";
+import { report } from "page/report.js";
+import { isUnsure } from "page/standing.js";
+import { counted, percent, primed } from "page/words.js";
 
 const PROGRESS_WORDS = { [PROGRESS.edited]: "edited", [PROGRESS.checked]: "✓", [PROGRESS.disputed]: "choose" };
 const COLUMNS = [
-  { name: "title", label: "Title", cell: (row) => element("a", { href: `#${row.number + 1}` }, row.title) },
+  {
+    name: "title",
+    label: "Title",
+    cell: (row) => element("a", { href: `#${row.number + 1}`, id: `row-${row.key}` }, row.title),
+  },
   { name: "file", label: "File" },
   {
     name: "family",
     label: "Family",
     hint: "Versions of one tune. Choose a number to see them one under another",
     cell: (row) => row.family && element("a", { href: `#family-${row.family}` }, row.family),
+  },
+  {
+    name: "partChance",
+    label: "Melody",
+    numeric: true,
+    hint: "The chance that the part which was taken is the melody",
+    cell: (row) =>
+      row.partChance && element("span", { className: isUnsure(row) ? "unsure" : "" }, percent(row.partChance)),
   },
   { name: "form", label: "Form", cell: (row) => primed(row.form) },
   { name: "phrases", label: "Phrases", numeric: true },
@@ -27,9 +40,8 @@ const COLUMNS = [
   },
   { name: "differences", label: "Differences", numeric: true, hint: "Boundaries missed or extra, against the file’s" },
   { name: "checked", label: "Checked", numeric: true, cell: (row) => PROGRESS_WORDS[row.checked] ?? "" },
-].filter(
-  ({ name }) => !["differences", "family"].includes(name) || report.rows.some((row) => (row[name] ?? null) !== null),
-);
+];
+const OPTIONAL = ["differences", "family", "partChance"];
 
 function relist(changes) {
   changeListing(changes);
@@ -57,7 +69,16 @@ function describeDisputes(rows) {
   );
 }
 
+function nameFilter() {
+  const all = button("List all forms", () => relist({ form: null }), { className: "plain" });
+  byId("filter").replaceChildren(...(listing.form ? [`Only the form ${primed(listing.form)} is listed. `, all] : []));
+}
+
 export function drawCollection(shown = listing.shown) {
+  const columns = COLUMNS.filter(
+    ({ name }) => !OPTIONAL.includes(name) || report.rows.some((row) => (row[name] ?? null) !== null),
+  );
+  nameFilter();
   const everything = correctedRows();
   const rows = listed(everything);
   const all = counted(everything.length, "melody", "melodies");
@@ -66,8 +87,8 @@ export function drawCollection(shown = listing.shown) {
   describeDisputes(everything);
   plotLengths(rows);
   plotForms(rows, listing.form, (form) => relist({ form }));
-  const cells = (row) => COLUMNS.map(({ name, cell }) => element("td", { className: name }, cell?.(row) ?? row[name]));
-  byId("columns").replaceChildren(...COLUMNS.map(columnHeading));
+  const cells = (row) => columns.map(({ name, cell }) => element("td", { className: name }, cell?.(row) ?? row[name]));
+  byId("columns").replaceChildren(...columns.map(columnHeading));
   byId("rows").replaceChildren(...rows.slice(0, shown).map((row) => element("tr", {}, cells(row))));
   byId("more").hidden = rows.length <= shown;
 }
@@ -75,5 +96,7 @@ export function drawCollection(shown = listing.shown) {
 export function listenToCollection() {
   byId("search").value = listing.query;
   byId("search").oninput = () => relist({ query: byId("search").value, shown: PAGE_ROWS });
+  byId("remaining").checked = listing.remaining;
+  byId("remaining").onchange = () => relist({ remaining: byId("remaining").checked });
   byId("more").onclick = () => relist({ shown: listing.shown + 5 * PAGE_ROWS });
 }

@@ -1,6 +1,7 @@
 // What the keyboard and the buttons do to the melody in view.
 
 import { byId } from "page/dom.js";
+import { groupKeys } from "page/focus.js";
 
 function scoreKeys(view, shift) {
   const { editor, choice } = view;
@@ -22,31 +23,24 @@ function scoreKeys(view, shift) {
     r: () => view.goTo({ phrase: view.chosenPhrase?.number ?? 0 }),
     "-": () => editor.stepLevel(-1),
     "+": () => editor.stepLevel(1),
-    " ": () => view.playback.toggle(view.chosenPassage),
+    " ": () => view.playback.toggle(view.chosenPassage ?? view.toPlay),
   };
-}
-
-/** The map is one stop for the Tab key, however many spans it has. */
-function mapKeys(focused) {
-  const buttons = [...byId("map").querySelectorAll("button")];
-  const step = (by) => buttons[buttons.indexOf(focused) + by]?.focus();
-  return { arrowleft: () => step(-1), arrowright: () => step(1) };
 }
 
 function actionFor(event, view) {
   const key = event.key.toLowerCase();
-  if (event.altKey) return undefined;
+  if (event.altKey || event.target.matches?.("select, input:not([type=checkbox])")) return undefined;
   if (event.ctrlKey || event.metaKey) {
     const redo = () => view.editor.redo();
     return { z: event.shiftKey ? redo : () => view.editor.undo(), y: redo }[key];
   }
   if (key === "escape") return () => view.choose({});
-  if (byId("map").contains(event.target)) return mapKeys(event.target)[key];
-  return event.target === byId("score") ? scoreKeys(view, event.shiftKey)[key] : undefined;
+  return (event.target === byId("score") ? scoreKeys(view, event.shiftKey) : groupKeys(event.target))?.[key];
 }
 
 const BUTTONS = {
-  play: ({ playback }) => playback.toggle(),
+  play: (view) => view.playback.toggle(view.toPlay),
+  loop: ({ playback }) => playback.resume(),
   undo: ({ editor }) => editor.undo(),
   redo: ({ editor }) => editor.redo(),
   confirm: ({ editor }) => editor.accept(),
@@ -56,14 +50,23 @@ const BUTTONS = {
   coarser: ({ editor }) => editor.stepLevel(-1),
   finer: ({ editor }) => editor.stepLevel(1),
   accept: ({ editor }) => editor.accept(),
-  zoom: (view) => view.layOut(),
+  zoom: (view) => view.draw(),
+  whole: (view) => view.page.reload(),
   "by-phrase": (view) => view.draw(),
   toggle: ({ editor, choice }) => editor.toggle(choice.note),
   earlier: (view) => view.nudge(view.choice.note, -1),
   later: (view) => view.nudge(view.choice.note, 1),
   keep: ({ editor, choice }) => editor.keep(choice.note),
   "play-choice": (view) => view.playback.play(view.chosenPassage),
-  "to-map": () => byId("map").scrollIntoView({ block: "nearest" }),
+  "to-map": () => {
+    byId("overview").open = true;
+    byId("map").scrollIntoView({ block: "nearest" });
+    byId("map").querySelector("[tabindex='0']").focus({ preventScroll: true });
+  },
+  "form-name": (view) => {
+    const unnamed = { kind: "form", onset: "0", end: view.melody.piece.end, text: "" };
+    view.choose({ label: view.editor.labels("form").find(({ depth }) => !depth) ?? unnamed });
+  },
   expand: (view) => view.expand(),
   close: (view) => view.choose({}),
 };
@@ -75,6 +78,7 @@ export function listenToControls(currentView) {
     event.preventDefault();
     action();
   });
+  byId("tempo").oninput = () => byId("tempo").validity.valid && currentView().playback.resume();
   for (const [id, action] of Object.entries(BUTTONS)) {
     byId(id).onclick = () => {
       action(currentView());

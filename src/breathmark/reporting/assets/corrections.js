@@ -1,14 +1,11 @@
-// Corrections are kept in the browser, each under a digest of its melody's source and notes.
+// What the user has corrected: a melody's phrases under its row's `key`, and a piece's labels under its `pieceKey`.
 //
-// One holds the boundaries (`ends`), their `form` and the number of `phrases`; whether the whole melody is `checked`,
-// or else which notes are `settled`; and the `marks` that the file had at the time.
-// Version 0.1 stored only the first two.
+// One for phrases holds the boundaries (`ends`), and those of any `verses` that have their own; their `form` and the
+// number of `phrases`; whether the whole melody is `checked`, or else which notes are `settled`; and the `marks` that
+// the file had at the time. Version 0.1 stored only `ends` and `form`. One for a piece holds whole lists of `labels`.
 
-import { loadMelody, report } from "page/data.js";
-import { byId, element, warn } from "page/dom.js";
-
-const unsaved = new Map();
-const storageName = (row) => `breathmark:1:${row.key}`;
+import { keeper } from "page/keepers.js";
+import { report } from "page/report.js";
 
 export const sameEnds = (one, other) => String(one) === String(other);
 
@@ -18,20 +15,19 @@ function fits(correction, row) {
   return Array.isArray(ends) && ends.at(-1) === row.ends.at(-1) && ends.every(rising);
 }
 
-/** What the browser holds for a melody, in force or not; or null. */
+/** What is kept for a melody, in force or not; or null. */
 export function storedFor(row) {
-  if (unsaved.has(row.key)) return unsaved.get(row.key);
-  try {
-    const stored = JSON.parse(localStorage.getItem(storageName(row)));
-    return fits(stored, row) ? { form: "", phrases: stored.ends.length, checked: true, settled: [], ...stored } : null;
-  } catch {
-    return null;
-  }
+  const stored = keeper.get(row.key);
+  return fits(stored, row) ? { form: "", phrases: stored.ends.length, checked: true, settled: [], ...stored } : null;
 }
 
-/** Whether the file has marks that the correction was not made from, so that the user must choose. */
+/** The lists that are corrected, by name; or null. */
+export const labelsFor = (row) => keeper.get(row.pieceKey)?.labels ?? null;
+
+/** Whether the file has marks that the correction was not made from. The commands, and so the server, never ask. */
 export function isDisputed(row, stored) {
-  return Boolean(stored && row.markedBy) && !sameEnds(stored.ends, row.ends) && !sameEnds(stored.marks, row.ends);
+  const marked = !report.served && Boolean(stored && row.markedBy);
+  return marked && !sameEnds(stored.ends, row.ends) && !sameEnds(stored.marks, row.ends);
 }
 
 /** The correction in force, or null. In a dispute, it gives way only to a person's marks that are known to be newer. */
@@ -40,38 +36,13 @@ export function correctionOf(row, stored = storedFor(row)) {
   return isDisputed(row, stored) && givesWay() ? null : stored;
 }
 
-export function saveCorrection(row, correction) {
-  try {
-    if (correction) localStorage.setItem(storageName(row), JSON.stringify(correction));
-    else localStorage.removeItem(storageName(row));
-    unsaved.delete(row.key);
-  } catch {
-    unsaved.set(row.key, correction);
-    warn("This browser cannot keep your corrections. Download them before you close or reload the page.");
+/** The rows that a download holds, each with its number, and whether it bears its piece's labels. */
+export function correctedMelodies() {
+  const rows = [...new Map(report.rows.map((row, number) => [row.key, { row, number }])).values()];
+  const bearers = new Map();
+  for (const { row } of rows.filter(({ row }) => labelsFor(row))) {
+    if (!bearers.has(row.pieceKey) || correctionOf(row)) bearers.set(row.pieceKey, row);
   }
-  countCorrections();
+  const own = rows.map((each) => ({ ...each, labelled: bearers.get(each.row.pieceKey) === each.row }));
+  return own.filter(({ row, labelled }) => labelled || correctionOf(row));
 }
-
-/** The numbers of the corrected melodies; one that the report holds twice counts once. */
-function correctedMelodies() {
-  return [...new Map(report.rows.flatMap((row, number) => (correctionOf(row) ? [[row.key, number]] : []))).values()];
-}
-
-export function countCorrections() {
-  const count = correctedMelodies().length;
-  byId("corrected").textContent = count ? ` (${count})` : "";
-  byId("download").disabled = !count;
-}
-
-export async function downloadCorrections() {
-  const lines = [];
-  for (const number of correctedMelodies()) {
-    const { record, row } = await loadMelody(number);
-    const corrected = { ...record, phrase_ends: correctionOf(row).ends, phrases_from: "user", model: undefined };
-    lines.push(`${JSON.stringify(corrected)}\n`);
-  }
-  const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  element("a", { href, download: "corrections.jsonl" }).click();
-}
-
-export const hasUnsavedCorrections = () => [...unsaved.values()].some(Boolean);

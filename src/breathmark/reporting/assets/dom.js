@@ -28,5 +28,6 @@ export function markOnly(className, attribute, values) {
 }
 
 export function warn(message) {
-  Object.assign(byId("notice"), { textContent: message, hidden: false });
+  byId("notice-words").textContent = message;
+  byId("notice").hidden = false;
 }

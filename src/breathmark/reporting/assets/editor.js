@@ -1,8 +1,11 @@
-// One melody's boundaries as the user changes them, with undo.
+// One melody's boundaries and its piece's labels as the user changes them, with undo.
 
-import { correctionOf, isDisputed, sameEnds, saveCorrection, storedFor } from "page/corrections.js";
-import { report } from "page/data.js";
+import { correctionOf, isDisputed, labelsFor, sameEnds, storedFor } from "page/corrections.js";
+import { keeper } from "page/keepers.js";
+import { inOrder } from "page/labels.js";
 import { countOf, phrasesOf } from "page/phrases.js";
+import { report } from "page/report.js";
+import { exactly } from "page/time.js";
 
 const histories = new Map();
 
@@ -17,20 +20,48 @@ export class Editor {
     this.read();
   }
 
+  /** All that an edit can change. */
+  get kept() {
+    return { stored: storedFor(this.melody.row), lists: labelsFor(this.melody.row) };
+  }
+
   read() {
-    const { row } = this.melody;
-    this.stored = storedFor(row);
+    const { row, record, phrasings } = this.melody;
+    Object.assign(this, this.kept);
     // Another tab has been at work, and an undo from here would wipe what it did.
-    if (this.isBehind()) Object.assign(this.history, { past: [], future: [], present: JSON.stringify(this.stored) });
+    if (this.isBehind()) Object.assign(this.history, { past: [], future: [], present: JSON.stringify(this.kept) });
     this.disputed = isDisputed(row, this.stored);
     this.correction = correctionOf(row, this.stored);
-    this.standing = this.correction?.ends ?? row.ends;
+    this.verse = record.verse ?? 1;
+    this.standing = this.correction?.verses?.[this.verse] ?? this.correction?.ends ?? row.ends;
     this.ends = this.trial ?? this.standing;
-    this.phrases = phrasesOf(this.melody, this.ends);
+    // Each verse's breaths, where they have their own.
+    const numbers = Object.keys(this.correction?.verses ?? phrasings[0].verses ?? {});
+    const own = (verse) =>
+      this.correction ? (this.correction.verses?.[verse] ?? this.correction.ends) : phrasings[0].verses[verse];
+    this.verses = numbers.length
+      ? { ...Object.fromEntries(numbers.map((verse) => [verse, own(verse)])), [this.verse]: this.ends }
+      : null;
+    this.sorted = {};
+    this.phrases = phrasesOf(this.melody, this.ends, this.trial ? [] : this.letters);
+  }
+
+  /** The list of this name: a kind, or for letters `letterList`. */
+  labels(name) {
+    this.sorted[name] ??= inOrder(this.lists?.[name] ?? this.melody.piece.labels[name] ?? []);
+    return this.sorted[name];
+  }
+
+  get letterList() {
+    return `letter ${this.melody.record.part_number ?? ""}`;
+  }
+
+  get letters() {
+    return this.labels(this.letterList);
   }
 
   isBehind() {
-    return JSON.stringify(storedFor(this.melody.row)) !== this.history.present;
+    return JSON.stringify(this.kept) !== this.history.present;
   }
 
   /** Show what another tab has changed, and tell whether there was anything. */
@@ -47,56 +78,111 @@ export class Editor {
     this.onChange();
   }
 
-  write(stored) {
-    saveCorrection(this.melody.row, stored);
-    this.history.present = JSON.stringify(storedFor(this.melody.row));
+  write({ stored, lists }) {
+    const { row, piece, phrasings } = this.melody;
+    if (stored !== this.stored) keeper.set(row.key, stored, { ends: row.ends, verses: phrasings[0].verses });
+    if (lists !== this.lists) keeper.set(row.pieceKey, lists && { labels: lists }, { labels: piece.labels });
+    this.history.present = JSON.stringify(this.kept);
     this.show(null);
   }
 
-  record(stored) {
+  record(change) {
     if (this.catchUp()) return;
-    this.history.past.push(this.stored);
+    const before = { stored: this.stored, lists: this.lists };
+    this.history.past.push(before);
     this.history.future.length = 0;
-    this.write(stored);
+    this.write({ ...before, ...change });
   }
 
-  correct(unsorted, { checked, settled }) {
-    const { row } = this.melody;
+  relabel(name, list) {
+    this.record({ lists: { ...this.lists, [name]: list } });
+  }
+
+  /** The letters of these phrases as labels, so that every command gives the same. */
+  letterLabels(phrases) {
+    const { notes, record } = this.melody;
+    return phrases
+      .filter(({ letter, lead }) => letter && !lead)
+      .map(({ first, heardFrom = first, last, letter, by = "model" }) => {
+        const [onset, end] = [notes[heardFrom].start, notes[last].end].map(exactly);
+        return { kind: "letter", onset, end, text: letter, by, part: record.part_number };
+      });
+  }
+
+  /** With no letter, the phrase gets the model's again. */
+  reletter(phrase, letter) {
+    if (this.trial && !this.edit(this.ends)) return this.onChange();
+    const own = this.phrases.map((each) => (each.number === phrase.number ? { ...each, letter, by: "user" } : each));
+    return this.relabel(this.letterList, this.letterLabels(own));
+  }
+
+  /** A level's letters are not those that its spans would get as phrases, so one that is `taken` keeps them. */
+  correct(unsorted, { checked, settled, verses = this.verses }, taken = false) {
+    const { row, phrasings, levels } = this.melody;
     const ends = [...new Set([...unsorted, this.lastNote])].sort((a, b) => a - b);
-    const phrases = phrasesOf(this.melody, ends);
+    const isLevel =
+      [...phrasings, ...levels].find((known) => sameEnds(known.ends, this.trial ?? ends))?.relations === undefined;
+    const kept = taken ? this.letters.filter(({ by }) => by !== "model") : this.letters;
+    const phrases = phrasesOf(this.melody, ends, kept);
+    const letters = taken && isLevel ? this.letterLabels(phrases) : kept;
+    const own = verses ? { ...verses, [this.verse]: ends } : undefined;
     const form = phrases.map((phrase) => phrase.letter || "?").join(" ");
-    this.record({ ends, form, phrases: countOf(phrases), checked, settled, marks: row.markedBy ? row.ends : null });
+    this.record({
+      stored: {
+        ends: own?.[1] ?? ends,
+        verses: own,
+        form,
+        phrases: countOf(phrases),
+        checked,
+        settled,
+        marks: row.markedBy ? row.ends : null,
+      },
+      lists:
+        JSON.stringify(letters) === JSON.stringify(this.letters)
+          ? this.lists
+          : { ...this.lists, [this.letterList]: letters },
+    });
   }
 
   mayReplaceWith(ends) {
-    return !this.stored || sameEnds(this.stored.ends, ends) || confirm("Replace your correction of this melody?");
+    const own = this.stored?.verses?.[this.verse] ?? this.stored?.ends;
+    return !own || sameEnds(own, ends) || confirm("Replace your correction of this melody?");
   }
 
-  /** Change the boundaries in view. That settles these notes, and says nothing of the rest. */
+  /** Change the boundaries in view. That settles these notes, and says nothing of the rest. Tells whether it was done. */
   edit(ends, ...notes) {
-    if (!this.mayReplaceWith(this.ends)) return;
+    const question = `Take this level as ${this.stored ? "your correction, in place of the one that you have" : "the phrases"}, with your change?`;
+    if (this.trial ? !confirm(question) : !this.mayReplaceWith(this.ends)) return false;
     const { checked, settled } = (!this.trial && this.correction) || { checked: false, settled: [] };
-    this.correct(ends, { checked, settled: [...new Set([...settled, ...notes])] });
+    this.correct(ends, { checked, settled: [...new Set([...settled, ...notes])] }, Boolean(this.trial));
+    return true;
   }
 
   /** Take boundaries as right, from first to last. */
-  accept(ends = this.ends) {
-    if (this.mayReplaceWith(ends)) this.correct(ends, { checked: true, settled: [] });
+  accept({ ends, verses } = this) {
+    const settled = sameEnds(ends, this.standing) ? (this.correction?.settled ?? []) : [];
+    if (this.mayReplaceWith(ends))
+      this.correct(ends, { checked: true, settled, verses }, !sameEnds(ends, this.standing));
   }
 
   discard() {
-    if (confirm("Discard your changes to this melody?")) this.record(null);
+    if (confirm(`Discard your changes to this melody${this.lists ? ", and to the labels of its piece" : ""}?`)) {
+      this.record({ stored: null, lists: null });
+    }
   }
 
   resolveDispute(forCorrection) {
-    if (forCorrection) this.correct(this.stored.ends, this.stored);
-    else this.record(null);
+    if (forCorrection)
+      this.correct(this.stored.verses?.[this.verse] ?? this.stored.ends, { verses: null, ...this.stored });
+    else this.record({ stored: null });
   }
 
   travel(from, to) {
     if (this.catchUp() || !from.length) return;
-    to.push(this.stored);
-    this.write(from.pop());
+    const [now, then] = [{ stored: this.stored, lists: this.lists }, from.pop()];
+    to.push(now);
+    const changed = Object.entries(then).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(now[name]));
+    this.write({ ...now, ...Object.fromEntries(changed) });
   }
 
   undo() {
@@ -149,6 +235,6 @@ export class Editor {
   }
 
   move(from, to) {
-    this.edit([...this.ends.filter((end) => end !== from), to], to);
+    this.edit([...this.ends.filter((end) => end !== from), to], from, to);
   }
 }

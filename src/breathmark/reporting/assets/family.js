@@ -1,7 +1,8 @@
 // The view of a family: its variants one under another, bar under bar, with what differs from the first in colour.
 
-import { loadMelody, report } from "page/data.js";
+import { loadMelody } from "page/data.js";
 import { byId, element, escaped } from "page/dom.js";
+import { report } from "page/report.js";
 import { music } from "page/score.js";
 import { counted, titleOf } from "page/words.js";
 
@@ -82,7 +83,7 @@ function caption({ row, record, strip }, cells) {
     bar && `from bar ${bar}`,
     up && `${counted(Math.abs(up), "semitone")} ${up > 0 ? "higher" : "lower"}`,
   ];
-  const link = element("a", { href: `#${report.rows.indexOf(row) + 1}` }, titleOf(row));
+  const link = element("a", { href: `#${report.rows.findIndex(({ key }) => key === row.key) + 1}` }, titleOf(row));
   return element("p", { className: "quiet" }, link, ...facts.filter(Boolean).map((fact) => ` · ${fact}`));
 }
 
@@ -90,7 +91,7 @@ function caption({ row, record, strip }, cells) {
 export function loadFamily(number) {
   const members = [...report.rows.keys()].filter((index) => report.rows[index].family === number);
   members.sort((one, other) => Boolean(report.rows[one].variant) - Boolean(report.rows[other].variant));
-  return Promise.all(members.map(loadMelody));
+  return Promise.all(members.map((member) => loadMelody(member, true)));
 }
 
 export function drawFamily(melodies, pixels = byId("variants").clientWidth) {

@@ -26,8 +26,8 @@ function brokenLines(strip, first, stop, width) {
 
 /** Lines that start at each of the notes `openers`, and wherever else they must; and the width that they need. */
 export function layOut(strip, openers, room) {
-  const starts = [...openers.map((note) => strip.notes[note].opening), strip.slices.length];
-  const stretches = openers.map((_, index) => [starts[index], starts[index + 1]]);
+  const starts = [...new Set(openers.map((note) => strip.notes[note].opening))].sort((one, other) => one - other);
+  const stretches = starts.map((start, index) => [start, starts[index + 1] ?? strip.slices.length]);
   // A slightly smaller staff is better than a broken phrase.
   const nearlyFitting = stretches.map((ends) => naturalWidth(strip, ...ends)).filter((width) => width < 1.15 * room);
   const limit = Math.max(room, ...nearlyFitting);

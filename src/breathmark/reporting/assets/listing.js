@@ -1,23 +1,14 @@
 // Which melodies the table lists, and in what order. The tab remembers it, through Back and through a reload.
 
-import { correctionOf, isDisputed, storedFor } from "page/corrections.js";
-import { report } from "page/data.js";
+import { correctionOf, isDisputed, labelsFor, storedFor } from "page/corrections.js";
+import { remembered, report } from "page/report.js";
 import { matcher } from "page/search.js";
 import { titleOf } from "page/words.js";
 
 export const PAGE_ROWS = 200;
 export const PROGRESS = { untouched: 0, edited: 1, checked: 2, disputed: 3 };
 
-const STORAGE_NAME = `breathmark:listing:${location.pathname}:${report.rows.length}`;
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
-
-function remembered() {
-  try {
-    return JSON.parse(sessionStorage.getItem(STORAGE_NAME));
-  } catch {
-    return null;
-  }
-}
 
 export const listing = {
   query: "",
@@ -26,22 +17,20 @@ export const listing = {
   direction: 1,
   shown: PAGE_ROWS,
   scroll: 0,
-  ...remembered(),
+  remaining: false, // whether the checked melodies are hidden
+  opened: null, // the key of the row that the user left the table by
+  ...remembered("listing"),
 };
 
 export function changeListing(changes) {
   Object.assign(listing, changes);
-  try {
-    sessionStorage.setItem(STORAGE_NAME, JSON.stringify(listing));
-  } catch {
-    // It then lasts until the page is reloaded.
-  }
+  remembered("listing", listing);
 }
 
 function progressOf(row, stored) {
   if (isDisputed(row, stored)) return PROGRESS.disputed;
   if (stored) return stored.checked ? PROGRESS.checked : PROGRESS.edited;
-  return row.markedBy === "user" ? PROGRESS.checked : PROGRESS.untouched;
+  return row.markedBy === "user" ? PROGRESS.checked : labelsFor(row) ? PROGRESS.edited : PROGRESS.untouched;
 }
 
 /** The report's rows, as the user's corrections have left them. */
@@ -49,14 +38,18 @@ export function correctedRows() {
   return report.rows.map((row, number) => {
     const stored = storedFor(row);
     const { ends, form, phrases } = correctionOf(row, stored) ?? row;
-    return { ...row, number, title: titleOf(row), ends, form, phrases, checked: progressOf(row, stored) };
+    const checked = progressOf(row, stored);
+    const doubt = checked === PROGRESS.checked ? 0 : row.doubt;
+    return { ...row, number, title: titleOf(row), ends, form, phrases, checked, doubt };
   });
 }
 
 /** Those that the search finds, in the table's order. */
 export function listed(rows) {
-  const { query, form, sort, direction } = listing;
-  const found = rows.filter((row) => (form ?? row.form) === row.form).filter(matcher(query));
+  const { query, form, sort, direction, remaining } = listing;
+  const found = rows
+    .filter((row) => (form ?? row.form) === row.form && !(remaining && row.checked === PROGRESS.checked))
+    .filter(matcher(query));
   const compare = (one, other) =>
     typeof one === "string" ? collator.compare(one, other) : (one ?? -1) - (other ?? -1);
   // A melody that is alone comes after the smallest family.

@@ -1,73 +1,118 @@
 // The view of one melody: what is chosen, and what is drawn.
 
+import { sliceAt } from "page/captions.js";
 import { byId, markOnly } from "page/dom.js";
 import { Editor } from "page/editor.js";
-import { drawMap, listEntries, markLevel } from "page/map.js";
+import { keepingFocus } from "page/focus.js";
+import { isSame } from "page/labels.js";
+import { drawMap, listEntries, markPlace } from "page/map.js";
 import { describeChoice } from "page/panel.js";
-import { cadencePassage, entryPassage, phrasePassage } from "page/passages.js";
+import { approachTo, entryPassage, labelPassage, phrasePassage } from "page/passages.js";
 import { Playback } from "page/playback.js";
-import { drawScore } from "page/score.js";
+import { countCorrections } from "page/saving.js";
+import { drawScore, lineWith } from "page/score.js";
 import { describeMelody, describeStanding } from "page/standing.js";
 
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 export class MelodyView {
-  /** `openEntry` shows another melody of the report, with one of its entries chosen. */
-  constructor(melody, piece, openEntry) {
-    Object.assign(this, { melody, piece, openEntry });
-    this.choice = {}; // a note; a phrase and perhaps one of its relatives; or a passage
+  /**
+   * `page` can `openEntry` in another melody of the report, and `reload` this one. An `earlier` view of the same
+   * piece passes on its choice and its way of playing.
+   */
+  constructor(melody, page, earlier) {
+    Object.assign(this, { melody, page });
+    // A note; a phrase and perhaps one of its relatives; a label; or a passage.
+    this.choice =
+      earlier?.melody.row.key === melody.row.key && earlier.melody.notes.length === melody.notes.length
+        ? earlier.choice
+        : {};
+    this.anchor = earlier?.anchor; // a note of the chosen phrase, whose number changes with the boundaries
     this.expanded = false; // on a phone, whether the user has opened the panel
     this.editor = new Editor(melody, () => this.draw());
-    this.playback = new Playback(melody, piece);
+    this.playback = new Playback(melody, earlier?.playback);
     describeMelody(melody);
     listEntries(this);
-    this.layOut();
+    this.draw();
   }
 
   /** `paper` is a width in pixels, since that of paper cannot be measured. */
-  layOut(paper) {
-    drawMap(this, paper ?? byId("map").clientWidth, !paper);
-    this.draw(paper);
-  }
-
   draw(paper) {
     const { editor, choice } = this;
     const pixels = paper ?? byId("score").clientWidth;
-    byId("score").innerHTML = drawScore(editor, this.piece.cadences, pixels, byId("by-phrase").checked);
-    markLevel(editor);
-    describeStanding(this);
-    // A phrase's number means another phrase once the boundaries have changed.
-    this.choose("phrase" in choice && String(editor.ends) !== this.drawnEnds ? {} : choice);
+    keepingFocus(() => {
+      drawMap(this, pixels, !paper);
+      drawScore(editor, pixels, byId("by-phrase").checked);
+      describeStanding(this);
+    });
+    countCorrections();
+    const moved = "phrase" in choice && String(editor.ends) !== this.drawnEnds;
+    this.choose(moved ? { phrase: editor.phraseAt(this.anchor).number } : choice, moved);
     this.drawnEnds = String(editor.ends);
   }
 
+  /** A label's choice with its passage, as the label now stands. The form's name can be chosen before there is one. */
+  resolved({ label }) {
+    const unnamed = label.kind === "form" && !label.depth && !label.text;
+    const own = this.editor.labels(label.kind).find((other) => isSame(other, label)) ?? (unnamed && label);
+    return own ? { label: own, passage: labelPassage(this.melody, own) } : {};
+  }
+
   /** Mark and describe a choice, moving nothing. Returns the line that shows it. */
-  choose(choice) {
+  choose(wanted, anchored = false) {
+    const choice = wanted.label ? this.resolved(wanted) : wanted;
     this.choice = choice;
-    const { passage } = choice;
+    const { passage, label } = choice;
+    const { strip, piece, notes } = this.melody;
     const phrase = this.editor.phrases[choice.phrase];
-    const notes = choice.note === undefined ? [] : [choice.note];
+    if (phrase && !anchored && this.editor.phraseAt(this.anchor) !== phrase) this.anchor = phrase.first;
+    const own = choice.note === undefined ? [] : [choice.note];
     const relatives = (phrase?.relatives ?? []).filter(
       ({ other }) => (choice.relative ?? other.number) === other.number,
     );
     const inPassage = passage?.first === undefined || passage.resting ? [] : range(passage.first, passage.last);
     const coloured = [...inPassage, ...relatives.flatMap((relative) => relative.notes)];
+    const cadence = label?.kind === "cadence" ? [this.editor.labels("cadence").indexOf(label)] : [];
     markOnly("matching", "data-ink", coloured);
-    markOnly("chosen", "data-boundary", notes);
-    const others = relatives.map(({ other }) => other.number);
-    const [relative] = markOnly("related", "data-phrase", others);
-    const [note] = markOnly("chosen", "data-note", notes);
+    markOnly("bass", "data-head", cadence.length ? approachTo(piece, label).map(({ ink }) => ink) : []);
+    markOnly("chosen", "data-boundary", own);
+    const [box] = markOnly("chosen", "data-cadence", cadence);
+    const [relative] = markOnly(
+      "related",
+      "data-phrase",
+      relatives.map(({ other }) => other.number),
+    );
+    const [note] = markOnly("chosen", "data-note", own);
     const [bracket] = markOnly("chosen", "data-phrase", phrase ? [phrase.number] : []);
     byId("score").classList.toggle("comparing", coloured.length > 0);
     byId("score").classList.toggle("relating", relatives.length > 0);
-    describeChoice(this);
-    const start = passage && document.querySelector(`[data-note="${passage.first}"]`);
-    return (Number.isInteger(choice.relative) ? relative : (note ?? bracket ?? start))?.closest(".line");
+    markPlace(own.length ? notes[choice.note] : this.chosenPassage);
+    keepingFocus(() => describeChoice(this));
+    const line = (Number.isInteger(choice.relative) ? relative : (note ?? bracket ?? box))?.closest(".line");
+    return (
+      line ??
+      (passage &&
+        lineWith(Math.max(sliceAt(strip, passage.start), passage.start < strip.end ? 0 : strip.slices.length - 1)))
+    );
   }
 
-  /** Choose, and bring the place into view. */
+  /** Choose, and bring the place into view. A cadence where the melody rests needs the other staves. */
   goTo(choice) {
-    this.choose(choice)?.scrollIntoView({ block: choice.passage ? "start" : "nearest" });
+    const line = this.choose(choice);
+    const { label, passage } = this.choice;
+    if (label?.kind === "cadence" && passage.silent && !this.melody.strip.whole && this.melody.staves) {
+      byId("whole").checked = true;
+      return this.page.reload().then((view) => view?.goTo(choice));
+    }
+    return line?.scrollIntoView({ block: passage && label?.kind !== "cadence" ? "start" : "nearest" });
+  }
+
+  /** Make an edit from labels.js, and choose the label that it leaves. */
+  relabel(kind, { list, label }) {
+    this.choice = label ? { label } : {};
+    if (list) this.editor.relabel(kind, list);
+    else this.choose(this.choice);
+    if (label?.kind === "cadence") this.goTo({ label });
   }
 
   expand() {
@@ -87,14 +132,11 @@ export class MelodyView {
     this.goTo(this.choice);
   }
 
-  chooseCadence(number) {
-    this.choose({ passage: cadencePassage(this.melody, this.piece.cadences[number]) });
-  }
-
   followEntry(entry) {
-    const line = this.piece.lanes.lines[entry.line];
-    if (line.partNumber !== this.melody.row.partNumber && line.row >= 0) return this.openEntry(line.row, entry);
-    const passage = entryPassage(this.melody, this.piece.lanes, entry);
+    const { piece, row } = this.melody;
+    const line = piece.lanes.lines[entry.line];
+    if (line.partNumber !== row.partNumber && line.row >= 0) return this.page.openEntry(line.row, entry);
+    const passage = entryPassage(this.melody, piece.lanes, entry);
     this.goTo({ passage });
     this.playback.play(passage);
   }
@@ -106,5 +148,16 @@ export class MelodyView {
 
   get chosenPassage() {
     return this.chosenPhrase ? phrasePassage(this.melody, this.chosenPhrase) : this.choice.passage;
+  }
+
+  /** What Play plays: the choice if it is to be looped, and otherwise all from the choice on. */
+  get toPlay() {
+    const { notes, piece } = this.melody;
+    if (byId("loop").checked && this.chosenPassage) return this.chosenPassage;
+    const opening = Math.min(notes[0].start, piece.notes[0]?.start ?? Infinity);
+    return {
+      start: (notes[this.choice.note] ?? this.chosenPassage)?.start ?? opening,
+      end: Math.max(piece.stop, notes.at(-1).end),
+    };
   }
 }

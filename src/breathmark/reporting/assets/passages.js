@@ -1,7 +1,13 @@
-// The stretches of a piece that can be chosen and played: phrases, keys, cadences and a fugue's entries.
+// The stretches of a piece that can be chosen and played: phrases, labels and a fugue's entries.
 // Each has a `start` and an `end` in time, and the `first` and `last` notes of the melody that show it.
 
-import { barsOf, counted, percent, primed } from "page/words.js";
+import { cadenceIn, endOf, startOf } from "page/labels.js";
+import { report } from "page/report.js";
+import { barAt, barsBetween, momentBeside, NEAR } from "page/time.js";
+import { barsOf, counted, keyName, percent, primed } from "page/words.js";
+
+const LONGEST_APPROACH = 12; // quarters
+const LONGEST_PAUSE = 4; // before a loop starts again
 
 const DEVICES = {
   inversion: "inv.",
@@ -27,6 +33,7 @@ export function phrasePassage(melody, { first, last, lead, heardFrom = first }) 
     last,
     start: notes[heardFrom].start,
     end: notes[last].end,
+    until: Math.min(notes[last + 1]?.start ?? melody.piece.stop, notes[last].end + LONGEST_PAUSE),
     lead: lead && { start: notes[lead.first].start, end: notes[lead.last + 1].start },
   };
 }
@@ -37,24 +44,59 @@ export function spanPassage(melody, phrase, level) {
   return { ...phrasePassage(melody, phrase), title, about: `It has ${counted(last - first + 1, "note")}.` };
 }
 
-export function partPassage(melody, { name, letter, bars, start, end, confidence, evidence }) {
-  const words = name ? name[0].toUpperCase() + name.slice(1) : `Section ${primed(letter)}`;
-  const title = `${words}: bar${bars.includes("-") ? "s" : ""} ${bars.replace("-", "–")}`;
-  const why = evidence && ` ${evidence[0].toUpperCase()}${evidence.slice(1)}.`;
-  const about = `A model found it in the whole score, with a chance of ${percent(confidence)}.${why}`;
-  return { ...notesDuring(melody, start, end), title, about };
+export const approachTo = (piece, cadence) => piece.details[`${cadence.onset} ${cadenceIn(cadence).key}`] ?? [];
+
+const detailsOf = (piece, part) => (part.by === "model" && piece.details[`${part.onset} ${part.depth}`]) || {};
+
+/** Without the form's name, the model's doubtful themes, and a part that is the whole piece. */
+export function shownParts(piece, labels) {
+  const parted = labels.filter(({ depth }) => depth === 1).length > 1;
+  return labels.filter(
+    (part) => part.depth && (part.depth > 1 || parted || part.by !== "model") && !detailsOf(piece, part).hidden,
+  );
 }
 
-export function keyPassage(melody, { name, start, end, bars }) {
-  const title = `${name}: ${bars[0] === bars[1] ? `bar ${bars[0]}` : `bars ${bars.join("–")}`}`;
-  const about = "A model found this key in the whole score.";
-  return { ...notesDuring(melody, start, end), title: bars[0] === null ? name : title, about };
+function credit({ by, confidence }) {
+  if (by !== "model") return by === "user" ? "A person has put it so." : "The file has it.";
+  return `A model found it in the whole score${confidence ? `, with a chance of ${percent(confidence)}` : ""}.`;
 }
 
-export function cadencePassage(melody, { name, key, bar, start, end, probability }) {
-  const title = `${name} in ${key}${bar === null ? "" : `, bar ${bar}`}`;
-  const about = `A model found it in the whole score, with a chance of ${percent(probability)}.`;
-  return { ...notesDuring(melody, start, end), title, about };
+/** It is heard from the bar before its own, until a quarter note has passed. */
+function cadencePassage(melody, label) {
+  const { piece, notes } = melody;
+  const [{ key, type }, time] = [cadenceIn(label), startOf(label)];
+  const bar = piece.bars.findLastIndex(([start]) => start <= time + NEAR);
+  const start = Math.min(
+    Math.max(piece.bars[Math.max(bar - 1, 0)][0], time - LONGEST_APPROACH),
+    approachTo(piece, label)[0]?.onset ?? time,
+  );
+  const end = momentBeside(melody, time + 1 - 2 * NEAR, 1, false) ?? piece.stop;
+  const place = barAt(piece, time) === null ? "" : `, bar ${barAt(piece, time)}`;
+  const silent = !notes.some((note) => note.start <= time + NEAR && time < note.end - NEAR);
+  return {
+    ...notesDuring(melody, start, end),
+    silent,
+    title: `${report.cadences[type]} cadence in ${keyName(key)}${place}`,
+  };
+}
+
+export function labelPassage(melody, label) {
+  const [start, end] = [startOf(label), endOf(label)];
+  const name = label.kind === "key" ? keyName(label.text) : primed(label.text) || "The form has no name";
+  const { title, ...passage } =
+    label.kind === "cadence"
+      ? cadencePassage(melody, label)
+      : {
+          ...notesDuring(melody, start, end),
+          title: [name, barsBetween(melody.piece, start, end)].filter(Boolean).join(": "),
+        };
+  const capital = (words) => words[0].toUpperCase() + words.slice(1);
+  const { evidence } = detailsOf(melody.piece, label);
+  return {
+    ...passage,
+    title: capital(title),
+    about: label.text && credit(label) + (evidence ? ` ${capital(evidence)}.` : ""),
+  };
 }
 
 const devicesOf = (entry) => entry.kinds.filter((kind) => kind in DEVICES);

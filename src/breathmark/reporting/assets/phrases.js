@@ -1,14 +1,30 @@
 // From boundaries to phrases, with their letters and relatives.
 
-const UNLETTERED = "#8a8a8a";
+import { wholePhrases } from "page/endings.js";
+import { endOf, startOf } from "page/labels.js";
+import { report } from "page/report.js";
+import { NEAR } from "page/time.js";
+import { unprimed } from "page/words.js";
 
 const spansOf = (ends) => ends.map((last, index) => ({ first: index ? ends[index - 1] + 1 : 0, last }));
 const spanName = ({ first, last }) => `${first}-${last}`;
-export const familyOf = (phrase) => phrase.letter.replaceAll("'", "");
+const plain = (letter) => letter.replace(/'+$/, "");
+const familyOf = (phrase) => plain(phrase.letter);
+
+/** The twin of `colours_of` in sheet.py. */
+export function coloursOf(letters) {
+  const counts = new Map();
+  for (const family of letters.map(plain).filter(Boolean)) counts.set(family, (counts.get(family) ?? 0) + 1);
+  const commonest = [...counts.keys()]
+    .sort((one, other) => counts.get(other) - counts.get(one))
+    .slice(0, report.colours.length);
+  const coloured = [...counts.keys()].filter((family) => commonest.includes(family));
+  return letters.map((letter) => report.colours[coloured.indexOf(plain(letter))] ?? report.grey);
+}
 
 /** Letters cannot be worked out here, so they come from whichever known phrasing has most of these phrases. */
 function closestPhrasing(melody, spans) {
-  const matches = [...melody.phrasings, ...melody.levels].map((phrasing) => {
+  const matches = [...melody.phrasings, ...melody.levels, melody.corrected].filter(Boolean).map((phrasing) => {
     const numbers = new Map(spansOf(phrasing.ends).map((span, number) => [spanName(span), number]));
     const known = spans.map((span) => numbers.get(spanName(span)));
     return { phrasing, known, count: known.filter((number) => number !== undefined).length };
@@ -36,34 +52,34 @@ function addNamesakes(phrases) {
   }
 }
 
-/** A later ending completes a phrase, and has its number. Its `lead` is that phrase, as far as they share it. */
-function addLeads(phrases, kept, { leads, starts }) {
-  for (const [ending, first] of starts) if (kept.has(ending)) kept.get(ending).heardFrom = first;
-  for (const [ending, completed, first, last] of leads) {
-    const [phrase, leading] = [kept.get(ending), kept.get(completed)];
-    if (phrase && leading) phrase.lead = { phrase: leading, first, last };
-  }
-  let count = 0;
+/** The twin of `overruled` in form/overruling.py. */
+function addCorrectedLetters({ notes }, phrases, labels) {
   for (const phrase of phrases) {
-    phrase.name = phrase.lead ? `${phrase.lead.phrase.name}, later ending` : `Phrase ${++count}`;
+    const [start, end] = [notes[phrase.heardFrom ?? phrase.first].start, notes[phrase.last].end];
+    const label = labels.findLast((own) => startOf(own) <= (start + end) / 2) ?? labels[0];
+    const same =
+      Math.abs(startOf(label) - start) < NEAR && [start, end].some((time) => Math.abs(endOf(label) - time) < NEAR);
+    const covers = label.by !== "model" && startOf(label) <= (start + end) / 2 && (start + end) / 2 < endOf(label);
+    const leading = phrase.lead?.phrase;
+    if (same || covers) Object.assign(phrase, { letter: unprimed(label.text), by: label.by, found: phrase.letter });
+    else if (leading && leading.letter !== (leading.found ?? leading.letter)) phrase.letter = leading.letter;
   }
 }
 
 export const countOf = (phrases) => phrases.filter((phrase) => !phrase.lead).length;
 
-export function phrasesOf(melody, ends) {
-  const spans = spansOf(ends);
-  const { phrasing, known } = closestPhrasing(melody, spans);
-  const phrases = spans.map((span, number) => ({
-    ...span,
-    number,
-    letter: phrasing.letters[known[number]] ?? "",
-    colour: phrasing.colours[known[number]] ?? UNLETTERED,
-    relatives: [],
-  }));
-  const kept = new Map(known.map((old, number) => [old, phrases[number]]));
-  addLeads(phrases, kept, phrasing);
-  if (phrasing.relations) addRelatives(phrases, kept, phrasing.relations);
+/** `letters` are the labels that correct them. */
+export function phrasesOf(melody, ends, letters = []) {
+  const phrases = wholePhrases(melody, ends);
+  const { phrasing, known } = closestPhrasing(melody, phrases);
+  for (const phrase of phrases)
+    Object.assign(phrase, { letter: phrasing.letters[known[phrase.number]] ?? "", relatives: [] });
+  for (const phrase of phrases) phrase.letter ||= phrase.lead?.phrase.letter ?? "";
+  if (letters.length) addCorrectedLetters(melody, phrases, letters);
+  for (const [number, colour] of coloursOf(phrases.map(({ letter }) => letter)).entries())
+    phrases[number].colour = colour;
+  if (phrasing.relations)
+    addRelatives(phrases, new Map(known.map((old, number) => [old, phrases[number]])), phrasing.relations);
   else addNamesakes(phrases);
   return phrases;
 }

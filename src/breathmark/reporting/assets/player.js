@@ -28,8 +28,18 @@ export function stopPlaying() {
   onStep([]);
 }
 
-/** Notes have a pitch, and a start and an end in seconds, and come in order. `onStep` is told which ones sound. */
-export function play(notes, speed, onStep) {
+/** How many seconds into its passage the playing is, at the file's own tempo. */
+export function position() {
+  const { origin, speed, length, loop } = playing;
+  const time = Math.max((audio.currentTime - origin) * speed, 0);
+  return loop ? time % length : time;
+}
+
+/**
+ * Notes have a pitch, and a start and an end in seconds, and come in order. A loop starts again after `length`.
+ * `onStep` is told which ones sound.
+ */
+export function play({ notes, length, loop, speed, from }, onStep) {
   stopPlaying();
   audio ??= new AudioContext();
   audio.resume();
@@ -37,22 +47,28 @@ export function play(notes, speed, onStep) {
   // A full chord would be too loud for the output.
   output.connect(new DynamicsCompressorNode(audio, { threshold: -6, knee: 6 })).connect(audio.destination);
   const wave = new PeriodicWave(audio, { imag: HARMONICS });
-  const origin = audio.currentTime + 0.08 - notes[0].start / speed;
-  const at = (time) => origin + time / speed;
+  const start = from ?? notes[0]?.start ?? 0;
+  const origin = audio.currentTime + (from === undefined ? 0.08 : 0.01) - start / speed;
   let [next, scheduled, shown] = [0, [], null];
+  const at = (time) => origin + (time + length * Math.floor(next / notes.length)) / speed;
+  const more = () => next < notes.length || (loop && notes.length > 0);
   const step = () => {
     const now = audio.currentTime;
-    for (; next < notes.length && at(notes[next].start) < now + AHEAD_SECONDS; next++) {
-      sound(output, wave, notes[next], at(notes[next].start), at(notes[next].end));
-      scheduled.push(notes[next]);
+    for (; more() && at(notes[next % notes.length].start) < now + AHEAD_SECONDS; next++) {
+      const note = notes[next % notes.length];
+      const [on, off] = [at(next < notes.length ? Math.max(note.start, start) : note.start), at(note.end)];
+      if (off - on < 0.01) continue;
+      sound(output, wave, note, on, off);
+      scheduled.push({ note, on, off });
     }
-    scheduled = scheduled.filter((note) => at(note.end) > now);
-    if (!scheduled.length && next === notes.length) return stopPlaying();
-    const sounding = scheduled.filter((note) => at(note.start) <= now);
-    const state = String(sounding.map((note) => note.start));
-    if (state !== shown) onStep(sounding);
+    scheduled = scheduled.filter(({ off }) => off > now);
+    // With every voice muted the time runs on, so that one can be brought back.
+    if (!scheduled.length && !more() && (notes.length || (!loop && position() > length))) return stopPlaying();
+    const sounding = scheduled.filter(({ on }) => on <= now);
+    const state = String(sounding.map(({ on }) => on));
+    if (state !== shown) onStep(sounding.map(({ note }) => note));
     shown = state;
   };
-  playing = { timer: setInterval(step, 20), output, onStep };
+  playing = { timer: setInterval(step, 20), output, onStep, origin, speed, length, loop };
   step();
 }

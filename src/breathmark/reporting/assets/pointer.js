@@ -11,12 +11,12 @@ function numberAt(target, name) {
 }
 
 /** An event's own target will not do: a browser moves a touch to whatever it thinks is meant. */
-function pressOf({ clientX: x, clientY: y, timeStamp }) {
+function pressOf({ clientX: x, clientY: y, timeStamp, pointerType }) {
   const target = document.elementFromPoint(x, y);
   const [boundary, note, phrase, cadence] = ["boundary", "note", "phrase", "cadence"].map((name) =>
     numberAt(target, name),
   );
-  return { x, y, timeStamp, boundary, note: boundary ?? note, phrase, cadence };
+  return { x, y, timeStamp, touch: pointerType === "touch", boundary, note: boundary ?? note, phrase, cadence };
 }
 
 /** The note nearest a point, on the line under it. */
@@ -41,8 +41,15 @@ export function listenToPointer(currentView) {
     if (double) view.editor.toggle(lastTap.note);
     else if (press.note !== undefined) view.choose({ note: press.note });
     else if (press.phrase !== undefined) view.goTo({ phrase: press.phrase });
-    else if (press.cadence !== undefined) view.chooseCadence(press.cadence);
+    else if (press.cadence !== undefined) view.choose({ label: view.editor.labels("cadence")[press.cadence] });
     lastTap = double ? null : press;
+  }
+
+  /** A finger that leaves a dot upwards or downwards is scrolling. */
+  function follow(x, y) {
+    if (press.strayed || isNear(press, x, y)) return;
+    press.strayed = true;
+    if (press.touch && Math.abs(y - press.y) > Math.abs(x - press.x)) press.boundary = undefined;
   }
 
   function release() {
@@ -56,7 +63,7 @@ export function listenToPointer(currentView) {
   };
   addEventListener("pointermove", ({ clientX, clientY }) => {
     if (!press) return;
-    press.strayed ||= !isNear(press, clientX, clientY);
+    follow(clientX, clientY);
     if (!press.strayed || press.boundary === undefined) return;
     press.aim = noteNear(clientX, clientY) ?? press.boundary;
     score.classList.add("dragging");
@@ -68,10 +75,13 @@ export function listenToPointer(currentView) {
     release();
   });
   addEventListener("pointercancel", release);
-  // Browsers ignore touch-action inside an SVG, so a finger on a dot would scroll the page.
-  score.addEventListener("touchmove", (event) => press?.boundary !== undefined && event.preventDefault(), {
-    passive: false,
-  });
+  // Browsers ignore touch-action inside an SVG. Whether the page scrolls is settled by a finger's first move.
+  const holdPage = (event) => {
+    if (press?.boundary === undefined) return;
+    const { clientX, clientY } = event.touches[0];
+    if (press.strayed || Math.abs(clientX - press.x) >= Math.abs(clientY - press.y)) event.preventDefault();
+  };
+  score.addEventListener("touchmove", holdPage, { passive: false });
   // The click that follows a touch would land on whatever the touch has opened.
   score.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
 }

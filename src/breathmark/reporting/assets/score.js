@@ -1,13 +1,18 @@
 // Drawing the lines: the music, brackets above it, and each model's confidence below.
 
-import { report } from "page/data.js";
-import { escaped } from "page/dom.js";
+import { CAPTION_HEIGHT, captionsOf, harmonyRows, partNames, verseMarks } from "page/captions.js";
+import { byId, element, escaped } from "page/dom.js";
 import { layOut } from "page/layout.js";
-import { percent, primed, shortKey } from "page/words.js";
+import { report } from "page/report.js";
+import { barAt } from "page/time.js";
+import { percent, primed } from "page/words.js";
 
 const EDGE = 260;
 const ROW_HEIGHT = 480;
 const BAR_HEIGHT = 330;
+const MANY_LINES = 12;
+
+let drawn = []; // each line's slices, its SVG and its node
 
 export const isDoubtful = (probability) => probability > report.doubtful[0] && probability < report.doubtful[1];
 
@@ -19,17 +24,24 @@ export function verdict(melody, model, note) {
   return marked ? (found ? "agreed" : "missed") : found ? "extra" : "";
 }
 
+/** The heads of the melody have the number of their note, and in a whole score each has its own too. */
 export function music(strip, line) {
   const { x, left, right, indent } = line;
   const rules = strip.rules.map((y) => `M0 ${y}H${x(right)}`).join("");
+  const names = (ink) =>
+    (strip.noteOf.has(ink) ? ` data-ink="${strip.noteOf.get(ink)}"` : "") +
+    (strip.whole && ink >= 0 ? ` data-head="${ink}"` : "");
   const marks = line.slices
     .flatMap((slice) => slice.marks)
-    .map(([at, svg, note]) => `<g transform="translate(${x(at)})"${note < 0 ? "" : ` data-ink="${note}"`}>${svg}</g>`);
-  const spans = strip.spans.filter(([first, last]) => first < line.stop && last >= line.first).map((span) => span[2]);
-  return `<g class="music" font-family="${report.lyrics.font}" font-size="${report.lyrics.size}">
+    .map(([at, svg, ink]) => `<g transform="translate(${x(at)})"${names(ink)}>${svg}</g>`);
+  const spans = strip.spans
+    .filter(([first, last]) => first < line.stop && last >= line.first)
+    .map(([, , svg, ink]) => (strip.whole && strip.noteOf.has(ink) ? `<g class="tune">${svg}</g>` : svg));
+  const height = strip.bottom + 18000;
+  return `<g class="music${strip.whole ? " whole" : ""}" font-family="${report.lyrics.font}" font-size="${report.lyrics.size}">
     <path class="rules" d="${rules}"/>${line.head}${marks.join("")}
-    <svg x="${indent}" y="-9000" width="${x(right) - indent}" height="18000" preserveAspectRatio="none"
-      viewBox="${left} -9000 ${right - left} 18000">${spans.join("")}</svg></g>`;
+    <svg x="${indent}" y="-9000" width="${x(right) - indent}" height="${height}" preserveAspectRatio="none"
+      viewBox="${left} -9000 ${right - left} ${height}">${spans.join("")}</svg></g>`;
 }
 
 function knob(editor, note, x, y) {
@@ -50,7 +62,7 @@ function bracket(editor, line, phrase, y) {
   const tag = `<rect class="reach" x="${tagLeft - 100}" y="${y - 350}" width="${width + 400}" height="750"/>
     <rect class="backing" x="${tagLeft}" y="${y - 215}" width="${width}" height="430" rx="90"/>
     <rect class="tag" x="${tagLeft}" y="${y - 215}" width="${width}" height="430" rx="90"/>
-    <text x="${tagLeft + width / 2}" y="${y + 110}">${name}</text>`;
+    <text x="${tagLeft + width / 2}" y="${y + 110}">${escaped(name)}</text>`;
   return `<g style="color:${phrase.colour}"><g class="phrase" data-phrase="${phrase.number}">
     <title>${phrase.name}: choose it for its relatives</title>
     <path class="reach" d="M${left} ${y}H${right}"/>
@@ -102,33 +114,6 @@ function confidenceRow(editor, line, model, y, width) {
     <text y="${y - 70}">${escaped(name)}</text>${barLabels(notable, 140 * name.length, width, y).join("")}</g>`;
 }
 
-/** Where each cadence stands: under the note that sounds at its time, or else under the rest after the last note. */
-function cadencePlaces({ notes, strip }, cadences) {
-  const places = new Map();
-  for (const [number, { time, type, key }] of cadences.entries()) {
-    const note = notes.findLast(({ start }) => start <= time + 0.01);
-    if (!note) continue;
-    const { first, last } = strip.notes[note.id];
-    const slice = time < note.end - 0.01 ? first : last + 1;
-    if (!places.has(slice)) places.set(slice, { number, type, key });
-  }
-  return places;
-}
-
-function cadenceLabels(places, line, y, room) {
-  let free = 0;
-  return line.slices.flatMap((slice, index) => {
-    const place = places.get(line.first + index);
-    if (!place) return [];
-    const text = `${shortKey(place.key)}: ${place.type}`;
-    const width = 190 * text.length + 60;
-    const left = Math.max(Math.min(line.x(slice.marks[0][0]) - width / 2, room - width), free);
-    free = left + width + 50;
-    return `<g class="cadence-label" data-cadence="${place.number}" transform="translate(${left} ${y})">
-      <rect width="${width}" height="380" rx="40"/><text x="${width / 2}" y="285">${text}</text></g>`;
-  });
-}
-
 function targets(strip, line, top, bottom) {
   const edges = line.notes.map((note) => line.x(Math.max(strip.notes[note].left - 110, line.left)));
   edges.push(line.x(line.right));
@@ -140,28 +125,58 @@ function targets(strip, line, top, bottom) {
     .join("");
 }
 
-function drawLine(editor, cadences, line, width) {
-  const { strip, models, record } = editor.melody;
+function drawLine(editor, captions, line, width) {
+  const { strip, models, piece } = editor.melody;
   const top = Math.min(-300, ...line.slices.map((slice) => slice.top));
-  const labels = cadenceLabels(cadences, line, strip.bottom + 40, width);
-  const floor = strip.bottom + (labels.length ? ROW_HEIGHT : 0);
-  const bottom = floor + ROW_HEIGHT * models.length;
-  const phrases = editor.phrases.filter(({ first, last }) => first <= line.notes.at(-1) && last >= line.notes[0]);
-  const bar = ["0", "1"].includes(record.bar[line.notes[0]]) ? null : record.bar[line.notes[0]];
-  const box = [-EDGE / 4, top - 620, width + EDGE, bottom - top + 800];
-  return `<svg class="line${strip.roll ? " roll" : ""}" viewBox="${box.join(" ")}" aria-hidden="true">
-    ${targets(strip, line, top, bottom + 60)}${music(strip, line)}${labels.join("")}
-    ${bar ? `<text class="bar" y="${top - 180}">${escaped(bar.slice(0, 6))}</text>` : ""}
-    ${models.map((model, row) => confidenceRow(editor, line, model, floor + ROW_HEIGHT * (row + 1), width)).join("")}
-    ${phrases.map((phrase) => bracket(editor, line, phrase, top - 270)).join("")}</svg>`;
+  const below = harmonyRows(line, captions, strip.bottom + 40, width);
+  const above = partNames(line, captions, top - 620, width);
+  const floor = strip.bottom + CAPTION_HEIGHT * below.length;
+  const rows = line.notes.length ? models : [];
+  const bottom = floor + ROW_HEIGHT * rows.length;
+  const reaches = ({ first, last }) => strip.notes[first].first < line.stop && strip.notes[last].last >= line.first;
+  const bar = strip.roll ? editor.melody.record.bar[line.notes[0]] : barAt(piece, line.slices[0].time);
+  const ceiling = top - 620 - (above ? CAPTION_HEIGHT - 80 : 0);
+  const box = [-EDGE / 4, ceiling, width + EDGE, bottom - ceiling + 180 + 200 * Boolean(strip.whole)];
+  return `<svg viewBox="${box.join(" ")}" aria-hidden="true" class="${strip.roll ? "roll" : ""}">
+    ${targets(strip, line, top, bottom + 60)}${music(strip, line)}${verseMarks(strip, line, captions)}${below.join("")}${above}
+    ${["0", "1", null].includes(bar) ? "" : `<text class="bar" y="${top - 180}">${escaped(bar.slice(0, 6))}</text>`}
+    ${rows.map((model, row) => confidenceRow(editor, line, model, floor + ROW_HEIGHT * (row + 1), width)).join("")}
+    ${editor.phrases
+      .filter(reaches)
+      .map((phrase) => bracket(editor, line, phrase, top - 270))
+      .join("")}</svg>`;
 }
 
-/** The score for a page so many pixels wide. */
-export function drawScore(editor, cadences, pixels, byPhrase) {
-  const unitsAPixel = pixels < 500 ? 28 : 22;
+function nodeOf(svg) {
+  const node = element("div", { className: "line", innerHTML: svg });
+  const { width, height } = node.firstChild.viewBox.baseVal;
+  node.style.aspectRatio = `${width} / ${height}`;
+  return node;
+}
+
+export const lineWith = (slice) => drawn.find(({ stop }) => slice < stop)?.node;
+
+/** Show the score on a page so many pixels wide. Lines that have not changed stay, so an edit costs little. */
+export function drawScore(editor, pixels, byPhrase) {
+  const { strip } = editor.melody;
+  const unitsAPixel = (pixels < 500 ? 28 : 22) + Math.min(2 * (strip.rules.length / 5 - 1), 8) * Boolean(strip.whole);
   // A later ending stays beside the first, as in print.
   const openers = byPhrase ? editor.phrases.filter((phrase) => !phrase.lead).map((phrase) => phrase.first) : [0];
-  const { lines, width } = layOut(editor.melody.strip, openers, Math.max(pixels, 200) * unitsAPixel - EDGE);
-  const places = cadencePlaces(editor.melody, cadences);
-  return lines.map((line) => drawLine(editor, places, line, width)).join("");
+  const { lines, width } = layOut(strip, openers, Math.max(pixels, 200) * unitsAPixel - EDGE);
+  const [captions, known, score] = [
+    captionsOf(editor),
+    new Map(drawn.map(({ svg, node }) => [svg, node])),
+    byId("score"),
+  ];
+  drawn = lines.map((line) => {
+    const svg = drawLine(editor, captions, line, width);
+    const node = known.get(svg) ?? nodeOf(svg);
+    known.delete(svg);
+    return { stop: line.stop, svg, node };
+  });
+  const staying = new Set(drawn.map(({ node }) => node));
+  for (const node of [...score.children].filter((own) => !staying.has(own))) node.remove();
+  for (const [at, { node }] of drawn.entries())
+    if (score.children[at] !== node) score.insertBefore(node, score.children[at] ?? null);
+  score.classList.toggle("long", drawn.length > MANY_LINES);
 }

@@ -2,22 +2,49 @@
 
 import { sameEnds } from "page/corrections.js";
 import { button, byId, element } from "page/dom.js";
+import { wholePhrases } from "page/endings.js";
+import { keeper } from "page/keepers.js";
 import { phraseChip } from "page/panel.js";
-import { counted, titleOf } from "page/words.js";
+import { countOf } from "page/phrases.js";
+import { report } from "page/report.js";
+import { choicesFor } from "page/server.js";
+import { counted, percent, titleOf } from "page/words.js";
 
-export function describeMelody({ row, record, facts, strip, levels }) {
+export const isUnsure = (row) => row.partChance && row.partChance < report.doubtful[1];
+
+function describeDoubtfulPart({ row, piece }) {
+  byId("unsure").hidden = !isUnsure(row);
+  const parts = piece.parts.map(([number, name]) => (name === number ? number : `${number} (${name})`)).join(", ");
+  const way = report.served
+    ? "Choose another under Part."
+    : `To choose another, use breathmark open, or give --part${parts && ` with one of: ${parts}`}.`;
+  byId("unsure").textContent = `This may not be the melody: the chance is only ${percent(row.partChance)}. ${way}`;
+}
+
+export function describeMelody(melody) {
+  const { row, record, facts, strip, levels, piece } = melody;
+  describeDoubtfulPart(melody);
+  byId("whole").parentElement.hidden = !melody.staves;
   document.title = `${titleOf(row)} · breathmark`;
   byId("title").textContent = row.title;
   const roll = strip.roll && `a piano roll, as ${strip.roll}`;
   const source = row.id === row.title || row.file.includes(row.id) ? row.file : `${row.file} ${record.id}`;
-  byId("facts").textContent = [...facts, roll, source].filter(Boolean).join(" · ");
+  byId("facts").textContent = [
+    ...facts,
+    roll,
+    piece.unengraved && !strip.roll && `one line, as ${piece.unengraved}`,
+    source,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   byId("level-control").hidden = levels.length < 2;
 }
 
 function credit(editor) {
   const { melody, trial, correction, ends } = editor;
   if (trial) return `${melody.levels.find((level) => sameEnds(level.ends, trial)).name}, on trial and not saved`;
-  if (!correction) return melody.phrasings[0].credit;
+  if (!correction) return melody.phrasings[0].credit + (editor.lists ? ", with corrected labels" : "");
+  if (correction.handed) return "Phrases corrected by the person who saved this page";
   const open = ends.filter((end) => editor.isOpen(end)).length;
   return correction.checked ? "Phrases checked by you" : `Edited by you${open ? `, with ${open} still doubtful` : ""}`;
 }
@@ -42,9 +69,8 @@ function describeModels(editor) {
       "p",
       {},
       element("b", {}, model.model),
-      `: ${own.model ? counted(model.ends.length - model.leads.length, "phrase") : against} `,
-      !sameEnds(model.ends, editor.ends) &&
-        button("Use these", () => editor.accept(model.ends), { className: "plain" }),
+      `: ${own.model ? counted(countOf(wholePhrases(melody, model.ends)), "phrase") : against} `,
+      !sameEnds(model.ends, editor.ends) && button("Use these", () => editor.accept(model), { className: "plain" }),
     );
   });
   const legend = "Bars under the notes show how likely a model thinks each note is to end a phrase. Amber is doubtful.";
@@ -55,12 +81,23 @@ function describeModels(editor) {
   );
 }
 
+export function showSaving() {
+  byId("saved").textContent = keeper.atRisk ? "Saving…" : "Saved";
+}
+
 export function describeStanding(view) {
   const { editor } = view;
-  const chips = editor.phrases.map((phrase) => phraseChip(phrase, () => view.goTo({ phrase: phrase.number })));
+  const chips = editor.phrases.map((phrase) => phraseChip(phrase, () => view.goTo({ phrase: phrase.number }), "chip"));
   byId("form").replaceChildren(...chips);
   byId("credit").textContent = credit(editor);
-  byId("discard").hidden = !editor.correction;
+  byId("discard").hidden = !editor.correction && !editor.lists;
+  byId("form-name").textContent = editor.labels("form").find(({ depth }) => !depth)?.text ?? "Name the form";
+  byId("saved").hidden = !report.served || byId("discard").hidden;
+  byId("stands").hidden =
+    !editor.correction ||
+    !choicesFor(editor.melody.row.piece).length ||
+    sameEnds(editor.standing, editor.melody.row.ends);
+  showSaving();
   byId("undo").disabled = !editor.history.past.length;
   byId("redo").disabled = !editor.history.future.length;
   byId("confirm").disabled = editor.checked;

@@ -1,18 +1,18 @@
 """Setting words under notes."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
+from itertools import zip_longest
 
 from breathmark.errors import printable
-from breathmark.music.melody import Melody
-from breathmark.reporting.strip import Mark, Span, Strip
+from breathmark.reporting.engraving.staves import Sung
+from breathmark.reporting.engraving.strip import Mark, Span, Strip, Words
 
 SIZE = 378
 FONT = "'Times New Roman',Times,'Liberation Serif',serif"
 _LONGEST_SYLLABLE = 40
-_LONGEST_MELISMA = 24
 # The widths of Times, in which Verovio spaces the words, as shares of the size. Other letters have half.
 _LETTERS_BY_WIDTH = {0.28: "ijlt", 0.33: "frI", 0.39: "sJ", 0.44: "acez", 0.56: "FPS", 0.61: "ELTZ", 0.67: "BCR"}
 _LETTERS_BY_WIDTH |= {0.72: "wADGHKNOQUVXY", 0.78: "m", 0.89: "M", 0.94: "W"}
@@ -46,49 +46,33 @@ def text_width(text: str, size: int = SIZE) -> int:
     return round(size * sum(_WIDTHS.get(letter, 0.5) for letter in stand_in(text)))
 
 
-def _melisma(melody: Melody, first: int, following: int) -> int:
-    """The last note that a syllable is held over."""
-    last = first
-    ends = melody.phrase_ends or ()
-    while last + 1 < following and last not in ends:
-        if melody.onset_ticks[last] + melody.duration_ticks[last] < melody.onset_ticks[last + 1]:
-            break
-        last += 1
-    return last if following - first <= _LONGEST_MELISMA else first
-
-
-def _syllables(melody: Melody) -> Iterator[tuple[int, str, int]]:
-    """Each sung note, its text, and the next sung note."""
-    sung = [(note, text) for note, text in enumerate(melody.syllables or ()) if text]
-    for (note, text), following in zip(sung, [*(note for note, _ in sung[1:]), len(melody)]):
-        yield note, text, following
-
-
-def add_lyrics(strip: Strip, melody: Melody, lefts: Sequence[int], baseline: int) -> None:
+def add_verse(
+    strip: Strip, verse: Sequence[Sung], lefts: Sequence[int], baseline: int, number: int, staff: int, numbered: bool
+) -> None:
     """Syllables that start at ``lefts``, with hyphens within words and lines under their held ends."""
-    for note, text, following in _syllables(melody):
-        place, left = strip.notes[note], lefts[note]
-        right = left + text_width(text)
-        home = strip.slices[place.first]
-        words = xml_text(_shortened(text))
-        anchor = home.marks[0].x
+    strip.words.append(words := Words(number if numbered else 0, staff, baseline, []))
+    strip.bottom = max(strip.bottom, baseline + SIZE // 3)
+    for (ink, text, word_end, held_ink), left, after, next_left in zip_longest(verse, lefts, verse[1:], lefts[1:]):
+        place, right = strip.inks[ink], left + text_width(text)
+        home, anchor = strip.slices[place.first], place.anchor
         # Whatever font the reader has, the syllable fills just the room that was kept for it.
         fit = f'textLength="{right - left}" lengthAdjust="spacingAndGlyphs"'
-        home.marks.append(Mark(anchor, f'<text x="{left - anchor}" y="{baseline}" {fit}>{words}</text>', note))
-        if melody.word_end and not melody.word_end[note]:
-            room = min(lefts[following] - right, 4 * SIZE) if following < len(melody) else SIZE
+        svg = f'<text x="{left - anchor}" y="{baseline}" {fit}>{xml_text(_shortened(text))}</text>'
+        home.marks.append(Mark(anchor, svg, ink))
+        words.syllables.append((place.first, anchor, right - anchor))
+        if not word_end:
+            room = min(next_left - right, 4 * SIZE) if after else SIZE
             width = max(min(room - 40, 100), 50)
             middle = right + max(room, width) // 2
             # Anchored between the two notes, a hyphen stays centred when the line is stretched.
-            anchor = min(middle, (anchor + strip.notes[following].left) // 2) if following < len(melody) else anchor
+            anchor = min(middle, (anchor + strip.inks[after.ink].left) // 2) if after else anchor
             hyphen = f'<path d="M{middle - anchor - width // 2} {baseline - 95}h{width}" stroke-width="22"/>'
             home.marks.append(Mark(anchor, hyphen))
             right = middle + width // 2
         else:
-            held = strip.notes[_melisma(melody, note, following)]
-            end = min(held.right, lefts[following] - SIZE // 2) if following < len(melody) else held.right
+            held = strip.inks[held_ink]
+            end = min(held.right, next_left - SIZE // 2) if after else held.right
             if held.last > place.first and end > right + SIZE // 2:
                 line = f'<path d="M{right + 20} {baseline}H{end}" stroke-width="14"/>'
                 strip.spans.append(Span(place.first, held.last, line))
         home.left, home.right = min(home.left, left - 40), max(home.right, right + 40)
-        strip.bottom = max(strip.bottom, baseline + SIZE // 3)

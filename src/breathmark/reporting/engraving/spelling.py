@@ -1,24 +1,26 @@
 """Which accidentals are printed."""
 
-from breathmark.music.key import inferred_spelling
+from functools import lru_cache
+
 from breathmark.music.melody import Melody
-from breathmark.music.pitch import parse_spelling, signature_alters, spell
+from breathmark.music.pitch import parse_spelling, signature_alters, spell, spelling_in
 
 Written = tuple[str, int, int]  # letter, alteration, octave
 
 
+@lru_cache(maxsize=2048)
+def written_pitch(pitch: int, spelling: str | None) -> Written:
+    """The file's spelling, where it has a usable one."""
+    own = parse_spelling(spelling) if spelling else None
+    return own if own and abs(own[1]) <= 2 and spell(*own)[0] == pitch else parse_spelling(spelling_in(pitch))
+
+
 def written_pitches(melody: Melody) -> list[Written]:
-    """The file's spellings, where it has usable ones."""
-    pitches = list(map(parse_spelling, melody.note_names))
-    odd = [note for note, own in enumerate(pitches) if abs(own[1]) > 2 or spell(*own)[0] != melody.pitch[note]]
-    inferred = inferred_spelling(melody) if odd else ()
-    for note in odd:
-        pitches[note] = parse_spelling(inferred[note])
-    return pitches
+    return list(map(written_pitch, melody.pitch, melody.note_names))
 
 
 class Accidentals:
-    """What a reader takes each line and space to mean, as a melody goes by."""
+    """What a reader takes each line and space to mean, as a staff goes by."""
 
     def __init__(self, barred: bool) -> None:
         self.barred = barred
@@ -36,14 +38,13 @@ class Accidentals:
         self._forget()
         self.signature = signature_alters(fifths)
 
-    def hold(self, pitch: Written) -> None:
-        """A tie brings a note's accidental into the bar, but only for that note."""
-        letter, alter, octave = pitch
-        if self.in_force.get((letter, octave), self.signature[letter]) != alter:
-            self.in_doubt.add((letter, octave))
-
-    def needed(self, pitch: Written, new_line: bool) -> int | None:
+    def needed(self, pitch: Written, new_line: bool, tied: bool) -> int | None:
         """The accidental to print. Without barlines, one lasts only while its note is repeated."""
+        if tied:  # it brings its accidental into the bar, but only for itself
+            letter, alter, octave = pitch
+            if self.in_force.get((letter, octave), self.signature[letter]) != alter:
+                self.in_doubt.add((letter, octave))
+            return None
         if new_line or not (self.barred or pitch == self.previous):
             self._forget()
         letter, alter, octave = self.previous = pitch

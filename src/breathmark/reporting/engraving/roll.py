@@ -5,8 +5,10 @@ from statistics import median
 
 from breathmark.music.melody import Melody
 from breathmark.music.pitch import spelling_in
-from breathmark.reporting.lyrics import SIZE, add_lyrics, text_width
-from breathmark.reporting.strip import AT_BARLINE, SPACE, WITHIN_BAR, Head, Mark, NotePlace, Slice, Strip
+from breathmark.reporting.engraving.lyrics import SIZE, add_verse, text_width
+from breathmark.reporting.engraving.staves import melody_staff
+from breathmark.reporting.engraving.strip import AT_BARLINE, SPACE, WITHIN_BAR, Head, Ink, Mark, Slice, Strip
+from breathmark.reporting.engraving.tidying import written_times
 
 _USUAL_STEP = 480  # from a note of the median length to the next
 _LEAST_STEP, _LONGEST_NOTE, _LONGEST_REST = 110, 3400, 1400
@@ -26,7 +28,8 @@ def roll_strip(melody: Melody, cause: str) -> Strip:
     labels = "".join(
         f'<text x="0" y="{y - 30}" font-size="230">{spelling_in(pitch)}</text>' for pitch, y in zip(guides, rules)
     )
-    strip = Strip([], [], [Head(3 * SPACE, labels)], rules, (high - low) * semitone + SPACE, roll=cause)
+    end = float(melody.start) + melody.end_tick / melody.ticks_per_quarter
+    strip = Strip([], [Head(3 * SPACE, labels)], rules, (high - low) * semitone + SPACE, end, roll=cause)
 
     onsets = melody.onset_ticks
     steps = [*(after - onset for onset, after in pairwise(onsets)), melody.duration_ticks[-1]]
@@ -39,9 +42,10 @@ def roll_strip(melody: Melody, cause: str) -> Strip:
         advance = max(length + rest, text_width(syllable) + SIZE // 2 if syllable else 0)
         y = (high - pitch) * semitone - _THICKNESS // 2
         mark = Mark(x, f'<rect y="{y}" width="{length - 25}" height="{_THICKNESS}" rx="35"/>', note)
-        new_bar = note and melody.bar[note] != melody.bar[note - 1]
-        strip.slices.append(Slice(x, x + advance, -SPACE * 3 // 2, AT_BARLINE if new_bar else WITHIN_BAR, 0, [mark]))
-        strip.notes.append(NotePlace(note, note, note, x, x + length - 25))
+        cost = AT_BARLINE if note and melody.bar[note] != melody.bar[note - 1] else WITHIN_BAR
+        strip.slices.append(Slice(melody.time_in_score(note), x, x + advance, -SPACE * 3 // 2, cost, 0, [mark]))
+        strip.inks[note] = Ink(note, note, x, x + length - 25, x)
         x += advance
-    add_lyrics(strip, melody, [place.left for place in strip.notes], strip.bottom + SIZE)
+    for verse in melody_staff(melody, False, (), written_times(melody)).verses.values():
+        add_verse(strip, verse, [strip.inks[sung.ink].left for sung in verse], strip.bottom + SIZE, 1, 0, False)
     return strip

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
 SVG = "{http://www.w3.org/2000/svg}"
-GLYPH_PREFIX = "smufl-"
+_GLYPH = re.compile(r'<use href=\\?"#smufl-(E[0-9A-F]{3})')  # in JSON too
 _NUMBER = re.compile(r"-?[0-9]+")
 _POINT = re.compile(r"(-?[0-9]+)[ ,]+(-?[0-9]+)")
-_GLYPH_SCALE = 0.72
 _TAGS = _USE, _PATH, _POLYGON, _POLYLINE, _ELLIPSE, _RECT = [
     SVG + name for name in ("use", "path", "polygon", "polyline", "ellipse", "rect")
 ]
@@ -38,8 +39,8 @@ def _outline(before: str, points: str, after: str, top: int) -> Shape:
 def _shape(element: etree._Element, top: int) -> Shape:
     tag, get = element.tag, element.get
     if tag == _USE:
-        glyph, (x, y) = get("href", "")[1:5], map(int, _NUMBER.findall(get("transform", ""))[:2])
-        return Shape(f'<use href="#{GLYPH_PREFIX}{glyph}" x="%d" y="{y - top}"/>', [x], [y - top], x, x, glyph)
+        code, (x, y) = get("href", "")[1:5], map(int, _NUMBER.findall(get("transform", ""))[:2])
+        return Shape(glyph(code, "%d", y - top), [x], [y - top], x, x, code)
     stroke = f'" stroke-width="{get("stroke-width", 0)}"'
     if tag == _PATH:
         return _outline('<path d="', get("d", ""), stroke + "/>", top)
@@ -64,11 +65,18 @@ def drawn(shapes: Iterable[Shape], origin: int = 0) -> str:
     return "".join([shape.svg(origin) for shape in shapes])
 
 
-def glyph_definitions(root: etree._Element) -> dict[str, str]:
-    """The outlines of the symbols that a drawing uses, at the size that it uses them."""
-    definitions = {}
-    for glyph in root.iterfind(f"{SVG}defs/{SVG}g"):
-        id = GLYPH_PREFIX + glyph.get("id", "")[:4]
-        outline = " ".join(path.get("d", "") for path in glyph)
-        definitions[id] = f'<path id="{id}" transform="scale({_GLYPH_SCALE} -{_GLYPH_SCALE})" d="{outline}"/>'
-    return definitions
+def glyph(code: str, x: int | str, y: int) -> str:
+    return f'<use href="#smufl-{code}" x="{x}" y="{y}"/>'
+
+
+def glyphs_in(svg: str) -> set[str]:
+    """The codes of the symbols that a drawing uses."""
+    return set(_GLYPH.findall(svg))
+
+
+def definitions(codes: Iterable[str]) -> str:
+    """The outlines of these symbols in Verovio's font, at the size at which it uses them."""
+    font = Path(getattr(find_spec("verovio"), "origin", "")).with_name("data") / "Leipzig"
+    paths = {code: etree.parse(font / f"{code}.xml").iter("path") for code in sorted(codes)}
+    outlines = {code: " ".join(path.get("d", "") for path in own) for code, own in paths.items()}
+    return "".join(f'<path id="smufl-{code}" transform="scale(0.72 -0.72)" d="{d}"/>' for code, d in outlines.items())

@@ -9,6 +9,7 @@ from math import lcm
 from typing import NamedTuple
 
 from breathmark.music.meter import dotted, parse_meter
+from breathmark.music.score import QUARTER, Time
 
 _BASES = [Fraction(2) ** power for power in range(3, -6, -1)]  # from the breve to the 128th note
 _VALUES = {dotted(base, dots): (base, dots) for base in _BASES for dots in range(3)}
@@ -16,7 +17,7 @@ _LARGEST_TUPLET = 31
 
 
 class UnwritableError(Exception):
-    """The melody has no sensible staff notation."""
+    """The music has no sensible staff notation."""
 
 
 class Tuplet(NamedTuple):
@@ -165,10 +166,8 @@ def _groups(edges: Sequence[Fraction], beats: Sequence[Fraction]) -> Iterator[Se
 
 
 @lru_cache(maxsize=16384)
-def _values(
-    ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, meter: str | None
-) -> list[tuple[int, Value]]:
-    edges = [Fraction(tick, quarter) for tick in ticks]
+def _values(ticks: tuple[Time, ...], rests: tuple[bool, ...], meter: str | None) -> list[tuple[int, Value]]:
+    edges = [Fraction(tick, QUARTER) for tick in ticks]
     beats = beat_edges(meter) if meter else ()
     values = []
     for points in _groups(edges, beats):
@@ -187,16 +186,14 @@ def _values(
     return values
 
 
-def note_values(
-    ticks: tuple[int, ...], rests: tuple[bool, ...], quarter: int, meter: str | None
-) -> Iterator[tuple[int, Value]]:
+def note_values(ticks: tuple[Time, ...], rests: tuple[bool, ...], meter: str | None) -> Iterator[tuple[int, Value]]:
     """The symbols of one bar, each with the number of the note or rest that it belongs to.
 
     ``ticks`` are the edges of those, from the notional barline.
     """
     # No tuplet reaches across a plain time, and the stretches between those recur far more often than whole bars.
-    plain = _odd_part(quarter)
+    plain = _odd_part(QUARTER)
     cuts = [0, *(edge for edge in range(1, len(rests)) if ticks[edge] % plain == 0), len(rests)]
     for first, stop in pairwise(cuts):
-        for event, value in _values(ticks[first : stop + 1], rests[first:stop], quarter, meter):
+        for event, value in _values(ticks[first : stop + 1], rests[first:stop], meter):
             yield first + event, value

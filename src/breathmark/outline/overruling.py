@@ -1,0 +1,135 @@
+"""An outline that a user has corrected: in the page, or by editing the texts of a marked copy."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from breathmark.harmony import Harmony
+from breathmark.music.labels import TEXTS, Label, UsersLabels
+from breathmark.music.letters import letter, plain, with_primes
+from breathmark.music.melody import Author
+from breathmark.music.score import QUARTER
+from breathmark.outline.piece import Piece
+from breathmark.outline.result import Outline, Span, form_titled
+from breathmark.outline.spans import keys_of_bars, keys_over
+
+_UNNAMED = re.compile(r"(?i:section|part) ([A-Za-z]{1,3}(?:'+[0-9]?[0-9]?)?)")
+_NUMBERED = re.compile(r"(variation|verse)s? ([0-9]{1,3})(?:-([0-9]{1,3}))?")
+_INNER = re.compile(r".* group|transition|period|sentence|.*binary|consequent|continuation")
+_LATEST_TEXT = 6  # quarters after the start of its part, since a text stands at a note
+
+
+def _named(text: str) -> dict[str, object]:
+    """The fields of a `Span` whose title this is."""
+    fields: dict[str, object] = {"name": text, "number": None, "verses": None}
+    if unnamed := _UNNAMED.fullmatch(text):
+        return fields | {"name": None, "letter": with_primes(unnamed[1])}
+    if numbered := _NUMBERED.fullmatch(text):
+        verses = numbered[3] and int(numbered[3]) - int(numbered[2]) + 1
+        return {"name": numbered[1], "number": int(numbered[2]), "verses": verses or None}
+    return fields
+
+
+def _as_users(span: Span, by: Author = "user") -> Span:
+    return span if by == "model" else span._replace(by=by, confidence=1.0, evidence="")
+
+
+class _Overruler:
+    def __init__(self, piece: Piece, harmony: Harmony) -> None:
+        self.grid, self.keys = piece.grid, keys_of_bars(piece, harmony)
+        # An upbeat belongs to the bar that it leads to.
+        self.middles = ((piece.grid.starts + piece.grid.lengths / 2) / QUARTER).tolist()
+
+    def placed(self, span: Span, onset: Fraction, end: Fraction) -> Span:
+        if (span.onset, span.end) == (onset, end):
+            return span
+        first = min(bisect_right(self.middles, onset), len(self.middles) - 1)
+        stop = max(bisect_right(self.middles, end), first + 1)
+        bars = {"first_bar": self.grid.number(first), "last_bar": self.grid.number(stop - 1)}
+        return span._replace(onset=onset, end=end, **bars, **keys_over(self.keys[first:stop]))  # type: ignore[arg-type]
+
+    def new(self, depth: int, onset: Fraction, end: Fraction) -> Span:
+        return self.placed(Span(None, "", depth, 0, 0, Fraction(-1), end, 1.0), onset, end)
+
+    def from_labels(self, outline: Outline, labels: Sequence[Label]) -> Outline:
+        found, spans = {(span.onset, span.depth): span for span in outline.spans}, []
+        for label in (label for label in labels if label.depth):
+            onset, end, depth = label.onset, label.end, label.depth or 1
+            span = self.placed(found.get((onset, depth)) or self.new(depth, onset, end), onset, end)
+            span = span._replace(letter=label.letter or span.letter, confidence=label.confidence or span.confidence)
+            renamed = span if span.title == label.text else span._replace(**_named(label.text), evidence="")  # type: ignore[arg-type]
+            spans.append(_as_users(renamed, label.by))
+        whole = next((label for label in labels if not label.depth), None)
+        if whole is None:
+            outline = Outline(None, None, "", (), by="user")
+        elif whole.by != "model" or whole.text != outline.title:
+            outline = Outline(form_titled(whole.text), whole.confidence or 1.0, "", (), whole.text, whole.by)
+        return self.completed(outline, spans)
+
+    def _under_text(self, spans: Sequence[Span], text: Label, written: Sequence[Span]) -> list[Span]:
+        """The spans that one text names. It may have been written for some of these, and edited since."""
+        near = [span.onset for span in written if 0 <= text.onset - span.onset <= _LATEST_TEXT]
+        onset = max(near, default=text.onset)
+        earlier = [span for span in written if span.onset == onset]
+        names = [name.strip() for name in text.text.split(",") if name.strip()]
+        stay = {
+            name: span
+            for name in names
+            for span in earlier
+            if name.lower() in (span.caption.lower(), span.title.lower())
+        }
+        free, depth, named = [span for span in earlier if span not in stay.values()], 0, []
+        for name in names:
+            if not (span := stay.get(name)):
+                inner = bool(_INNER.fullmatch(name.lower()))
+                span = (
+                    free.pop(0)
+                    if free
+                    else self.new(max(depth + 1, 1 + inner), onset, self.grid.onset(self.grid.count))
+                )
+                span = _as_users(span._replace(**_named(name[0].lower() + name[1:])), text.by)  # type: ignore[arg-type]
+                if name.lower().startswith("section") and (same := [s for s in spans if s.onset == onset and s.name]):
+                    span = span._replace(name=same[0].name) if same[0].depth == 1 else span
+            named.append(span)
+            depth = span.depth
+        return named
+
+    def from_texts(self, outline: Outline, texts: Sequence[Label], kind: str | None) -> Outline:
+        """A part whose text is gone is joined to the one before. Those that get no text stay."""
+        sections = [span._replace(name=None) for span in outline.largest] if kind == "sections" else None
+        written = outline.largest if sections else outline.captioned
+        named = [span for text in texts for span in self._under_text(outline.spans, text, sections or written)]
+        unchanged = dict(zip(sections or (), written))
+        spans = [*(unchanged.get(span, span) for span in named), *(s for s in outline.spans if s not in written)]
+        spans = sorted({(span.onset, span.depth): span for span in reversed(spans)}.values(), key=_in_order)
+        whole_end = max(span.end for span in outline.spans)
+        for index, span in enumerate(spans):
+            following = next((later.onset for later in spans[index + 1 :] if later.depth <= span.depth), whole_end)
+            end = following if span.depth == 1 else min(span.end, following)
+            spans[index] = span if end == span.end else _as_users(self.placed(span, span.onset, end))
+        return self.completed(outline, spans)
+
+    def completed(self, outline: Outline, spans: Sequence[Span]) -> Outline:
+        """Every part has a letter, and a piece has at least one part."""
+        spans = sorted(spans or [self.new(1, Fraction(0), self.grid.onset(self.grid.count))], key=_in_order)
+        for index, span in enumerate(spans):
+            if not span.letter:
+                taken = {plain(other.letter).upper() for other in spans if other.depth == span.depth}
+                free = next(name for name in map(letter, range(len(spans) + 1)) if name not in taken)
+                spans[index] = span._replace(letter=free if span.depth == 1 else free.lower())
+        return replace(outline, spans=tuple(spans))
+
+
+def _in_order(span: Span) -> tuple[Fraction, int]:
+    return span.onset, span.depth
+
+
+def overruled(outline: Outline, labels: UsersLabels, piece: Piece, harmony: Harmony) -> Outline:
+    if (own := labels.get(("form", None))) is not None:
+        return _Overruler(piece, harmony).from_labels(outline, own)
+    for (name, kind), texts in labels.items():
+        if name == TEXTS:
+            outline = _Overruler(piece, harmony).from_texts(outline, texts, kind)
+    return outline
