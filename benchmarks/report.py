@@ -71,7 +71,7 @@ def check(page_path):
 
     outcomes, toolkit = Counter(), verovio.toolkit()
     for packet in read_page(page_path)[1]:
-        melody, strip = breathmark.from_record(packet["record"]), packet["strip"]
+        melody, strip = breathmark.from_record(packet["record"]), packet["line"]
         if strip["roll"]:
             outcomes[f"a piano roll, as {strip['roll']}"] += 1
             continue

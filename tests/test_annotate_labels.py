@@ -10,7 +10,7 @@ from lxml import etree
 
 import breathmark
 from breathmark.formats import kern
-from breathmark.formats.labels import Caption, label_kind
+from breathmark.formats.labels import Caption, holds_label, worded_as
 from breathmark.formats.source import ReadOptions, Source
 from marking import mark_source, marked, read
 from musescore_files import mscx, save_in_musescore
@@ -162,7 +162,7 @@ def test_the_labels_of_version_0_2_are_renewed_and_the_editors_stay(tmp_path, pa
     assert labels_in(path.read_bytes()).count("A") == 3
     assert labels_in(labelled(path.read_bytes(), path.name, cadences=[], letters=[], sections=[])) == ["A"]
     [copy] = breathmark.annotate(path, tmp_path, replace=True, model="always")
-    letters = [words for words in labels_in(copy.path.read_bytes()) if label_kind(f"‹{words}›") == "letters"]
+    letters = [words for words in labels_in(copy.path.read_bytes()) if worded_as(words) == "letters"]
     assert sorted(letters) == sorted(["A", *breathmark.form(copy.path, model="always")[0].phrase_letters])
 
 
@@ -311,7 +311,7 @@ def placed_words(path):
         (number, text.getOffsetInHierarchy(part), text.content)
         for number, part in enumerate(score.parts)
         for text in part.recurse().getElementsByClass("TextExpression")
-        if label_kind(text.content)
+        if holds_label(text.content)
     )
 
 

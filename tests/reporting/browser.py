@@ -101,6 +101,7 @@ class Browser:
         self.downloads = folder / "downloads"
         self.faults = []  # errors that pages logged
         self.requests = []
+        self.allowed = []  # the addresses of apps that a test has started
         self.questions = []  # that pages asked in a dialog
         self.answer = False
         self._numbers = count(1)

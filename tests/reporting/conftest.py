@@ -27,7 +27,9 @@ def tab(first_tab):
     forget = "Storage.prototype.setItem = () => {}, localStorage.clear(), sessionStorage.clear()"
     first_tab.run(f"location.protocol === 'file:' && ({forget})")
     outside = [
-        url for url in browser.requests if not url.startswith(("data:", "blob:", "about:")) and ".html" not in url
+        url
+        for url in browser.requests
+        if not url.startswith(("data:", "blob:", "about:", *browser.allowed)) and ".html" not in url
     ]
     assert (browser.faults, browser.questions, outside) == ([], [], [])
 

@@ -109,7 +109,10 @@ def misread(score, strip, mei, toolkit=None):
     tied = {(note.onset + note.duration, note.pitch) for note in printed.values() if note.marks & TIE}
 
     def is_right(ink, note):
-        if ink not in seen or heard.get(ink) != (Fraction(note.onset - origin, QUARTER), Fraction(note.duration, QUARTER)):
+        if ink not in seen or heard.get(ink) != (
+            Fraction(note.onset - origin, QUARTER),
+            Fraction(note.duration, QUARTER),
+        ):
             return False
         pitch, step = seen[ink]
         natural = 12 * (step // 7 + 1) + SEMITONES[step % 7]

@@ -6,7 +6,14 @@ import json
 from reporting.browser import eventually
 
 DESKTOP, PHONE = (1200, 900), (390, 700)
-_KEYS = {"Enter": "\ue007", "Shift": "\ue008", "Control": "\ue009", "End": "\ue010", "Delete": "\ue017"}
+_KEYS = {
+    "Enter": "\ue007",
+    "Shift": "\ue008",
+    "Control": "\ue009",
+    "End": "\ue010",
+    "Home": "\ue011",
+    "Delete": "\ue017",
+}
 _KEYS |= {"Left": "\ue012", "Up": "\ue013", "Right": "\ue014", "Down": "\ue015"}
 _DOWN, _UP = {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}
 
@@ -52,7 +59,11 @@ class Tab:
         """A file, or the app's address."""
         self.send("browsingContext.navigate", url="about:blank", wait="complete")
         self.resize(*size)
-        self.send("browsingContext.navigate", url=(path if isinstance(path, str) else path.as_uri()) + fragment, wait="complete")
+        self.send(
+            "browsingContext.navigate",
+            url=(path if isinstance(path, str) else path.as_uri()) + fragment,
+            wait="complete",
+        )
         self.settle()
         return self
 
@@ -160,10 +171,11 @@ class Tab:
         return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
     def listen(self):
-        """Note the pitch of each sound that the page starts. Its clock runs fast, and needs no sound card."""
+        """Note the pitch and time of each sound that the page starts. Its clock runs fast, and needs no sound card."""
         self.run("""(() => {
-            window.pitches = [];
-            OscillatorNode.prototype.start = function () {
+            Object.assign(window, { pitches: [], starts: [] });
+            OscillatorNode.prototype.start = function (time) {
+                starts.push(time);
                 pitches.push(Math.round(69 + 12 * Math.log2(this.frequency.value / 440)));
             };
             OscillatorNode.prototype.stop = () => {};

@@ -5,15 +5,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from breathmark import from_record, report
+from breathmark import from_record, read, report
 from breathmark.music.rebuilding import score_of
 from breathmark.reporting.engraving import engraver
-from breathmark.reporting.engraving.drawing import draw_lines, places_in
-from breathmark.reporting.packing import strip_fields
+from breathmark.reporting.engraving.drawing import draw_lines, draw_scores, places_in
 from breathmark.reporting.engraving.mei import to_mei
-from reporting.sightreading import pitches_seen, read_page, times_heard
+from breathmark.reporting.engraving.notation import notate
+from breathmark.reporting.engraving.staves import staves_of
+from breathmark.reporting.packing import strip_fields
+from breathmark.reporting.setting import is_accompanied
+from reporting.sightreading import misread, pitches_seen, read_page, times_heard
 from reporting.tunes import notated
-from support import CASES, EXPECTED, melodies, tune
+from support import CASES, EXPECTED, ROOT, melodies, tune
+
+EXAMPLES = ROOT / "examples"
 
 
 def drawn(tunes):
@@ -114,3 +119,39 @@ runpy.run_path({engraver.__file__!r}, run_name="__main__")
     strips = drawn([tune([60, 62], meter=meter) for meter in ("3/4", "5/4", "4/4")])
     assert [strip.roll for strip in strips] == [None, "the engraver failed on it", None]
     assert seen(strips[2]) == [60, 62]
+
+
+def assert_whole_score_is_right(score):
+    (strip,) = draw_scores([score])
+    assert misread(score, strip_fields(strip), to_mei(notate(staves_of(score)))) == [], score.source
+    return strip
+
+
+def test_whole_scores_of_every_format_are_engraved_with_their_notes():
+    paths = [CASES / name for name, case in EXPECTED.items() if case.get("melodies")] + list(EXAMPLES.glob("*.abc"))
+    scores = [score for score in read(paths, jobs=1) if score.voiced and is_accompanied(score)]
+    assert len(list(map(assert_whole_score_is_right, scores))) > 15
+
+
+def test_real_scores_are_engraved_with_their_notes(corpora):
+    songs = random.Random(0).sample(sorted((corpora / "lieder").rglob("*.mxl")), 3)
+    for score in read([*songs, corpora / "classical" / "mozart_piano_sonatas-K333-1.mscx"], jobs=1):
+        assert_whole_score_is_right(score)
+
+
+@settings(max_examples=8)
+@given(st.lists(melodies(max_notes=16), min_size=2, max_size=3))
+def test_any_voices_together_are_read_right(tunes):
+    assert_whole_score_is_right(score_of(tunes))
+
+
+def test_a_whole_score_has_its_slurs_its_verses_and_a_change_of_clef(tmp_path):
+    refrain, low, high = "hal-le-lu-jah, hal-le-lu-jah", "C,, E,, G,, C, |" * 4, "c e g c' |" * 2
+    (tmp_path / "song.abc").write_text(
+        f"X:1\nM:4/4\nL:1/4\nK:C\nV:1\n(cd) e f | gggg | gggg |\nw: one_ two three {refrain}\nw: un_ deux trois {refrain}\n"
+        f"V:2\n{low}{high}\n"
+    )
+    strip = assert_whole_score_is_right(read(tmp_path / "song.abc")[0])
+    assert [(words.verse, len(words.syllables)) for words in strip.words] == [(1, 11), (2, 3)]
+    assert (0, 1) in [(span.first, span.last) for span in strip.spans if " C" in span.svg]
+    assert ["E062" in strip.heads[strip.slices[index].head].svg for index in (0, -1)] == [True, False]

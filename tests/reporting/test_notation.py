@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 
 from breathmark import from_record, notes, read
+from breathmark.music.score import QUARTER
 from breathmark.reporting.engraving.mei import to_mei
 from breathmark.reporting.engraving.notation import notate
 from breathmark.reporting.engraving.rhythm import UnwritableError
-from breathmark.music.score import QUARTER
 from breathmark.reporting.engraving.staves import line_of
 from reporting.sightreading import times_heard
 from reporting.tunes import notated
@@ -76,7 +76,7 @@ def test_played_lengths_are_written_as_a_tune_that_can_be_read():
     onsets = ["0", "1/4", "1/2", "3/4", "1", "3/2", "2", "5/2", "4", "229/48", "5"]
     lengths = ["1/4", "1/12", "1/10", "1/8", "1/4", "5/16", "17/48", "1", "2/7", "11/48", "17/16"]
     fields = {"pitch": [67] * 11, "onset": onsets, "duration": lengths, "meter": "4/4", "seconds": list(range(11))}
-    assert written(from_record(fields)) == "[16 16 16 16] [8 8] 8 4. | [8. 16] 4 2r"
+    assert written(from_record(fields)) == "[16 16 16 16] [8 8] 8 4. | [8. 16] 4"
 
 
 def test_a_pickup_is_not_padded_with_rests():
@@ -155,12 +155,21 @@ def test_a_singer_gets_the_clef_of_the_voice(part, pitch, clef):
 def test_barlines_are_the_files_own_even_where_no_note_tells_of_them(tmp_path):
     (tmp_path / "tune.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nC4- | [M:2/4] C2 | [M:3/4] z3 | [M:4/4] D4 |]\n")
     notation = notate(line_of(notes(tmp_path / "tune.abc")[0], read(tmp_path / "tune.abc")[0]))
-    assert [(m.bar.start / QUARTER, m.bar.meter) for m in notation.measures] == [(0, "4/4"), (4, "2/4"), (6, "3/4"), (9, "4/4")]
+    assert [(m.bar.start / QUARTER, m.bar.meter) for m in notation.measures] == [
+        (0, "4/4"),
+        (4, "2/4"),
+        (6, "3/4"),
+        (9, "4/4"),
+    ]
 
 
 def test_a_record_keeps_the_upbeat_that_opens_a_section():
     melody = rhythm("3 1 3", "3/4", bar_position=[0, 2, 0], signs=[{"onset": 3, "kind": "repeat_start"}])
-    assert [tuple(time / QUARTER for time in m.bar[:3]) for m in notated(melody).measures] == [(0, 3, 0), (3, 4, 1), (4, 7, 4)]
+    assert [tuple(time / QUARTER for time in m.bar[:3]) for m in notated(melody).measures] == [
+        (0, 3, 0),
+        (3, 4, 1),
+        (4, 7, 4),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from breathmark import report
-from breathmark.reporting.figure import line_breaks
 from breathmark.reporting.engraving.strip import Head, Slice, Strip
+from breathmark.reporting.figure import line_breaks
 from reporting.sightreading import read_page
 from reporting.tab import DESKTOP, PHONE
 from reporting.tunes import HOSTILE, hostile_file, long_song

@@ -8,7 +8,7 @@ import breathmark
 from breathmark import report
 from reporting.tab import PHONE
 from reporting.tunes import FUGUE, HYMN, LINES, Told
-from support import ROOT, TWINKLE
+from support import ROOT, TWINKLE, tune
 
 GRADED = Told({3: 0.3, 6: 0.8, 10: 0.3, 13: 0.99, 17: 0.3, 20: 0.8, 24: 0.3, 27: 0.99, 31: 0.3, 34: 0.8, 38: 0.3})
 
@@ -137,3 +137,62 @@ def test_an_entry_of_a_fugue_gives_its_bar_and_leads_to_its_notes(tab, tmp_path)
     assert tab.text("#chosen") == "Subject, Violoncello e Contrabasso, bar 5"
     assert tab.numbers(".matching", "ink")[:8] == list(range(8))
     assert tab.heard()[:4] == [48, 55, 53, 52]
+
+
+def test_an_edit_of_a_level_on_trial_asks_and_is_credited_alone(tab, tmp_path, levels):
+    finer = levels[levels.index(LINES) + 1]
+    moved, untouched = [end for end in finer if end not in LINES][:2]
+    tab.open(tmp_path / "r.html").click("#finer")
+    for tab.browser.answer in False, True:
+        tab.click(f'[data-boundary="{moved}"] .face')
+        tab.click("#later")
+        assert (len(tab.browser.take_questions()), tab.run("!$('#download').disabled")) == (1, tab.browser.answer)
+    assert "You put a boundary here" in tab.text("#panel")
+    tab.click(f'[data-boundary="{untouched}"] .face')
+    assert "You" not in tab.text("#panel")
+    assert (tab.text(".level.shown .heading"), tab.boxes("#place")[0]["width"] > 0) == ("Yours", True)
+
+
+@pytest.mark.parametrize("step", ["#finer", "#coarser"])
+def test_an_accepted_level_keeps_its_letters_in_the_next_report(tab, tmp_path, levels, step):
+    tab.open(tmp_path / "r.html").click(step)
+    letters = tab.texts("#form .chip")
+    tab.click("#accept")
+    tab.download(tmp_path / "c.jsonl")
+    report(TWINKLE, tmp_path / "next.html", corrections=tmp_path / "c.jsonl")
+    tab.run("localStorage.clear()")
+    assert tab.open(tmp_path / "next.html").texts("#form .chip") == letters
+
+
+def test_a_reason_counts_the_phrases_on_the_page(tab, tmp_path, levels):
+    tab.open(tmp_path / "r.html").click('[data-boundary="27"] .face')
+    assert "it closes as phrase 3 does" in tab.text("#panel")
+    tab.click('[data-note="1"]', times=2)
+    tab.click('[data-boundary="27"] .face')
+    assert "it closes as phrase 4 does" in tab.text("#panel")
+
+
+def test_the_map_is_worked_by_rows_and_keeps_its_place(tab, tmp_path, levels):
+    def focused():
+        return tab.run(
+            "[document.activeElement.closest('.row').firstChild.textContent, document.activeElement.textContent]"
+        )
+
+    tab.open(tmp_path / "r.html").run("$('#map button').focus()")
+    assert tab.each("#map button, #form button", "node.tabIndex").count(0) == 2
+    tab.press("Right")
+    assert focused() == ["Form", "B"]
+    tab.press(*["Down"] * 9, "Home", "Enter")
+    assert focused() == [tab.texts("#map .heading")[-1]] * 2
+    assert tab.boundaries == levels[-1]
+
+
+def test_a_name_that_does_not_fit_is_left_out_whole_until_the_map_is_enlarged(tab, tmp_path):
+    variants = [[60, 62, 64, 65, 67, 69, 67, last] for last in (65, 64, 62, 60)] * 6
+    report(tune([pitch for own in variants for pitch in own], phrase_ends=list(range(7, 192, 8))), tmp_path / "r.html")
+    tab.open(tmp_path / "r.html", size=PHONE).click("#overview summary")
+    letters = tab.texts("#form .chip")
+    assert all(shown in ("", letter) for shown, letter in zip(tab.texts(".level.shown .span"), letters, strict=True))
+    assert "more names" in tab.text("#zooming")
+    tab.click("#zoom")
+    assert tab.texts(".level.shown .span") == letters

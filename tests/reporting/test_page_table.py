@@ -96,3 +96,27 @@ def test_on_paper_no_cell_is_cut_off(tab, tmp_path):
     report([song(LONG_TITLE, *[0, 1, 2, 3] * 8, source="a_long_name_for_a_file_of_songs.krn")] * 2, tmp_path / "r.html")
     tab.open(tmp_path / "r.html", size=(700, 900)).as_printed()
     assert tab.each("td", "node.clientWidth > 0 && node.scrollWidth <= node.clientWidth") == [True] * 16
+
+
+def test_what_remains_is_listed_the_filter_is_named_and_back_keeps_the_focus(tab, few):
+    tab.open(few).click("#rows tr:nth-child(3) a")
+    tab.wait_for_title("Morgen")
+    tab.click("#confirm")
+    tab.run("history.back()")
+    tab.wait_for_title("4 melodies")
+    assert (tab.run("document.activeElement.textContent"), tab.texts("td.doubt")[2]) == ("Morgen-Lied", "0.00")
+    tab.click("#remaining")
+    tab.click("#forms button")
+    assert (tab.texts("td.title"), tab.text("#filter")) == (
+        ["Zwölf Grüße"],
+        "Only the form A A is listed. List all forms",
+    )
+
+
+def test_a_part_that_may_not_be_the_melody_has_a_column_a_warning_and_a_way(tab, tmp_path):
+    report([song(name, 0, part_confidence=chance) for name, chance in (("A", 0.19), ("B", 0.99))], tmp_path / "r.html")
+    assert (tab.open(tmp_path / "r.html").texts("td.partChance"), tab.texts("td .unsure")) == (["19%", "99%"], ["19%"])
+    assert "only 19%. To choose another, use breathmark open, or give --part" in tab.open(
+        tmp_path / "r.html", "#1"
+    ).text("#unsure")
+    assert tab.open(tmp_path / "r.html", "#2").run("$('#unsure').hidden")

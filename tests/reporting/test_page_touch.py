@@ -97,3 +97,9 @@ def test_next_stays_under_the_pointer(tab, tmp_path, size):
         tab.tap(point)
         tab.wait_for_title(f"Song {number} ")
     assert (tab.text("#position"), tab.centre("#next")) == ("12 of 12", point)
+
+
+def test_a_finger_that_scrolls_from_a_dot_moves_no_boundary(tab, song):
+    x, y = tab.open(song, size=PHONE).scroll('[data-boundary="39"] .face', 400)
+    tab.drag((x, y), (x - 12, y - 150), "touch")
+    assert (tab.boundaries, tab.run("$('#download').disabled")) == (MARKED, True)

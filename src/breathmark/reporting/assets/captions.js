@@ -75,9 +75,9 @@ function inRow(line, captions, room, widthOf, draw) {
 export function verseMarks({ words }, line, captions) {
   const numbers = words
     .filter(([verse, , , syllables]) => verse && syllables.some(([slice]) => slice >= line.first && slice < line.stop))
-    .map(([verse, , y]) => `<text class="verse" y="${y}">${verse}.</text>`);
+    .map(([verse, , y]) => `<text class="verse" x="110" y="${y}">${verse}.</text>`);
   const ticks = within(line, captions.breaths).map(({ anchor, reach, y, verse }) => {
-    return `<path class="breath" data-verse="${verse}" d="M${line.x(anchor) + reach + 30} ${y - 230}l60 120l110 -270"/>`;
+    return `<path class="breath" data-verse="${verse}" d="M${line.x(anchor) + reach + 5} ${y - 250}l40 85l75 -210"/>`;
   });
   return [...numbers, ...ticks].join("");
 }

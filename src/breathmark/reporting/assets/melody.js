@@ -13,6 +13,8 @@ import { countCorrections } from "page/saving.js";
 import { drawScore, lineWith } from "page/score.js";
 import { describeMelody, describeStanding } from "page/standing.js";
 
+const byPhrase = { whole: false, alone: true }; // whether each phrase has a line of its own
+
 const range = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
 export class MelodyView {
@@ -31,8 +33,18 @@ export class MelodyView {
     this.expanded = false; // on a phone, whether the user has opened the panel
     this.editor = new Editor(melody, () => this.draw());
     this.playback = new Playback(melody, earlier?.playback);
+    byId("by-phrase").checked = byPhrase[this.staves];
     describeMelody(melody);
     listEntries(this);
+    this.draw();
+  }
+
+  get staves() {
+    return this.melody.strip.whole ? "whole" : "alone";
+  }
+
+  breakLines() {
+    byPhrase[this.staves] = byId("by-phrase").checked;
     this.draw();
   }
 

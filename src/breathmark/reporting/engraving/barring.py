@@ -64,6 +64,8 @@ def staff_bars(music: Staves) -> list[Bar]:
     written = list(_full_bars(music.timeline, onsets[0], last))
     if len(written) > MOST_BARS:
         raise UnwritableError("it has too many bars")
+    if (written[-1][1] - last) % (QUARTER // 8):  # a played piece stops wherever its last key is let go
+        written[-1] = written[-1][0], last, *written[-1][2:]
     signs = sorted({time for time, _, _ in music.timeline.signs})
     bars = []
     for start, end, origin, meter in written:

@@ -96,11 +96,13 @@ class _Cutter:
         if (known := (*measure.clefs, *keys, named)) not in self.heads:
             widths, drawings = zip(*map(opening, measure.clefs, keys, self.tops))
             joint = f'<path d="M14 0V{self.strip.rules[-1]}" stroke-width="28"/>' * (len(self.tops) > 1)
-            names = [staff.name for staff in self.notation.music.staves] if named else []
+            names = (
+                [(staff.name or "").partition(", staff ")[0] for staff in self.notation.music.staves] if named else []
+            )
             joint += "".join(
                 f'<text x="60" y="{top - 340}" font-size="260" font-style="italic">{xml_text(name[:30])}</text>'
                 for top, name, above in zip(self.tops, names, [None, *names])
-                if name and name != above and len(set(names)) > 1
+                if name and name != above
             )
             self.heads[known] = len(self.strip.heads)
             self.strip.heads.append(Head(max(widths), "".join(drawings) + joint))
@@ -225,7 +227,9 @@ class _Cutter:
         first.marks, self.next_line = first.marks + self.next_line, []
         if signatures:
             first.marks.append(Mark(first.left, drawn(signatures, first.left)))
-        first.head = self.head(measure, [0 if key else n for key, n in zip(keys, measure.fifths)], named=not start)
+        first.head = self.head(
+            measure, [0 if key else n for key, n in zip(keys, measure.fifths)], named=not start and len(staves) > 2
+        )
         if not measure.bar.runs_on:
             return self.add_barline(self.shapes(groups["barLine"][-1:]), measure)
         own[-1].right = self.shapes([groups["staff"][0][0]])[0].right

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from breathmark.music.score import QUARTER, Time
 from breathmark.reporting.engraving.barring import Bar, staff_bars
 from breathmark.reporting.engraving.clefs import Clef, clefs_of
-from breathmark.reporting.engraving.rhythm import UnwritableError, Value, beat_edges, note_values
+from breathmark.reporting.engraving.rhythm import UnwritableError, Value, beat_edges, note_values, rounded
 from breathmark.reporting.engraving.spelling import Accidentals
 from breathmark.reporting.engraving.staves import Chord, Staff, Staves, Voice
 
@@ -74,8 +74,10 @@ def _chords_in(bar: Bar, voice: Voice) -> list[Chord]:
     return chords[bisect_right(chords, bar.start, key=_END) : bisect_left(chords, bar.end, key=_ONSET)]
 
 
-def _symbols(bar: Bar, chords: Sequence[Chord], printed: Sequence[tuple[Time, Time]] | None) -> list[Symbol]:
-    """Where the ``printed`` rests are given, the others are unseen."""
+def _symbols(
+    bar: Bar, chords: Sequence[Chord], printed: Sequence[tuple[Time, Time]] | None, exact: bool
+) -> list[Symbol]:
+    """Where the ``printed`` rests are given, the others are unseen. Times that no values fit are ``exact`` or rounded."""
     edges = [bar.start]
     events: list[Chord | None] = []
     for chord in chords:
@@ -89,7 +91,13 @@ def _symbols(bar: Bar, chords: Sequence[Chord], printed: Sequence[tuple[Time, Ti
         events.append(None)
     times, rests = tuple([edge - bar.origin for edge in edges]), tuple([event is None for event in events])
     symbols, before = [], 0 if chords and chords[0].onset < bar.start else None
-    for event, value in note_values(times, rests, bar.meter):
+    try:
+        values = list(note_values(times, rests, bar.meter))
+    except UnwritableError:
+        if exact:
+            raise
+        values = list(note_values(rounded(times), rests, bar.meter))
+    for event, value in values:
         symbols.append(symbol := Symbol(value, events[event], event == before and not rests[event]))
         if rests[event] and printed is not None:
             time = float(bar.origin) + value.position * QUARTER + 1
@@ -139,14 +147,16 @@ def _beams(symbols: Sequence[Symbol], meter: str | None, phrase_starts: Sequence
             yield range(members[0], members[-1] + 1)
 
 
-def _layers(bar: Bar, staff: Staff, phrase_starts: Sequence[Time]) -> list[Layer]:
+def _layers(bar: Bar, staff: Staff, music: Staves) -> list[Layer]:
+    """One bar that a program has rounded badly should not cost a whole score its staves."""
+    exact = len(music.staves) == len(staff.voices) == 1
     sounding = [(chords, voice.rests) for voice in staff.voices if (chords := _chords_in(bar, voice))]
     if not sounding and bar.meter and bar.end - bar.start == beat_edges(bar.meter)[-1] * QUARTER:
         return []
     if len(sounding) > _MOST_LAYERS:
         raise UnwritableError("a staff has too many voices")
-    voices = [_symbols(bar, chords, rests if sounding[1:] else None) for chords, rests in sounding or [([], ())]]
-    return [Layer(symbols, list(_beams(symbols, bar.meter, phrase_starts))) for symbols in voices]
+    voices = [_symbols(bar, chords, rests if sounding[1:] else None, exact) for chords, rests in sounding or [([], ())]]
+    return [Layer(symbols, list(_beams(symbols, bar.meter, music.phrase_starts))) for symbols in voices]
 
 
 def _add_signs(measures: Sequence[Measure], music: Staves) -> None:
@@ -218,7 +228,7 @@ def notate(music: Staves) -> Notation:
     if sum(len(voice.chords) for voice in voices) > most:
         raise UnwritableError("it is too long to engrave")
     bars = staff_bars(music)
-    measures = [Measure(bar, [_layers(bar, staff, music.phrase_starts) for staff in music.staves]) for bar in bars]
+    measures = [Measure(bar, [_layers(bar, staff, music) for staff in music.staves]) for bar in bars]
     _add_signs(measures, music)
     measures = _join_silent_bars(measures)
     if sum(len(layer.symbols) for measure in measures for layers in measure.staves for layer in layers) > most:

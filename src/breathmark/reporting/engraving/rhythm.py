@@ -14,6 +14,7 @@ from breathmark.music.score import QUARTER, Time
 _BASES = [Fraction(2) ** power for power in range(3, -6, -1)]  # from the breve to the 128th note
 _VALUES = {dotted(base, dots): (base, dots) for base in _BASES for dots in range(3)}
 _LARGEST_TUPLET = 31
+_FINEST = QUARTER // 32
 
 
 class UnwritableError(Exception):
@@ -137,6 +138,9 @@ def _closed_groups(points: Sequence[Fraction], beats: Sequence[Fraction]) -> Ite
         return
     inside = beats and end <= beats[-1] and _binary(start) and _binary(beats[1])
     cut = _strongest_point(start, end, beats) if inside else start + next(base for base in _BASES if base < span)
+    if regular and span <= 1 and steps <= _LARGEST_TUPLET and steps % 2 and _odd_part(steps) != 15:
+        yield points  # no cut would leave anything simpler
+        return
     yield from _closed_groups([*(point for point in points if point < cut), cut], beats)
     yield from _closed_groups([cut, *(point for point in points if point > cut)], beats)
 
@@ -184,6 +188,17 @@ def _values(ticks: tuple[Time, ...], rests: tuple[bool, ...], meter: str | None)
                 values.append((event, Value(float(position), float(base), dots, tuplet)))
                 position += length / scale
     return values
+
+
+def rounded(ticks: Sequence[Time]) -> tuple[int, ...]:
+    """The nearest edges that plain values can have. The first and the last stay as far apart as they can."""
+    edges = [round(tick / _FINEST) for tick in ticks]
+    for index in range(1, len(edges)):
+        edges[index] = max(edges[index], edges[index - 1] + 1)
+    edges[-1] = max(round(ticks[-1] / _FINEST), edges[0] + len(edges) - 1)
+    for index in reversed(range(1, len(edges) - 1)):
+        edges[index] = min(edges[index], edges[index + 1] - 1)
+    return tuple(edge * _FINEST for edge in edges)
 
 
 def note_values(ticks: tuple[Time, ...], rests: tuple[bool, ...], meter: str | None) -> Iterator[tuple[int, Value]]:
