@@ -94,7 +94,7 @@ def test_changed_notes_are_refused(cli, change, cause):
     [
         ({"source": "elsewhere/song.krn"}, "fits both"),
         ({"part_number": "7"}, "no longer has this melody in part 7"),
-        ({"phrases_from": "model"}, "no phrases from the user"),
+        ({"phrases_from": "model"}, "no phrases or labels from the user"),
         ({"source": None}, "fits both"),
     ],
 )

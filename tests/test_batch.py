@@ -102,7 +102,7 @@ def test_a_dask_worker_is_killed_and_nothing_is_lost(archive):
         assert [result.to_record() for result in (first, *results)] == expected
 
 
-@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"rebuild", "reproduce"}))
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"open", "rebuild", "reproduce"}))
 def test_every_command_gives_the_same_on_dask(cli, scheduler, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     before = {"search": ["CDEF"], "rules": ["ripper"], "train": ["--model", "lbdm", "-o", "m.npz"]}.get(command, [])

@@ -28,7 +28,7 @@ CHOIR = musicxml(
     "C5:1:la D5:1:la", "G4 A4", "E4 F4", "C3 D3", "C6 D6", names=["Soprano", "Alto", "Tenor", "Bass", "Piano, staff 2"]
 )
 # Each command's arguments before its inputs, and after them.
-ARGUMENTS = {name: ((), ()) for name in COMMANDS if name not in ("reproduce", "rebuild")} | {
+ARGUMENTS = {name: ((), ()) for name in COMMANDS if name not in ("open", "reproduce", "rebuild")} | {
     "annotate": ((), ("out",)),
     "report": ((), ("r.html",)),
     "search": (("CDEF",), ()),

@@ -29,7 +29,8 @@ class Served:
 
     def kill(self):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        self.process.stdout.close()
 
     def ask(self, path, method="GET", body=None, **headers):
         """The status and the bytes. A path without a slash in front lies under the token."""

@@ -63,8 +63,7 @@ def test_a_director_drops_a_hymn_corrects_one_verses_breaths_and_saves_it(tab, s
 def test_a_teacher_corrects_labels_and_saves_an_answer_sheet_and_a_page(tab, serve, tmp_path):
     (tmp_path / "hymn.abc").write_text(HYMN)
     tab.open(serve("hymn.abc").address).wait("!!$('.cadence-label')")
-    tab.click('[data-cadence="0"]')
-    tab.enter("#onset-bar", "4")
+    tab.click('.cadence[title$="bar 4"]')
     tab.enter("#label-key", "F major")
     tab.enter("#label-type", "IAC")
     tab.wait("$$('.approach tr:first-child td').at(-1)?.textContent === 'I'")
@@ -113,7 +112,7 @@ def test_two_tabs_and_a_killed_server_lose_no_correction(tab, serve, tmp_path):
     second = Tab(tab.browser).open(app.address)
     second.wait_for_title("Twinkle")
     # This one hears nothing of the other, as in another browser.
-    second.run("(await import('page/keepers.js')).keeper.catchUp = () => {}")
+    second.run("((await import('page/keepers.js')).keeper.catchUp = () => {}, 0)")
     tab.send("browsingContext.activate")
     tab.click('[data-note="1"]', times=2)
     saved(tab)

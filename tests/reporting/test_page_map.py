@@ -143,10 +143,11 @@ def test_an_edit_of_a_level_on_trial_asks_and_is_credited_alone(tab, tmp_path, l
     finer = levels[levels.index(LINES) + 1]
     moved, untouched = [end for end in finer if end not in LINES][:2]
     tab.open(tmp_path / "r.html").click("#finer")
-    for tab.browser.answer in False, True:
-        tab.click(f'[data-boundary="{moved}"] .face')
+    tab.click(f'[data-boundary="{moved}"] .face')
+    for answer in False, True:
+        tab.browser.answer = answer
         tab.click("#later")
-        assert (len(tab.browser.take_questions()), tab.run("!$('#download').disabled")) == (1, tab.browser.answer)
+        assert (len(tab.browser.take_questions()), tab.run("!$('#download').disabled")) == (1, answer)
     assert "You put a boundary here" in tab.text("#panel")
     tab.click(f'[data-boundary="{untouched}"] .face')
     assert "You" not in tab.text("#panel")

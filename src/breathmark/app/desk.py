@@ -188,8 +188,11 @@ class Desk:
     def marked(self, id: str, choices: Choices, kinds: str, answers: bool) -> Download:
         """The piece's whole file, as ``annotate`` writes it."""
         found, opened = self._library.addresses[id].found, self._piece(id)
-        part = self._parts(self._shown(opened, choices)[0], choices)
-        options = replace(self._library.options, part=part, verse=choices.verse or self._library.options.verse)
+        shown, corrected = self._shown(opened, choices)
+        # Where each verse has its own breaths, the one that is looked at is no reason to leave the others out.
+        versed = any(sheet and sheet.melody.verse_ends for sheet in [*shown.sheets, *corrected])
+        verse = (None if versed else choices.verse) or self._library.options.verse
+        options = replace(self._library.options, part=self._parts(shown, choices), verse=verse)
         marker = Marker(Segmenter(keep=(), **self._options(choices)), bool(choices.phrase_length), kinds_named(kinds))
         sources, total = self._sources(found), Marked()
         data = b"".join(

@@ -49,11 +49,8 @@ def standing_among(texts: Sequence[Text], notes: Mapping[str, NotedLabels | None
     for kind, own in noted.items():
         indices = [index for index, found in enumerate(kinds) if found == kind]
         alike = [texts[index] for index in indices]
-        listed = own.ours, own.users or (), own.own
-        ours, users, editors = (
-            noted_among(alike, own._replace(ours=some, own=[s for s in (*own.ours, *own.own) if s not in some]), end)
-            for some in listed
-        )
+        ours, users = (noted_among(alike, own._replace(ours=some), end) for some in (own.ours, own.users or ()))
+        editors = noted_among(alike, own._replace(ours=[*own.ours, *own.own], own=()), end) - ours
         authors: dict[int, Author] = {
             index: "model" if place in ours - users else "user"
             for place, index in enumerate(indices)

@@ -66,7 +66,9 @@ class PieceMarks:
             alike = [
                 n for n, text in enumerate(texts) if text.kind == kind or (kind == "cadences" and names_cadence(text))
             ]
-            ours = set(standing[kind].authors) if kind in standing else self._ours(alike, texts, earlier, kind)
+            # Only a list that has heeded the user's texts may replace them.
+            heeded = kind in standing and any(label.corrected for label in labels)
+            ours = set(standing[kind].authors) if heeded else self._ours(alike, texts, earlier, kind)
             new = {label: self.text_at(label.place, label.text) for label in labels}
             typed = {(texts[n].time, texts[n].inner): n for n in ours if not texts[n].kind}
             staying = set()
@@ -80,7 +82,10 @@ class PieceMarks:
             left = {n for n in ours if str(texts[n].part) in resting and texts[n].stamp not in stamps}
             bare = {index for index in ours - staying if not texts[index].quoted}
             outdated += (places[index] for index in sorted(ours - staying - left - bare))
-            editors = [texts[index].stamp for index in {*alike} - ours | bare]
+            # Once a label is deleted, a text beside it could pass for what the user has typed in its place.
+            taken = {stamp[:2] for stamp in stamps}
+            beside = {n for n, text in enumerate(texts) if not text.quoted and (text.time, text.part) in taken}
+            editors = [texts[index].stamp for index in {*alike, *beside} - ours | bare]
             users = [new[label].stamp for label in labels if label.corrected == "user"]
             noted = NotedLabels(
                 sorted({label.line for label in labels if label.line}),
@@ -95,7 +100,7 @@ class PieceMarks:
     def _ours(
         self, alike: list[int], texts: list[Text], earlier: Mapping[str, NotedLabels | None], kind: str
     ) -> set[int]:
-        """Of a kind that the user cannot correct, or whose note lists none."""
+        """Those that an earlier run wrote, and that still stand as they were."""
         alike = [index for index in alike if texts[index].kind == kind and kind in earlier]
         own = [texts[index] for index in alike]
         if noted := earlier.get(kind):

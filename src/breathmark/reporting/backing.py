@@ -51,7 +51,7 @@ def _step(step: Step, heads: Heads) -> dict[str, Any]:
     """With the head of its bass: the first of that pitch that is not over."""
     pitch = step.bass and spell(*parse_spelling(step.bass))[0]
     inks = np.flatnonzero((heads.pitch == pitch) & (heads.end > float(step.onset * QUARTER)))
-    ink = inks[heads.onset[inks].argmin()] if len(inks) else None
+    ink = int(inks[heads.onset[inks].argmin()]) if len(inks) else None
     return step._asdict() | {"onset": round(float(step.onset), 6), "ink": ink}
 
 

@@ -235,6 +235,6 @@ export class Editor {
   }
 
   move(from, to) {
-    this.edit([...this.ends.filter((end) => end !== from), to], from, to);
+    return this.edit([...this.ends.filter((end) => end !== from), to], from, to);
   }
 }

@@ -135,7 +135,7 @@ export class MelodyView {
   move(from, to) {
     if (!this.editor.canMove(from, to)) return;
     this.choice = { note: to };
-    this.editor.move(from, to);
+    if (!this.editor.move(from, to)) this.choice = { note: from };
   }
 
   /** Move a boundary by one note, and keep it in view. */

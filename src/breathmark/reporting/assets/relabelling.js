@@ -51,7 +51,11 @@ function edgeField(view, label, edge, words) {
     const after = melody.piece.bars.find(([own, other]) => own > start && other !== number)?.[0] ?? melody.piece.stop;
     const edit = start !== undefined && moved(list, label, edge, edge === "end" ? after : start);
     if (!edit)
-      warn(start === undefined ? `There is no bar ${number}.` : `It cannot go to bar ${number}, past its neighbour.`);
+      warn(
+        start === undefined
+          ? `There is no bar ${number}.`
+          : `It cannot go to bar ${number}, where another is in the way.`,
+      );
     view.relabel(label.kind, edit || { label });
   };
   const steps = [-1, 1].map((step) => {

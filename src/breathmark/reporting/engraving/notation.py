@@ -77,7 +77,7 @@ def _chords_in(bar: Bar, voice: Voice) -> list[Chord]:
 def _symbols(
     bar: Bar, chords: Sequence[Chord], printed: Sequence[tuple[Time, Time]] | None, exact: bool
 ) -> list[Symbol]:
-    """Where the ``printed`` rests are given, the others are unseen. Times that no values fit are ``exact`` or rounded."""
+    """Where the ``printed`` rests are given, others are unseen. Unless ``exact``, odd times are rounded."""
     edges = [bar.start]
     events: list[Chord | None] = []
     for chord in chords:

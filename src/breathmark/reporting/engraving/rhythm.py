@@ -11,7 +11,7 @@ from typing import NamedTuple
 from breathmark.music.meter import dotted, parse_meter
 from breathmark.music.score import QUARTER, Time
 
-_BASES = [Fraction(2) ** power for power in range(3, -6, -1)]  # from the breve to the 128th note
+_BASES = [Fraction(2) ** power for power in range(3, -7, -1)]  # from the breve to the 256th note
 _VALUES = {dotted(base, dots): (base, dots) for base in _BASES for dots in range(3)}
 _LARGEST_TUPLET = 31
 _FINEST = QUARTER // 32
