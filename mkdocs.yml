@@ -9,9 +9,10 @@ validation:
   omitted_files: warn
 nav:
   - index.md
+  - open.md
   - glossary.md
   - Tasks: [archive.md, choir.md, class.md, tune-book.md, data-set.md]
-  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, patterns.md, report.md, annotate.md, options.md]
+  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, patterns.md, report.md, annotate.md, corrections.md, options.md]
   - Files: [formats.md, musescore.md, midi.md, json.md, limits.md]
   - Models: [default-model.md, models.md, accuracy.md, speed.md]
   - Research: [python.md, features.md, reproduction.md]
