@@ -177,3 +177,13 @@ def test_a_letter_and_a_part_that_are_edited_in_a_copy_are_the_users(tmp_path):
     (again,) = breathmark.annotate(copy.path, tmp_path / "again", with_labels="letters,form")
     assert again.path.read_text(encoding="utf-8").count("Bridge") == 1
     assert breathmark.form(again.path)[0].outline == after.outline
+
+
+def test_a_key_and_a_part_that_starts_within_a_bar_go_into_a_copy_and_come_back(tmp_path):
+    parts = [("Section A", 0, 16, "model"), ("Section B", 16, 18, "model"), ("refrain", 18, 48, "user")]
+    labels = [label("form", onset, text, end, depth=1, by=by) for text, onset, end, by in parts]
+    labels += label("key", 0, "C major", by="model"), label("key", 16, "G major")
+    given = corrections(tmp_path, {"id": "twinkle", "labels": labels})
+    (copy,) = breathmark.annotate(TWINKLE, tmp_path / "out", with_labels="form,keys", corrections=given)
+    assert [(s.title, s.onset, s.end, s.by) for s in breathmark.form(copy.path)[0].outline.largest] == parts
+    assert said(copy.path, "key") == [(0, "C major", "model"), (16, "G major", "user")]

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import breathmark
+from reporting.browser import eventually
 from reporting.serving import Served
 from reporting.tab import PHONE, Tab
 from reporting.tunes import HYMN
@@ -99,11 +100,12 @@ def test_another_part_is_chosen_and_all_singers_are_marked(tab, serve, tmp_path)
 
 
 def test_a_changed_phrase_gets_its_letter_at_once(tab, serve):
-    tab.open(serve(TWINKLE).address).wait_for_title("Twinkle")
+    tab.open((app := serve(TWINKLE)).address).wait_for_title("Twinkle")
     tab.click('[data-note="1"]', times=2)
     melody = breathmark.notes(TWINKLE)[0].with_phrases(tab.boundaries, "user")
     letters = [letter.replace("'", "′") for letter in breathmark.form(melody)[0].phrase_letters]
     tab.wait(f"String($$('#form .chip').map((chip) => chip.textContent)) === {','.join(letters)!r}")
+    eventually(lambda: '"form":"A' in app.corrections.read_text(encoding="utf-8"), "the letters for the table")
 
 
 def test_two_tabs_and_a_killed_server_lose_no_correction(tab, serve, tmp_path):

@@ -154,3 +154,33 @@ def test_a_port_that_is_taken_gets_one_line(cli, tmp_path):
         port = taken.getsockname()[1]
         status, _, err = cli("open", "--port", port, "--no-browser", "--corrections", tmp_path / "c.jsonl")
     assert (status, err) == (1, f"breathmark: cannot listen on port {port}: Address already in use\n")
+
+
+def test_a_correction_never_lands_on_a_score_that_is_edited_meanwhile(tmp_path):
+    (song := tmp_path / "song.abc").write_text("X:1\nM:4/4\nL:1/4\nK:C\nCDEF | GABc | cBAG | FEDC |]\n")
+    with Served(tmp_path, song) as app:
+        row = opened(app)
+        correct(app, row["key"], {"ends": [5, 15]})
+        song.write_text(song.read_text().replace("CDEF", "C/C/DEF"))
+        assert (app.json("corrections"), "no longer matches" in app.index()["problems"][0]) == ({}, True)
+        assert b"from the user" not in app.ask(f"pieces/{row['piece']}/marked")[1]
+
+
+def test_a_file_that_is_dropped_again_takes_its_own_place_and_keeps_its_correction(tmp_path):
+    with Served(tmp_path) as app:
+        app.ask("scores?name=song.krn", "POST", TWINKLE.read_bytes())
+        correct(app, opened(app)["key"], {"ends": [2, 41]})
+        app.ask("scores?name=song.krn", "POST", TWINKLE.read_bytes() + b"!! revised\n")
+        assert (len(app.index()["rows"]), app.json("corrections")) == (1, {opened(app)["key"]: {"ends": [2, 41]}})
+
+
+def test_a_voice_follows_a_corrected_one_that_is_not_shown_and_every_verse_is_saved(tmp_path):
+    verses = {"1": [4, 9, 19, 29, 39], "2": [4, 9, 14, 19, 29, 39], "3": [4, 9, 19, 29, 39]}
+    with Served(tmp_path, ROOT / "examples" / "abide.abc") as app:
+        row = opened(app)
+        correct(app, row["key"], {"ends": verses["1"], "verses": verses})
+        (shown,) = app.json(f"pieces/{row['piece']}/packets?part=2.2&verse=1")["rows"]
+        (tmp_path / "copy.abc").write_bytes(app.ask(f"pieces/{row['piece']}/marked?part=2.2&verse=1")[1])
+    soprano, bass = breathmark.notes(tmp_path / "copy.abc", part="1,2.2")
+    assert (list(bass.phrase_ends), 4 in bass.phrase_ends) == (shown["ends"], True)
+    assert {str(verse): list(ends) for verse, ends in soprano.verse_ends.items()} == verses

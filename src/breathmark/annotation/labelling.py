@@ -42,15 +42,15 @@ def _whose(analysis: Analysis, by: Author, *lists: str) -> Author | None:
     return ("model" if by == "model" else "user") if corrected else None
 
 
-def _cadences(analysis: Analysis) -> Iterator[Caption]:
-    """Under the lowest staff that strikes a note at the cadence."""
+def _under_the_score(kind: str, analysis: Analysis) -> Iterator[Caption]:
+    """Cadences or keys, each under the lowest staff that strikes a note then."""
     voices = (voice for part in analysis.score.parts for voice in part.voices[::-1])
     heads = {note.onset: note.place for voice in voices for note in voice.notes}
     onsets = sorted(heads)
-    for label in analysis.labels_of("cadence"):
+    for label in analysis.labels_of(kind):
         # A user may have put one where no note is struck.
         if place := heads[onsets[max(bisect_right(onsets, ticks(label.onset)) - 1, 0)]]:
-            yield Caption(place, label.text, below=True, corrected=_whose(analysis, label.by, "cadence"))
+            yield Caption(place, label.text, below=True, corrected=_whose(analysis, label.by, kind))
 
 
 def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
@@ -118,7 +118,9 @@ def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
 
 def captions_of(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> list[Caption]:
     """The letters are for these ``lines``."""
-    of_the_score = {"cadences": _cadences, "sections": _sections, "form": _form}
+    of_the_score = {"sections": _sections, "form": _form}
+    if kind in ("cadences", "keys"):
+        return list(_under_the_score(kind[:-1], analysis))
     return list(_letters(analysis, lines) if kind == "letters" else of_the_score[kind](analysis))
 
 

@@ -13,7 +13,7 @@ from breathmark.annotation.labelling import kinds_named
 from breathmark.annotation.marking import Marker
 from breathmark.annotation.result import Marked
 from breathmark.app.keeper import Keeper
-from breathmark.app.library import Corrected, Library, keyed, with_corrected_parts
+from breathmark.app.library import Corrected, Library, keyed, last_change, with_corrected_parts
 from breathmark.errors import BreathmarkError
 from breathmark.formats import ending_of
 from breathmark.formats.source import Source, stem_of
@@ -30,7 +30,7 @@ from breathmark.reporting.entries import Shown, engraved_entries, entries_of, pa
 from breathmark.reporting.packing import Packet, phrasing_fields
 from breathmark.reporting.page import write_page
 from breathmark.reporting.setting import is_accompanied
-from breathmark.reporting.sheet import Sheet, SheetMaker
+from breathmark.reporting.sheet import Phrasing, Sheet, SheetMaker
 
 
 class Choices(NamedTuple):
@@ -53,6 +53,12 @@ class _Opened(NamedTuple):
     changed: float  # when its file last was
     analysis: Analysis  # it holds the harmony and the outline, which no choice changes
     staves: Future[list[Strip | str]] | None  # Verovio is at work on them while the phrases are sought
+
+
+def _as_guessed(phrasing: Phrasing, line: Melody) -> Phrasing:
+    """A part that is asked for by its number no longer says how sure it was to be the melody."""
+    marks = {name: getattr(line, name) for name in ("part", "part_confidence", "part_reason")}
+    return replace(phrasing, melody=phrasing.melody.with_marks(**marks))
 
 
 def _answer(packets: dict[str, Any], drawn: Sequence[Packet]) -> dict[str, Any]:
@@ -91,8 +97,7 @@ class Desk:
 
     def _piece(self, id: str) -> _Opened:
         """As its file is now, since the user may be editing that in another program."""
-        path = self._library.addresses[id].found.path
-        return self._opened(id, os.path.getmtime(path) if os.path.exists(path) else 0)
+        return self._opened(id, last_change(self._library.addresses[id].found.path))
 
     def _options(self, choices: Choices) -> Any:
         own = {name: value for name in ("phrase_length", "tempo") if (value := getattr(choices, name))}
@@ -125,15 +130,20 @@ class Desk:
             return self._shown(
                 opened, choices._replace(part=with_corrected_parts(opened.analysis, corrected).options.part or "melody")
             )
-        if not corrected.keys() & {*parts}:
+        if not corrected:
             return plain, [None] * len(parts)
-        numbers = dict(zip((sheet.melody.part_number for sheet in plain.sheets), parts))
+        written = opened.analysis.piece.written
 
         def heeded(line: Melody) -> Melody:
-            return own.on(line) if (own := corrected.get(numbers.get(line.part_number, ""))) else line
+            return own.on(line) if (own := corrected.get(line.part_number if written else None)) else line
 
-        led = self._sheets(opened, choices, self._parts(plain, choices), heeded).sheets
-        sheets = [before if part in corrected else after for part, before, after in zip(parts, plain.sheets, led)]
+        # A corrected voice leads the others, whether it is shown or not.
+        together = ",".join(filter(None, dict.fromkeys([*parts, *corrected]))) or None
+        led = self._sheets(opened, choices, together, heeded).sheets
+        sheets = [
+            before if part in corrected else Sheet([_as_guessed(each, before.melody) for each in after.phrasings])
+            for part, before, after in zip(parts, plain.sheets, led)
+        ]
         return plain._replace(sheets=sheets), [sheet if part in corrected else None for part, sheet in zip(parts, led)]
 
     @staticmethod
@@ -188,9 +198,9 @@ class Desk:
     def marked(self, id: str, choices: Choices, kinds: str, answers: bool) -> Download:
         """The piece's whole file, as ``annotate`` writes it."""
         found, opened = self._library.addresses[id].found, self._piece(id)
-        shown, corrected = self._shown(opened, choices)
+        shown, corrected = self._shown(opened, choices)[0], self._keeper.phrases().get(id, {})
         # Where each verse has its own breaths, the one that is looked at is no reason to leave the others out.
-        versed = any(sheet and sheet.melody.verse_ends for sheet in [*shown.sheets, *corrected])
+        versed = shown.sheets[0].melody.verse_ends or any(own.verses for own in corrected.values())
         verse = (None if versed else choices.verse) or self._library.options.verse
         options = replace(self._library.options, part=self._parts(shown, choices), verse=verse)
         marker = Marker(Segmenter(keep=(), **self._options(choices)), bool(choices.phrase_length), kinds_named(kinds))

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from breathmark.app.library import Corrected, Library, melody_key, piece_id
+from breathmark.app.library import Corrected, Library, last_change, melody_key, piece_id
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.jsonl.fields import single
@@ -87,6 +87,7 @@ class Keeper:
         """Raises if the file holds anything but corrections, since it is going to be rewritten."""
         self.path, self._library, self._lock = path, library, RLock()
         self._bytes = b""
+        self._changed: dict[str, float] = {}  # when each input last was, as it was traced
         self._kept = self._read()
 
     def _read(self) -> list[_Kept]:
@@ -101,6 +102,7 @@ class Keeper:
     def trace(self, files: Sequence[Found]) -> None:
         """Find which of the records that belong nowhere yet are for these files."""
         with self._lock:
+            self._changed |= {found.path: last_change(found.path) for found in files}
             loose = [index for index, kept in enumerate(self._kept) if not kept.correction]
             tracer = Corrections([], self._library.batch.report)
             tracer.records = [self._kept[index].record for index in loose]
@@ -110,11 +112,16 @@ class Keeper:
 
     @contextmanager
     def _current(self) -> Iterator[list[_Kept]]:
-        """Another program may have written the file."""
+        """Another program may have written the file, or edited a score. A dropped score may have been replaced."""
         with self._lock:
             if (self.path.read_bytes() if self.path.exists() else b"") != self._bytes:
                 self._kept = self._read()
                 self.trace(self._library.files)
+            paths = {kept.path for kept in self._kept if kept.path}
+            if stale := {path for path in paths if last_change(path) != self._changed.get(path)}:
+                self._kept = [_Kept(kept.record) if kept.path in stale else kept for kept in self._kept]
+                names = set(map(os.path.basename, stale))
+                self.trace([found for found in self._library.files if os.path.basename(found.path) in names])
             yield self._kept
 
     def stored(self) -> dict[str, Stored]:

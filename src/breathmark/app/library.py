@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
+from tempfile import mkdtemp
 from typing import Any, NamedTuple
 
 from breathmark.analysis import Analysis
@@ -29,6 +30,10 @@ class Address(NamedTuple):
     found: Found
     first_line: int  # of its block, in JSON Lines
     piece: int
+
+
+def last_change(path: str) -> float:
+    return os.path.getmtime(path) if os.path.exists(path) else 0
 
 
 def piece_id(path: str, first_line: int, piece: int) -> str:
@@ -148,18 +153,31 @@ class Library:
                 and Path(found.path).read_bytes() == data
             ):
                 return found
-        path = self.drops / str(len(self.files)) / name
-        path.parent.mkdir()
+        path = Path(mkdtemp(dir=self.drops), name)
         path.write_bytes(data)
         self.files.append(found := Found(str(path), name, named=True))
         return found
 
-    def add(self, found: Found, corrected: Mapping[str, Corrected]) -> list[str]:
+    def _retire_namesakes(self, found: Found, titles: set[str]) -> None:
+        """A dropped file takes the place of an earlier one that has its name and its title."""
+        for earlier in [own for own in self.files if own != found and own.relative == found.relative]:
+            ids = {id for id, address in self.addresses.items() if address.found == earlier}
+            if self.is_dropped(earlier) and any(
+                e.row["piece"] in ids and e.row["title"] in titles for e in self.entries
+            ):
+                self.entries[:] = [entry for entry in self.entries if entry.row["piece"] not in ids]
+                self.files.remove(earlier)
+                self._families = []
+                os.remove(earlier.path)
+
+    def add(self, found: Found) -> list[str]:
         """The ids of a file's pieces, once they are listed."""
-        results = self._list(list(self._units([found], corrected)), self.options)
+        results = self._list(list(self._units([found], {})), self.options)
+        good = [result for result in results if not isinstance(result, BreathmarkError)]
+        self._retire_namesakes(found, {entry.row["title"] for *_, entries in good for entry in entries})
         for result in results:
             self.batch.report(result) if isinstance(result, BreathmarkError) else self._shelve(*result)
-        return [result[0] for result in results if not isinstance(result, BreathmarkError)]
+        return [id for id, *_ in good]
 
     def rows(self) -> list[dict[str, Any]]:
         """The families are sought once all is read."""

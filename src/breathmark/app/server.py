@@ -76,8 +76,9 @@ def _routes(library: Library, keeper: Keeper, desk: Desk) -> Blueprint:
     @routes.post("/scores")
     def scores() -> Response:
         with at_work:
-            keeper.trace([found := library.receive(request.args.get("name", ""), request.get_data())])
-            return _json({"pieces": library.add(found, keeper.phrases())})
+            pieces = library.add(found := library.receive(request.args.get("name", ""), request.get_data()))
+            keeper.trace([found])
+            return _json({"pieces": pieces})
 
     @routes.get("/corrections")
     def corrections() -> Response:

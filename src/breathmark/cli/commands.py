@@ -79,7 +79,7 @@ def annotate(parser: ArgumentParser) -> Runner:
         dest="with_labels",
         action="append",
         metavar="LABELS",
-        help="also write any of cadences,letters,sections,form as text; add no-breaths to write only those",
+        help="also write any of cadences,keys,letters,sections,form as text; add no-breaths to write only those",
     )
     add_force(parser)
     add_phrasing(parser)

@@ -26,7 +26,7 @@ def annotate(
     """Write copies of score files into the folder ``output``, with the phrases that `segment` finds marked in them.
 
     A melody that has phrases keeps them, unless ``replace`` is set. ``with_labels`` adds text to the scores: any of
-    ``"cadences"``, ``"letters"``, ``"sections"`` and ``"form"``; with ``"no-breaths"``, the phrases are not marked.
+    ``"cadences"``, ``"keys"``, ``"letters"``, ``"sections"`` and ``"form"``; ``"no-breaths"`` leaves the phrases out.
     ``corrections`` is a file downloaded from the report; with it, ``inputs`` may be left out.
     The result is a list with an `Annotation` for each copy.
     """

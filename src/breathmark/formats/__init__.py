@@ -44,7 +44,7 @@ CLOSED_FORMATS = {
     ".dorico": "a Dorico file; in Dorico choose File > Export > MusicXML",
 }
 
-_LABELLED = re.compile("(?:cadences|letters|sections|form) labelled by")
+_LABELLED = re.compile("(?:cadences|keys|letters|sections|form) labelled by")
 _ZIPPED = (".mxl", ".mscz")
 _BLANK = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # with byte order marks
 

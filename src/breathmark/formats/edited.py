@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from breathmark.formats.labels import LABEL_KINDS, Text, noted_among, worded_as
-from breathmark.music.labels import LONGEST_TEXT, TEXTS, Label, UsersLabels, cadence_in
+from breathmark.music.labels import LONGEST_TEXT, TEXTS, Label, UsersLabels, cadence_in, key_in
 from breathmark.music.melody import Author
 from breathmark.music.provenance import NotedLabels
 from breathmark.music.score import QUARTER, Time
@@ -29,7 +29,7 @@ def _kind_of(text: Text, noted: Mapping[str, NotedLabels], lost: Sequence[str]) 
     words, fingerprint = text.inner, text.stamp.words
     if listed := [kind for kind, own in noted.items() if any(s.words == fingerprint for s in own.users or ())]:
         return listed[0]
-    worded = worded_as(words)
+    worded = "keys" if "keys" in lost and key_in(words) else worded_as(words)
     if names_cadence(text) or (cadence_in(words) and "cadences" in lost):
         return "cadences"
     if worded in lost or (worded and text.quoted):
@@ -68,6 +68,8 @@ def _lists(
         label = Label("form", time := Fraction(text.time, QUARTER), time, text.inner, by)
         if kind == "cadences":
             yield ("cadence", None), label._replace(kind="cadence")
+        elif kind == "keys":
+            yield ("key", None), label._replace(kind="key")
         elif kind == "letters":
             part = next((line for line in lines if line.partition(".")[0] == str(text.part)), [*lines, None][0])
             yield ("letter", part), label._replace(kind="letter", part=part)

@@ -26,6 +26,7 @@ _PART = (
 # By kind. The wording tells the kinds apart even in a file that another program has saved.
 _WORDINGS = {
     "cadences": r"[A-Ga-g][#b]*: [A-Z]{2,3}",
+    "keys": r"[A-G][#b]* m(?:aj|in)or",
     "letters": _LETTER,
     "sections": f"Section {_LETTER}",
     "form": f"{_PART}(?:, {_PART})*",

@@ -1,7 +1,7 @@
 """An outline that a user has corrected: in the page, or by editing the texts of a marked copy."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -18,7 +18,7 @@ from breathmark.outline.spans import keys_of_bars, keys_over
 _UNNAMED = re.compile(r"(?i:section|part) ([A-Za-z]{1,3}(?:'+[0-9]?[0-9]?)?)")
 _NUMBERED = re.compile(r"(variation|verse)s? ([0-9]{1,3})(?:-([0-9]{1,3}))?")
 _INNER = re.compile(r".* group|transition|period|sentence|.*binary|consequent|continuation")
-_LATEST_TEXT = 6  # quarters after the start of its part, since a text stands at a note
+_LATEST_TEXT = 2  # quarters after a part's first note, for a text that waits for the top staff
 
 
 def _named(text: str) -> dict[str, object]:
@@ -39,6 +39,7 @@ def _as_users(span: Span, by: Author = "user") -> Span:
 class _Overruler:
     def __init__(self, piece: Piece, harmony: Harmony) -> None:
         self.grid, self.keys = piece.grid, keys_of_bars(piece, harmony)
+        self.struck = (harmony.curves.ticks / QUARTER).tolist()
         # An upbeat belongs to the bar that it leads to.
         self.middles = ((piece.grid.starts + piece.grid.lengths / 2) / QUARTER).tolist()
 
@@ -70,7 +71,11 @@ class _Overruler:
 
     def _under_text(self, spans: Sequence[Span], text: Label, written: Sequence[Span]) -> list[Span]:
         """The spans that one text names. It may have been written for some of these, and edited since."""
-        near = [span.onset for span in written if 0 <= text.onset - span.onset <= _LATEST_TEXT]
+        firsts = {
+            span.onset: self.struck[min(bisect_left(self.struck, span.onset), len(self.struck) - 1)] for span in written
+        }
+        latest = _LATEST_TEXT if text.by == "model" else 1e-4
+        near = [onset for onset, first in firsts.items() if -1e-4 < text.onset - first < latest]
         onset = max(near, default=text.onset)
         earlier = [span for span in written if span.onset == onset]
         names = [name.strip() for name in text.text.split(",") if name.strip()]
@@ -108,7 +113,7 @@ class _Overruler:
         for index, span in enumerate(spans):
             following = next((later.onset for later in spans[index + 1 :] if later.depth <= span.depth), whole_end)
             end = following if span.depth == 1 else min(span.end, following)
-            spans[index] = span if end == span.end else _as_users(self.placed(span, span.onset, end))
+            spans[index] = self.placed(span, span.onset, end)
         return self.completed(outline, spans)
 
     def completed(self, outline: Outline, spans: Sequence[Span]) -> Outline:

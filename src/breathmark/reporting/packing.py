@@ -135,6 +135,7 @@ def phrasing_fields(phrasing: Phrasing) -> dict[str, Any]:
         "ends": melody.phrase_ends or (),
         "letters": phrasing.letters,
         "verses": {str(verse): ends for verse, ends in melody.verse_ends.items()} or None,
+        "staggered": list(phrasing.found.out_of_breath) if phrasing.found else [],
         "model": phrasing.found and melody.model,
         "credit": phrasing.credit,
         "relations": relations,

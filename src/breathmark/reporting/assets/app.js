@@ -102,7 +102,7 @@ export function showChoices(melody) {
     name === number ? `Part ${number}` : `${number}: ${name}`,
   ]);
   const several = [...(record.syllables.some(Boolean) ? [["singers", "All singers"]] : []), ["all", "Every part"]];
-  const usual = ["", part || !row.part ? "The usual one" : `${row.part}, as usual`];
+  const usual = ["", part || !row.part ? "Automatic" : `Automatic: ${row.part}`];
   offer("part", voices.length ? [usual, ["melody", "The tune, wherever it lies"], ...voices, ...several] : [], part);
   offer(
     "verse",
@@ -125,6 +125,8 @@ export function listenToChoices(currentView, reload) {
     const unit = byId("length").value;
     if (target.id === "length") byId("amount").value = LENGTHS[unit]?.usual ?? "";
     showLength();
+    const numbers = [LENGTHS[unit] && "amount", unit === "s" && "breath-tempo"].filter(Boolean).map(byId);
+    if (!numbers.every((field) => field.reportValidity())) return;
     const length = LENGTHS[unit] ? byId("amount").value + unit : unit;
     const own = { length, tempo: unit === "s" ? byId("breath-tempo").value : undefined };
     if (["part", "verse"].includes(target.id)) own[target.id] = target.value;

@@ -49,11 +49,16 @@ export function captionsOf(editor) {
     if (slice >= 0 && strip.slices[slice].time < startOf(part) + 8)
       names.set(slice, [...(names.get(slice) ?? []), primed(part.text)]);
   }
+  const { staggered } = editor.correction ? (editor.melody.corrected ?? { staggered: [] }) : editor.melody.phrasings[0];
+  for (const { first } of editor.phrases.filter(({ last }) => !editor.trial && staggered.includes(last))) {
+    const slice = strip.notes[first].first;
+    names.set(slice, [...(names.get(slice) ?? []), "stagger"]);
+  }
   return {
     breaths: breathsOf(editor),
     cadences: cadences.map((label, number) => at(startOf(label), { number, label })),
     chords: steps.filter(({ chord }) => chord).map(({ onset, chord }) => at(onset, { text: numeral(chord) })),
-    parts: [...names].map(([slice, own]) => ({ slice, text: own.join(", ") })),
+    parts: [...names].sort(([one], [other]) => one - other).map(([slice, own]) => ({ slice, text: own.join(", ") })),
   };
 }
 

@@ -27,6 +27,8 @@ export function markOnly(className, attribute, values) {
   return marked;
 }
 
+export const dismissWarning = () => Object.assign(byId("notice"), { hidden: true });
+
 export function warn(message) {
   byId("notice-words").textContent = message;
   byId("notice").hidden = false;

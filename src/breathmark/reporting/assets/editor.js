@@ -8,6 +8,7 @@ import { report } from "page/report.js";
 import { exactly } from "page/time.js";
 
 const histories = new Map();
+const formOf = (phrases) => phrases.map((phrase) => phrase.letter || "?").join(" ");
 
 export class Editor {
   constructor(melody, onChange) {
@@ -28,8 +29,7 @@ export class Editor {
   read() {
     const { row, record, phrasings } = this.melody;
     Object.assign(this, this.kept);
-    // Another tab has been at work, and an undo from here would wipe what it did.
-    if (this.isBehind()) Object.assign(this.history, { past: [], future: [], present: JSON.stringify(this.kept) });
+    if (this.isBehind()) this.forgetOverruledSteps();
     this.disputed = isDisputed(row, this.stored);
     this.correction = correctionOf(row, this.stored);
     this.verse = record.verse ?? 1;
@@ -37,8 +37,11 @@ export class Editor {
     this.ends = this.trial ?? this.standing;
     // Each verse's breaths, where they have their own.
     const numbers = Object.keys(this.correction?.verses ?? phrasings[0].verses ?? {});
+    const found = sameEnds(this.melody.corrected?.ends, this.standing) && this.melody.corrected.verses;
     const own = (verse) =>
-      this.correction ? (this.correction.verses?.[verse] ?? this.correction.ends) : phrasings[0].verses[verse];
+      this.correction
+        ? (this.correction.verses?.[verse] ?? found?.[verse] ?? this.correction.ends)
+        : phrasings[0].verses[verse];
     this.verses = numbers.length
       ? { ...Object.fromEntries(numbers.map((verse) => [verse, own(verse)])), [this.verse]: this.ends }
       : null;
@@ -60,6 +63,20 @@ export class Editor {
     return this.labels(this.letterList);
   }
 
+  /** Another tab or part has been at work, and an undo from here would wipe what it did. */
+  forgetOverruledSteps() {
+    const then = JSON.parse(this.history.present ?? "{}");
+    const changed = Object.keys(this.kept).filter(
+      (name) => JSON.stringify(this.kept[name]) !== JSON.stringify(then[name]),
+    );
+    const safe = (steps) => steps.slice(steps.findLastIndex((step) => changed.some((name) => name in step)) + 1);
+    Object.assign(this.history, {
+      past: safe(this.history.past),
+      future: safe(this.history.future),
+      present: JSON.stringify(this.kept),
+    });
+  }
+
   isBehind() {
     return JSON.stringify(this.kept) !== this.history.present;
   }
@@ -78,20 +95,30 @@ export class Editor {
     this.onChange();
   }
 
-  write({ stored, lists }) {
+  /** A change has the melody's `stored` correction, the piece's `lists`, or both. Returns the change that undoes it. */
+  write(change) {
     const { row, piece, phrasings } = this.melody;
-    if (stored !== this.stored) keeper.set(row.key, stored, { ends: row.ends, verses: phrasings[0].verses });
-    if (lists !== this.lists) keeper.set(row.pieceKey, lists && { labels: lists }, { labels: piece.labels });
+    const undoing = Object.fromEntries(Object.keys(change).map((name) => [name, this[name]]));
+    if ("stored" in change) keeper.set(row.key, change.stored, { ends: row.ends, verses: phrasings[0].verses });
+    if ("lists" in change) keeper.set(row.pieceKey, change.lists && { labels: change.lists }, { labels: piece.labels });
     this.history.present = JSON.stringify(this.kept);
-    this.show(null);
+    return undoing;
   }
 
   record(change) {
     if (this.catchUp()) return;
-    const before = { stored: this.stored, lists: this.lists };
-    this.history.past.push(before);
+    this.history.past.push(
+      this.write(Object.fromEntries(Object.entries(change).filter(([name, own]) => own !== this[name]))),
+    );
     this.history.future.length = 0;
-    this.write({ ...before, ...change });
+    this.show(null);
+  }
+
+  /** The table shows the letters that are stored, and the server has found some that were lacking. */
+  renewForm() {
+    const form = formOf(this.phrases);
+    if (this.correction && !this.trial && form !== this.stored.form) this.write({ stored: { ...this.stored, form } });
+    this.read();
   }
 
   relabel(name, list) {
@@ -126,7 +153,7 @@ export class Editor {
     const phrases = phrasesOf(this.melody, ends, kept);
     const letters = taken && isLevel ? this.letterLabels(phrases) : kept;
     const own = verses ? { ...verses, [this.verse]: ends } : undefined;
-    const form = phrases.map((phrase) => phrase.letter || "?").join(" ");
+    const form = formOf(phrases);
     this.record({
       stored: {
         ends: own?.[1] ?? ends,
@@ -179,10 +206,8 @@ export class Editor {
 
   travel(from, to) {
     if (this.catchUp() || !from.length) return;
-    const [now, then] = [{ stored: this.stored, lists: this.lists }, from.pop()];
-    to.push(now);
-    const changed = Object.entries(then).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(now[name]));
-    this.write({ ...now, ...Object.fromEntries(changed) });
+    to.push(this.write(from.pop()));
+    this.show(null);
   }
 
   undo() {

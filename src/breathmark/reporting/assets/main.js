@@ -5,7 +5,7 @@ import { followReading, listenToChoices, listenToDrops, showChoices, state } fro
 import { drawCollection, listenToCollection } from "page/collection.js";
 import { listenToControls } from "page/controls.js";
 import { loadMelody } from "page/data.js";
-import { byId, warn } from "page/dom.js";
+import { byId, dismissWarning, warn } from "page/dom.js";
 import { drawFamily, loadFamily } from "page/family.js";
 import { keeper } from "page/keepers.js";
 import { changeListing, correctedRows, listed, listing } from "page/listing.js";
@@ -86,6 +86,7 @@ async function load(number) {
 }
 
 function reload() {
+  if (!keeper.atRisk) dismissWarning();
   stopPlaying();
   return load(report.served ? report.rows.findIndex(({ key }) => key === view.melody.row.key) : wantedMelody());
 }
@@ -131,6 +132,7 @@ function failed(error) {
 function show() {
   stopPlaying();
   rememberScroll();
+  if (!keeper.atRisk && view) dismissWarning();
   family = null;
   turn++;
   if (wantedMelody() in report.rows) showMelody(wantedMelody()).catch(failed);
@@ -170,13 +172,14 @@ function followOtherTabs() {
 }
 
 /** After a correction, the server has letters and chords for it. Text that is being typed is left alone. */
-async function showAmended() {
+async function showAmended({ type }) {
   const own = view;
   showSaving();
   if (!own) return;
   await amend(own.melody);
   if (own !== view || document.activeElement.matches("#panel input")) return;
   own.editor.read();
+  if (type === "kept") own.editor.renewForm();
   own.draw();
 }
 
@@ -187,7 +190,7 @@ async function serve() {
     history.pushState(null, "", number < 0 ? "#all" : `#${number + 1}`);
     show();
   });
-  for (const name of ["kept", "corrected-elsewhere"]) addEventListener(name, () => showAmended().catch(tell));
+  for (const name of ["kept", "corrected-elsewhere"]) addEventListener(name, (event) => showAmended(event).catch(tell));
   await followReading(async () => {
     await keeper.catchUp();
     if (!view && !family && !document.body.ariaBusy) show();
@@ -202,7 +205,7 @@ listenToCollection();
 redrawOnResize();
 countCorrections();
 byId("overview").open = innerWidth >= 640 && innerHeight >= 500; // on a phone, the music comes first
-byId("dismiss").onclick = () => Object.assign(byId("notice"), { hidden: true });
+byId("dismiss").onclick = dismissWarning;
 addEventListener("hashchange", show);
 addEventListener("pagehide", rememberScroll);
 addEventListener("corrected-elsewhere", followOtherTabs);

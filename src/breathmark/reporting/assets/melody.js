@@ -1,7 +1,7 @@
 // The view of one melody: what is chosen, and what is drawn.
 
 import { sliceAt } from "page/captions.js";
-import { byId, markOnly } from "page/dom.js";
+import { byId, dismissWarning, markOnly } from "page/dom.js";
 import { Editor } from "page/editor.js";
 import { keepingFocus } from "page/focus.js";
 import { isSame } from "page/labels.js";
@@ -122,6 +122,7 @@ export class MelodyView {
   /** Make an edit from labels.js, and choose the label that it leaves. */
   relabel(kind, { list, label }) {
     this.choice = label ? { label } : {};
+    if (list) dismissWarning();
     if (list) this.editor.relabel(kind, list);
     else this.choose(this.choice);
     if (label?.kind === "cadence") this.goTo({ label });

@@ -9,7 +9,7 @@ import { addressOf, ask } from "page/server.js";
 
 const asWritten = document.documentElement.cloneNode(true); // before anything is drawn
 const records = new Map(); // of the melodies that have been shown, for when the server has stopped
-const COPY_KINDS = { cadence: "cadences", form: "form", letter: "letters" };
+const COPY_KINDS = { cadence: "cadences", key: "keys", form: "form", letter: "letters" };
 
 export const noteRecord = ({ row, record }) => report.served && records.set(row.key, record);
 
@@ -89,11 +89,14 @@ export function listenToSaving(currentView) {
     download: downloadCorrections,
     "save-page": () => (report.served ? fetchFile(row(), "page") : savePage()),
     "save-score": () => fetchFile(row(), "marked", { with: correctedKinds(row()) }),
-    "save-answers": () => fetchFile(row(), "marked", { with: "cadences,letters,form", answers: "1" }),
+    "save-answers": () =>
+      fetchFile(row(), "marked", { with: `cadences,letters,form,${correctedKinds(row())}`, answers: "1" }),
   };
   for (const [id, action] of Object.entries(actions)) {
     byId(id).onclick = async () => {
       byId("saving").open = false;
+      if (id !== "download" && currentView()?.editor.trial)
+        return warn("This level is only on trial. Accept it, or go back to your phrases, and then save.");
       await Promise.resolve()
         .then(action)
         .catch(({ message }) => warn(message));
