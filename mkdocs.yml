@@ -10,10 +10,12 @@ validation:
 nav:
   - index.md
   - open.md
+  - choir.md
+  - class.md
+  - More tasks: [archive.md, tune-book.md]
   - glossary.md
-  - Tasks: [archive.md, choir.md, class.md, tune-book.md, data-set.md]
-  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, patterns.md, report.md, annotate.md, corrections.md, options.md]
-  - Files: [formats.md, musescore.md, midi.md, json.md, limits.md]
-  - Models: [default-model.md, models.md, accuracy.md, speed.md]
+  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, report.md, annotate.md, corrections.md, options.md]
+  - Files: [formats.md, midi.md, json.md, limits.md]
+  - Models: [default-model.md, models.md, training.md, accuracy.md, speed.md]
   - Research: [python.md, features.md, reproduction.md]
   - The project: [contributing.md, architecture.md, credits.md]
