@@ -107,7 +107,9 @@ def test_phrases_can_be_given_as_labels(tmp_path_factory, ends):
         (label("form", 4, "coda", 2), "cannot end before it"),
         (label("form", 0, "x" * 61), "1 to 60 characters"),
         (label("cadence", "soon", "PAC"), "where a time such as"),
-        (label("cadence", 99, "PAC"), "a cadence label starts at quarter 99, and the piece ends at 32"),
+        (label("letter", 0, "A", part="tuba"), "there is no part 'tuba'"),
+        (label("phrase", 0, "", 800), "a phrase label lies at quarter 800"),
+        (label("cadence", 99, "PAC"), "a cadence label lies at quarter 99, and the piece ends at 32"),
     ],
 )
 def test_a_bad_label_gets_one_line_and_the_model_answers(cli, hymn, tmp_path, bad, cause):
@@ -129,7 +131,7 @@ def test_a_users_own_words_go_into_a_copy_and_come_back(tmp_path, name):
     labels = [label("form", 0, "Fine", 4), label("form", 4, words, 12), label("letter", 0, "Trio", 2)]
     given = corrections(tmp_path, {"source": name, "labels": labels, "phrase_ends": [1, 2]})
     (copy,) = breathmark.annotate(path, tmp_path / "out", with_labels="form,letters", corrections=given)
-    assert [text for text in said(copy.path, "form") if text[2] == "user"] == [(0, "fine", "user"), (4, words, "user")]
+    assert [text for text in said(copy.path, "form") if text[2] == "user"] == [(0, "Fine", "user"), (4, words, "user")]
     assert said(copy.path, "letter")[0] == (0, "Trio", "user")
     assert breathmark.read(copy.path)[0].timeline == breathmark.read(path)[0].timeline
 
@@ -171,7 +173,7 @@ def test_a_letter_and_a_part_that_are_edited_in_a_copy_are_the_users(tmp_path):
     assert (after.phrase_letters, after.letters_by[:2]) == (("Z", *before.phrase_letters[1:]), ("user", "model"))
     assert [(span.title, span.onset, span.by) for span in after.outline.largest] == [
         ("Section A", Fraction(0), "model"),
-        ("bridge", Fraction(16), "user"),
+        ("Bridge", Fraction(16), "user"),
         ("Section A", Fraction(32), "model"),
     ]
     (again,) = breathmark.annotate(copy.path, tmp_path / "again", with_labels="letters,form")
@@ -187,3 +189,30 @@ def test_a_key_and_a_part_that_starts_within_a_bar_go_into_a_copy_and_come_back(
     (copy,) = breathmark.annotate(TWINKLE, tmp_path / "out", with_labels="form,keys", corrections=given)
     assert [(s.title, s.onset, s.end, s.by) for s in breathmark.form(copy.path)[0].outline.largest] == parts
     assert said(copy.path, "key") == [(0, "C major", "model"), (16, "G major", "user")]
+
+
+def test_names_of_any_wording_keep_their_depths_through_a_copy(hymn, tmp_path):
+    parts = [(0, "A", 1), (8, "coda", 2), (16, "first, bit", 1)]
+    labels = [label("form", onset, text, depth=depth) for onset, text, depth in parts]
+    given = corrections(tmp_path, {"id": "hymn", "labels": labels})
+    (copy,) = breathmark.annotate(hymn, tmp_path / "out", with_labels="form,letters", corrections=given)
+    (form,) = breathmark.form(copy.path)
+    assert [(span.onset, span.name, span.depth) for span in form.outline.spans if span.by == "user"] == parts
+    assert ([span.end for span in form.outline.largest], set(form.letters_by)) == ([16, 32], {"model"})
+
+
+def test_annotating_again_never_drops_a_letter_that_the_user_typed(hymn, tmp_path):
+    (copy,) = breathmark.annotate(hymn, tmp_path / "out", with_labels="letters", part="all")
+    edited(edited(copy.path, 'V:2\n"\\^‹A›"', 'V:2\n"^‹Q›"'), "d e d c", 'd "^‹Y›"e d c')
+    (again,) = breathmark.annotate(
+        copy.path, tmp_path / "again", with_labels="letters", replace=True, phrase_length="longer"
+    )
+    assert all(letter in again.path.read_text(encoding="utf-8") for letter in ("‹Q›", "‹Y›"))
+    assert "Y" in breathmark.form(again.path)[0].phrase_letters
+
+
+def test_a_part_may_be_renamed_without_quotes_and_an_editors_cadence_is_not_the_users(tmp_path):
+    (copy,) = breathmark.annotate(TWINKLE, tmp_path / "one", with_labels="form")
+    assert (16, "Fantasia", "user") in said(edited(copy.path, "‹Part B[^›]*›", "Fantasia"), "form")
+    (copy,) = breathmark.annotate(RONDO, tmp_path / "two", with_labels="cadences")
+    assert said(edited(copy.path, "cBdc", '"_Bb: IAC"cBdc'), "cadence") == said(RONDO, "cadence")

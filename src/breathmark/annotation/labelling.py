@@ -1,23 +1,21 @@
 """The text that ``--with`` asks for, and that which goes with breaths, each piece of it at a note head."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
+from itertools import groupby
 from operator import attrgetter
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.stage import first_fault
 from breathmark.errors import BreathmarkError
-from breathmark.formats.labels import LABEL_KINDS, NO_BREATH, STAGGER, Caption, Remark
+from breathmark.formats.labels import LABEL_KINDS, NO_BREATH, STAGGER, Caption, Corrected, Remark, worded_as
 from breathmark.lines.credit import written_voices
 from breathmark.lines.line import MELODY
 from breathmark.music.labels import TEXTS
-from breathmark.music.letters import written
 from breathmark.music.melody import Author, Melody
 from breathmark.music.provenance import noted_labels
 from breathmark.music.score import HIDDEN, ticks
-from breathmark.outline import Span
 from breathmark.phrases.segmentation import Segmentation
 
 NO_BREATHS = "no-breaths"  # among the kinds, it leaves the marks of phrases out
@@ -36,10 +34,12 @@ def kinds_named(names: str | Collection[str]) -> tuple[str, ...]:
     return tuple(kind for kind in known if kind in wanted)
 
 
-def _whose(analysis: Analysis, by: Author, *lists: str) -> Author | None:
+def _corrected(analysis: Analysis, kind: str, by: Author, *lists: tuple[str, str | None]) -> Corrected | None:
     """None unless the user has corrected one of these lists."""
-    corrected = any(name in lists for name, _ in analysis.piece.labels)
-    return ("model" if by == "model" else "user") if corrected else None
+    given = analysis.piece.labels
+    if not (name := next((name for name in lists if name in given), None)):
+        return None
+    return Corrected(kind, "model" if by == "model" else "user", given[name] is not analysis.score.labels.get(name))
 
 
 def _under_the_score(kind: str, analysis: Analysis) -> Iterator[Caption]:
@@ -50,7 +50,9 @@ def _under_the_score(kind: str, analysis: Analysis) -> Iterator[Caption]:
     for label in analysis.labels_of(kind):
         # A user may have put one where no note is struck.
         if place := heads[onsets[max(bisect_right(onsets, ticks(label.onset)) - 1, 0)]]:
-            yield Caption(place, label.text, below=True, corrected=_whose(analysis, label.by, kind))
+            yield Caption(
+                place, label.text, below=True, corrected=_corrected(analysis, f"{kind}s", label.by, (kind, None))
+            )
 
 
 def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
@@ -67,20 +69,32 @@ def _letters(analysis: Analysis, lines: Sequence[Melody]) -> Iterator[Caption]:
     for label in analysis.labels_of("letter"):
         if (own := places.get(label.part)) and label.first_note is not None:
             yield Caption(
-                own[label.first_note][:2], label.text, line=label.part, corrected=_whose(analysis, label.by, "letter")
+                own[label.first_note][:2],
+                label.text,
+                line=label.part,
+                corrected=_corrected(analysis, "letters", label.by, ("letter", label.part)),
             )
 
 
-def _over_the_score(analysis: Analysis, texts: Mapping[Fraction, str], spans: Sequence[Span]) -> Iterator[Caption]:
-    """Each at the first note from its time on: in the top staff, unless that is silent for a half note longer."""
+def _over_the_score(analysis: Analysis, kind: str) -> Iterator[Caption]:
+    """Each at the first note from its time on: in the top staff, unless that is silent for a half note longer.
+
+    The names that start together make one text, so that they cannot collide.
+    """
     staves = [
         sorted(
             (note for voice in part.voices for note in voice.notes if not note.marks & HIDDEN), key=attrgetter("onset")
         )
         for part in analysis.score.parts
     ]
-    captions, users = {}, {span.onset for span in spans if span.by != "model"}
-    for onset, text in texts.items():
+    captions, names = {}, analysis.outline.texts(kind)
+    for onset, group in groupby(names, attrgetter("onset")):
+        spans = list(group)
+        text = ", ".join(names[span] for span in spans)
+        text = text[0].upper() + text[1:] if worded_as(names[spans[0]]) == kind else text
+        by: Author = "user" if any(span.by != "model" for span in spans) else "model"
+        if corrected := _corrected(analysis, kind, by, ("form", None), (TEXTS, "form"), (TEXTS, "sections")):
+            corrected = corrected._replace(depths="".join(str(span.depth) for span in spans))
         firsts = [
             notes[at]
             for notes in staves
@@ -88,24 +102,8 @@ def _over_the_score(analysis: Analysis, texts: Mapping[Fraction, str], spans: Se
         ]
         soonest = min((note.onset for note in firsts), default=0)
         for note in [note for note in firsts if note.onset - soonest < ticks(2)][:1]:
-            captions[note.place] = Caption(
-                note.place, text, corrected=_whose(analysis, "user" if onset in users else "model", "form", TEXTS)
-            )
+            captions[note.place] = Caption(note.place, text, corrected=corrected)
     yield from captions.values()
-
-
-def _sections(analysis: Analysis) -> Iterator[Caption]:
-    spans = analysis.outline.largest
-    return _over_the_score(analysis, {span.onset: f"Section {written(span.letter)}" for span in spans}, spans)
-
-
-def _form(analysis: Analysis) -> Iterator[Caption]:
-    """The names that start together make one text, so that they cannot collide."""
-    names: dict[Fraction, list[str]] = {}
-    for span in (spans := analysis.outline.captioned):
-        names.setdefault(span.onset, []).append(span.caption)
-    texts = {onset: ", ".join(own) for onset, own in names.items()}
-    return _over_the_score(analysis, {onset: text[0].upper() + text[1:] for onset, text in texts.items()}, spans)
 
 
 def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
@@ -118,10 +116,9 @@ def breathing_remarks(result: Segmentation) -> Iterator[Remark]:
 
 def captions_of(analysis: Analysis, kind: str, lines: Sequence[Melody]) -> list[Caption]:
     """The letters are for these ``lines``."""
-    of_the_score = {"sections": _sections, "form": _form}
-    if kind in ("cadences", "keys"):
-        return list(_under_the_score(kind[:-1], analysis))
-    return list(_letters(analysis, lines) if kind == "letters" else of_the_score[kind](analysis))
+    if kind in ("form", "sections"):
+        return list(_over_the_score(analysis, kind))
+    return list(_letters(analysis, lines) if kind == "letters" else _under_the_score(kind[:-1], analysis))
 
 
 def outdated_lines(before: Analysis, after: Analysis, marked: Collection[str | None]) -> list[Melody]:

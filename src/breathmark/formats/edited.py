@@ -1,7 +1,7 @@
 """The labels of a marked copy, where the user has changed, added or deleted any."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,25 +17,21 @@ class Standing(NamedTuple):
 
     authors: dict[int, Author]
     corrected: bool
-
-
-def names_cadence(text: Text) -> bool:
-    """With its key, and with or without our quotes."""
-    return ":" in text.inner and bool(cadence_in(text.inner))
+    noted: NotedLabels
 
 
 def _kind_of(text: Text, noted: Mapping[str, NotedLabels], lost: Sequence[str]) -> str | None:
-    """``lost`` has the kinds of the labels that stood at its place, and are gone. Words go by those, if they can."""
+    """``lost`` has the kinds of the labels that stood at its place, and are gone. Only there may it lack our quotes."""
     words, fingerprint = text.inner, text.stamp.words
     if listed := [kind for kind, own in noted.items() if any(s.words == fingerprint for s in own.users or ())]:
         return listed[0]
-    worded = "keys" if "keys" in lost and key_in(words) else worded_as(words)
-    if names_cadence(text) or (cadence_in(words) and "cadences" in lost):
-        return "cadences"
+    worded = "keys" if key_in(words) and "keys" in lost else worded_as(words)
+    worded = "cadences" if cadence_in(words) and (":" in words or "cadences" in lost) else worded
     if worded in lost or (worded and text.quoted):
         return worded
-    free = text.quoted and 0 < len(words) <= LONGEST_TEXT
-    return next((kind for kind in ("form", "sections", "letters") if free and kind in lost), None)
+    return next(
+        (kind for kind in ("form", "sections", "letters") if kind in lost and 0 < len(words) <= LONGEST_TEXT), None
+    )
 
 
 def standing_among(texts: Sequence[Text], notes: Mapping[str, NotedLabels | None], end: Time) -> dict[str, Standing]:
@@ -57,32 +53,34 @@ def standing_among(texts: Sequence[Text], notes: Mapping[str, NotedLabels | None
             if place in ours or place not in editors
         }
         changed = own.users is not None or len(ours) < len(own.ours) or "user" in authors.values()
-        standing[kind] = Standing(authors, changed and bool(authors))
+        standing[kind] = Standing(authors, changed and bool(authors), own)
     return standing
 
 
-def _lists(
-    kind: str, texts: Iterable[tuple[Text, Author]], lines: Sequence[str]
-) -> Iterator[tuple[tuple[str, str | None], Label]]:
-    for text, by in sorted(texts, key=lambda pair: pair[0].time):
-        label = Label("form", time := Fraction(text.time, QUARTER), time, text.inner, by)
-        if kind == "cadences":
-            yield ("cadence", None), label._replace(kind="cadence")
-        elif kind == "keys":
-            yield ("key", None), label._replace(kind="key")
-        elif kind == "letters":
-            part = next((line for line in lines if line.partition(".")[0] == str(text.part)), [*lines, None][0])
-            yield ("letter", part), label._replace(kind="letter", part=part)
-        else:
-            yield (TEXTS, kind), label
+def _parts(text: Text, label: Label, noted: NotedLabels) -> Iterator[Label]:
+    """One text names all the parts that start together. A name of the user's may hold a comma."""
+    known = noted.depths.get(text.stamp)
+    names = [name.strip() for name in label.text.split(",", len(known) - 1 if known else -1) if name.strip()]
+    depths = known or next((own for stamp, own in noted.depths.items() if stamp[:2] == text.stamp[:2]), "")
+    for index, name in enumerate(names):
+        name = name[0].lower() + name[1:] if worded_as(name) == "form" else name
+        yield label._replace(text=name, depth=int(depths[index]) if len(depths) == len(names) else None)
 
 
 def users_labels(texts: Sequence[Text], notes: Mapping[str, NotedLabels | None], end: Time) -> UsersLabels:
-    labels = defaultdict(list)
-    for kind, (authors, corrected) in standing_among(texts, notes, end).items():
-        own = notes[kind]
-        for name, label in (
-            _lists(kind, ((texts[n], authors[n]) for n in authors), own.lines) if own and corrected else ()
-        ):
-            labels[name].append(label)
+    labels: dict[tuple[str, str | None], list[Label]] = defaultdict(list)
+    for kind, (authors, corrected, noted) in standing_among(texts, notes, end).items():
+        for index in sorted(authors, key=lambda index: texts[index].time) if corrected else ():
+            text = texts[index]
+            label = Label("form", time := Fraction(text.time, QUARTER), time, text.inner, authors[index])
+            if kind in ("form", "sections"):
+                labels[TEXTS, kind] += _parts(text, label, noted)
+            elif kind == "letters":
+                part = next(
+                    (own for own in noted.lines if own.partition(".")[0] == str(text.part)), [*noted.lines, None][0]
+                )
+                labels["letter", part].append(label._replace(kind="letter", part=part))
+            else:
+                label = label._replace(kind="key" if kind == "keys" else "cadence")
+                labels[label.kind, None].append(label)
     return dict(labels)

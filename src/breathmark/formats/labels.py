@@ -39,16 +39,29 @@ _LABEL = re.compile("‹(?:" + "|".join(f"(?P<{kind}>{wording})" for kind, wordi
 _QUOTED = re.compile("‹‹(.*)››|‹(.*)›")
 
 
+class Corrected(NamedTuple):
+    """What is known of a label in a list that the user has corrected."""
+
+    kind: str
+    by: Author
+    anew: bool  # the list is a record's, and not that of the file's own texts
+    depths: str = ""  # of the parts of a form that it names
+
+
 class Caption(NamedTuple):
     place: Place  # of the head that it stands over or under
     words: str
     below: bool = False
     line: str | None = None  # the number of the part whose phrases it names
-    corrected: Author | None = None  # whose it is, if it is in a list that the user has corrected
+    corrected: Corrected | None = None
 
     @property
     def text(self) -> str:
-        return f"‹{self.words}›" if worded_as(self.words) else f"‹‹{self.words}››"
+        return (
+            f"‹‹{self.words}››"
+            if self.corrected and worded_as(self.words) != self.corrected.kind
+            else f"‹{self.words}›"
+        )
 
 
 class Remark(NamedTuple):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
-from breathmark.formats.edited import names_cadence, standing_among
+from breathmark.formats.edited import Standing, standing_among
 from breathmark.formats.labels import BREATHING, Caption, Text, likely_among, noted_among
 from breathmark.music.melody import PHRASE_FIELDS, Melody, Place
 from breathmark.music.provenance import (
@@ -51,57 +51,65 @@ class PieceMarks:
         return Text(words, *self.heads[head])
 
     def relabelled(self, found: Iterable[tuple[_Where, Text]]) -> tuple[list[_Where], dict[str, str]]:
-        """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes.
-
-        A text that the user typed stays as it is, if it says what a new label would.
-        """
+        """Of a piece's texts, in the file's order, those that the new labels replace; and the new labels' notes."""
         places, texts = list(own := dict(found) if self.labels or self.seen is not None else {}), list(own.values())
         if self.seen is not None:
             self.seen += texts
-        outdated: list[_Where] = []
-        notes = {}
-        earlier, end = noted_labels(self.score.comments), self.score.timeline.end
-        standing = standing_among(texts, earlier, end) if self.labels else {}
-        for kind, labels in self.labels.items():
-            alike = [
-                n for n, text in enumerate(texts) if text.kind == kind or (kind == "cadences" and names_cadence(text))
-            ]
-            # Only a list that has heeded the user's texts may replace them.
-            heeded = kind in standing and any(label.corrected for label in labels)
-            ours = set(standing[kind].authors) if heeded else self._ours(alike, texts, earlier, kind)
-            new = {label: self.text_at(label.place, label.text) for label in labels}
-            typed = {(texts[n].time, texts[n].inner): n for n in ours if not texts[n].kind}
-            staying = set()
-            for label, text in new.items():
-                if (index := typed.pop((text.time, label.words), None)) is not None:
-                    self.typed.add(label)
-                    new[label] = texts[index]
-                    staying.add(index)
-            stamps = [text.stamp for text in new.values()]
-            resting = self._staves_left() if kind == BREATHING else set()
-            left = {n for n in ours if str(texts[n].part) in resting and texts[n].stamp not in stamps}
-            bare = {index for index in ours - staying if not texts[index].quoted}
-            outdated += (places[index] for index in sorted(ours - staying - left - bare))
-            # Once a label is deleted, a text beside it could pass for what the user has typed in its place.
-            taken = {stamp[:2] for stamp in stamps}
-            beside = {n for n, text in enumerate(texts) if not text.quoted and (text.time, text.part) in taken}
-            editors = [texts[index].stamp for index in {*alike, *beside} - ours | bare]
-            users = [new[label].stamp for label in labels if label.corrected == "user"]
-            noted = NotedLabels(
-                sorted({label.line for label in labels if label.line}),
-                stamps + [texts[index].stamp for index in left],
-                editors,
-                end,
-                users if any(label.corrected for label in labels) else None,
-            )
-            notes[kind] = labels_note(kind, noted)
-        return outdated, notes
+        earlier = noted_labels(self.score.comments)
+        standing = standing_among(texts, earlier, self.score.timeline.end) if self.labels else {}
+        renewed = {kind: self._renewed(kind, texts, earlier, standing.get(kind)) for kind in self.labels}
+        outdated = [places[index] for indices, _ in renewed.values() for index in sorted(indices)]
+        return outdated, {kind: labels_note(kind, noted) for kind, (_, noted) in renewed.items()}
+
+    def _renewed(
+        self, kind: str, texts: list[Text], earlier: Mapping[str, NotedLabels | None], standing: Standing | None
+    ) -> tuple[set[int], NotedLabels]:
+        """A user's text gives way only to a new label in its place, or to a record's list for its staff."""
+        labels = self.labels[kind]
+        new = {label: self.text_at(label.place, label.text) for label in labels}
+        alike = [index for index, text in enumerate(texts) if text.kind == kind]
+        authors = standing.authors if standing else dict.fromkeys(self._ours(alike, texts, earlier, kind), "model")
+        users = {index for index in authors if authors[index] == "user"}
+
+        def place(text: Text) -> tuple[Time, int]:
+            return text.time, text.part if kind == "letters" else 0
+
+        # One that says in the user's own way what a new label would, stands in for that.
+        typed = {(place(texts[index]), texts[index].inner): index for index in users if not texts[index].kind}
+        kept = {label: typed.pop(key) for label in labels if (key := (place(new[label]), label.words)) in typed}
+        self.typed.update(kept)
+        stamps = {label: (texts[kept[label]] if label in kept else new[label]).stamp for label in labels}
+        heeding = {place(text): label.corrected.anew for label, text in new.items() if label.corrected}
+        overruled = {staff for (_, staff), anew in heeding.items() if anew}
+        resting = self._staves_left() if kind == BREATHING else set()
+        left = {
+            n
+            for n in users - {*kept.values()}
+            if place(texts[n]) not in heeding and place(texts[n])[1] not in overruled
+        }
+        left |= {n for n in authors if str(texts[n].part) in resting and texts[n].stamp not in stamps.values()}
+        outdated = {index for index in authors.keys() - left - {*kept.values()} if texts[index].quoted}
+        # Once a label is deleted, a text beside it could pass for what the user has typed in its place.
+        taken = {stamp[:2] for stamp in stamps.values()}
+        beside = {index for index, text in enumerate(texts) if not text.quoted and (text.time, text.part) in taken}
+        own = [stamps[label] for label in labels if label.corrected and label.corrected.by == "user"]
+        own += (texts[index].stamp for index in left & users)
+        return outdated, NotedLabels(
+            sorted(
+                {*(label.line for label in labels if label.line), *(standing.noted.lines if standing and left else ())}
+            ),
+            [*stamps.values(), *(texts[index].stamp for index in left)],
+            [texts[index].stamp for index in {*alike, *beside, *users} - outdated - left - {*kept.values()}],
+            self.score.timeline.end,
+            own if heeding or own else None,
+            {stamps[label]: label.corrected.depths for label in labels if label.corrected},
+        )
 
     def _ours(
         self, alike: list[int], texts: list[Text], earlier: Mapping[str, NotedLabels | None], kind: str
     ) -> set[int]:
-        """Those that an earlier run wrote, and that still stand as they were."""
-        alike = [index for index in alike if texts[index].kind == kind and kind in earlier]
+        """Of a kind that the user cannot correct, or whose note lists none."""
+        alike = alike if kind in earlier else []
         own = [texts[index] for index in alike]
         if noted := earlier.get(kind):
             return {alike[n] for n in noted_among(own, noted, self.score.timeline.end)}

@@ -20,7 +20,7 @@ def _cadences(harmony: Harmony, labels: Sequence[Label], moment: Place, approach
         key, kind = cadence_in(label.text) or (None, label.text)
         key = key or harmony.keys[max(bisect_right(changes, label.onset) - 1, 0)].key
         same = found.get((label.onset, key, kind))
-        chance = 1.0 if label.by != "model" else same.probability if same else label.confidence or 1.0
+        chance = 1.0 if label.by != "model" else same.probability if same else label.confidence
         steps = same.approach if same else approach(label.onset, key)
         yield Cadence(*moment(label.onset), kind, key, chance, steps, label.by)
 

@@ -42,7 +42,7 @@ class Cadence(NamedTuple):
     beat: Fraction | None
     type: str  # one of `CADENCE_TYPES`
     key: str
-    probability: float  # that an analyst would mark a cadence, of any type, within a quarter note of here
+    probability: float | None  # that an analyst would mark any cadence within a quarter note of here
     approach: tuple[Step, ...] = ()  # ending with the arrival; only if an explanation was asked for
     by: Author = "model"  # a person's has the probability 1
 
@@ -117,7 +117,7 @@ class Harmony:
 
 
 def _credit(event: Cadence | LocalKey) -> str:
-    return "" if event.by == "model" else f" (from the {event.by})"
+    return "" if event.by == "model" and getattr(event, "probability", 1) is not None else f" (from the {event.by})"
 
 
 def _record(event: Cadence | LocalKey | Step) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, get_args
 
+from breathmark import limits
 from breathmark.errors import BreathmarkError, ReadError, printable
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
 from breathmark.formats.jsonl.fields import TIMES, column, single, text, times
@@ -73,14 +74,18 @@ def _label(fields: Mapping[str, Any]) -> Label:
     return Label(kind, *span, words, by, chance if by == "model" else None, **more)  # type: ignore[arg-type]
 
 
-def _with_depths(parts: Sequence[Label]) -> list[Label]:
-    """One without a depth names the whole form if it holds all the others, or else goes by those that hold it."""
+def _as_outline(parts: Sequence[Label]) -> list[Label]:
+    """One without an end lasts until the next. Without a depth, it goes by those that hold it, or names the whole."""
 
-    def depth(label: Label) -> int | None:
-        holding = sum(o.onset <= label.onset and label.end <= o.end and o[1:3] != label[1:3] for o in inner)
-        return label.depth or holding + 1
+    def lasting(label: Label) -> Label:
+        later = (each.onset for each in parts if each.onset > label.onset and (each.depth or 1) <= (label.depth or 1))
+        return label if label.end > label.onset else label._replace(end=next(later, Fraction(limits.QUARTERS)))
 
-    edges = min(label.onset for label in parts), max(label.end for label in parts)
+    def depth(label: Label) -> int:
+        return 1 + sum(o.onset <= label.onset and label.end <= o.end and o[1:3] != label[1:3] for o in inner)
+
+    parts = list(map(lasting, parts))
+    edges = parts[0].onset if parts[1:] else 0, max(label.end for label in parts)
     whole = next((label for label in parts if not label.depth and label[1:3] == edges), None)
     inner = [label for label in parts if label is not whole]
     return [label if label is whole or label.depth else label._replace(depth=depth(label)) for label in parts]
@@ -94,7 +99,7 @@ def labels_in(fields: Mapping[str, Any]) -> dict[tuple[str, str | None], list[La
     lists: dict[tuple[str, str | None], list[Label]] = defaultdict(list, {(kind, None): [] for kind in kinds})
     for label in sorted(map(_label, listed), key=lambda label: label.onset):
         lists[label.kind, label.part if label.kind in (*_OF_PHRASES, "letter") else None].append(label)
-    return {name: _with_depths(own) if own and name[0] == "form" else own for name, own in lists.items()}
+    return {name: _as_outline(own) if own and name[0] == "form" else own for name, own in lists.items()}
 
 
 def _closings(lists: Mapping[tuple[str, str | None], list[Label]]) -> dict[str | None, list[Label]]:

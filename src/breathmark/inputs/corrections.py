@@ -120,14 +120,21 @@ def _with_ends(record: Record, melody: Melody) -> Record:
 
 
 def _placed(labels: UsersLabels, melody: Melody, piece: Piece) -> UsersLabels | str:
-    """Letters that name no part are for this melody. Returns an objection if a label lies outside the piece."""
+    """Each list within the piece, and each of letters under the number of its part; or else an objection."""
     end = melody.start + Fraction(melody.end_tick, melody.ticks_per_quarter)
     end = max(end, Fraction(piece.written.timeline.end, QUARTER)) if piece.written else end
-    if late := next((label for own in labels.values() for label in own if label.onset > end), None):
-        return f"a {late.kind} label starts at quarter {late.onset}, and the piece ends at {end}"
-    return {
-        (kind, part or melody.part_number if kind == "letter" else None): own for (kind, part), own in labels.items()
-    }
+    placed = {}
+    for (kind, part), own in labels.items():
+        # A recording may ring on after the last note.
+        times = (label.end if kind != "form" and label.end > 2 * end else label.onset for label in own)
+        if late := next((time for time in times if time > end), None):
+            return f"a {kind} label lies at quarter {late}, and the piece ends at {end}"
+        lines = [melody] if part in (None, melody.part_number) else lines_of(piece, ReadOptions(part=part))
+        if isinstance(lines, ReadError):
+            return lines.cause
+        number = lines[0].part_number if kind == "letter" else None
+        placed[kind, number] = [label._replace(end=min(label.end, end), part=number) for label in own]
+    return placed
 
 
 def _candidate(
@@ -149,6 +156,8 @@ def _candidate(
     same_name = record.title == melody.title if record.title else _composed(record.id) == _composed(melody.id)
     tune = record.piece == melody.piece, same_name
     fit = _Fit(same_file, bool(ends) or not record.melody, steps, sum(tune), *tune)
+    if isinstance(outside := _placed({("phrase", None): record.closings}, melody, piece), str):
+        ends, objection = None, outside
     if record.labels is not None:
         labels = _placed(record.labels, melody, piece) if ends else {}
         objection, labels = (labels, {}) if isinstance(labels, str) else (objection, labels)

@@ -58,7 +58,8 @@ def key_in(text: str) -> str | None:
 def cadence_in(text: str) -> tuple[str | None, str] | None:
     """The key and the type in ``f#: PAC``. The key may be left out."""
     key, colon, kind = text.rpartition(":")
-    named, kind = key_in(key), kind.strip().upper()
+    named, words = key_in(key), kind.strip().lower().removesuffix(" cadence")
+    kind = next((short for short, name in CADENCE_TYPES.items() if name == words), words.upper())
     return (named, kind) if kind in CADENCE_TYPES and (named or not colon) else None
 
 

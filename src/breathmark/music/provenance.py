@@ -39,7 +39,7 @@ _LISTS: dict[MarkKind, str] = {
 _NUMBERS = "(?: [0-9]{1,7})"
 _MARKS = "(?: [0-9]{1,7}(?:v[1-9][0-9]{0,2})?)"
 _QUARTERS = "[0-9]{1,12}(?:/[1-9][0-9]{0,11})?"
-_STAMPS = rf"(?: {_QUARTERS}:[0-9]{{1,4}}:[0-9a-f]{{4}})"
+_STAMPS = rf"(?: {_QUARTERS}:[0-9]{{1,4}}:[0-9a-f]{{4}}(?:@[1-9]{{1,9}})?)"
 _NOTE = re.compile(
     r"breathmark \S+: (?:(?P<labels>[a-z]+) labelled by the model"
     r"(?:(?:, for parts(?P<lines>(?: [0-9.]+| melody)+))?"
@@ -79,6 +79,7 @@ class NotedLabels(NamedTuple):
     own: Sequence[Stamp]  # the file's own texts that are worded like them
     end: Time  # of the piece
     users: Sequence[Stamp] | None = None  # if the user has corrected the list, those of ours that are the user's
+    depths: Mapping[Stamp, str] = {}  # in a corrected form, those of the parts that each text names
 
 
 def _fingerprint(melody: Melody, last: int, transposed: int = 0) -> str:
@@ -125,7 +126,8 @@ def write_note(melody: Melody, breaths: Mapping[Mark, MarkKind] | None = None, *
 
 def labels_note(kind: str, labels: NotedLabels) -> str:
     def listed(stamps: Iterable[Stamp]) -> str:
-        return "".join(f" {Fraction(time, QUARTER)}:{part}:{words}" for time, part, words in sorted(stamps))
+        texts = (f" {Fraction(s.time, QUARTER)}:{s.part}:{s.words}@{labels.depths.get(s, '')}" for s in sorted(stamps))
+        return "".join(text.removesuffix("@") for text in texts)
 
     note = f"breathmark {VERSION}: {kind} labelled by the model"
     note += f", for parts {' '.join(labels.lines)}" * bool(labels.lines) + f", at{listed(labels.ours)}"
@@ -138,7 +140,7 @@ def labels_note(kind: str, labels: NotedLabels) -> str:
 
 
 def _stamps(listed: str | None) -> list[Stamp]:
-    fields = (stamp.split(":") for stamp in (listed or "").split())
+    fields = (stamp.partition("@")[0].split(":") for stamp in (listed or "").split())
     return [Stamp(ticks(Fraction(time)), int(part), words) for time, part, words in fields]
 
 
@@ -148,8 +150,11 @@ def noted_labels(comments: Iterable[str]) -> dict[str, NotedLabels | None]:
     for note in filter(None, map(_NOTE.search, comments)):
         if note["length"]:
             lines, end = (note["lines"] or "").split(), ticks(Fraction(note["length"]))
+            depths = {_stamps(each)[0]: each.partition("@")[2] for each in note["ours"].split() if "@" in each}
             users = None if note["users"] is None else _stamps(note["users"])
-            kinds[note["labels"]] = NotedLabels(lines, _stamps(note["ours"]), _stamps(note["texts"]), end, users)
+            kinds[note["labels"]] = NotedLabels(
+                lines, _stamps(note["ours"]), _stamps(note["texts"]), end, users, depths
+            )
         elif note["labels"]:
             kinds[note["labels"]] = None
     return kinds

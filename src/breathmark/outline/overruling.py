@@ -2,9 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import groupby
+from typing import Any
 
 from breathmark.harmony import Harmony
 from breathmark.music.labels import TEXTS, Label, UsersLabels
@@ -21,9 +23,9 @@ _INNER = re.compile(r".* group|transition|period|sentence|.*binary|consequent|co
 _LATEST_TEXT = 2  # quarters after a part's first note, for a text that waits for the top staff
 
 
-def _named(text: str) -> dict[str, object]:
+def _named(text: str) -> dict[str, Any]:
     """The fields of a `Span` whose title this is."""
-    fields: dict[str, object] = {"name": text, "number": None, "verses": None}
+    fields: dict[str, Any] = {"name": text, "number": None, "verses": None}
     if unnamed := _UNNAMED.fullmatch(text):
         return fields | {"name": None, "letter": with_primes(unnamed[1])}
     if numbered := _NUMBERED.fullmatch(text):
@@ -60,60 +62,58 @@ class _Overruler:
             onset, end, depth = label.onset, label.end, label.depth or 1
             span = self.placed(found.get((onset, depth)) or self.new(depth, onset, end), onset, end)
             span = span._replace(letter=label.letter or span.letter, confidence=label.confidence or span.confidence)
-            renamed = span if span.title == label.text else span._replace(**_named(label.text), evidence="")  # type: ignore[arg-type]
+            renamed = span if span.title == label.text else span._replace(**_named(label.text), evidence="")
             spans.append(_as_users(renamed, label.by))
         whole = next((label for label in labels if not label.depth), None)
         if whole is None:
             outline = Outline(None, None, "", (), by="user")
         elif whole.by != "model" or whole.text != outline.title:
-            outline = Outline(form_titled(whole.text), whole.confidence or 1.0, "", (), whole.text, whole.by)
+            outline = Outline(
+                form_titled(whole.text), whole.confidence if whole.by == "model" else 1.0, "", (), whole.text, whole.by
+            )
         return self.completed(outline, spans)
 
-    def _under_text(self, spans: Sequence[Span], text: Label, written: Sequence[Span]) -> list[Span]:
-        """The spans that one text names. It may have been written for some of these, and edited since."""
-        firsts = {
-            span.onset: self.struck[min(bisect_left(self.struck, span.onset), len(self.struck) - 1)] for span in written
-        }
-        latest = _LATEST_TEXT if text.by == "model" else 1e-4
-        near = [onset for onset, first in firsts.items() if -1e-4 < text.onset - first < latest]
-        onset = max(near, default=text.onset)
-        earlier = [span for span in written if span.onset == onset]
-        names = [name.strip() for name in text.text.split(",") if name.strip()]
-        stay = {
-            name: span
-            for name in names
-            for span in earlier
-            if name.lower() in (span.caption.lower(), span.title.lower())
-        }
-        free, depth, named = [span for span in earlier if span not in stay.values()], 0, []
+    def _under_text(self, names: Sequence[Label], written: Mapping[Span, str]) -> Iterator[Span]:
+        """The spans that one text names. It may have been ``written`` for some of these, and edited since."""
+        time, by = names[0].onset, names[0].by
+        last = len(self.struck) - 1
+        firsts = {span.onset: self.struck[min(bisect_left(self.struck, span.onset), last)] for span in written}
+        latest = _LATEST_TEXT if by == "model" else 1e-4
+        onset = max((onset for onset, first in firsts.items() if -1e-4 < time - first < latest), default=time)
+        earlier = {words: span for span, words in written.items() if span.onset == onset}
+        free = [span for words, span in earlier.items() if words not in (name.text for name in names)]
+        depth = 0
         for name in names:
-            if not (span := stay.get(name)):
-                inner = bool(_INNER.fullmatch(name.lower()))
-                span = (
-                    free.pop(0)
-                    if free
-                    else self.new(max(depth + 1, 1 + inner), onset, self.grid.onset(self.grid.count))
+            span = earlier.get(name.text)
+            if not span or name.depth not in (None, span.depth):
+                span = next((own for own in free if name.depth in (None, own.depth)), None)
+                free = [own for own in free if own is not span]
+                guess = max(depth + 1, 1 + bool(_INNER.fullmatch(name.text)))
+                span = span or self.new(name.depth or guess, onset, self.grid.onset(self.grid.count))
+                fields = _named(name.text)
+                # A section's text gives only its letter.
+                span = _as_users(
+                    span._replace(
+                        **{"letter": fields["letter"]}
+                        if name.text.startswith("Section ") and "letter" in fields
+                        else fields
+                    ),
+                    by,
                 )
-                span = _as_users(span._replace(**_named(name[0].lower() + name[1:])), text.by)  # type: ignore[arg-type]
-                if name.lower().startswith("section") and (same := [s for s in spans if s.onset == onset and s.name]):
-                    span = span._replace(name=same[0].name) if same[0].depth == 1 else span
-            named.append(span)
             depth = span.depth
-        return named
+            yield span
 
-    def from_texts(self, outline: Outline, texts: Sequence[Label], kind: str | None) -> Outline:
+    def from_texts(self, outline: Outline, names: Sequence[Label], kind: str | None) -> Outline:
         """A part whose text is gone is joined to the one before. Those that get no text stay."""
-        sections = [span._replace(name=None) for span in outline.largest] if kind == "sections" else None
-        written = outline.largest if sections else outline.captioned
-        named = [span for text in texts for span in self._under_text(outline.spans, text, sections or written)]
-        unchanged = dict(zip(sections or (), written))
-        spans = [*(unchanged.get(span, span) for span in named), *(s for s in outline.spans if s not in written)]
-        spans = sorted({(span.onset, span.depth): span for span in reversed(spans)}.values(), key=_in_order)
+        written = outline.texts(kind or "")
+        texts = (list(group) for _, group in groupby(names, lambda name: name.onset))
+        spans = [span for text in texts for span in self._under_text(text, written)]
+        spans += (span for span in outline.spans if span not in written)
+        spans = sorted({_in_order(span): span for span in reversed(spans)}.values(), key=_in_order)
         whole_end = max(span.end for span in outline.spans)
         for index, span in enumerate(spans):
             following = next((later.onset for later in spans[index + 1 :] if later.depth <= span.depth), whole_end)
-            end = following if span.depth == 1 else min(span.end, following)
-            spans[index] = self.placed(span, span.onset, end)
+            spans[index] = self.placed(span, span.onset, following if span.depth == 1 else min(span.end, following))
         return self.completed(outline, spans)
 
     def completed(self, outline: Outline, spans: Sequence[Span]) -> Outline:

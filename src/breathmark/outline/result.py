@@ -44,11 +44,6 @@ class Span(NamedTuple):
         return f"{self.name} {self.number}" if self.number else self.name or f"Section {written(self.letter)}"
 
     @property
-    def caption(self) -> str:
-        """What is written over its first note."""
-        return self.title.removesuffix(" strophic") if self.name else f"part {written(self.letter)}"
-
-    @property
     def bars(self) -> str:
         return f"{self.first_bar}-{self.last_bar}" if self.first_bar != self.last_bar else str(self.first_bar)
 
@@ -60,11 +55,11 @@ def form_titled(title: str) -> str:
 
 
 def _chance(found: "Span | Outline") -> str:
-    return f"({found.confidence:.2f})" if found.by == "model" else f"(from the {found.by})"
+    return f"({found.confidence:.2f})" if found.by == "model" and found.confidence else f"(from the {found.by})"
 
 
 def _grounds(found: "Span | Outline") -> str:
-    return _chance(found) + f": {found.evidence}" * (found.by == "model")
+    return _chance(found) + f": {found.evidence}" * bool(found.evidence)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,12 +86,16 @@ class Outline:
         hidden = {*doubtful, *(half for span in doubtful for half in self.within(span))}
         return [span for span in self.spans if span not in hidden]
 
-    @property
-    def captioned(self) -> list[Span]:
-        """Those that are named in a marked copy."""
+    def texts(self, kind: str) -> dict[Span, str]:
+        """What a marked copy says where each part starts, with ``sections`` or with ``form``."""
+        if kind == "sections":
+            return {span: f"Section {written(span.letter)}" for span in self.largest}
         parted = len(self.largest) > 1
-        named = (span for span in self.shown if span.name or (span.depth == 1 and parted))
-        return [span for span in named if span.name not in ("antecedent", "presentation")]
+        return {
+            span: span.title.removesuffix(" strophic") if span.name else f"part {written(span.letter)}"
+            for span in self.shown
+            if (span.name or (span.depth == 1 and parted)) and span.name not in ("antecedent", "presentation")
+        }
 
     @property
     def themes(self) -> list[Span]:

@@ -1,6 +1,5 @@
 """The letters that a user has corrected."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -12,23 +11,33 @@ from breathmark.music.score import QUARTER
 from breathmark.patterns.form.result import Form
 
 
-def overruled(form: Form, labels: Sequence[Label] | None) -> Form:
-    """A user's letter holds for every phrase whose middle it covers, and a model's only for the phrase that it named.
+def _label_for(labels: Sequence[Label], onset: Fraction, end: Fraction, following: Fraction) -> Label | None:
+    """A user's letter holds for each phrase whose middle it covers; with no length, for that in which it stands.
 
-    A phrase that has neither keeps its own. The page follows this rule too, in phrases.js.
+    A model's holds only for the phrase that it named. The page follows this rule too, in phrases.js.
     """
+
+    def holds(label: Label) -> bool:
+        if label.by == "model":
+            return label.onset == onset and (label.end == onset or end <= label.end <= following)
+        return onset <= label.onset < end if label.onset == label.end else label.onset <= (onset + end) / 2 < label.end
+
+    return min(filter(holds, labels), key=lambda label: label.by == "model", default=None)
+
+
+def overruled(form: Form, labels: Sequence[Label] | None) -> Form:
+    """A phrase that has no label keeps its own letter."""
     if not labels:
         return form
-    melody, starts = form.melody, [label.onset for label in labels]
+    melody = form.melody
     letters, authors = list(form.phrase_letters), list(form.letters_by)
     for index, phrase in enumerate(form.phrases):
         onset, end = (
             Fraction(onset_of(melody, phrase.first), QUARTER),
             Fraction(release_of(melody, phrase.last), QUARTER),
         )
-        label = labels[max(bisect_right(starts, (onset + end) / 2) - 1, 0)]
-        same = label.onset == onset and label.end in (onset, end)
-        if same or (label.by != "model" and label.onset <= (onset + end) / 2 < label.end):
+        following = Fraction(onset_of(melody, phrase.last + 1), QUARTER) if phrase.last + 1 < len(melody) else end
+        if label := _label_for(labels, onset, end, following):
             letters[index], authors[index] = with_primes(label.text), label.by
         elif phrase.completes is not None and letters[phrase.completes] != form.phrase_letters[phrase.completes]:
             letters[index] = letters[phrase.completes]

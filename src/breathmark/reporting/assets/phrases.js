@@ -56,12 +56,18 @@ function addNamesakes(phrases) {
 function addCorrectedLetters({ notes }, phrases, labels) {
   for (const phrase of phrases) {
     const [start, end] = [notes[phrase.heardFrom ?? phrase.first].start, notes[phrase.last].end];
-    const label = labels.findLast((own) => startOf(own) <= (start + end) / 2) ?? labels[0];
-    const same =
-      Math.abs(startOf(label) - start) < NEAR && [start, end].some((time) => Math.abs(endOf(label) - time) < NEAR);
-    const covers = label.by !== "model" && startOf(label) <= (start + end) / 2 && (start + end) / 2 < endOf(label);
+    const following = notes[phrase.last + 1]?.start ?? end;
+    const holds = (own) => {
+      const [from, to] = [startOf(own), endOf(own)];
+      if (own.by === "model")
+        return Math.abs(from - start) < NEAR && (from === to || (to > end - NEAR && to < following + NEAR));
+      return from === to
+        ? from > start - NEAR && from < end - NEAR
+        : from <= (start + end) / 2 && (start + end) / 2 < to;
+    };
+    const label = labels.find((own) => own.by !== "model" && holds(own)) ?? labels.find(holds);
     const leading = phrase.lead?.phrase;
-    if (same || covers) Object.assign(phrase, { letter: unprimed(label.text), by: label.by, found: phrase.letter });
+    if (label) Object.assign(phrase, { letter: unprimed(label.text), by: label.by, found: phrase.letter });
     else if (leading && leading.letter !== (leading.found ?? leading.letter)) phrase.letter = leading.letter;
   }
 }
