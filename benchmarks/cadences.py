@@ -15,8 +15,8 @@ import numpy as np
 
 import breathmark
 from breathmark.evaluation.analyses import read_labels, related_key
-from breathmark.evaluation.cadences import CadenceEvaluation, compare, hits
-from breathmark.evaluation.scoring import pooled
+from breathmark.evaluation.cadences import CadenceEvaluation, compare
+from breathmark.evaluation.scoring import hits, pooled
 from breathmark.evaluation.splits import read_splits
 from breathmark.formats.midi.rendering import meter_events, midi_file, note_events
 from breathmark.harmony import harmonies_of, harmony_of

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from breathmark.commands.families import families as families
     from breathmark.commands.features import features as features
     from breathmark.commands.form import form as form
+    from breathmark.commands.labels import labels as labels
     from breathmark.commands.motifs import motifs as motifs
     from breathmark.commands.notes import notes as notes
     from breathmark.commands.open import open as open
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
     from breathmark.phrases.segmenter import Segmenter as Segmenter
 
 _COMMANDS = "read segment notes annotate cadences form motifs search report features rules train evaluate"
-_COMMANDS += " families reproduce rebuild open"
+_COMMANDS += " families labels reproduce rebuild open"
 _HOMES = {name: f"commands.{name}" for name in _COMMANDS.split()} | {
     "analyse": "commands.analyse",
     "Analysis": "analysis",

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from breathmark.batch.stream import Stream
 from breathmark.errors import BreathmarkError
 from breathmark.formats.jsonl import json_line, to_record
 from breathmark.formats.midi.clip import clip
+from breathmark.formats.midi.excerpt import Excerpts
 from breathmark.formats.midi.markers import CLIP_REMARK
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.discovery import file_identity, on_disk, shown
@@ -80,9 +82,11 @@ def _folded(stem: str) -> str:
     return unicodedata.normalize("NFC", stem).casefold()
 
 
-def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
+def _cut(shareable: Shareable, form: Form, sections: bool, result: Segmentation) -> _Phrases:
     source = result.melody.source
-    melody = replace(result.melody, source=shareable(source))
+    ends = result.section_ends if sections else result.phrase_ends
+    melody = replace(result.melody, source=shareable(source), phrase_ends=ends)
+    excerpts, result.score = result.score and Excerpts(result.score, melody), None
     notes = repr((melody.pitch, melody.duration_ticks, melody.syllables)).encode()
     digest = hashlib.sha256(notes).hexdigest()[:16]
     whole = _Whole(melody.id, melody.source, melody.piece, melody.part_number, digest, melody.title)
@@ -92,7 +96,8 @@ def _cut(shareable: Shareable, form: Form, result: Segmentation) -> _Phrases:
         phrase = replace(heard.cut_from(melody), id=name)
         where = {"phrase_of": whole._asdict(), "phrase": heard.number, "first_note": heard.runs[0][0]}
         if form == "midi":
-            files.append(clip(phrase, json_line(where).encode().rstrip()))
+            remark = json_line(where).encode().rstrip()
+            files.append(excerpts.of(heard.runs, remark) if excerpts else clip(phrase, remark))
         else:
             files.append(json_line(where | to_record(phrase)).encode().removesuffix(b"}\n"))
     origin = source and (os.path.realpath(on_disk(source)), whole._replace(source=None), melody.phrase_ends)
@@ -146,7 +151,7 @@ class _Folder:
                 self._used.add(stem)
         self._earlier: defaultdict[object, dict[str, _Earlier]] = defaultdict(dict)  # by each key, then by stem
         self._uses: dict[str, int] = {}  # up to which number a stem is taken
-        self._done: set[object] = set()
+        self._done: dict[object, list[Path]] = {}
 
     def _open_book(self, stem: str) -> None:
         book = self._unopened.pop(_WITHIN_BOOK.sub("", _folded(stem)), {})
@@ -186,10 +191,10 @@ class _Folder:
             self._uses[_folded(stem)] = use + 1
         return _folded(name), files
 
-    def add(self, phrases: _Phrases) -> None:
+    def add(self, phrases: _Phrases) -> list[Path]:
         if phrases.origin and phrases.origin in self._done:
-            return
-        self._done.add(phrases.origin)
+            return self._done[phrases.origin]
+        self._done[phrases.origin] = []
         self._open_book(stem := _stem(phrases.whole))
         if earlier := self._earlier_files(phrases):
             for key in earlier.whole.keys:
@@ -204,10 +209,14 @@ class _Folder:
                 file.unlink()
         self._used -= {earlier and earlier.stem}
         self._used.add(stem)
+        self._done[phrases.origin] = files
+        return files
 
 
-def with_phrase_files(results: Stream[Segmentation], path: FilePath, form: Form, force: bool) -> Stream[Segmentation]:
-    """The same results, whose phrases are also written into a folder."""
+def with_phrase_files(
+    results: Stream[Segmentation], path: FilePath, form: Form, force: bool, sections: bool
+) -> Stream[Segmentation]:
+    """The same results, whose phrases or ``sections`` are also written into a folder."""
     if form not in get_args(Form):
         raise BreathmarkError(f"phrases can be written as jsonl or midi, not {form!r}")
     folder = _Folder(path, results.batch.files, form, force)
@@ -215,11 +224,14 @@ def with_phrase_files(results: Stream[Segmentation], path: FilePath, form: Form,
     def writing(pairs: Iterable[tuple[Any, _Phrases]]) -> Iterator[Any]:
         for result, phrases in pairs:
             try:
-                folder.add(phrases)
+                files = folder.add(phrases)
+                if files and isinstance(result, Segmentation):
+                    ends = (result.section_ends if sections else None) or result.phrase_ends
+                    result.clips = [shown(str(files[bisect_left(ends, end)])) for end in result.phrase_ends]
             except BreathmarkError as error:
                 if isinstance(error.__cause__, OSError):
                     raise
                 results.batch.report(error)
             yield result
 
-    return results.through(partial(_cut, Shareable(results.batch.files), form), writing)
+    return results.through(partial(_cut, Shareable(results.batch.files), form, sections), writing)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import breathmark
 from breathmark.evaluation.analyses import read_labels
-from breathmark.evaluation.cadences import hits
+from breathmark.evaluation.scoring import hits
 from breathmark.harmony import harmony_of
 from breathmark.harmony.model import Model
 from breathmark.harmony.outputs import QUALITIES

@@ -5,7 +5,7 @@ A stage that is slow to import is imported where it runs.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from weakref import ref
 
@@ -20,7 +20,7 @@ from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import Piece, lines_of
 from breathmark.lines.evidence import worth_cadences
-from breathmark.music.labels import KINDS, Label
+from breathmark.music.labels import KINDS, NO_LABELS, Label
 from breathmark.music.melody import Melody
 from breathmark.music.rebuilding import score_of
 from breathmark.music.score import Score
@@ -84,7 +84,18 @@ def phrased_by(segmenter: "Segmenter", analyses: Many) -> list[Found["Segmentati
 
 def _phrases(analyses: Many) -> list[Found["Segmentation"]]:
     """The phrases of each line, at every level."""
-    return phrased_by(analyses[0].segmenter, analyses)
+    groups = phrased_by(analyses[0].segmenter, analyses)
+    for each, results in zip(analyses, groups):
+        for result in (result for result in results if not isinstance(result, BreathmarkError)):
+            result.lettering = partial(_letters_alone, each.piece.letters_of(result.melody))
+    return groups
+
+
+def _letters_alone(given: Sequence[Label] | None, melody: Melody) -> tuple[str, ...]:
+    from breathmark.patterns.form import Phrased, find_forms
+
+    [form] = find_forms([Phrased(melody, Repeats(melody), (), given)])
+    return () if isinstance(form, BreathmarkError) else form.phrase_letters
 
 
 def _phrased(analyses: Many) -> list[Found[Melody]]:
@@ -239,6 +250,14 @@ class Analysis:
         other = self.with_options(self.options)
         other.known["lines"] = lines
         return other
+
+    def uncorrected(self) -> "Analysis":
+        """With the model's labels alone, for scoring those."""
+        return (
+            Analysis(self.piece._replace(labels=NO_LABELS), self.options, self._segmenter)
+            if self.piece.labels
+            else self
+        )
 
     def with_options(self, options: ReadOptions) -> "Analysis":
         """The same, for the lines that other options choose."""

@@ -99,7 +99,9 @@ class Batch(Run):
             from breathmark.inputs import corrections
 
             paths = [given] if isinstance(given, str | os.PathLike) else given
-            self.corrections = corrections.Corrections([os.path.expanduser(path) for path in paths], self.report)
+            self.corrections = corrections.Corrections(
+                [os.path.expanduser(path) for path in paths], self.report, options.get("tempo")
+            )
         self.take(listed(inputs))
 
     def take(self, inputs: list[Any]) -> None:
@@ -150,7 +152,8 @@ class Batch(Run):
                 from breathmark.formats.objects import scores_from
 
                 yield from (
-                    s if isinstance(s, BreathmarkError) else piece_of(s, self.reading) for s in scores_from(item)
+                    s if isinstance(s, BreathmarkError) else piece_of(s, self.reading)
+                    for s in scores_from(item, self.reading)
                 )
 
     def _whole_units(self, most_notes: int = limits.NOTES) -> Iterator[Unit]:

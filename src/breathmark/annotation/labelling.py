@@ -101,7 +101,7 @@ def _over_the_score(analysis: Analysis, kind: str) -> Iterator[Caption]:
             if (at := bisect_left(notes, ticks(onset), key=attrgetter("onset"))) < len(notes)
         ]
         soonest = min((note.onset for note in firsts), default=0)
-        for note in [note for note in firsts if note.onset - soonest < ticks(2)][:1]:
+        for note in [note for note in firsts if note.onset - soonest < (ticks(2) if analysis.score.voiced else 1)][:1]:
             captions[note.place] = Caption(note.place, text, corrected=corrected)
     yield from captions.values()
 

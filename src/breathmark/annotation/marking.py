@@ -10,7 +10,7 @@ from breathmark.annotation.copy import Copy
 from breathmark.annotation.labelling import NO_BREATHS, breathing_remarks
 from breathmark.annotation.result import Marked
 from breathmark.errors import BreathmarkError
-from breathmark.formats import writes_labels
+from breathmark.formats import writes_label
 from breathmark.formats.labels import BREATHING, captions_for
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import Correction, Slot
@@ -53,8 +53,12 @@ class Marker:
         # A model's phrases are complete, and adding to them would make each run differ from the last.
         return not self.segmenter.options.get("keep_marks") or melody.phrases_from == "model"
 
-    def _labels(self, copy: Copy) -> bool:
-        return bool(self.kinds) and writes_labels(copy.source.format)
+    def _labels(self, copy: Copy) -> list[str]:
+        """The kinds for which its format has a place."""
+        return [kind for kind in self.kinds if writes_label(copy.source.format, kind)]
+
+    def _lacks_labels(self, copy: Copy) -> bool:
+        return bool({*self.kinds} - {*self._labels(copy), NO_BREATHS})
 
     def _pieces(self, copy: Copy, labels: Labels) -> Iterator[tuple[list[Slot], Analysis]]:
         """Those that need the model. Their lines have the phrases that are to stay, and no others."""
@@ -93,7 +97,9 @@ class Marker:
                 copy.wanted[slot] = wanted
                 taken.append(result)
         copy.remarks += _staggered(taken, named=len(copy.scores) != 1)
-        if writes_labels(copy.source.format) and (remarks := [r for each in taken for r in breathing_remarks(each)]):
+        if writes_label(copy.source.format, BREATHING) and (
+            remarks := [r for each in taken for r in breathing_remarks(each)]
+        ):
             copy.labels[next(iter(results))[0]] = {BREATHING: captions_for(remarks)}
 
     def __call__(self, sources: Sequence[tuple[Source, Sequence[Correction]]], options: ReadOptions) -> list[Marked]:
@@ -113,5 +119,5 @@ class Marker:
         for copy in copies if NO_BREATHS in self.kinds else ():
             copy.wanted, copy.kept = {}, []
         for copy in filter(self._labels, copies):
-            copy.label(self.kinds)
-        return [replace(copy.finish(), unlabelled=bool(self.kinds) and not self._labels(copy)) for copy in copies]
+            copy.label(self._labels(copy))
+        return [replace(copy.finish(), unlabelled=self._lacks_labels(copy)) for copy in copies]

@@ -46,7 +46,7 @@ class Annotation:
         if self.labels:
             facts.append(", ".join(counted(count, _NOUNS.get(kind, kind[:-1])) for kind, count in self.labels.items()))
         if self.unlabelled:
-            facts.append("no labels, for which this format has no place")
+            facts.append(f"no {'other ' * bool(self.labels)}labels, for which this format has no place")
         if self.status != "written":
             facts.append("edited by hand, so left as it is" if self.status == "edited" else self.status)
         return "\n  ".join(map(printable, [f"{self.path}: {'; '.join(facts) or 'nothing to label'}", *self.remarks]))

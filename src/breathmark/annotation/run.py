@@ -66,7 +66,7 @@ class Annotator(Batch):
         super().__init__(inputs, **options)
         self.output = os.path.expanduser(output)
         if len(self.paths) < len(self.inputs):
-            raise BreathmarkError("annotate marks files: give it their paths")
+            raise BreathmarkError("annotate marks files: give it their paths, or one music21 stream and no output")
         if self.corrections and not self.inputs:
             self.take(self.corrections.own_sources())
         check_paths(self.paths, self.output, corrected=self.corrections is not None)

@@ -212,7 +212,7 @@ class Desk:
             raise total.problems[0]
         name, ending = os.path.basename(found.relative), ending_of(sources[0])
         own = os.path.splitext(name.removesuffix(".gz"))[1] if sources[0].format != "jsonl" else ending
-        unlabelled = ["This format has no place for labels, so it holds only the phrases."] * total.unlabelled
+        unlabelled = ["This format has no place for some kinds of label, so those are left out."] * total.unlabelled
         remarks = [*map(str, total.problems), *total.remarks, *unlabelled]
         return Download(f"{stem_of(name)}-{'answers' if answers else 'marked'}{own or ending}", data, remarks)
 

@@ -22,6 +22,7 @@ COMMANDS = {
     "annotate": "write copies of the files with their phrases marked",
     "form": "letter the phrases and name the imitations between them",
     "cadences": "find the cadences and keys of whole scores",
+    "labels": "give all labels on one timeline, or in other tools' formats",
     "motifs": "find recurring motifs",
     "search": "rank a collection by likeness to a phrase or tune",
     "families": "group the melodies that are versions of one tune",

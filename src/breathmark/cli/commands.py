@@ -44,10 +44,18 @@ def segment(parser: ArgumentParser) -> Runner:
     parser.add_argument("--sort", choices=["doubt"], help="list first the melodies whose correction helps most")
     parser.add_argument("--phrases-to", metavar="DIR", help="also write each phrase there as a melody of its own")
     parser.add_argument("--phrases-as", choices=["jsonl", "midi"], help="the format of those files (default: jsonl)")
+    parser.add_argument("--all-tracks", action="store_true", help="put the accompaniment into MIDI clips too")
+    parser.add_argument("--clip", choices=["phrases", "sections"], help="what each file holds (default: phrases)")
     add_force(parser)
     add_phrasing(parser)
     add_inputs(parser)
-    return lambda options, console: console.show(breathmark.segment.stream(**options), CSV_COLUMNS)
+
+    def run(options: Options, console: Console) -> None:
+        results = breathmark.segment.stream(**options, letters=console.shape == "csv")
+        # A clip gets its name only here, where it is written.
+        console.show(iter(results) if "phrases_to" in options else results, CSV_COLUMNS)
+
+    return run
 
 
 def notes(parser: ArgumentParser) -> Runner:
@@ -86,7 +94,7 @@ def annotate(parser: ArgumentParser) -> Runner:
     add_inputs(parser, "*")
 
     def run(options: Options, console: Console) -> None:
-        for annotation in breathmark.annotate.stream(**options):
+        for annotation in breathmark.annotate.stream(**options):  # type: ignore[attr-defined]
             console.blocks([annotation])
 
     return run
@@ -143,10 +151,32 @@ def cadences(parser: ArgumentParser) -> Runner:
     parser.epilog = "breathmark cadences sonata.mscz --explain"
     add_output_forms(parser, "a piece a line", "a cadence a row")
     parser.add_argument("--explain", action="store_true", help="give the chords, bass and top voice of each cadence")
+    parser.add_argument("--tempo", type=float, metavar="BPM", help="for corrections that are timed in seconds")
     add_inputs(parser)
     return lambda options, console: console.show(
         breathmark.cadences.stream(**options), EXPLAINED_COLUMNS if options.get("explain") else CSV_COLUMNS
     )
+
+
+def labels(parser: ArgumentParser) -> Runner:
+    """Give each piece's phrases, breaths, letters, form, cadences and keys on one timeline.
+
+    With --as and -o, write a file for each piece in another tool's format. --corrections reads those back.
+    """
+    from breathmark.commands.labels import CSV_COLUMNS
+    from breathmark.exchange import ENDINGS
+
+    parser.epilog = "breathmark labels sonatas/ --as jams -o labels/"
+    add_output_forms(parser, "a piece a line", "a label a row")
+    parser.add_argument(
+        "--as", dest="as_format", type=str.lower, choices=ENDINGS, help="JAMS, Dezrann, DCML or Audacity"
+    )
+    parser.add_argument("-o", "--output", metavar="DIR", help="the folder for those files")
+    parser.add_argument("--replace", action="store_true", help="give the model's phrases in place of a melody's own")
+    add_force(parser)
+    add_phrasing(parser)
+    add_inputs(parser)
+    return lambda options, console: console.show(breathmark.labels.stream(**options), CSV_COLUMNS)
 
 
 def motifs(parser: ArgumentParser) -> Runner:
@@ -333,6 +363,7 @@ def evaluate(parser: ArgumentParser) -> Runner:
     """Score models on labelled melodies: precision, recall and F1 by style.
 
     Only the exact note counts, and each melody's last note is left out. Models never see the labels.
+    To score against files of other tools, give those as --corrections, --cadences or --form.
     """
     from breathmark.models.conditions import CONDITIONS
 
@@ -340,6 +371,7 @@ def evaluate(parser: ArgumentParser) -> Runner:
     add_output_forms(parser, "a score a line", "a score a row")
     group = add_labelling(parser)
     group.add_argument("--split", help="score only this split, such as test")
+    group.add_argument("--tolerance", type=float, metavar="SECONDS", help="by which a boundary may be off")
     group.add_argument("--hide", metavar="A,B", help=f"evidence to take away: {', '.join(CONDITIONS)}")
     group.add_argument("--folds", type=int, metavar="N", help="train and score by grouped cross-validation")
     group.add_argument("--train-on", action="append", metavar="PATH", help="train on these files first")

@@ -34,7 +34,10 @@ def add_inputs(parser: argparse.ArgumentParser, count: str = "+", *, corrections
     group.add_argument("--labels", choices=get_args(Labels), help="which marks are a file's own phrases")
     if corrections:
         group.add_argument(
-            "--corrections", action="append", metavar="FILE", help="what you corrected in the page; may be repeated"
+            "--corrections",
+            action="append",
+            metavar="FILE",
+            help="from the page, or labels of another tool; may be repeated",
         )
     group = parser.add_argument_group("running")
     group.add_argument("-j", "--jobs", type=int, metavar="N", help="processes to use (default: one for each core)")
@@ -76,7 +79,7 @@ def add_phrasing(parser: argparse.ArgumentParser, *, several_models: bool = Fals
         metavar="LENGTH",
         help="shorter, longer, about 4bars or 12notes, or at most 6s (seconds)",
     )
-    group.add_argument("--tempo", type=float, metavar="BPM", help="quarter notes a minute, for a length in seconds")
+    group.add_argument("--tempo", type=float, metavar="BPM", help="quarter notes a minute, for times in seconds")
     if keep_marks:
         group.add_argument("--keep-marks", action="store_true", help="keep the file's boundaries and find the rest")
 

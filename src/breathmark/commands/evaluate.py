@@ -8,6 +8,7 @@ from breathmark.commands.options import advised, read_examples
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.cadences import CadenceEvaluation, score_cadences
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
+from breathmark.evaluation.exchanged import is_exchanged, score_exchanged
 from breathmark.evaluation.folds import assign_folds, cross_validated
 from breathmark.evaluation.forms import FormEvaluation, score_forms
 from breathmark.evaluation.trial import Evaluation, Outcome, run_trial, scores_by_style
@@ -21,14 +22,21 @@ OWN_STYLE = "own"
 
 
 def _tried(
-    model: Model, items: Sequence[Labelled], style: str | None, examples: Sequence[Melody], choices: Any
+    model: Model,
+    items: Sequence[Labelled],
+    style: str | None,
+    examples: Sequence[Melody],
+    choices: Any,
+    tolerance: float | None,
 ) -> list[Outcome]:
     if style != OWN_STYLE:
-        return run_trial(Segmenter(**advised({"model": model, "style": style, **choices}, examples)), items)
+        return run_trial(Segmenter(**advised({"model": model, "style": style, **choices}, examples)), items, tolerance)
     outcomes = []
     for own in sorted({item.row.style for item in items}):
         known = own if own in getattr(model, "styles", ()) else None
-        outcomes += _tried(model, [item for item in items if item.row.style == own], known, examples, choices)
+        outcomes += _tried(
+            model, [item for item in items if item.row.style == own], known, examples, choices, tolerance
+        )
     return outcomes
 
 
@@ -39,7 +47,7 @@ def evaluate(
     settings: Settings | None = None,
     style: str | None = None,
     phrase_length: str | float | None = None,
-    tempo: float | None = None,
+    tolerance: float | None = None,
     examples: Inputs = None,
     splits: str | os.PathLike[str] | None = None,
     split: str | None = None,
@@ -57,16 +65,26 @@ def evaluate(
     With ``folds``, each model is trained afresh in grouped cross-validation; with ``train_on``, on those inputs,
     less any group that is scored. ``settings`` then go to training. ``style="own"`` tells each melody's style.
     Of the ``examples``, those that are scored are left out.
-    With ``cadences``, a file of analysts' labels, the cadences and keys of whole scores are scored instead;
+    With a ``tolerance``, a boundary may be off by so many seconds.
+    With ``cadences``, analysts' labels, the cadences and keys of whole scores are scored instead;
     with ``form``, their outlines.
     """
     if cadences is not None and form is not None:
         raise BreathmarkError("give either --cadences or --form")
     if (labels := form if cadences is None else cadences) is not None:
         flag, score = ("--form", score_forms) if cadences is None else ("--cadences", score_cadences)
-        if model != "default" or any([settings, style, phrase_length, tempo, examples, splits, hide, folds, train_on]):
+        if model != "default" or any(
+            [settings, style, phrase_length, tolerance, examples, splits, hide, folds, train_on]
+        ):
             raise BreathmarkError(f"{flag} goes with --split and --seed, and not with the options for phrases")
+        if is_exchanged(labels):
+            if split:
+                raise BreathmarkError("files of other tools name no split, so give only the scores to be used")
+            batch = Batch(inputs, **options | {"corrections": labels})
+            return score_exchanged(batch, "form" if cadences is None else "cadence", trust_model_phrases, seed)
         return score(Batch(inputs, **options), labels, split, seed)
+    if tolerance is not None and not 0 <= tolerance < 3600:
+        raise BreathmarkError("the tolerance must be a number of seconds, such as 0.5")
     specs = [model] if isinstance(model, str | os.PathLike | Model) else list(model)
     trains = folds is not None or train_on is not None
     if folds is not None and train_on is not None:
@@ -75,7 +93,7 @@ def evaluate(
         raise BreathmarkError("to train models, give their names")
     specs = specs if trains else [load_model(spec, settings) for spec in specs]
     hidden = [name for name in hide.split(",") if name] if isinstance(hide, str) else hide
-    choices = {"phrase_length": phrase_length, "tempo": tempo}
+    choices = {"phrase_length": phrase_length, "tempo": options.get("tempo")}
 
     def load(batch: Batch, wanted: Collection[str]) -> list[Labelled]:
         items = load_labelled(batch, splits, wanted, trust_models=trust_model_phrases)
@@ -106,6 +124,8 @@ def evaluate(
 
     scores = []
     for spec in specs:
-        outcomes = [outcome for tried, own in rounds(spec) for outcome in _tried(tried, own, style, guides, choices)]
+        outcomes = [
+            outcome for tried, own in rounds(spec) for outcome in _tried(tried, own, style, guides, choices, tolerance)
+        ]
         scores += scores_by_style(spec.name if isinstance(spec, Model) else os.fspath(spec), outcomes, seed)
     return Evaluation(batch.collect(scores), batch.problems)

@@ -28,7 +28,7 @@ def models_named(model: ModelSpec | Sequence[ModelSpec]) -> list[ModelSpec]:
 def split_options(options: Mapping[str, Any]) -> tuple[BatchOptions, PhraseOptions]:
     """Those for `Batch`, which refuses any that it does not know, and those for `Segmenter`."""
     phrasing: Any = {name: value for name, value in options.items() if name in PhraseOptions.__annotations__}
-    reading: Any = {name: value for name, value in options.items() if name not in (*phrasing, "examples")}
+    reading: Any = {name: value for name, value in options.items() if name not in {*phrasing, "examples"} - {"tempo"}}
     return reading, phrasing
 
 
@@ -60,6 +60,7 @@ def advised(phrasing: Any, examples: Sequence[Melody], corrected: Sequence[Melod
         raise BreathmarkError(f"--examples goes with the default model or one trained like it, and not {model.name}")
     melodies = [*examples, *(() if segmenter.breath or model.as_published else corrected)]
     melodies = [melody for melody in melodies if len(melody) <= MOST_NOTES and not melody.verse_ends]
+    melodies = [melody for melody in melodies if melody.phrases_from != "model"]
     return phrasing | {"adviser": Examples(melodies, Segmenter(model=model))} if melodies else phrasing
 
 

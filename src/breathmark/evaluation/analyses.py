@@ -1,7 +1,6 @@
 """Analysts' labels of whole scores: a JSON Lines file with a record for each, in the terms of the DCML corpora."""
 
 import os
-import re
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -9,13 +8,10 @@ import numpy as np
 
 from breathmark.evaluation.label_files import read_by_id
 from breathmark.music.labels import CADENCE_TYPES
+from breathmark.music.numerals import key_of_numeral
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
-
-NUMERAL = re.compile(r"([b#]*)((?i:VII|VI|V|IV|III|II|I))(?!t)")
-_DEGREES = ("I", "II", "III", "IV", "V", "VI", "VII")
-_SCALES = ((0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10))
 
 
 class Labels(NamedTuple):
@@ -41,13 +37,8 @@ class Labels(NamedTuple):
 
 def related_key(numerals: str, key: int) -> int:
     """The key that a numeral such as ``bIII`` or ``vi/V`` names from within ``key``. Lower case is minor."""
-    for numeral in reversed(numerals.split("/")):
-        match = NUMERAL.match(numeral)
-        if not match:
-            raise ValueError(f"{numeral!r} is not a Roman numeral")
-        degree = _SCALES[key >= 12][_DEGREES.index(match[2].upper())] + match[1].count("#") - match[1].count("b")
-        key = (key + degree) % 12 + 12 * match[2].islower()
-    return key
+    tonic, mode = key_of_numeral(numerals, "C minor" if key >= 12 else "C major").split()
+    return (key + pitch_class(tonic)) % 12 + 12 * (mode == "minor")
 
 
 def _ticks(times: list[str | None]) -> Array:

@@ -11,7 +11,7 @@ from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.analyses import Labels, read_labels
 from breathmark.evaluation.label_files import outcomes_of
-from breathmark.evaluation.scoring import Counts, calibration_error, figure_cells, figures, pooled, rounded
+from breathmark.evaluation.scoring import Counts, calibration_error, figure_cells, figures, hits, pooled, rounded
 from breathmark.harmony import Harmony, harmonies_of
 from breathmark.music.labels import CADENCE_TYPES
 from breathmark.music.score import QUARTER, Score
@@ -26,17 +26,6 @@ class Outcome(NamedTuple):
     counts: dict[str, Counts]  # for "any", "typed", each type, and "key", which counts onsets
     probability: Array  # of each candidate for a cadence, however faint
     truth: Array
-
-
-def hits(found: Array, marked: Array, reach: int = QUARTER) -> Array:
-    """Which of the times found are hits. Both are in order, so taking the earliest free label matches the most."""
-    matched, free = np.zeros(len(found), bool), 0
-    for index, time in enumerate(found):
-        free = max(free, int(np.searchsorted(marked, time - reach)))
-        if free < len(marked) and marked[free] <= time + reach:
-            matched[index] = True
-            free += 1
-    return matched
 
 
 def _counts(found: Array, marked: Array) -> Counts:

@@ -11,9 +11,9 @@ from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Batch
 from breathmark.display import counted, table
 from breathmark.errors import BreathmarkError
-from breathmark.evaluation.cadences import Measure, hits
+from breathmark.evaluation.cadences import Measure
 from breathmark.evaluation.label_files import outcomes_of, read_by_id
-from breathmark.evaluation.scoring import Counts, figure_cells, figures, pooled, rounded
+from breathmark.evaluation.scoring import Counts, figure_cells, figures, hits, pooled, rounded
 from breathmark.outline import Outline
 from breathmark.outline.result import THEMES
 from breathmark.outline.themes import HALVES
@@ -109,7 +109,7 @@ def read_labels(path: str) -> dict[str, FormLabels]:
 
 
 def _compared(analyses: list[Analysis], labelled: Mapping[str, FormLabels]) -> Iterator[Outcome | BreathmarkError]:
-    found = zip(analyses, Analysis.outlines.each(analyses))
+    found = zip(analyses, Analysis.outlines.each([analysis.uncorrected() for analysis in analyses]))
     return (compare(own, labelled[each.id or ""]) if isinstance(own, Outline) else own for each, own in found)
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from breathmark.music.arrays import Flags, Floats
+from breathmark.music.score import QUARTER
 
 # A larger group is a chain of loosely linked tunes, so each of its melodies is resampled alone.
 LARGEST_TRUE_GROUP = 1000
@@ -35,6 +37,17 @@ class Counts(NamedTuple):
 def count(found: Iterable[int], marked: Iterable[int], notes: int) -> Counts:
     ours, theirs = set(found) - {notes - 1}, set(marked) - {notes - 1}
     return Counts(len(ours & theirs), len(ours), len(theirs))
+
+
+def hits(found: NDArray[Any], marked: NDArray[Any], reach: float = QUARTER) -> Flags:
+    """Which of the times found are hits. Both are in order, so taking the earliest free label matches the most."""
+    matched, free = np.zeros(len(found), bool), 0
+    for index, time in enumerate(found):
+        free = max(free, int(np.searchsorted(marked, time - reach)))
+        if free < len(marked) and marked[free] <= time + reach:
+            matched[index] = True
+            free += 1
+    return matched
 
 
 def pooled(counts: Iterable[Counts]) -> Counts:

@@ -9,8 +9,10 @@ import numpy as np
 from breathmark.display import table
 from breathmark.errors import BreathmarkError, printable
 from breathmark.evaluation.corpus import Labelled, group_of
-from breathmark.evaluation.scoring import Counts, calibration_error, count, figure_cells, figures, rounded
+from breathmark.evaluation.scoring import Counts, calibration_error, count, figure_cells, figures, hits, rounded
 from breathmark.music.arrays import Flags, Floats
+from breathmark.music.clock import Clock
+from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter
 
 
@@ -36,8 +38,15 @@ class Accuracy(NamedTuple):
     calibration_error: float
 
 
-def run_trial(segmenter: Segmenter, items: Sequence[Labelled]) -> list[Outcome]:
-    """The model sees neither phrase marks nor breath marks."""
+def _within(tolerance: float, found: Melody, marked: Melody, tempo: float | None) -> Counts:
+    """A boundary's time is that of the next phrase's first note."""
+    clock = Clock.of_melody(marked, tempo)
+    ours, theirs = (clock.seconds([own.time_in_score(first) for first, _ in own.spans[1:]]) for own in (found, marked))
+    return Counts(int(hits(ours, theirs, tolerance).sum()), len(ours), len(theirs))
+
+
+def run_trial(segmenter: Segmenter, items: Sequence[Labelled], tolerance: float | None = None) -> list[Outcome]:
+    """The model sees neither phrase marks nor breath marks. With no ``tolerance``, only the exact note counts."""
     outcomes = []
     for item, result in zip(items, segmenter([item.melody.unmarked() for item in items])):
         if isinstance(result, BreathmarkError):
@@ -45,7 +54,11 @@ def run_trial(segmenter: Segmenter, items: Sequence[Labelled]) -> list[Outcome]:
         notes, marked = len(item.melody), item.melody.phrase_ends or ()
         truth = np.zeros(notes, bool)
         truth[list(marked)] = True
-        outcomes.append(Outcome(item, count(result.phrase_ends, marked, notes), result.probability[:-1], truth[:-1]))
+        if tolerance is None:
+            counts = count(result.phrase_ends, marked, notes)
+        else:
+            counts = _within(tolerance, result.melody, item.melody, segmenter.options.get("tempo"))
+        outcomes.append(Outcome(item, counts, result.probability[:-1], truth[:-1]))
     return outcomes
 
 

@@ -7,7 +7,8 @@ in the place of one that it cannot read. It raises `ReadError` if the whole file
 
 ``mark(source, marks, options)`` returns the file's bytes with these `Marks`: each melody's phrases in place of
 those that its voice had, and a note from `provenance`. The melodies were read from the same source with the
-same options. A format that also writes their labels sets ``WRITES_LABELS``. One whose repeat signs leave
+same options. A format that also writes their labels sets ``WRITES_LABELS``, to true or to some kinds.
+One whose repeat signs leave
 heads without places of their own has ``written_out(source, options)``, which returns bytes in which they have.
 """
 
@@ -61,8 +62,9 @@ def ending_of(source: Source) -> str:
     return next((ending for ending in endings if (ending in _ZIPPED) == source.data.startswith(b"PK")), endings[0])
 
 
-def writes_labels(format: str) -> bool:
-    return getattr(format_module(format), "WRITES_LABELS", False)
+def writes_label(format: str, kind: str) -> bool:
+    kinds = getattr(format_module(format), "WRITES_LABELS", ())
+    return kinds is True or kind in kinds
 
 
 def writes_verses(format: str) -> bool:
@@ -101,6 +103,7 @@ def read_scores(source: Source, options: ReadOptions) -> Iterator[Score | Melody
         if isinstance(item, Score):
             item.id = item.id or (source.stem if len(items) == 1 else f"{source.stem}#{index + 1}")
             item.source, item.piece = source.name, index
+            item.midi = source.data if source.format == "midi" else None
             drop_unsung(item)
             if item.comments:
                 from breathmark.formats.ticks import credit_ticks

@@ -1,18 +1,32 @@
 """Reading a file of corrections. A record is a whole melody, as the page gives it, or only a name; with phrases,
 labels or both."""
 
+import csv
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple, get_args
 
 from breathmark import limits
-from breathmark.errors import BreathmarkError, ReadError, printable
+from breathmark.errors import BreathmarkError, ReadError, opening, printable
+from breathmark.exchange import ENDINGS, exchange_format_of, exchange_module, piece_named
+from breathmark.exchange.frame import Frame
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
 from breathmark.formats.jsonl.fields import TIMES, column, single, text, times
 from breathmark.formats.jsonl.records import verse_ends_in
-from breathmark.inputs.discovery import Found, load_sources
-from breathmark.music.labels import CADENCE_TYPES, KINDS, LONGEST_TEXT, Label, UsersLabels, cadence_in, key_in
+from breathmark.formats.text import decode
+from breathmark.inputs.discovery import Found, find_files, load_sources, shown
+from breathmark.music.labels import (
+    CADENCE_TYPES,
+    KINDS,
+    LONGEST_TEXT,
+    NO_LABELS,
+    Label,
+    UsersLabels,
+    cadence_in,
+    key_in,
+)
 from breathmark.music.melody import Author, ByVerse, Melody
 from breathmark.music.score import QUARTER
 
@@ -38,6 +52,7 @@ class Record(NamedTuple):
     melody: Melody | None
     labels: UsersLabels | None = None
     closings: Sequence[Label] = ()  # phrases or breaths as labels, in place of the ends
+    exchanged: bool = False  # it stands for a whole file of another tool, which can be read only beside its piece
     fields: Mapping[str, Any] = {}  # as they were read, but only those for this half of the line
 
     @property
@@ -103,9 +118,15 @@ def labels_in(fields: Mapping[str, Any]) -> dict[tuple[str, str | None], list[La
 
 
 def _closings(lists: Mapping[tuple[str, str | None], list[Label]]) -> dict[str | None, list[Label]]:
-    """For each part, its breaths or else its phrases, if a person has had a hand in them."""
-    kinds = ((part, own) for kind in _OF_PHRASES for (name, part), own in lists.items() if name == kind)
-    return {part: own for part, own in kinds if any(label.by == "user" for label in own)}
+    """For each part, its breaths or its phrases: the user's, or else the breaths, unless those are the file's marks."""
+
+    def rank(labels: list[Label]) -> tuple[bool, bool]:
+        authors = {label.by for label in labels}
+        return "user" in authors, labels[0].kind == "breath"
+
+    lists = {name: own for name, own in lists.items() if name[0] in _OF_PHRASES and own}
+    own = (each for (kind, _), each in lists.items() if kind == "phrase" or any(label.by != "file" for label in each))
+    return {labels[0].part: labels for labels in sorted(own, key=rank)}
 
 
 def records_of(home: str, fields: Mapping[str, Any]) -> Iterator[Record]:
@@ -136,7 +157,40 @@ def records_of(home: str, fields: Mapping[str, Any]) -> Iterator[Record]:
         yield record._replace(labels=lists, fields=only([label for own in lists.values() for label in own]))
 
 
+def exchanged_records(path: str, identity: Mapping[str, Any], frame: Frame) -> list[Record]:
+    """Those that a file of another tool amounts to, for the piece of this ``frame``. Raises `ReadError`."""
+    format = exchange_format_of(path) or ""
+    with opening(path), open(path, "rb") as file:
+        data = file.read(limits.TEXT_BYTES + 1)
+    limits.check(len(data), limits.TEXT_BYTES, "bytes")
+    try:
+        labels = list(exchange_module(format).read(decode(data, None).text.lstrip("\ufeff"), frame))
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError, csv.Error) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ReadError(printable(f"this is not a file of {format} labels: {cause}")) from None
+    if not labels:
+        raise ReadError("the file holds no phrases, letters, form, cadences or keys")
+    return list(records_of(path, {**identity, "labels": labels}))
+
+
 def records_in(path: str) -> Iterator[Record | BreathmarkError]:
+    """A folder stands for the files of other tools in it."""
+    if os.path.isdir(path) or exchange_format_of(path):
+        files = [
+            found.path for found in find_files(path) if isinstance(found, Found) and exchange_format_of(found.path)
+        ]
+        if not files or not os.path.exists(path):
+            cause = (
+                f"the folder has no {', '.join(ENDINGS.values())} file"
+                if os.path.isdir(path)
+                else "cannot open: No such file or directory"
+            )
+            raise ReadError(cause, source=path)
+        yield from (
+            Record(file, piece_named(shown(file)), None, None, None, None, (), {}, None, NO_LABELS, exchanged=True)
+            for file in files
+        )
+        return
     for source in load_sources(Found(path, "", named=True), "jsonl"):
         if isinstance(source, ReadError):
             raise source

@@ -5,23 +5,28 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from itertools import chain, product, takewhile
-from math import ceil
 from typing import NamedTuple
+
+import numpy as np
 
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError, ReadError, printable
+from breathmark.exchange.frame import Frame
 from breathmark.formats import NAME_THEIR_PIECES, format_of
 from breathmark.formats.source import LISTS_OF_RECORDS, ReadOptions, Source, stem_of
-from breathmark.inputs.correction_records import Record, records_in
+from breathmark.inputs.correction_records import Record, exchanged_records, records_in
 from breathmark.inputs.discovery import Found, load_sources, on_disk, shown
 from breathmark.inputs.reading import Correction, Piece, Slot, UsersPhrases, indexed_pieces, lines_of, slots_of
+from breathmark.music.heads import heads_of
 from breathmark.music.identity import is_another_song, likest, tunes_in
 from breathmark.music.labels import UsersLabels
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
+from breathmark.music.rebuilding import score_of
 from breathmark.music.score import QUARTER
 
 _GRACES = 0.05  # the share of a MIDI line's notes that may come or go with its quantising
@@ -45,6 +50,7 @@ class _Candidate(NamedTuple):
     correction: Correction
     objection: str | None
     melody: Melody
+    unfolded: Sequence[Record] = ()  # what a file of another tool says of this piece
 
 
 def shared_steps(*paths: Sequence[str]) -> int:
@@ -110,19 +116,31 @@ def _fitted(record: Record, melody: Melody) -> tuple[tuple[int, ...] | None, str
 
 
 def _with_ends(record: Record, melody: Melody) -> Record:
-    """Phrases and breaths that are given as labels end with the last note that starts before their ends."""
+    """A phrase or a breath that is given as a label ends at the nearest gap between notes, or else at none."""
+    if not record.closings:
+        return record
+    onsets = np.array(melody.onset_ticks, float)
+    opens, closes = np.append(-np.inf, onsets + melody.duration_ticks), np.append(onsets, np.inf)
     ends = defaultdict(set)
     for label in record.closings:
-        ends[label.verse].add(melody.note_before(ceil((label.end - melody.start) * melody.ticks_per_quarter)))
+        time = float((label.end - melody.start) * melody.ticks_per_quarter)
+        ends[label.verse].add(int(np.maximum(opens - time, time - closes).argmin()) - 1)
     shared = ends.pop(None, set()) - {-1}
     verses = {verse: tuple(sorted(own - {-1} | shared)) for verse, own in ends.items() if verse}
-    return record._replace(ends=tuple(sorted(shared)), verses=verses) if record.closings else record
+    return record._replace(ends=tuple(sorted(shared)), verses=verses)
+
+
+def _author(record: Record) -> Author:
+    """A melody's phrases have one, and a user who has had a hand in them answers for all."""
+    authors = {label.by for label in record.closings} or {"user"}
+    return "user" if "user" in authors else "model" if "model" in authors else "file"
 
 
 def _placed(labels: UsersLabels, melody: Melody, piece: Piece) -> UsersLabels | str:
     """Each list within the piece, and each of letters under the number of its part; or else an objection."""
     end = melody.start + Fraction(melody.end_tick, melody.ticks_per_quarter)
-    end = max(end, Fraction(piece.written.timeline.end, QUARTER)) if piece.written else end
+    if (score := piece.written) and any(labels.values()):
+        end = max(end, Fraction(max(score.timeline.end, int(heads_of(score.voices).end.max())), QUARTER))
     placed = {}
     for (kind, part), own in labels.items():
         # A recording may ring on after the last note.
@@ -163,7 +181,7 @@ def _candidate(
         objection, labels = (labels, {}) if isinstance(labels, str) else (objection, labels)
         return _Candidate(fit, path, Correction(source.first_line, (slot[0], None), None, labels), objection, melody)
     # The ends of other verses are not traced through a change of the notes.
-    phrases = UsersPhrases(ends, record.verses if {*ends} >= {*record.ends} else {}) if ends else None
+    phrases = UsersPhrases(ends, record.verses if {*ends} >= {*record.ends} else {}, _author(record)) if ends else None
     return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection, melody)
 
 
@@ -182,11 +200,36 @@ def _lines(index: int, piece: Piece, options: ReadOptions, part: str | None) -> 
     return slots_of(index, piece, lines) if isinstance(lines, list) else {}, lost
 
 
+def _rounds(records: Sequence[Record], inputs: Iterable[Found], format: str | None) -> list[list[list[Found]]]:
+    """For each record, the files in which to look first, and those in which to look if its notes are not there."""
+    namesakes, collections, books = defaultdict(list), [], []
+    for found in inputs:
+        name, kind = _composed(shown(os.path.basename(found.path))), format_of(found.path) or format
+        for key in ("name", name), ("stem", stem_of(name)):
+            namesakes[key].append(found)
+        collections += [found] * (kind in LISTS_OF_RECORDS)
+        books += [found] * (kind in NAME_THEIR_PIECES)
+    rounds = []
+    for record in records:
+        if not record.source:
+            id = _composed(record.id)
+            stems = namesakes["stem", id] + namesakes["stem", id.rpartition("#")[0]]
+            rounds.append([list(dict.fromkeys(stems + books)), []])
+            continue
+        near = {found: _nearness(record, found.path) for found in namesakes["name", "".join(_steps(record.source)[:1])]}
+        nearest = max(near.values(), default=None)
+        first = [found for found in near if near[found] == nearest]
+        rounds.append([first, [found for found in [*near, *collections] if found not in first]])
+    return rounds
+
+
 class Corrections:
     """Of two records for one melody, the later holds, in one file or in several."""
 
-    def __init__(self, paths: Sequence[str], report: Callable[[BreathmarkError], None]) -> None:
-        self.paths, self.report = paths, report
+    def __init__(
+        self, paths: Sequence[str], report: Callable[[BreathmarkError], None], tempo: float | None = None
+    ) -> None:
+        self.paths, self.report, self.tempo = paths, report, tempo
         self.records: list[Record] = []
         self.melodies: list[Melody] = []  # as they were corrected, once they have been traced
         self.homes: dict[int, tuple[str, Correction]] = {}  # by a record's index, its file and its effect
@@ -214,66 +257,78 @@ class Corrections:
         self.report(BreathmarkError(cause, record.name, record.home))
 
     def _in_file(
-        self, found: Found, indices: list[int], options: ReadOptions, format: str | None
+        self, found: Found, records: Mapping[int, Record], options: ReadOptions, format: str | None
     ) -> Iterator[tuple[int, _Candidate]]:
         """The melodies of a file that these records may have been made from."""
         sought: defaultdict[object, set[int]] = defaultdict(set)
-        for index in indices:
-            for key in _keys(self.records[index]):
+        for index, record in records.items():
+            for key in _keys(record):
                 sought[key].add(index)
         for source in load_sources(found._replace(tune=None), format):
             if isinstance(source, ReadError):
                 continue  # the run itself reports it
-            parts = [None] if source.in_blocks else {self.records[index].part for index in indices}
+            parts = [None] if source.in_blocks else {record.part for record in records.values()}
             pieces = [(number, piece) for number, piece in indexed_pieces(source, options) if isinstance(piece, Piece)]
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
                     keys = None, melody.piece, _composed(melody.title), _composed(melody.id), melody.pitch
                     for index in {index for key in keys for index in sought.get(key, ())}:
-                        record = self.records[index]
+                        record = records[index]
                         own = record.part == part or source.in_blocks
                         if own and (candidate := _candidate(record, melody, piece, found.path, source, slot, lost)):
-                            yield index, candidate
+                            yield (
+                                index,
+                                self._unfolded(record, candidate, piece, options) if record.exchanged else candidate,
+                            )
 
-    def _rounds(self, inputs: Iterable[Found], format: str | None) -> list[list[list[Found]]]:
-        """For each record, the files in which to look first, and those in which to look if its notes are not there."""
-        namesakes, collections, books = defaultdict(list), [], []
-        for found in inputs:
-            name, kind = _composed(shown(os.path.basename(found.path))), format_of(found.path) or format
-            for key in ("name", name), ("stem", stem_of(name)):
-                namesakes[key].append(found)
-            collections += [found] * (kind in LISTS_OF_RECORDS)
-            books += [found] * (kind in NAME_THEIR_PIECES)
-        rounds = []
+    def _unfolded(self, record: Record, candidate: _Candidate, piece: Piece, options: ReadOptions) -> _Candidate:
+        @cache
+        def line(part: str | None) -> Melody:
+            lines = lines_of(piece, replace(options, part=part)) if part else [candidate.melody]
+            if isinstance(lines, ReadError):
+                raise ReadError(lines.cause)
+            return lines[0]
+
+        melody = candidate.melody
+        identity = {"id": melody.id, "source": shown(candidate.path), "piece": melody.piece}
+        try:
+            frame = Frame(piece.written or score_of(piece.loose), line, self.tempo)
+            return candidate._replace(unfolded=exchanged_records(record.home, identity, frame))
+        except BreathmarkError as error:
+            return candidate._replace(objection=": ".join(filter(None, (error.place, error.cause))))
+
+    def _candidates(
+        self, records: Sequence[Record], inputs: Sequence[Found], options: ReadOptions, format: str | None
+    ) -> list[list[_Candidate]]:
+        candidates: list[list[_Candidate]] = [[] for _ in records]
+        for files in zip(*_rounds(records, inputs, format)):
+            due: dict[Found, dict[int, Record]] = defaultdict(dict)
+            for index, own in enumerate(files):
+                for found in () if any(c.fit.same_file or c.fit.same_notes for c in candidates[index]) else own:
+                    due[found][index] = records[index]
+            for found, sought in due.items():
+                for index, candidate in self._in_file(found, sought, options, format):
+                    candidates[index].append(candidate)
+        return candidates
+
+    def _unfold(self, inputs: Sequence[Found], options: ReadOptions, format: str | None) -> None:
+        """Put in the place of each file of another tool the records that it amounts to. One that fits nothing stays."""
+        files = [record for record in self.records if record.exchanged]
+        candidates = iter(self._candidates(files, inputs, options, format))
+        records: list[Record] = []
         for record in self.records:
-            if not record.source:
-                id = _composed(record.id)
-                stems = namesakes["stem", id] + namesakes["stem", id.rpartition("#")[0]]
-                rounds.append([list(dict.fromkeys(stems + books)), []])
-                continue
-            near = {
-                found: _nearness(record, found.path) for found in namesakes["name", "".join(_steps(record.source)[:1])]
-            }
-            nearest = max(near.values(), default=None)
-            first = [found for found in near if near[found] == nearest]
-            rounds.append([first, [found for found in [*near, *collections] if found not in first]])
-        return rounds
+            fitting = next(candidates) if record.exchanged else None
+            records += (best.unfolded if (best := self._best(record, fitting)) else ()) if fitting else [record]
+        self.records = records
 
     def trace(
         self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]
     ) -> dict[str, list[Correction]]:
         """Each file's corrections. One whose piece has been edited is reported, and has no ``phrases``."""
-        options = replace(options, labels="phrases")
-        candidates: list[list[_Candidate]] = [[] for _ in self.records]
-        for files in zip(*self._rounds(inputs, format)):
-            due = defaultdict(list)
-            for index, own in enumerate(files):
-                for found in () if any(c.fit.same_file or c.fit.same_notes for c in candidates[index]) else own:
-                    due[found].append(index)
-            for found, indices in due.items():
-                for index, candidate in self._in_file(found, indices, options, format):
-                    candidates[index].append(candidate)
+        options, files = replace(options, labels="phrases"), list(inputs)
+        self._unfold(files, options, format)
+        candidates = self._candidates(self.records, files, options, format)
         traced, melodies = defaultdict(list), dict[object, Melody]()
         for index, (record, fitting) in enumerate(zip(self.records, candidates)):
             if best := self._best(record, fitting) if fitting else None:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
 
-# A path, a score, a melody, a JSON record, a music21 or partitura object, a list of notes, or many of them.
+# A path, a score, a melody, a JSON record, another library's object, a list of notes, or many of them.
 Inputs: TypeAlias = Any
 
 
@@ -17,8 +17,10 @@ def _is_path(item: object) -> bool:
 
 def _as_list(inputs: Inputs) -> list[Any]:
     """Tell several inputs from a single one, which may itself be a list of notes or an iterable stream."""
-    # music21's part.notes and a partitura score are iterators, but each is one input.
-    if isinstance(inputs, Iterator) and not (hasattr(inputs, "srcStream") or hasattr(inputs, "part_structure")):
+    # music21's part.notes and a partitura score or performance are iterators, but each is one input.
+    if isinstance(inputs, Iterator) and not (
+        hasattr(inputs, "srcStream") or hasattr(inputs, "part_structure") or hasattr(inputs, "performedparts")
+    ):
         inputs = list(inputs)
     if not isinstance(inputs, list | tuple):
         return [] if inputs is None else [inputs]

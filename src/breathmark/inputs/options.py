@@ -27,6 +27,7 @@ class BatchOptions(RunOptions, total=False):
     encoding: str | None
     format: str | None
     labels: Labels
+    tempo: float | None  # by which a file of labels is timed
     corrections: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | None
 
 
@@ -67,6 +68,8 @@ def reading_options(options: BatchOptions) -> ReadOptions:
     for name, count in (("verse", options.get("verse")), ("jobs", options.get("jobs"))):
         if count is not None and count < 1:
             raise BreathmarkError(f"{name} must be 1 or more")
+    if (tempo := options.get("tempo")) is not None and not 0 < tempo < 10_000:
+        raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
     part, meter = options.get("part"), _meter(options.get("meter"))
     return ReadOptions(
         part=str(part) if isinstance(part, str | int) else ",".join(map(str, part or ())) or None,

@@ -12,7 +12,7 @@ from breathmark.lines import melodies_of, with_labels
 from breathmark.lines.line import MELODY
 from breathmark.music.barring import overruled_melody, overruled_score
 from breathmark.music.labels import NO_LABELS, Label, UsersLabels
-from breathmark.music.melody import ByVerse, Melody
+from breathmark.music.melody import Author, ByVerse, Melody
 from breathmark.music.score import Score
 from breathmark.music.verses import in_verse, verse_numbers
 
@@ -23,10 +23,11 @@ Slot = tuple[int, str | None]
 class UsersPhrases(NamedTuple):
     ends: tuple[int, ...]  # they hold for every verse that has none of its own
     verses: ByVerse
+    by: Author = "user"  # a file of labels may hold anyone's
 
     def on(self, melody: Melody) -> Melody:
         verses = {number: self.verses[number] for number in verse_numbers(melody) if number in self.verses}
-        return melody.with_phrases(self.ends, "user", verses=verses)
+        return melody.with_phrases(self.ends, self.by, verses=verses).with_marks(pinned=True)
 
 
 class Correction(NamedTuple):

@@ -85,6 +85,7 @@ class Melody:
     phrase_ends: tuple[int, ...] | None = None
     phrases_from: Author | None = None
     model: str | None = None  # which model, if the phrases are from one
+    pinned: bool = field(default=False, compare=False, kw_only=True)  # a correction gave them, whoever's they are
     # Where each verse has phrases of its own, their ends; and the breath marks that stand in its line of words.
     verse_ends: ByVerse = field(default_factory=dict, hash=False, kw_only=True)
     verse_breaths: ByVerse = field(default_factory=dict, hash=False, kw_only=True)
@@ -228,7 +229,9 @@ class Melody:
 
         verse_ends = {number: closed(own) for number, own in verses.items()}
         phrase_ends = verse_ends.get(self.verse or 1) or closed(ends)
-        return self.with_marks(phrase_ends=phrase_ends, phrases_from=author, model=model, verse_ends=verse_ends)
+        return self.with_marks(
+            phrase_ends=phrase_ends, phrases_from=author, model=model, verse_ends=verse_ends, pinned=False
+        )
 
     def unphrased(self, **marks: Any) -> "Melody":
         """A copy without phrases, and with any other of these marks."""

@@ -168,6 +168,7 @@ class Score:
     source: str | None = None
     piece: int = 0  # which tune or movement of the source
     number: str | None = None  # the one that its book gives it, such as ABC's X:
+    midi: bytes | None = field(default=None, compare=False)  # the file, whose controllers and drums no part holds
     labels: UsersLabels = field(default_factory=dict)  # those of a marked copy, where the user has edited them
 
     def __repr__(self) -> str:

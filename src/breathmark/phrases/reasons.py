@@ -159,7 +159,7 @@ def _pitch(melody: Melody, ends: Sequence[int]) -> Cues:
 def _certain(melody: Melody, known: Collection[int]) -> Cues:
     """Why each known boundary is one."""
     author = {"file": "marked in the file", "user": "marked by the user"}.get(
-        melody.phrases_from or "", f"marked in the file by model {melody.model}"
+        melody.phrases_from or "", f"marked in the file by {f'model {melody.model}' if melody.model else 'a model'}"
     )
     breaths = *melody.breaths, *melody.verse_breaths.get(melody.verse or 1, ())
     causes = dict.fromkeys(breaths, "a breath mark") | dict.fromkeys(melody.phrase_ends or (), author)

@@ -1,8 +1,10 @@
 """A melody with the phrases that were found in it."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
 from math import isnan
 from textwrap import fill
 from typing import Any, NamedTuple
@@ -13,10 +15,11 @@ from numpy.typing import NDArray
 from breathmark.display import counted, table
 from breathmark.errors import printable
 from breathmark.formats.jsonl import to_record
+from breathmark.music.clock import Clock
 from breathmark.music.heard import WholePhrase, whole_phrases
 from breathmark.music.melody import Melody
 from breathmark.music.passages import bars_of, opening_on, sung_on
-from breathmark.music.score import BREATH_SIGN
+from breathmark.music.score import BREATH_SIGN, Score
 from breathmark.music.verses import as_sung
 from breathmark.notebook import Illustrated
 
@@ -26,6 +29,7 @@ CSV_COLUMNS = (
     *("id", "source", "title", "part", "model", "phrase", "first_note", "last_note", "first_bar", "last_bar"),
     *("onset", "length", "confidence", "words", "notes", "section", "reasons", "phrases_from", "ending"),
     *("out_of_breath", "part_confidence", "start_seconds", "end_seconds", "start_tick", "end_tick", "meter_inferred"),
+    *("letter", "clip"),
 )
 
 
@@ -37,6 +41,9 @@ class Phrase(NamedTuple):
     confidence: float  # that a phrase ends with its last note
     bars: str
     words: str
+    onset: Fraction  # in quarters from the start of the score
+    seconds: float | None  # at which it starts, where there is a tempo
+    letter: str | None  # None from a bare `Segmenter`, or with too many phrases to compare
 
 
 class Reason(NamedTuple):
@@ -85,6 +92,13 @@ class Segmentation(Illustrated):
     reasons: list[list[Reason]] | None = None  # for each boundary
     verses: dict[int, VerseBreaths] = field(default_factory=dict)  # by number, with a length in seconds
     outlined: bool = False  # whether its text is the `outline`
+    lettering: Callable[[Melody], tuple[str, ...]] | None = None  # it is slow, and so is asked only when needed
+    clips: Sequence[str] = ()  # the file that each phrase was written into
+    score: Score | None = None  # only while clips of all its tracks are cut
+
+    @cached_property
+    def letters(self) -> tuple[str | None, ...]:
+        return (self.lettering and self.lettering(self.melody)) or (None,) * len(self.melody.spans)
 
     @property
     def phrase_ends(self) -> tuple[int, ...]:
@@ -100,7 +114,7 @@ class Segmentation(Illustrated):
 
     @property
     def phrases(self) -> list[Phrase]:
-        melody = self.melody
+        melody, clock = self.melody, Clock.of_melody(self.melody)
         return [
             Phrase(
                 whole.first,
@@ -108,8 +122,11 @@ class Segmentation(Illustrated):
                 float(self.probability[whole.last]),
                 _bars(melody, whole),
                 sung_on(melody, whole.runs),
+                onset := melody.start + melody.onset[whole.first],
+                float(clock.seconds(float(onset))) if clock.known else None,
+                letter,
             )
-            for whole in whole_phrases(melody)
+            for whole, letter in zip(whole_phrases(melody), self.letters)
         ]
 
     def confidence(self, note: int) -> float | None:
@@ -187,6 +204,7 @@ class Segmentation(Illustrated):
                 *(" / ".join(self._why(index)), melody.phrases_from, phrase.ending),
                 round(self.out_of_breath[last], 3) if last in self.out_of_breath else None,
                 *(melody.part_confidence, *_in_midi(melody, first, last), melody.meter_inferred),
+                *(self.letters[index], self.clips[index] if self.clips else None),
             )
 
     def outline(self) -> str:

@@ -95,7 +95,9 @@ class Segmenter:
         return self.explain or not (melody.syllables or self._as_published)
 
     def _keeps(self, melody: Melody) -> bool:
-        return bool(melody.phrase_ends) and melody.phrases_from in self.keep
+        return bool(melody.phrase_ends) and (
+            melody.phrases_from in self.keep or (melody.pinned and "user" in self.keep)
+        )
 
     def opened(self, melody: Melody) -> Melody:
         """What a model may see: no phrases, but as breaths a person's that are kept, and any that it is to add to."""
@@ -164,7 +166,7 @@ class Segmenter:
         probability = written.split(np.where(places.given, ends, places.probability)[places.as_written])
         *levels, chosen = (_notes_of(written, level[places.as_written]) for level in (*rungs, ends))
         for index, (melody, own, nested) in enumerate(zip(melodies, chosen, zip(*levels))):
-            if kept[index] and not given[index] and melody.model != model.name:
+            if kept[index] and not given[index] and melody.model != model.name and not melody.pinned:
                 probability[index][:] = np.nan  # only the model that found the phrases knows how sure it was
             credit = {} if kept[index] else {"phrase_ends": own, "phrases_from": "model", "model": model.name}
             result = Segmentation(

@@ -4,3 +4,5 @@ from breathmark.formats.midi.reader import parse
 from breathmark.formats.midi.writer import mark
 
 __all__ = ["mark", "parse"]
+
+WRITES_LABELS = "sections", "form"

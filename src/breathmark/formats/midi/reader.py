@@ -15,7 +15,7 @@ from breathmark.formats.midi.chunks import read_layout
 from breathmark.formats.midi.conductor import Conductor
 from breathmark.formats.midi.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME, read_events
 from breathmark.formats.midi.instruments import BASS_DRUMS, DRUM_CHANNEL, DRUM_NAME, SNARES, Instruments
-from breathmark.formats.midi.markers import CLIP_REMARK, marked_part
+from breathmark.formats.midi.markers import CLIP_REMARK, marked_kind, marked_part
 from breathmark.formats.midi.metre import Cues, Listener, bar_accents, states_bars
 from breathmark.formats.midi.timing import Click, find_click, quantise
 from breathmark.formats.midi.tracks import CHANNELS, Meta, Struck, read_meta, read_notes, skyline
@@ -128,8 +128,10 @@ def _phrase_starts(tracks: Sequence[Meta], conductor: Conductor) -> dict[str, li
 
 
 def _headings(tracks: Sequence[Meta], quarter: int, encoding: str | None) -> list[Heading]:
-    """The markers, but for those of phrases."""
-    markers = [event for track in tracks for event in track[MARKER] if not marked_part(event[1])]
+    """The markers, but for ours."""
+    markers = [
+        event for track in tracks for event in track[MARKER] if not (marked_part(event[1]) or marked_kind(event[1]))
+    ]
     texts = _first_texts([[marker] for marker in markers], encoding) if markers else []
     return headings_among(Direction(ticks(at, quarter), text, is_mark=True) for (at, _), text in zip(markers, texts))
 

@@ -1,4 +1,4 @@
-"""Phrases into a MIDI file, as markers in its first track. Every other event keeps its bytes and its time."""
+"""Phrases and sections into a MIDI file, as markers in its first track. Other events keep their bytes and times."""
 
 from collections import deque
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from breathmark.formats.marks import Marks, melodies_in
 from breathmark.formats.midi.chunks import read_layout, rewrapped
 from breathmark.formats.midi.events import END_OF_TRACK, MARKER, META, TEXT, meta_bytes, number_bytes, read_events
-from breathmark.formats.midi.markers import marked_part, marker_text
+from breathmark.formats.midi.markers import label_text, marked_kind, marked_part, marker_text
 from breathmark.formats.midi.rendering import Timed
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.music.melody import Melody
@@ -69,18 +69,30 @@ def mark(source: Source, marks: Marks, options: ReadOptions) -> bytes:
     data = source.data
     parts = {melody.part_number for melody in melodies}
 
+    labels = {kind: own for piece in marks.values() for kind, own in piece.labels.items()}
+
     def is_old(kind: int, text: bytes) -> bool:
         part = marked_part(text) if kind == MARKER else noted_part(text.decode("latin-1")) if kind == TEXT else None
-        return part is not None and part in parts
+        return (part is not None and part in parts) or (kind == MARKER and marked_kind(text) in labels)
 
     karaoke = b"@KMIDI" in data or source.name.lower().endswith(".kar")
-    added = sorted((event for melody in melodies for event in _marks(melody, karaoke)), key=lambda event: event[0])
+    added = [
+        (
+            label.place[1],
+            meta_bytes(MARKER, label_text(label.words, label.corrected.by if label.corrected else "model")),
+        )
+        for own in labels.values()
+        for label in own
+    ]
+    added = sorted(
+        [*added, *(event for melody in melodies for event in _marks(melody, karaoke))], key=lambda event: event[0]
+    )
     pieces: list[bytes] = []
     layout = read_layout(data)
     position, limit = layout.whole
     for index, (start, end) in enumerate(layout.tracks):
         # A sequencer may have moved earlier marks to any track.
-        if index == 0 or data.find(b"breathmark", start, end) >= 0 or data.find(b"Phrase ", start, end) >= 0:
+        if index == 0 or any(data.find(words, start, end) >= 0 for words in (b"breathmark", b"Phrase ", b"(from the ")):
             events = _spliced(data, start, end, [] if index else added, is_old)
             pieces += data[position : start - 4], len(events).to_bytes(4), events
             position = end

@@ -1,16 +1,19 @@
-"""Music that is already in Python: music21 and partitura objects, JSON records, and plain lists of notes.
-
-Neither library is imported. Their objects are known by what they have.
+"""Music that is already in Python: objects of music21, partitura, pretty_midi and mido, JSON records, and plain
+lists of notes. The libraries' objects are known by what they have.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from breathmark.errors import BreathmarkError, ReadError
+from breathmark.formats import read_scores
 from breathmark.formats.jsonl import from_record
 from breathmark.formats.jsonl.mtcfeatures import as_own_record
 from breathmark.formats.objects import music21, partitura, plain
+from breathmark.formats.objects.performances import midi_bytes
 from breathmark.formats.objects.plain import is_note_list
+from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.unsung import drop_unsung
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
@@ -29,7 +32,7 @@ def _scores(item: Any) -> list[Score]:
         return [plain.score_of(item)]
     raise BreathmarkError(
         f"cannot read a melody from {type(item).__name__!r}: give a path, a Melody, a JSON record, "
-        "a music21 stream, a partitura score or part, or a list of notes"
+        "a music21 stream, a partitura score, part or performance, a PrettyMIDI or mido object, or a list of notes"
     )
 
 
@@ -38,11 +41,14 @@ def _from_mapping(item: Mapping[str, Any]) -> Melody:
     return from_record(as_own_record(record) if "pitch" not in record and "features" in record else record)
 
 
-def scores_from(item: Any) -> list[Score | Melody | ReadError]:
+def scores_from(item: Any, options: ReadOptions | None = None) -> list[Score | Melody | ReadError]:
     """The scores of an object, or why it cannot be read. A JSON record holds a melody."""
     try:
         if isinstance(item, Mapping):
             return [_from_mapping(item)]
+        if data := midi_bytes(item):
+            found = list(read_scores(Source("melody", "midi", data), options or ReadOptions()))
+            return [replace(own, source=None) if isinstance(own, Score) else own for own in found]
         scores = _scores(item)
     except ReadError as error:
         return [error]

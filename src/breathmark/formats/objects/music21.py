@@ -16,7 +16,9 @@ from breathmark.formats.signatures import (
     sounding_pitch,
 )
 from breathmark.formats.slurs import mark_slur
+from breathmark.formats.unsung import drop_unsung
 from breathmark.formats.verses import Verses, lyric
+from breathmark.music.melody import Place
 from breathmark.music.score import (
     BREATH,
     FERMATA,
@@ -33,6 +35,7 @@ from breathmark.music.score import (
 )
 from breathmark.music.voices import top_down
 
+Event = tuple[Any, Any]  # a stream, and a note or chord in it
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
 
 
@@ -40,12 +43,12 @@ def _time(quarters: float | Fraction) -> Time:
     return ticks(Fraction(quarters).limit_denominator(65535))
 
 
-def _walk(stream: Any, start: Time, voice: int) -> Iterator[tuple[Any, Time, int]]:
-    """Everything in a stream, with its time and the number of its voice."""
+def _walk(stream: Any, start: Time, voice: int) -> Iterator[tuple[Any, Time, int, Any]]:
+    """Everything in a stream, with its time, the number of its voice, and the stream that holds it."""
     voices = 0
     for element in stream.elements:
         time = start + _time(stream.elementOffset(element))
-        yield element, time, voice
+        yield element, time, voice, stream
         if element.isStream:
             is_voice = "Voice" in element.classSet
             yield from _walk(element, time, voices if is_voice else voice)
@@ -65,12 +68,15 @@ class _PartReader:
         self.voices: dict[str, Voice] = defaultdict(Voice)
         self.directions: list[Direction] = []
         self.heads: dict[int, Note] = {}  # by the id of the note or chord
+        self.events: list[tuple[Note, Event]] = []
         self._verses = verses
         self._transposition = Transposition()
-        for element, time, voice in sorted(_walk(stream, 0, 0), key=itemgetter(1)):
+        for element, time, voice, holder in sorted(_walk(stream, 0, 0), key=itemgetter(1)):
             kinds = element.classSet
             if "GeneralNote" in kinds:
-                self._event(element, time, self.voices[str(voice)])
+                known = len((own := self.voices[str(voice)]).notes)
+                self._event(element, time, own)
+                self.events += ((note, (holder, element)) for note in own.notes[known:])
             elif "Measure" in kinds:
                 self._measure(element, time, endings)
             elif "Instrument" in kinds and written:
@@ -140,7 +146,7 @@ class _PartReader:
                 self._verses.add(voice.notes[-1], lyric(str(label), sung.text or "", word_end))
 
 
-def _score_of(score: Any) -> Score:
+def _score_of(score: Any, events: list[tuple[Note, Event]]) -> Score:
     inner = [element for element in score.elements if element.isStream]
     staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
     # Plain streams side by side are parts; one after another, they are stretches of one.
@@ -157,6 +163,7 @@ def _score_of(score: Any) -> Score:
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
         directions += reader.directions
         heads |= reader.heads
+        events += reader.events
     for slur in score.recurse().getElementsByClass("Slur"):
         if spanned := [heads[id(event)] for event in slur.getSpannedElements() if id(event) in heads]:
             mark_slur(spanned[0], spanned[-1])
@@ -165,5 +172,19 @@ def _score_of(score: Any) -> Score:
     return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
 
 
+def _pieces(stream: Any) -> list[Any]:
+    return list(stream.scores) if "Opus" in stream.classSet else [stream]
+
+
 def scores_of(stream: Any) -> list[Score]:
-    return [_score_of(score) for score in (stream.scores if "Opus" in stream.classSet else [stream])]
+    return [_score_of(piece, []) for piece in _pieces(stream)]
+
+
+def scores_with_events(stream: Any) -> Iterator[tuple[Score, dict[Place, Event]]]:
+    """For marking it: each head has a place, which leads back to its note or chord."""
+    for piece in _pieces(stream):
+        score = _score_of(piece, events := list[tuple[Note, Event]]())
+        for number, (note, _) in enumerate(events):
+            note.place = 0, number
+        drop_unsung(score)
+        yield score, {note.place: event for note, event in events}

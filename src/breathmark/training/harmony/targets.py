@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from breathmark.evaluation.analyses import NUMERAL, Labels, related_key
+from breathmark.evaluation.analyses import Labels, related_key
 from breathmark.harmony.outputs import HEADS, QUALITIES, TYPES
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import Texture
+from breathmark.music.numerals import NUMERAL
 from breathmark.music.score import FERMATA, QUARTER
 from breathmark.networks.recurrence import Array
 

@@ -1,0 +1,31 @@
+"""Labels in other tools' formats. Each is a module named in `ENDINGS`, with two functions:
+
+``write(labels, frame)`` gives a file's text, and ``read(text, frame)`` yields the fields of each label that it holds,
+as a record of corrections has them. What is none of our kinds, such as a chord, is passed over.
+"""
+
+import os
+from importlib import import_module
+from types import ModuleType
+from urllib.parse import quote, unquote
+
+ENDINGS = {"jams": ".jams", "dez": ".dez", "tsv": ".tsv", "audacity": ".txt"}
+
+
+def exchange_format_of(path: str) -> str | None:
+    return next((format for format, ending in ENDINGS.items() if path.lower().endswith(ending)), None)
+
+
+def exchange_module(format: str) -> ModuleType:
+    return import_module(f"breathmark.exchange.{format}")
+
+
+def file_name(id: str, format: str) -> str:
+    """What no file's name may hold is written as in an address."""
+    plain = (c if c.isprintable() and c not in '/\\:*?"<>|%' and (at or c != ".") else None for at, c in enumerate(id))
+    return "".join(own or quote(c, safe="").replace(".", "%2E") for own, c in zip(plain, id)) + ENDINGS[format]
+
+
+def piece_named(path: str) -> str:
+    """The id of the piece that a file is for. DCML's corpora put the name of the table before the ending."""
+    return unquote(os.path.splitext(os.path.basename(path))[0].removesuffix(".harmonies"))
