@@ -14,7 +14,7 @@ nav:
   - class.md
   - More tasks: [archive.md, tune-book.md]
   - glossary.md
-  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, report.md, annotate.md, corrections.md, options.md]
+  - Commands: [levels.md, cadences.md, form.md, motifs.md, search.md, families.md, report.md, annotate.md, corrections.md, labels.md, options.md]
   - Files: [formats.md, midi.md, json.md, limits.md]
   - Models: [default-model.md, models.md, training.md, accuracy.md, speed.md]
   - Research: [python.md, features.md, reproduction.md]
