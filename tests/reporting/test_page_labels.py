@@ -1,12 +1,14 @@
 """The whole score in the page, and correcting its labels, in real browsers."""
 
+import json
+
 import pytest
 
 import breathmark
 from breathmark import report
 from reporting.tab import PHONE
 from reporting.tunes import HOSTILE, HYMN, LINES, Told
-from support import TWINKLE
+from support import ROOT, TWINKLE
 
 WITH_PRELUDE = HYMN.replace("B d c B | c d c2 | d e d c | c4 | B", "z4 | z4 | z4 | z4 | B")
 
@@ -96,6 +98,15 @@ def test_the_form_and_its_parts_are_named_and_the_copy_of_the_page_holds_them(ta
         True,
     )
     assert (tab.boxes("img"), tab.text("#credit")) == ([], "Phrases corrected by the person who saved this page")
+
+
+def test_the_labels_that_a_release_kept_in_a_browser_are_found(tab, tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT / "tests" / "stored" / "release-0.3")
+    report("hymn.abc", tmp_path / "r.html")
+    with open("browser.json", encoding="utf-8") as kept:
+        tab.open(tmp_path / "r.html").run(f"Object.assign(localStorage, {json.dumps(json.load(kept))})")
+    tab.reload()
+    assert (tab.boundaries, tab.text("#form .chip"), tab.texts(".cadence-label text")[1]) == ([6, 11], "Q", "F: IAC")
 
 
 def test_a_cadence_in_the_prelude_is_shown_where_it_is(tab, tmp_path):
