@@ -1,8 +1,8 @@
 """Reading and marking bytes, without files or a model."""
 
 from breathmark import Melody
-from breathmark.annotation.writing import marked_bytes
-from breathmark.formats import read_scores
+from breathmark.annotation.writing import marks_for
+from breathmark.formats import format_module, read_scores
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import read_source
 from breathmark.music.score import Score
@@ -25,7 +25,7 @@ def marked(data, format, *ends, **options):
 
 def mark_source(source, melodies, options, labels=None):
     scores = {item.piece: item for item in read_scores(source, options) if isinstance(item, Score)}
-    return marked_bytes(source, scores, melodies, labels or {}, options)
+    return format_module(source.format).mark(source, marks_for(scores, melodies, labels or {}), options)
 
 
 def music(melody):

@@ -374,7 +374,7 @@ def test_a_format_without_text_says_so_and_an_unknown_label_is_refused(cli, tmp_
         "no labels, for which this format has no place"
         in cli("annotate", path, "-o", tmp_path, "--with", "letters").out
     )
-    assert "no place" in cli("annotate", path, "-o", tmp_path / "bare", "--with", "form,no-breaths").out
+    assert "no place" in cli("annotate", path, "-o", tmp_path / "bare", "--with", "cadences,no-breaths").out
     assert "--with takes cadences" in cli("annotate", path, "-o", tmp_path, "--with", "chords").err
 
 

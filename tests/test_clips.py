@@ -76,6 +76,19 @@ def test_a_clip_may_hold_a_section_and_all_the_staves_of_notation(tmp_path):
     assert sorted(pitches) == sorted(note.pitch for note in breathmark.read(tmp_path / "hymn.abc")[0].notes)
 
 
+def test_clips_of_sections_leave_those_of_phrases_and_have_the_words(cli, tmp_path):
+    options = "--phrases-to", tmp_path, "--all-tracks"
+    rows = list(csv.DictReader(io.StringIO(cli("segment", TWINKLE, "--csv", "--sort", "doubt", *options).out)))
+    cli("segment", TWINKLE, "--clip", "sections", *options)
+    first, *others = (mido.MidiFile(row["clip"]) for row in rows)
+    words = "".join(message.text for message in first if message.type == "lyrics")
+    assert (words.strip(), len(others), len(list(tmp_path.glob("sections_twinkle-*"))) > 1) == (
+        rows[0]["words"],
+        5,
+        True,
+    )
+
+
 def test_sections_go_into_a_copy_as_markers_once(band, tmp_path):
     (copy,) = breathmark.annotate(band, tmp_path / "out", with_labels="sections")
     (again,) = breathmark.annotate(copy.path, tmp_path / "again", with_labels="sections")
@@ -108,9 +121,10 @@ def test_a_phrase_has_its_onset_its_seconds_and_its_letter(band):
     assert [(phrase.onset, phrase.seconds) for phrase in phrases[:3]] == [(0, 0), (8, 4), (16, 10)]
     assert tuple(phrase.letter for phrase in phrases) == breathmark.form(band, phrase_length="2bars")[0].phrase_letters
     assert breathmark.segment([60, 62, 64])[0].phrases[0].seconds is None
+    assert breathmark.segment(TWINKLE, tempo=30)[0].phrases[1].seconds == 16
 
 
-def test_a_music21_stream_gets_a_marked_copy():
+def test_a_music21_stream_gets_a_marked_copy(tmp_path):
     music21 = pytest.importorskip("music21")
     stream = music21.corpus.parse("bach/bwv66.6")
     copy = breathmark.annotate(stream, with_labels="cadences")
@@ -127,4 +141,11 @@ def test_a_music21_stream_gets_a_marked_copy():
     assert (breaths(copy), breaths(stream)) == ([label.end for label in analysis.labels_of("phrase")][:-1], [])
     texts = [(text.offset, text.content) for text in copy.flatten().getElementsByClass("TextExpression")]
     assert texts == [(label.onset, f"‹{label.text}›") for label in analysis.labels_of("cadence")]
-    assert "from the model" in copy.editorial.comments[0].text
+    for marked in copy, copy.write("musicxml", tmp_path / "copy.musicxml"):
+        assert [(melody.phrases_from, melody.breaths) for melody in breathmark.notes(marked)] == [("model", ())]
+    again, fresh = (
+        breathmark.annotate(each, with_labels="cadences", replace=True, phrase_length="longer")
+        for each in (copy, stream)
+    )
+    assert breaths(again) == breaths(fresh) != breaths(copy)
+    assert len(again.flatten().getElementsByClass("TextExpression")) == len(texts)

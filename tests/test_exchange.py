@@ -161,6 +161,41 @@ def test_an_analysts_own_file_is_the_users_and_can_be_scored_against(cli, hymn, 
     assert cli("evaluate", hymn, "--corrections", file, "--json").records[0]["boundaries"] == 1
 
 
+@pytest.mark.parametrize("format", ENDINGS)
+def test_an_edit_is_the_users_whatever_else_the_folder_holds_and_the_file_knows_its_tempo(hymn, tmp_path, format):
+    before, *_ = (stated(hymn), *(written(hymn, tmp_path / "out", each, tempo=140) for each in ENDINGS))
+    file = tmp_path / "out" / f"hymn{ENDINGS[format]}"
+    file.write_text(file.read_text().replace("PAC", "IAC"))
+    expected = [label._replace(text="Bb: IAC", by="user") if "PAC" in label.text else label for label in before]
+    assert stated(hymn, corrections=file) == stated(hymn, corrections=file.parent) == expected != before
+    with pytest.raises(breathmark.BreathmarkError, match="a model's guess"):
+        breathmark.evaluate(hymn, cadences=file)
+
+
+def test_a_phrase_that_is_added_to_a_file_joins_the_others(cli, hymn, tmp_path):
+    for part in "1", "all":
+        with written(hymn, tmp_path / part, "audacity", part=part).open("a") as file:
+            file.write("0\t2\tKey change here\n")
+    assert breathmark.segment(hymn, corrections=tmp_path / "1").phrase_ends == (
+        3,
+        *breathmark.segment(hymn).phrase_ends,
+    )
+    assert "the phrase at quarter 0 needs its part" in cli("segment", hymn, "--corrections", tmp_path / "all").err
+
+
+def test_a_table_may_be_saved_by_pandas_or_a_spreadsheet(hymn, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    file = written(hymn, tmp_path, "tsv")
+    table = pandas.read_csv(file, sep="\t").rename(columns=str.upper).to_csv(sep="\t", index=False, lineterminator="\r")
+    file.write_bytes(f"\r{table}\t\t\t\r".encode())
+    assert stated(hymn, corrections=file) == stated(hymn)
+
+
+def test_json_lines_may_still_be_called_txt(hymn, tmp_path):
+    (tmp_path / "fixes.txt").write_text('\n{"id": "hymn", "phrase_ends": [2]}', encoding="utf-8-sig")
+    assert breathmark.segment(hymn, corrections=tmp_path / "fixes.txt").phrase_ends == (2, 23)
+
+
 def test_form_is_scored_against_a_file_but_never_against_a_models_own(cli, tmp_path):
     parts = [
         {"type": "Structure", "start": start, "duration": end - start, "tag": tag}
@@ -197,6 +232,7 @@ def test_a_tolerance_gives_the_figure_of_mir_eval(tmp_path, window):
         ("hymn.jams", '{"annotations": []}', "holds no phrases"),
         ("hymn.dez", '{"labels": [{"type": "Phrase"}]}', "it lacks 'start'"),
         ("hymn.tsv", "a\tb\n1\t2\n", "none of the columns"),
+        ("hymn.tsv", "quarterbeats\tcadence\nsoon\tHC\n", "line 2: the row needs a time"),
         ("hymn.txt", "1\t2\tA\nsoon\t3\tB\n", "line 2: a label needs its start"),
         ("hymn.txt", "0\t900\tA\n", "the piece ends at 32"),
     ],

@@ -191,11 +191,11 @@ class _Folder:
             self._uses[_folded(stem)] = use + 1
         return _folded(name), files
 
-    def add(self, phrases: _Phrases) -> list[Path]:
+    def add(self, phrases: _Phrases, prefix: str) -> list[Path]:
         if phrases.origin and phrases.origin in self._done:
             return self._done[phrases.origin]
         self._done[phrases.origin] = []
-        self._open_book(stem := _stem(phrases.whole))
+        self._open_book(stem := prefix + _stem(phrases.whole))
         if earlier := self._earlier_files(phrases):
             for key in earlier.whole.keys:
                 del self._earlier[key][earlier.stem]
@@ -224,10 +224,11 @@ def with_phrase_files(
     def writing(pairs: Iterable[tuple[Any, _Phrases]]) -> Iterator[Any]:
         for result, phrases in pairs:
             try:
-                files = folder.add(phrases)
-                if files and isinstance(result, Segmentation):
-                    ends = (result.section_ends if sections else None) or result.phrase_ends
-                    result.clips = [shown(str(files[bisect_left(ends, end)])) for end in result.phrase_ends]
+                files = folder.add(phrases, "sections_" * sections)
+                own = result[0] if isinstance(result, tuple) else result  # beside what a later step needs of it
+                if files and isinstance(own, Segmentation):
+                    ends = (own.section_ends if sections else None) or own.phrase_ends
+                    own.clips = [shown(str(files[bisect_left(ends, end)])) for end in own.phrase_ends]
             except BreathmarkError as error:
                 if isinstance(error.__cause__, OSError):
                     raise

@@ -90,7 +90,7 @@ def test_fermatas_and_phrase_marks_are_not_seen(written):
 
 def test_the_explanation_gives_the_chords_and_outer_voices(written):
     close = breathmark.cadences(written("a.krn", as_kern()), explain=True).cadences[-1]
-    assert [" ".join(line) for line in zip(*close.approach)] == [
+    assert [" ".join(line) for line in zip(*(step[:4] for step in close.approach))] == [
         "ii6 V(64) V I",
         "F2 G2 G2 C3",
         "D5 C5 B4 C5",
@@ -101,9 +101,16 @@ def test_the_explanation_gives_the_chords_and_outer_voices(written):
 def test_text_json_and_csv_say_the_same(cli, written):
     file = written("a.krn", as_kern())
     record = json.loads(cli("cadences", file, "--json").out)
-    assert record["keys"] == [{"onset": "0", "bar": "1", "beat": "1", "key": "C major"}]
+    assert record["keys"] == [{"onset": "0", "bar": "1", "beat": "1", "key": "C major", "by": "model"}]
     probability = record["cadences"][1].pop("probability")
-    assert record["cadences"][1] == {"onset": "28", "bar": "8", "beat": "1", "type": "PAC", "key": "C major"}
+    assert record["cadences"][1] == {
+        "onset": "28",
+        "bar": "8",
+        "beat": "1",
+        "type": "PAC",
+        "key": "C major",
+        "by": "model",
+    }
     assert f"bar 8, beat 1: perfect authentic cadence in C major ({probability:.2f})" in cli("cadences", file).out
     rows = list(csv.DictReader(io.StringIO(cli("cadences", file, "--csv", "--explain").out)))
     assert [(row["onset"], row["type"], row["chords"].split()[-1]) for row in rows] == [

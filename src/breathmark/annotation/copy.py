@@ -9,9 +9,9 @@ from typing import NamedTuple
 from breathmark.analysis import Analysis
 from breathmark.annotation.labelling import NO_BREATHS, captions_of, outdated_lines
 from breathmark.annotation.result import Marked
-from breathmark.annotation.writing import Labels, marked_bytes, written_out
+from breathmark.annotation.writing import Labels, marks_for, written_out
 from breathmark.errors import BreathmarkError, ReadError
-from breathmark.formats import writes_verses
+from breathmark.formats import format_module, writes_verses
 from breathmark.formats.labels import LABEL_KINDS
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.inputs.reading import Corrected, Correction, Slot, gives_way, indexed_pieces, slots_of
@@ -172,7 +172,8 @@ class Copy:
             return self.source.data, {}
         melodies = [self.wanted[slot] for slot in slots if slot in self.wanted]
         labels = {piece: self.labels[piece] for piece, _ in slots if piece in self.labels}
-        data = marked_bytes(self._blank, self.scores, melodies, labels, self.options)
+        marks = marks_for(self.scores, melodies, labels)
+        data: bytes = format_module(self.source.format).mark(self._blank, marks, self.options)
         self._read_back = self._read(replace(self.source, data=data))
         after = self._read_back.melodies
         tried = set(slots)

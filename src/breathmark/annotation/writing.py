@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from breathmark.formats import format_module
 from breathmark.formats.labels import BREATHING, Caption
-from breathmark.formats.marks import PieceMarks
+from breathmark.formats.marks import Marks, PieceMarks
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.lines import melodies_of
 from breathmark.lines.credit import written_voices
@@ -35,14 +35,8 @@ def written_out(source: Source, scores: Iterable[Score], options: ReadOptions) -
     return replace(source, data=write(source, options)) if write and any(map(_shares_places, scores)) else source
 
 
-def marked_bytes(
-    source: Source,
-    scores: Mapping[int, Score],
-    melodies: Sequence[Melody],
-    labels: Mapping[int, Labels],
-    options: ReadOptions,
-) -> bytes:
-    """The source with the phrases of these melodies, and these labels. Scores and labels go by piece."""
+def marks_for(scores: Mapping[int, Score], melodies: Sequence[Melody], labels: Mapping[int, Labels]) -> Marks:
+    """The phrases of these melodies, and these labels. Scores and labels go by piece."""
     marks = {
         piece: PieceMarks(scores.get(piece) or Score(), written_voices, _phrase_starts, labels=labels.get(piece, {}))
         for piece in dict.fromkeys([*labels, *(melody.piece for melody in melodies)])
@@ -52,5 +46,4 @@ def marked_bytes(
         piece.melodies += shared_out(melody, piece.voices) if wanders(melody, scores.get(melody.piece)) else [melody]
         if BREATHING in noted_labels(piece.score.comments):  # it was for the phrases that are replaced
             piece.labels = {BREATHING: [], **piece.labels}
-    data: bytes = format_module(source.format).mark(source, marks, options)
-    return data
+    return marks

@@ -1,14 +1,13 @@
 from collections.abc import Iterator
 from itertools import islice
-from typing import Unpack, get_args
+from typing import Unpack
 from weakref import ref
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
-from breathmark.commands.options import SegmentOptions, batch_and_phrasing
-from breathmark.music.melody import Author
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing, kept_authors
 from breathmark.phrases.segmenter import Segmenter
 
 _TOGETHER = 100  # pieces that go through a network at once
@@ -32,6 +31,5 @@ def analyse(
     With ``explain``, the boundaries have their reasons, and the cadences their chords.
     """
     batch, phrasing = batch_and_phrasing(inputs, options)
-    keep = () if replace or options.get("keep_marks") else get_args(Author)
-    segmenter = Segmenter(explain=explain, keep=keep, **phrasing)
+    segmenter = Segmenter(explain=explain, keep=kept_authors(replace, options), **phrasing)
     return Stream.of(batch, _with_neighbours(batch.map_analyses(list, segmenter=segmenter, explain=explain)))

@@ -1,6 +1,6 @@
 from collections.abc import Collection
 from functools import wraps
-from typing import Any, Unpack, get_args
+from typing import Any, Unpack
 
 from breathmark.analysis.batch import Batch, Inputs
 from breathmark.annotation.labelling import kinds_named
@@ -9,9 +9,8 @@ from breathmark.annotation.result import Annotation
 from breathmark.annotation.run import Annotator
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
-from breathmark.commands.options import SegmentOptions, batch_and_phrasing, phrasing_for, split_options
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing, kept_authors, phrasing_for, split_options
 from breathmark.errors import BreathmarkError
-from breathmark.music.melody import Author
 from breathmark.output import FilePath
 from breathmark.phrases.segmenter import Segmenter
 
@@ -49,7 +48,7 @@ def _of_stream(stream: Any, *, replace: bool = False, with_labels: str | Collect
     if options.get("corrections"):
         raise BreathmarkError("corrections find their music by its file, so annotate that")
     batch, phrasing = batch_and_phrasing([], options)
-    segmenter = Segmenter(keep=() if replace or options.get("keep_marks") else get_args(Author), **phrasing)
+    segmenter = Segmenter(keep=kept_authors(replace, options), **phrasing)
     return marked_stream(stream, batch.reading, segmenter, kinds_named(with_labels))
 
 

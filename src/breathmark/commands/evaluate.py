@@ -8,10 +8,11 @@ from breathmark.commands.options import advised, read_examples
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation.cadences import CadenceEvaluation, score_cadences
 from breathmark.evaluation.corpus import Labelled, group_of, load_labelled
-from breathmark.evaluation.exchanged import is_exchanged, score_exchanged
+from breathmark.evaluation.exchanged import score_exchanged
 from breathmark.evaluation.folds import assign_folds, cross_validated
 from breathmark.evaluation.forms import FormEvaluation, score_forms
 from breathmark.evaluation.trial import Evaluation, Outcome, run_trial, scores_by_style
+from breathmark.exchange import is_exchanged
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.models.conditions import hiding
 from breathmark.music.melody import Melody
@@ -77,7 +78,7 @@ def evaluate(
             [settings, style, phrase_length, tolerance, examples, splits, hide, folds, train_on]
         ):
             raise BreathmarkError(f"{flag} goes with --split and --seed, and not with the options for phrases")
-        if is_exchanged(labels):
+        if is_exchanged(os.path.expanduser(labels)):
             if split:
                 raise BreathmarkError("files of other tools name no split, so give only the scores to be used")
             batch = Batch(inputs, **options | {"corrections": labels})

@@ -3,19 +3,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Unpack, get_args
+from typing import Any, Unpack
 
 from breathmark.analysis import Analysis
 from breathmark.analysis.batch import Batch, Inputs
 from breathmark.batch.stream import Stream
 from breathmark.commands import streaming
-from breathmark.commands.options import SegmentOptions, batch_and_phrasing
+from breathmark.commands.options import SegmentOptions, batch_and_phrasing, kept_authors
 from breathmark.display import counted, table, titled
 from breathmark.errors import BreathmarkError, printable
 from breathmark.exchange import ENDINGS, exchange_module, file_name
 from breathmark.exchange.frame import Frame
 from breathmark.music.labels import Label
-from breathmark.music.melody import Author
 from breathmark.output import FilePath, Kind, Output
 from breathmark.phrases.segmenter import Segmenter
 
@@ -120,7 +119,7 @@ def labels(
     if output and os.path.isfile(folder := os.path.expanduser(output)):
         raise BreathmarkError("-o needs a folder", source=folder)
     batch, phrasing = batch_and_phrasing(inputs, options)
-    segmenter = Segmenter(keep=() if replace or options.get("keep_marks") else get_args(Author), **phrasing)
+    segmenter = Segmenter(keep=kept_authors(replace, options), **phrasing)
     produce = partial(batch.map_analyses, partial(_labelled, as_format, options.get("tempo")), segmenter=segmenter)
     if as_format is None:
         return Stream(batch, produce)

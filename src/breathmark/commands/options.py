@@ -1,13 +1,13 @@
 """The options of the commands that find phrases: those of reading, those of the model, and the user's examples."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from breathmark.analysis.batch import Batch, BatchOptions, Inputs
 from breathmark.display import counted
 from breathmark.errors import BreathmarkError
 from breathmark.models import ModelSpec
-from breathmark.music.melody import Melody
+from breathmark.music.melody import Author, Melody
 from breathmark.phrases.segmenter import PhraseOptions, Segmenter, SegmenterOptions
 
 _AS_FOR_INPUTS = "part", "labels", "encoding", "jobs", "scheduler", "progress"
@@ -69,6 +69,11 @@ def phrasing_for(batch: Batch, options: Mapping[str, Any]) -> SegmenterOptions:
     given = options.get("examples")
     examples = [] if given is None else read_examples(batch, given)
     return advised(split_options(options)[1], examples, batch.corrected())
+
+
+def kept_authors(replace: bool, options: Mapping[str, Any]) -> tuple[str, ...]:
+    """Whose phrases stand, in a command that keeps a melody's own."""
+    return () if replace or options.get("keep_marks") else get_args(Author)
 
 
 def batch_and_phrasing(inputs: Inputs, options: Mapping[str, Any]) -> tuple[Batch, SegmenterOptions]:

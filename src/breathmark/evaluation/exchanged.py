@@ -1,6 +1,5 @@
 """Scoring cadences and form against files of other tools, which are read as corrections are."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
@@ -12,21 +11,16 @@ from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation import cadences, forms
 from breathmark.evaluation.analyses import Labels
-from breathmark.exchange import exchange_format_of
 from breathmark.music.pitch import pitch_class
 from breathmark.music.score import QUARTER
-from breathmark.output import FilePath
 
 Outcome = TypeVar("Outcome")
 
 
-def is_exchanged(path: FilePath) -> bool:
-    return os.path.isdir(os.path.expanduser(path)) or bool(exchange_format_of(os.fspath(path)))
-
-
-def _cadences(marked: Analysis) -> cadences.Outcome:
+def _cadences(trusting: bool, marked: Analysis) -> cadences.Outcome:
     harmony, none = marked.harmony, np.zeros(0, np.int64)
-    keys = harmony.keys if ("key", None) in marked.piece.labels else ()
+    usable = ("key", None) in marked.piece.labels and (trusting or all(key.by != "model" for key in harmony.keys))
+    keys = harmony.keys if usable else ()
     times, changes = (
         np.array([round(each.onset * QUARTER) for each in own], np.int64) for own in (harmony.cadences, keys)
     )
@@ -52,8 +46,8 @@ def _compared(
         try:
             if labels is None:
                 raise BreathmarkError(f"no file gives its {kind} labels", analysis.id, analysis.source)
-            if labels and not trusting and all(label.by == "model" for label in labels):
-                cause = "its labels are a model's guess; to use them all the same, give --trust-model-phrases"
+            if not trusting and any(label.by == "model" for label in labels):
+                cause = "some of its labels are a model's guess; to use them all the same, give --trust-model-phrases"
                 raise BreathmarkError(cause, analysis.id, analysis.source)
             yield compare(analysis)
         except BreathmarkError as error:
@@ -65,7 +59,9 @@ def score_exchanged(
 ) -> cadences.CadenceEvaluation | forms.FormEvaluation:
     """``kind`` is ``cadence`` or ``form``, and the batch has the files as its corrections."""
     outcomes = batch.collect(
-        batch.map_analyses(partial(_compared, kind, _form if kind == "form" else _cadences, trusting))
+        batch.map_analyses(
+            partial(_compared, kind, _form if kind == "form" else partial(_cadences, trusting), trusting)
+        )
     )
     if not outcomes:
         raise BreathmarkError("there are no labelled scores to use")

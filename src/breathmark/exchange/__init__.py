@@ -5,6 +5,7 @@ as a record of corrections has them. What is none of our kinds, such as a chord,
 """
 
 import os
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 from urllib.parse import quote, unquote
@@ -14,6 +15,15 @@ ENDINGS = {"jams": ".jams", "dez": ".dez", "tsv": ".tsv", "audacity": ".txt"}
 
 def exchange_format_of(path: str) -> str | None:
     return next((format for format, ending in ENDINGS.items() if path.lower().endswith(ending)), None)
+
+
+def is_exchanged(path: str) -> bool:
+    """Whether a path is a folder, or a file of one of these formats. JSON Lines may be saved as ``.txt`` too."""
+    with suppress(OSError):
+        if exchange_format_of(path) == "audacity" and os.path.isfile(path):
+            with open(path, "rb") as file:
+                return not file.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\0 \r\n").startswith(b"{")
+    return os.path.isdir(path) or bool(exchange_format_of(path))
 
 
 def exchange_module(format: str) -> ModuleType:

@@ -1,12 +1,11 @@
 """Dezrann (Giraud, Groult and Leguy 2018): labels with a type and a tag, in quarters. A layer names the author."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from breathmark.exchange.frame import QUALIFIERS, Fields, Frame, qualifiers
-from breathmark.music.labels import CADENCE_TYPES, Label, cadence_in, key_in
+from breathmark.exchange.frame import QUALIFIERS, Fields, Frame, cadence_named, check, checked, qualifiers
+from breathmark.music.labels import Label, key_in
 from breathmark.music.melody import Author
 from breathmark.version import VERSION
 
@@ -19,17 +18,17 @@ _TYPES = {
     "key": ("Tonality", "bot.1"),
 }
 _KINDS = {name.lower(): kind for kind, (name, _) in _TYPES.items()} | {"local key": "key", "key": "key"}
-_CADENCE = re.compile("|".join(CADENCE_TYPES))
 
 
 def write(labels: Sequence[Label], frame: Frame) -> str:
     entries = [
         {
             "type": _TYPES[label.kind][0],
-            "start": round(float(label.onset), 6),
-            "duration": round(float(label.end - label.onset), 6),
+            "start": (start := round(float(label.onset), 6)),
+            "duration": (length := round(float(label.end - label.onset), 6)),
             "tag": label.text,
             "layers": [label.by],
+            "check": check(label.text, start, length),
             **{name: value for name, value in qualifiers(label).items() if name != "by"},
             **({"line": "bot.2" if label.depth == 2 else "bot.3"} if (label.depth or 0) > 1 else {}),
             **({"line": "bot.3"} if label.kind == "form" and not label.depth else {}),
@@ -46,11 +45,14 @@ def read(text: str, frame: Frame) -> Iterator[Fields]:
     for entry in json.loads(text)["labels"]:
         kind, tag = _KINDS.get(str(entry.get("type")).lower()), str(entry.get("tag") or "")
         start, length = entry["start"], entry.get("duration") or 0
-        if kind == "cadence" and not cadence_in(tag):
-            kind, tag = (kind, found[0]) if (found := _CADENCE.search(tag)) else (None, tag)
+        by = next((layer for layer in entry.get("layers") or () if layer in get_args(Author)), None)
+        own = checked(
+            {name: entry.get(name) for name in QUALIFIERS} | {"by": by}, entry.get("check"), tag, start, length
+        )
+        tag = (cadence_named(tag) or "") if kind == "cadence" else tag
         if kind == "phrase" and tag in ("{", "}", "}{", "\\\\"):
             kind, length = kind if "{" in tag else None, 0
+            start = float(frame.note_at(frame.nearest(start), None)[1]) if tag == "}{" else start
         if kind and (kind != "key" or key_in(tag)) and (tag or kind in ("phrase", "breath")):
-            by = next((layer for layer in entry.get("layers") or () if layer in get_args(Author)), None)
             times = {"onset": frame.nearest(start), "end": frame.nearest(start + length)}
-            yield {name: entry.get(name) for name in QUALIFIERS} | times | {"kind": kind, "text": tag, "by": by}
+            yield own | times | {"kind": kind, "text": tag}

@@ -1,17 +1,19 @@
 """What a format needs to know of the piece whose labels it holds."""
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, floor
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 
 from breathmark.music.bars import Bar, bars_of
 from breathmark.music.clock import Clock
 from breathmark.music.heads import onset_of, release_of
-from breathmark.music.labels import Label
+from breathmark.music.labels import CADENCE_TYPES, Label, cadence_in
 from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER, Score, Time
 
@@ -23,10 +25,36 @@ def qualifiers(label: Label) -> Fields:
     return {name: value for name in QUALIFIERS if (value := getattr(label, name)) is not None}
 
 
+def check(*said: str | float) -> str:
+    """It goes with a label's author, and tells whether the user has changed what the label says."""
+    text = " ".join(each if isinstance(each, str) else f"{each:.4f}" for each in said)
+    return f"c{crc32(text.encode(errors='replace')) % 2**16:04x}"
+
+
+def checked(fields: Fields, written: object, *said: str | float) -> Fields:
+    return fields | {"by": "user"} if written and written != check(*said) else fields
+
+
+def cadence_named(text: str) -> str | None:
+    """A key that is given as a numeral, as in ``V:HC``, is left out."""
+    found = re.search(rf"\b(?:{'|'.join(CADENCE_TYPES)})\b", text)
+    return text if cadence_in(text) else found and found[0]
+
+
 class Frame:
     def __init__(self, score: Score, line: Callable[[str | None], Melody], tempo: float | None) -> None:
         """``line`` gives the melody of a part, or the usual one."""
         self.score, self.line, self.clock = score, line, Clock.of_score(score, tempo)
+
+    @property
+    def tempo(self) -> float | None:
+        """None where the times are those of a performance."""
+        return None if self.clock.quarters[1:].size else round(60 / self.clock.pace, 6)
+
+    def timed_at(self, tempo: str | float | None) -> None:
+        """A file of ours says by which tempo it was timed."""
+        if tempo and 0 < float(tempo) < 10_000:
+            self.clock = Clock.of_score(self.score, float(tempo))
 
     @cached_property
     def end(self) -> Time:
@@ -59,7 +87,8 @@ class Frame:
             melody = self.line(label.part)
             following = melody.note_before(ceil((end - melody.start) * melody.ticks_per_quarter)) + 1
             end = Fraction(onset_of(melody, following), QUARTER) if following < len(melody) else end
-        start, stop = self.clock.seconds([label.onset, end]).tolist()
+        # mir_eval rounds to five decimals, and would part an end from the next start if they had more.
+        start, stop = self.clock.seconds([label.onset, end]).round(4).tolist()
         return start, stop
 
     def note_at(self, time: Fraction, part: str | None) -> tuple[Fraction, Fraction]:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from breathmark.exchange.frame import Fields, Frame, qualifiers
+from breathmark.exchange.frame import Fields, Frame, check, qualifiers
 from breathmark.music.labels import Label, cadence_in
 from breathmark.music.score import QUARTER
 from breathmark.version import VERSION
@@ -25,12 +25,16 @@ def _value(label: Label) -> str:
     return f"{tonic}:{mode}"
 
 
+def _check(observation: Fields) -> str:
+    return check(str(observation["value"]), observation["duration"])
+
+
 def _annotation(labels: Sequence[Label], frame: Frame) -> dict[str, Any]:
     data = [
         {"time": start, "duration": round(end - start, 6), "value": _value(label), "confidence": label.confidence}
         for label, (start, end) in zip(labels, map(frame.seconds, labels))
     ]
-    written = [{**own, **qualifiers(label)} for own, label in zip(data, labels)]
+    written = [{"time": own["time"], "check": _check(own), **qualifiers(label)} for own, label in zip(data, labels)]
     group = {name: value for name in _GROUPED_BY if (value := getattr(labels[0], name)) is not None}
     whole = labels[0].kind == "form" and not labels[0].depth
     return {
@@ -54,7 +58,11 @@ def write(labels: Sequence[Label], frame: Frame) -> str:
         "jams_version": "0.3.5",
     }
     annotations = [_annotation(own, frame) for own in groups.values()]
-    return json.dumps({"file_metadata": about, "annotations": annotations, "sandbox": {}}, indent=1, ensure_ascii=False)
+    return json.dumps(
+        {"file_metadata": about, "annotations": annotations, "sandbox": {"breathmark_tempo": frame.tempo}},
+        indent=1,
+        ensure_ascii=False,
+    )
 
 
 def _kind(annotation: dict[str, Any]) -> str | None:
@@ -69,14 +77,15 @@ def _kind(annotation: dict[str, Any]) -> str | None:
 
 def read(text: str, frame: Frame) -> Iterator[Fields]:
     """Of several annotations of one kind from elsewhere, the first is taken."""
-    taken = set()
-    for annotation in json.loads(text)["annotations"]:
+    taken, whole = set(), json.loads(text)
+    frame.timed_at((whole.get("sandbox") or {}).get("breathmark_tempo"))
+    for annotation in whole["annotations"]:
         sandbox = annotation.get("sandbox") or {}
         group = {name: sandbox.get(name) for name in _GROUPED_BY} | {"kind": sandbox.get("kind") or _kind(annotation)}
         if not group["kind"] or (name := tuple(group.values())) in taken:
             continue
         taken.add(name)
-        written = {(own["time"], own["duration"], own["value"]): own for own in sandbox.get("written", ())}
+        written = {(own["time"], own["check"]): own for own in sandbox.get("written", ())}
         for each in annotation["data"]:
             start, length, value = each["time"], each["duration"], str(each["value"])
             if group["kind"] == "key":
@@ -84,4 +93,4 @@ def read(text: str, frame: Frame) -> Iterator[Fields]:
                 value = f"{tonic} {'major' if mode in _MAJOR else 'minor'}"
             if value != "N major":
                 times = {"onset": frame.at_seconds(start), "end": frame.at_seconds(start + length)}
-                yield written.get((start, length, each["value"]), {}) | group | times | {"text": value}
+                yield written.get((start, _check(each)), {}) | group | times | {"text": value}

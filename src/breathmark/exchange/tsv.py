@@ -12,7 +12,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from breathmark.errors import ReadError
-from breathmark.exchange.frame import QUALIFIERS, Fields, Frame, qualifiers
+from breathmark.exchange.frame import QUALIFIERS, Fields, Frame, check, checked, qualifiers
 from breathmark.music.labels import Label, cadence_in, cadence_text, key_in
 from breathmark.music.numerals import key_of_numeral, numeral_of_key
 from breathmark.music.score import QUARTER, ticks
@@ -33,6 +33,7 @@ _COLUMNS = (
         "text",
         "end_qb",
         *QUALIFIERS,
+        "check",
     ),
 )
 
@@ -89,13 +90,19 @@ def _rows(labels: Sequence[Label], frame: Frame) -> Iterator[tuple[Fraction, Lab
             yield label.onset, label, own | {"text": inert(label.text), "end_qb": label.end}
 
 
+def _said(row: Fields, onset: Fraction) -> list[str | float]:
+    words = (row.get(name) or "" for name in ("localkey", "cadence", "phraseend", "text"))
+    return [*words, float(onset), float(Fraction(row.get("end_qb") or 0))]
+
+
 def write(labels: Sequence[Label], frame: Frame) -> str:
     text, places = io.StringIO(), _Places(frame)
     writer = csv.DictWriter(text, _COLUMNS, delimiter="\t", lineterminator="\n")
     writer.writeheader()
     for onset, label, own in sorted(_rows(labels, frame), key=lambda row: (row[0], row[1].kind != "key")):
         length = {"duration_qb": round(float(label.end - label.onset), 6), "staff": 1, "voice": 1, "kind": label.kind}
-        writer.writerow(places.of(onset) | length | {n: inert(v) for n, v in qualifiers(label).items()} | own)
+        row = places.of(onset) | length | {n: inert(v) for n, v in qualifiers(label).items()} | own
+        writer.writerow(row | {"check": check(*_said(row, onset))})
     return text.getvalue()
 
 
@@ -111,17 +118,34 @@ def _text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and inert(cell[1:]) == cell else cell
 
 
+def _rows_in(text: str) -> list[tuple[int, dict[str, str]]]:
+    """Those that are not blank, with their lines' numbers."""
+    table = enumerate(csv.reader(text.splitlines(), delimiter="\t"), 1)
+    (_, head), *rows = [(number, cells) for number, cells in table if "".join(cells).strip()] or [(0, [])]
+    names = [name.strip().lower() for name in head]
+    if rows and not {*names} & {"cadence", "phraseend", "localkey"}:
+        raise ReadError("the table has none of the columns cadence, phraseend and localkey")
+    return [(number, dict(zip(names, cells))) for number, cells in rows]
+
+
+def _qualifiers(row: Mapping[str, str], onset: Fraction) -> Fields:
+    """pandas writes a column of whole numbers that has gaps as ``1.0``."""
+    own: Fields = {name: _text(row[name]).removesuffix(".0") for name in QUALIFIERS if row.get(name)}
+    own |= {name: int(own[name]) for name in ("depth", "verse") if name in own} | {"onset": onset}
+    return checked(own, row.get("check"), *_said(dict(row), onset))
+
+
 def read(text: str, frame: Frame) -> Iterator[Fields]:
     """An analyst's closing brace stands at the cadence, which may not be the last note, so the opening ones count."""
-    rows = list(csv.DictReader(io.StringIO(text), delimiter="\t"))
-    if rows and not rows[0].keys() & {"cadence", "phraseend", "localkey"}:
-        raise ReadError("the table has none of the columns cadence, phraseend and localkey")
-    by_starts = any("{" in (row.get("phraseend") or "") and not row.get("kind") for row in rows)
+    rows = _rows_in(text)
+    by_starts = any("{" in row.get("phraseend", "") and not row.get("kind") for _, row in rows)
     opened, current = dict[str | None, Fraction](), None
-    for row in rows:
-        onset, kind, edge = _onset(row, frame), row.get("kind"), row.get("phraseend") or ""
-        own: Fields = {name: _text(row[name]) for name in QUALIFIERS if row.get(name)}
-        own |= {name: int(float(own[name])) for name in ("depth", "verse") if name in own} | {"onset": onset}
+    for number, row in rows:
+        try:
+            own = _qualifiers(row, onset := _onset(row, frame))
+        except (ValueError, LookupError, ArithmeticError):
+            raise ReadError("the row needs a time within the piece, such as 23/2", f"line {number}") from None
+        kind, edge = row.get("kind"), row.get("phraseend") or ""
         home = key_in(row.get("globalkey") or "")
         key = home and row.get("localkey") and key_of_numeral(row["localkey"], home)
         if key and (kind == "key" or (not kind and key != current)):

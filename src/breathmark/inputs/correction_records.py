@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 
 from breathmark import limits
 from breathmark.errors import BreathmarkError, ReadError, opening, printable
-from breathmark.exchange import ENDINGS, exchange_format_of, exchange_module, piece_named
+from breathmark.exchange import ENDINGS, exchange_format_of, exchange_module, is_exchanged, piece_named
 from breathmark.exchange.frame import Frame
 from breathmark.formats.jsonl import melody_from, record_lines, record_of
 from breathmark.formats.jsonl.fields import TIMES, column, single, text, times
@@ -58,6 +58,11 @@ class Record(NamedTuple):
     @property
     def name(self) -> str:
         return self.id or self.source or ""
+
+    @property
+    def is_the_models(self) -> bool:
+        lists = self.closings, *(self.labels or {}).values()
+        return {label.by for own in lists for label in own} == {"model"}
 
 
 def _label(fields: Mapping[str, Any]) -> Label:
@@ -157,6 +162,18 @@ def records_of(home: str, fields: Mapping[str, Any]) -> Iterator[Record]:
         yield record._replace(labels=lists, fields=only([label for own in lists.values() for label in own]))
 
 
+def _with_parts(labels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A label that the user has added to a file of ours is for the part that the others name."""
+    own = [label for label in labels if label["kind"] in (*_OF_PHRASES, "letter")]
+    parts = {str(label["part"]) for label in own if label.get("part")}
+    for label in (label for label in own if parts and not label.get("part")):
+        if len(parts) > 1:
+            cause = f"the {label['kind']} at quarter {label['onset']} needs its part, since the file has several"
+            raise ReadError(cause)
+        label["part"] = min(parts)
+    return labels
+
+
 def exchanged_records(path: str, identity: Mapping[str, Any], frame: Frame) -> list[Record]:
     """Those that a file of another tool amounts to, for the piece of this ``frame``. Raises `ReadError`."""
     format = exchange_format_of(path) or ""
@@ -170,12 +187,12 @@ def exchanged_records(path: str, identity: Mapping[str, Any], frame: Frame) -> l
         raise ReadError(printable(f"this is not a file of {format} labels: {cause}")) from None
     if not labels:
         raise ReadError("the file holds no phrases, letters, form, cadences or keys")
-    return list(records_of(path, {**identity, "labels": labels}))
+    return list(records_of(path, {**identity, "labels": _with_parts(labels)}))
 
 
 def records_in(path: str) -> Iterator[Record | BreathmarkError]:
     """A folder stands for the files of other tools in it."""
-    if os.path.isdir(path) or exchange_format_of(path):
+    if is_exchanged(path):
         files = [
             found.path for found in find_files(path) if isinstance(found, Found) and exchange_format_of(found.path)
         ]

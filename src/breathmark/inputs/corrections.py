@@ -320,7 +320,8 @@ class Corrections:
         for record in self.records:
             fitting = next(candidates) if record.exchanged else None
             records += (best.unfolded if (best := self._best(record, fitting)) else ()) if fitting else [record]
-        self.records = records
+        # So a file that nobody has touched never overrules one that the user has.
+        self.records = sorted(records, key=lambda record: not record.is_the_models) if files else records
 
     def trace(
         self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]

@@ -92,6 +92,7 @@ class Segmentation(Illustrated):
     reasons: list[list[Reason]] | None = None  # for each boundary
     verses: dict[int, VerseBreaths] = field(default_factory=dict)  # by number, with a length in seconds
     outlined: bool = False  # whether its text is the `outline`
+    tempo: float | None = None  # the user's, in place of the score's
     lettering: Callable[[Melody], tuple[str, ...]] | None = None  # it is slow, and so is asked only when needed
     clips: Sequence[str] = ()  # the file that each phrase was written into
     score: Score | None = None  # only while clips of all its tracks are cut
@@ -114,7 +115,7 @@ class Segmentation(Illustrated):
 
     @property
     def phrases(self) -> list[Phrase]:
-        melody, clock = self.melody, Clock.of_melody(self.melody)
+        melody, clock = self.melody, Clock.of_melody(self.melody, self.tempo)
         return [
             Phrase(
                 whole.first,

@@ -176,6 +176,7 @@ class Segmenter:
                 tuple(dict.fromkeys(nested))[:_MOST_LEVELS],
                 verses=verses[index],
                 outlined=self.levels,
+                tempo=self.options.get("tempo"),
             )
             if self.sections:
                 result.section_ends = result.levels[0]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from breathmark.formats.midi.chunks import read_layout
+from breathmark.formats.midi.clip import keys_and_words
 from breathmark.formats.midi.events import (
     CONTROL,
     INSTRUMENT_NAME,
@@ -39,7 +40,7 @@ class _Track(NamedTuple):
     words: list[Timed]
 
 
-def _rendered(score: Score) -> bytes:
+def _rendered(score: Score, melody: Melody) -> bytes:
     """Notation has no programs or velocities, so each staff is a plain track."""
 
     def tick(time: Time) -> int:
@@ -48,6 +49,7 @@ def _rendered(score: Score) -> bytes:
     timeline = score.timeline
     tracks = [[tempo_event(0, timeline.tempo)] if timeline.tempo else []]
     tracks[0] += (event for time, meter in timeline.meters for event in meter_events(tick(time), meter))
+    tracks[0] += keys_and_words(melody, [tick(onset_of(melody, note)) for note in range(len(melody))])
     for number, part in enumerate(part for part in score.parts if any(voice.notes for voice in part.voices)):
         heads, _ = heads_of(part.voices).sounding()
         notes = zip(map(tick, heads.onset.tolist()), map(tick, heads.end.tolist()), heads.pitch.clip(0, 127).tolist())
@@ -102,7 +104,7 @@ class Excerpts:
     """Of one score, along one of its melodies."""
 
     def __init__(self, score: Score, melody: Melody) -> None:
-        data = score.midi or _rendered(score)
+        data = score.midi or _rendered(score, melody)
         self._melody, self._tracks, self._quarter = melody, _tracks(data), read_layout(data).ticks_per_quarter
         if score.midi and melody.place:
             self._ticks = [(place[1], place[-1]) for place in melody.place]

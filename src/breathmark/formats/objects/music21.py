@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from breathmark.formats.directions import Direction, add_directions
 from breathmark.formats.signatures import (
@@ -18,7 +18,7 @@ from breathmark.formats.signatures import (
 from breathmark.formats.slurs import mark_slur
 from breathmark.formats.unsung import drop_unsung
 from breathmark.formats.verses import Verses, lyric
-from breathmark.music.melody import Place
+from breathmark.music.provenance import notes_in
 from breathmark.music.score import (
     BREATH,
     FERMATA,
@@ -35,7 +35,11 @@ from breathmark.music.score import (
 )
 from breathmark.music.voices import top_down
 
+if TYPE_CHECKING:
+    from breathmark.formats.marks import PieceMarks
+
 Event = tuple[Any, Any]  # a stream, and a note or chord in it
+_OURS = "breathmark"  # the field of the metadata that says whose the marks are; MusicXML keeps it
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
 
 
@@ -69,6 +73,7 @@ class _PartReader:
         self.directions: list[Direction] = []
         self.heads: dict[int, Note] = {}  # by the id of the note or chord
         self.events: list[tuple[Note, Event]] = []
+        self.texts: list[tuple[Time, Event]] = []
         self._verses = verses
         self._transposition = Transposition()
         for element, time, voice, holder in sorted(_walk(stream, 0, 0), key=itemgetter(1)):
@@ -85,6 +90,7 @@ class _PartReader:
                 self._transposition = Transposition.of(steps, round(interval.semitones) if interval else 0)
             else:
                 self._context(element, time)
+                self.texts += [(time, (holder, element))] * ("TextExpression" in kinds)
 
     def _measure(self, measure: Any, time: Time, endings: list[Any]) -> None:
         numbered = measure.number or not time
@@ -146,7 +152,7 @@ class _PartReader:
                 self._verses.add(voice.notes[-1], lyric(str(label), sung.text or "", word_end))
 
 
-def _score_of(score: Any, events: list[tuple[Note, Event]]) -> Score:
+def _score_of(score: Any, readers: list[_PartReader]) -> Score:
     inner = [element for element in score.elements if element.isStream]
     staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
     # Plain streams side by side are parts; one after another, they are stretches of one.
@@ -163,13 +169,16 @@ def _score_of(score: Any, events: list[tuple[Note, Event]]) -> Score:
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
         directions += reader.directions
         heads |= reader.heads
-        events += reader.events
+        readers.append(reader)
     for slur in score.recurse().getElementsByClass("Slur"):
         if spanned := [heads[id(event)] for event in slur.getSpannedElements() if id(event) in heads]:
             mark_slur(spanned[0], spanned[-1])
     add_directions(parts, directions)
     verses.sing()
-    return Score(parts, score.metadata and (score.metadata.movementName or score.metadata.title))
+    if (about := score.metadata) is None:
+        return Score(parts)
+    notes = [note for text in about.getCustom(_OURS) for note in notes_in(str(text))]
+    return Score(parts, about.movementName or about.title, comments=notes)
 
 
 def _pieces(stream: Any) -> list[Any]:
@@ -180,11 +189,43 @@ def scores_of(stream: Any) -> list[Score]:
     return [_score_of(piece, []) for piece in _pieces(stream)]
 
 
-def scores_with_events(stream: Any) -> Iterator[tuple[Score, dict[Place, Event]]]:
-    """For marking it: each head has a place, which leads back to its note or chord."""
-    for piece in _pieces(stream):
-        score = _score_of(piece, events := list[tuple[Note, Event]]())
-        for number, (note, _) in enumerate(events):
+class Markable:
+    """One piece of a stream that is to be marked in place. Each head has a place, which leads back to its note."""
+
+    def __init__(self, piece: Any) -> None:
+        self._piece, self._readers = piece, list[_PartReader]()
+        self.score = _score_of(piece, self._readers)
+        heads = [pair for reader in self._readers for pair in reader.events]
+        for number, (note, _) in enumerate(heads):
             note.place = 0, number
-        drop_unsung(score)
-        yield score, {note.place: event for note, event in events}
+        self._events = {note.place: event for note, event in heads}
+        drop_unsung(self.score)
+
+    @classmethod
+    def pieces_of(cls, stream: Any) -> list["Markable"]:
+        return list(map(cls, _pieces(stream)))
+
+    def mark(self, marks: "PieceMarks") -> None:
+        """A verse's own breaths are written as text."""
+        from music21 import articulations, expressions, metadata
+
+        from breathmark.formats.breaths import BreathPlan
+        from breathmark.formats.labels import Text
+
+        plan = BreathPlan[int](marks, lambda _: ())
+        for heads, wanted in (plan.earlier, False), (plan.commas, True):
+            for _, event in map(self._events.__getitem__, heads):
+                others = [sign for sign in event.articulations if "BreathMark" not in sign.classSet]
+                event.articulations = others + [articulations.BreathMark()] * wanted
+        readers = enumerate(self._readers, 1)
+        texts = [(own, Text(str(own[1].content), part, time)) for part, each in readers for time, own in each.texts]
+        outdated, on_labels = plan.marks.relabelled(texts)
+        for holder, text in outdated:
+            holder.remove(text)
+        for label in plan.marks.new_labels:
+            (holder, event), text = self._events[label.place], expressions.TextExpression(label.text)
+            text.placement = "below" if label.below else "above"
+            holder.insert(holder.elementOffset(event), text)
+        if self._piece.metadata is None:
+            self._piece.metadata = metadata.Metadata()
+        self._piece.metadata.setCustom(_OURS, list((plan.notes() | on_labels).values()))
