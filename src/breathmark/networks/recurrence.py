@@ -1,6 +1,7 @@
 """A bidirectional LSTM over many sequences at once, in NumPy. `breathmark.training.layers` has it in PyTorch."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,12 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Columns = dict[str, Array]  # a model's features by name. The shipped models read them in this order.
 
+_ONE, _TWO = np.array(1, np.float32), np.array(2, np.float32)
+
 
 def normalised(stream: Array) -> Array:
     scale: Array = (np.einsum("ij,ij->i", stream, stream) / stream.shape[1] + 1e-5) ** -0.5
     return stream * scale[:, None]
-
-
-def for_one_tanh(gates: Array, axis: int = 0) -> Array:
-    """An LSTM's weights with the three sigmoid gates first and halved: a sigmoid is a shifted tanh of half as much."""
-    into, forget, candidate, out = np.split(gates, 4, axis)
-    return np.concatenate([into / 2, forget / 2, out / 2, candidate], axis)
 
 
 class Packing:
@@ -50,35 +47,48 @@ class Recurrence:
             return np.stack([weights[f"{name}.{way}.{suffix}_l0"] for way in ("forwards", "backwards")])
 
         bias = (both("bias_ih") + both("bias_hh"))[..., None]
-        # The hidden state is kept doubled, which saves a step; the weights that read it are halved.
-        self.gates = for_one_tanh(np.concatenate([both("weight_ih"), bias, both("weight_hh") / 2], axis=2), axis=1)
+        self.gates = np.concatenate([both("weight_ih"), bias, both("weight_hh")], axis=2)
         self.size = self.gates.shape[1] // 4
-        self.merge = np.stack(np.split(weights[f"{name}.merge.weight"].T / 2, 2))
+        # One exp serves all gates, in half the time of a tanh: sigmoid(x) = 1 / (1 + e^-x), tanh(x) = 2 sigmoid(2x) - 1
+        self.gates *= np.repeat(np.array([-1, -1, -2, -1], np.float32), self.size)[:, None]
+        self.merge = np.stack(np.split(weights[f"{name}.merge.weight"].T, 2))
+
+    def _run(self, steps: Array, state: Array) -> None:
+        """Put outputs in the place of ``steps`` (step, direction, sequence, column), and bring ``state`` up to date.
+
+        Every gate is one block of memory and nothing is allocated in the loop, since most of a call is overhead.
+        """
+        count, width = steps.shape[2:]
+        joined = np.ones((width + 1 + self.size, 2, count), np.float32)
+        hidden, cell = joined[width + 1 :], state[1].copy()
+        hidden[:] = state[0]
+        gates = np.empty((4 * self.size, 2, count), np.float32)
+        into, forget, candidate, out = gates.reshape(4, *cell.shape)
+        inputs, outputs = joined[:width].transpose(1, 2, 0), hidden.transpose(1, 2, 0)
+        joined_by_way, gates_by_way = joined.swapaxes(0, 1), gates.swapaxes(0, 1)
+        for now in steps:
+            inputs[:] = now
+            np.matmul(self.gates, joined_by_way, gates_by_way)
+            np.exp(gates, gates)
+            gates += _ONE
+            np.divide(_TWO, candidate, candidate)
+            candidate -= _ONE
+            candidate /= into
+            cell /= forget
+            cell += candidate
+            np.divide(np.tanh(cell, candidate), out, hidden)
+            np.matmul(outputs, self.merge, now)
+        state[:] = hidden, cell
 
     def add_to(self, stream: Array, packing: Packing) -> None:
-        size, width = self.size, stream.shape[1]
         inputs = normalised(stream).take(packing.rows, axis=0)
-        cell = hidden = np.zeros((2, size, packing.sizes[0]), np.float32)
-        joined = np.empty((2, 0, 0), np.float32)
-        start = 0
-        for count in packing.sizes.tolist():
-            if count != joined.shape[2]:
-                joined = np.ones((2, width + 1 + size, count), np.float32)
-                joined[:, width + 1 :] = hidden[:, :, :count]
-                hidden, cell = joined[:, width + 1 :], cell[:, :, :count].copy()
-            now = inputs[:, start : start + count]
-            joined[:, :width] = now.transpose(0, 2, 1)
-            gates = self.gates @ joined
-            np.tanh(gates, out=gates)
-            doubled_sigmoids, candidate = gates[:, : 3 * size], gates[:, 3 * size :]
-            doubled_sigmoids += 1
-            cell *= gates[:, size : 2 * size]
-            candidate *= gates[:, :size]
-            cell += candidate
-            cell *= 0.5
-            np.multiply(np.tanh(cell, out=candidate), gates[:, 2 * size : 3 * size], out=hidden)
-            np.matmul(hidden.transpose(0, 2, 1), self.merge, out=now)
-            start += count
+        state = np.zeros((2, self.size, 2, packing.sizes[0]), np.float32)
+        stop = 0
+        with np.errstate(over="ignore", under="ignore"):  # dividing by infinity shuts a gate, as it should
+            for count, alike in groupby(packing.sizes.tolist()):
+                start, stop = stop, stop + count * len([*alike])
+                steps = inputs[:, start:stop].reshape(2, -1, count, stream.shape[1])
+                self._run(steps.swapaxes(0, 1), state[..., :count])
         for outputs, slots in zip(inputs, packing.slots):
             stream += outputs.take(slots, axis=0)
 

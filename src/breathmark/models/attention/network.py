@@ -6,7 +6,7 @@ import numpy as np
 
 from breathmark.models.attention.windows import NOTE_TOKENS, PADDING, WINDOW, by_length
 from breathmark.networks.logistic import sigmoid
-from breathmark.networks.recurrence import Array, for_one_tanh
+from breathmark.networks.recurrence import Array
 
 _BLOCK = 256  # windows at a time, to stay in the processor's cache
 
@@ -20,6 +20,12 @@ def _advance(gates: Array, cell: Array, hidden: Array) -> None:
     cell *= forget
     cell += np.multiply(into, candidate, out=into)
     np.multiply(np.tanh(cell, out=candidate), out, out=hidden)
+
+
+def for_one_tanh(gates: Array) -> Array:
+    """An LSTM's weights with the three sigmoid gates first and halved: a sigmoid is a shifted tanh of half as much."""
+    into, forget, candidate, out = np.split(gates, 4)
+    return np.concatenate([into / 2, forget / 2, out / 2, candidate])
 
 
 class Network:
