@@ -173,11 +173,13 @@ class Texture:
     def _returns(self) -> Columns:
         """Whether a note comes again when its passage does. A tune keeps its notes while its accompaniment varies."""
         like, fit = self._echoes
-        weight = fit**4 * (like >= 0)
-        share = weight.sum(axis=0) / ((fit**4).sum(axis=0) + 0.01)
-        as_long = (weight * np.exp(-10 * np.abs(_ratio(self.held[like], self.held)))).sum(axis=0) / (
-            weight.sum(axis=0) + 0.01
-        )
+        trust = np.square(fit**2)
+        returned = like >= 0
+        note, weight = returned.nonzero()[1], trust[returned]
+        total = np.bincount(note, weight, len(self))
+        share = total / (trust.sum(axis=0) + 0.01)
+        likeness = np.exp(-10 * np.abs(_ratio(self.held[like[returned]], self.held[note])))
+        as_long = np.bincount(note, weight * likeness, len(self)) / (total + 0.01)
         return {
             "returns": share,
             "returns_more": share - _smoothed(share, 24),

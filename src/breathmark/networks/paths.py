@@ -1,17 +1,29 @@
 """The two searches for a best path that all models share: through states, and through pieces of any length."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from breathmark.networks.recurrence import Array
+
+_ROWS_AT_ONCE = 128
+
+
+def _accumulate(gains: Array, cost: float) -> None:
+    """Turn the gains after the first row into the best totals. Changes are few, and each round allows one more."""
+    steady = gains.cumsum(axis=0)
+    gains[:] = steady
+    best = steady[:-1].max(axis=1, keepdims=True)
+    for _ in range(len(best)):
+        gains[1:] = steady[1:] + np.maximum.accumulate(np.maximum(best - cost - steady[:-1], 0))
+        before, best = best, gains[:-1].max(axis=1, keepdims=True)
+        if (best == before).all():
+            return
 
 
 def steadiest_path(gains: Array, cost: float) -> tuple[Array, float]:
     """Viterbi's state for each row of ``gains``, where every change has one cost; and that path's total."""
     totals = gains.astype(float)
-    for before, now in pairwise(totals):
-        now += np.maximum(before, before.max() - cost)
+    for start in range(0, len(totals) - 1, _ROWS_AT_ONCE):
+        _accumulate(totals[start : start + _ROWS_AT_ONCE + 1], cost)
     changed = np.roll(totals < totals.max(axis=1, keepdims=True) - cost, 1, axis=0)
     since = np.maximum.accumulate(changed * np.arange(len(totals))[:, None])
     path, stop = np.empty(len(totals), int), len(totals)

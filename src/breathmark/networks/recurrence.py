@@ -14,7 +14,7 @@ _ONE, _TWO = np.array(1, np.float32), np.array(2, np.float32)
 
 
 def normalised(stream: Array) -> Array:
-    scale: Array = (np.einsum("ij,ij->i", stream, stream) / stream.shape[1] + 1e-5) ** -0.5
+    scale: Array = 1 / np.sqrt(np.einsum("ij,ij->i", stream, stream) / stream.shape[1] + 1e-5)
     return stream * scale[:, None]
 
 
@@ -38,7 +38,8 @@ class Packing:
         self.rows = np.array([(stops - lengths)[sequence[cut]] + index, stops[sequence[cut]] - 1 - index])
         kept = np.flatnonzero((step >= run_up) | (index == step))
         self.slots = np.empty((2, len(kept)), np.intp)
-        np.put_along_axis(self.slots, self.rows[:, kept], kept[None], axis=1)
+        for slots, rows in zip(self.slots, self.rows):
+            slots[rows[kept]] = kept
 
 
 class Recurrence:

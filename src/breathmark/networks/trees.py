@@ -97,11 +97,13 @@ class Trees(NamedTuple):
             row = np.tile(np.arange(len(block)) * 2 * width, trees)
             while len(node):
                 column = self.column.take(node)
-                if (arrived := column == _LEAF).any():
-                    shares = np.bincount(row[arrived] // (2 * width), self.share.take(node[arrived]), len(block))
+                inner = column != _LEAF
+                # Sorting out those that have arrived costs more than a step, so they wait at their leaves for company.
+                if 2 * np.count_nonzero(inner) <= len(node):
+                    shares = np.bincount(row // (2 * width), self.share.take(node) * ~inner, len(block))
                     total[start : start + len(block)] += shares
-                    going = np.flatnonzero(~arrived)
-                    node, row, column = node.take(going), row.take(going), column.take(going)
+                    node, row = node[inner], row[inner]
+                    continue
                 left = cells.take(row + column + width * self.missing_left.take(node)) <= self.threshold.take(node)
-                node += np.where(left, 1, self.to_right.take(node))
+                node += np.where(left, 1, self.to_right.take(node)) * inner
         return total / (trees * _CERTAIN)

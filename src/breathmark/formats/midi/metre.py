@@ -80,8 +80,11 @@ class _Reading(NamedTuple):
 def _fits(cells: Integers, chances: Floats, meter: str) -> Floats:
     """For each group of onsets, the log chance of what it holds if a bar starts on each sixteenth."""
     strengths = strengths_of(meter)
-    classes = strengths[(cells[:, None] - np.arange(0, len(strengths), _SIXTEENTH)) % len(strengths)]
-    return np.add.reduceat(np.take_along_axis(chances, classes, axis=1), np.arange(0, len(cells), _GROUP))
+    places = np.arange(len(strengths))
+    classes = strengths[places[:, None] - places[::_SIXTEENTH]].take(cells % len(places), axis=0)
+    fits = np.zeros((len(cells) + -len(cells) % _GROUP, classes.shape[1]), chances.dtype)
+    fits[: len(cells)] = chances.take(classes + np.arange(0, chances.size, chances.shape[1])[:, None])
+    return fits.reshape(-1, _GROUP, classes.shape[1]).sum(axis=1)
 
 
 def _best_reading(
