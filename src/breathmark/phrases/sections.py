@@ -46,12 +46,16 @@ class _Cuts:
 
     def offer(self, time: int, most: int = _HANDFUL) -> bool:
         """Start a section near this time, if there are not yet ``most``, and it cuts nothing short."""
-        time = self.times[self.nearest(time)]
+        if len(self.chosen) > most:
+            return False
+        time = self.times.item(self.nearest(time))
         # A few bars before an interlude still belong to the section.
         soon = [stop for start, stop in self.interludes if start - THEME_BARS * self.bar < time < stop]
         time = min(soon, default=time)
-        inside = any(start + self.shortest / 2 < time < stop - self.shortest / 2 for start, stop in self.whole)
-        if inside or len(self.chosen) > most or np.abs(self.times[list(self.chosen)] - time).min() < self.shortest:
+        if any(abs(self.times.item(phrase) - time) < self.shortest for phrase in self.chosen):
+            return False
+        margin = self.shortest / 2
+        if any(start + margin < time < stop - margin for start, stop in self.whole):
             return False
         self.chosen.add(self.nearest(time))
         return True

@@ -1,6 +1,8 @@
 """Stretches of a melody that come back varied. The index says at which distances to look."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -54,14 +56,17 @@ def reprises(melody: Melody) -> Iterator[Reprise]:
     times, bar = np.append(onsets, melody.end_tick), bar_ticks_at(melody, 0)
     weights = np.minimum(np.diff(times), melody.ticks_per_quarter)
     before, after = (np.searchsorted(onsets, onsets + side * _SMOOTHED_BARS * bar) for side in (-1, 1))
-    distances = *_likely_returns(onsets, steps, bar), *_likely_distances(onsets, steps)
-    for later, shift in dict.fromkeys(distances):
-        sounding = np.searchsorted(onsets, onsets + later, "right") - 1
-        same = ((steps[sounding] - steps) % 7 == shift) & (onsets + later < melody.end_tick)
-        total = np.append(0, np.cumsum(np.where(same, weights, -weights)))
-        edges = np.flatnonzero(np.diff(total[after] > total[before], prepend=False, append=False))
-        runs = [(start, stop) for start, stop in times[edges].reshape(-1, 2).tolist() if stop - start >= 2 * bar]
-        for start, stop in runs[:_MOST]:
+    distances = list(dict.fromkeys([*_likely_returns(onsets, steps, bar), *_likely_distances(onsets, steps)]))
+    laters, shifts = np.array(distances, np.int64).reshape(-1, 2, 1).swapaxes(0, 1)
+    sounding = np.searchsorted(onsets, onsets + laters, "right") - 1
+    same = (steps[sounding] % 7 == (steps + shifts) % 7) & (onsets + laters < melody.end_tick)
+    total = np.zeros((len(distances), len(times)), np.int64)
+    np.cumsum(np.where(same, weights, -weights), axis=1, out=total[:, 1:])
+    rows, edges = np.diff(total[:, after] > total[:, before], prepend=False, append=False).nonzero()
+    found = zip(rows[::2].tolist(), *times[edges].reshape(-1, 2).T.tolist())
+    for row, runs in groupby((run for run in found if run[2] - run[1] >= 2 * bar), itemgetter(0)):
+        later, shift = distances[row]
+        for _, start, stop in islice(runs, _MOST):
             # Music that goes on repeating itself, as strophes do, is one reprise after another.
             for time in range(start if start >= 2 * bar else 0, stop, later)[:_MOST]:
                 yield Reprise(time, min(time + later, stop), later, shift)
