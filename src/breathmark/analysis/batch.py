@@ -19,6 +19,7 @@ from breathmark.inputs.options import BatchOptions, reading_options
 from breathmark.inputs.reading import Corrected, Correction, Piece, Unit, piece_of, pieces_in
 from breathmark.music.melody import Melody
 from breathmark.music.score import Score
+from breathmark.process import undisturbed
 
 if TYPE_CHECKING:
     from breathmark.inputs.corrections import Corrections
@@ -63,7 +64,8 @@ def _of_scores(task: Task[Score], analyses: list[Analysis]) -> Iterable[Any]:
 
 def _run_chunk(work: Work, options: ReadOptions, units: list[Unit]) -> Any:
     files = sum(not isinstance(unit, Source) or unit.first_line == 1 for unit in units)
-    return files, work(units, options)
+    with undisturbed():
+        return files, work(units, options)
 
 
 def _weight(unit: Unit) -> int:
