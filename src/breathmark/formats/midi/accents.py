@@ -60,12 +60,14 @@ def _recurrence(time: Integers, accents: Columns) -> Columns:
     grid[:, time] = list(accents.values())
     columns = {f"weight_at_{offset}": grid[1].take(time + offset, mode="wrap") for offset in _NEIGHBOURS}
     for period in _PERIODS:
-        sums = grid.reshape(len(grid), -1, period).cumsum(axis=1)
-        bar = np.arange(sums.shape[1])
-        earlier = sums[:, np.maximum(bar - _TEETH - 1, 0)] * (bar > _TEETH)[:, None]
-        near = sums[:, np.minimum(bar + _TEETH, bar[-1])] - earlier
-        near /= near.max(axis=2, keepdims=True) + 1e-3
-        columns.update(zip((f"{kind}_every_{period}" for kind in accents), near.reshape(len(grid), -1)[:, time]))
+        bars = grid.reshape(len(grid), -1, period)
+        near = bars.copy()
+        for apart in range(1, _TEETH + 1):
+            near[:, apart:] += bars[:, :-apart]
+            near[:, :-apart] += bars[:, apart:]
+        highest = near.transpose(2, 0, 1).copy().max(axis=0)  # NumPy is slow along a short last axis
+        shares = near.reshape(len(grid), -1).take(time, axis=1) / (highest + 1e-3).take(time // period, axis=1)
+        columns.update(zip((f"{kind}_every_{period}" for kind in accents), shares))
     return columns
 
 
