@@ -1,5 +1,6 @@
 """Folders, bad files, many processes, and runs that are cut short."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -35,6 +36,17 @@ def scheduler():
     settings = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **settings) as cluster:
         yield cluster.scheduler_address, lambda: cluster.workers[0].state.executed_count
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_the_cycle_collector_is_left_as_it_was_even_by_a_failure(collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        with pytest.raises(ZeroDivisionError):
+            list(Batch(TWINKLE).map(lambda _: 1 / 0))
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()
 
 
 def test_a_folder_is_searched_and_a_bad_file_stops_nothing(cli, tmp_path):

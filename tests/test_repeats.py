@@ -28,3 +28,14 @@ def test_the_steadiest_path_is_the_best_of_all(gains, cost):
     path, total = steadiest_path(np.array(gains), cost)
     assert worth(path) == pytest.approx(total)
     assert total == pytest.approx(max(map(worth, product(range(3), repeat=len(gains)))))
+
+
+@pytest.mark.parametrize("rows", [128, 129, 130, 500])
+@pytest.mark.parametrize("cost", [0, 1, 5, 1000])
+def test_a_long_steadiest_path_has_the_best_total(rows, cost):
+    gains, best = np.random.default_rng(0).normal(size=(rows, 6)), np.zeros(6)
+    for row in gains:
+        best = row + np.maximum(best, best.max() - cost)
+    path, total = steadiest_path(gains, cost)
+    assert total == pytest.approx(best.max())
+    assert gains[np.arange(rows), path].sum() - cost * np.count_nonzero(np.diff(path)) == pytest.approx(total)
