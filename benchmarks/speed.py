@@ -94,6 +94,7 @@ def command_lines(path, scratch):
         ),
         "form": (["form", path, "--json"], f"form({str(path)!r})"),
         "cadences": (["cadences", path, "--json"], f"cadences({str(path)!r})"),
+        "labels": (["labels", path, "--json"], f"labels({str(path)!r})"),
         "motifs": (["motifs", path, "--json"], f"motifs({str(path)!r})"),
         "search": (["search", query, path, "--json"], f"search({str(query)!r}, {str(path)!r})"),
         "families": (["families", path, "--json"], f"families({str(path)!r})"),

@@ -233,6 +233,7 @@ def test_a_tolerance_gives_the_figure_of_mir_eval(tmp_path, window):
         ("hymn.dez", '{"labels": [{"type": "Phrase"}]}', "it lacks 'start'"),
         ("hymn.tsv", "a\tb\n1\t2\n", "none of the columns"),
         ("hymn.tsv", "quarterbeats\tcadence\nsoon\tHC\n", "line 2: the row needs a time"),
+        ("hymn.tsv", "quarterbeats\tcadence\tglobalkey\n4\tHC\tH\n", "line 2: a globalkey is named"),
         ("hymn.txt", "1\t2\tA\nsoon\t3\tB\n", "line 2: a label needs its start"),
         ("hymn.txt", "0\t900\tA\n", "the piece ends at 32"),
     ],

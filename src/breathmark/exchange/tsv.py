@@ -146,7 +146,8 @@ def read(text: str, frame: Frame) -> Iterator[Fields]:
         except (ValueError, LookupError, ArithmeticError):
             raise ReadError("the row needs a time within the piece, such as 23/2", f"line {number}") from None
         kind, edge = row.get("kind"), row.get("phraseend") or ""
-        home = key_in(row.get("globalkey") or "")
+        if not (home := key_in(row.get("globalkey", ""))) and row.get("globalkey"):
+            raise ReadError("a globalkey is named as in 'Bb' or 'f#'", f"line {number}")
         key = home and row.get("localkey") and key_of_numeral(row["localkey"], home)
         if key and (kind == "key" or (not kind and key != current)):
             yield own | {"kind": "key", "text": (current := key)}
