@@ -2,6 +2,7 @@
 
 import base64
 import json
+from contextlib import suppress
 
 from reporting.browser import eventually
 
@@ -155,14 +156,23 @@ class Tab:
         """The file that a button gives, which is moved into a folder."""
         if not self.boxes(selector)[0]["width"] or not self.in_sight(selector):
             self.click("#saving summary")
+        # Firefox first gives the file a random name, and then leaves an empty one under the page's.
+        self.run("""(() => {
+            window.savedAs = null;
+            HTMLAnchorElement.prototype.click = function () {
+                window.savedAs = this.download;
+                HTMLElement.prototype.click.call(this);
+            };
+        })()""")
         self.click(selector)
+        self.wait("!!window.savedAs")
+        file = self.browser.downloads / self.run("window.savedAs")
 
         def finished():
-            files = list(self.browser.downloads.iterdir())
-            whole = len(files) == 1 and files[0].suffix not in (".part", ".crdownload") and files[0].name[0] != "."
-            return whole and files[0].stat().st_size and files[0]
+            with suppress(FileNotFoundError):
+                return [*file.parent.iterdir()] == [file] and file.stat().st_size
 
-        file = eventually(finished, "the download")
+        eventually(finished, "the download")
         return file.replace(folder / file.name)
 
     def download(self, path):
