@@ -1,6 +1,6 @@
 """Sizes past which input is refused. Each is well above anything real."""
 
-from breathmark.errors import ReadError
+from breathmark.errors import BreathmarkError, ReadError
 
 MEGABYTE = 1024 * 1024
 TEXT_BYTES = 32 * MEGABYTE  # JSON Lines are streamed, so there it bounds one line
@@ -15,6 +15,7 @@ ONSETS = 100_000  # in one piece, for its cadences and keys
 VOICES = 500  # in one piece
 VERSES = 200
 QUARTERS = 10_000_000  # the length of a melody
+TEMPO = 10_000  # quarters a minute
 TICKS_PER_QUARTER = 10**11  # with QUARTERS, keeps every time within 64 bits
 METER_NUMBER = 1024
 
@@ -28,3 +29,8 @@ def check(count: float, limit: int, what: str, place: str | None = None) -> None
 def check_divisions(count: int) -> None:
     """Refuse times that need a grid finer than any real tuplet does."""
     check(count, TICKS_PER_QUARTER, "divisions of a quarter note")
+
+
+def check_tempo(tempo: float | None) -> None:
+    if tempo is not None and not 0 < tempo < TEMPO:
+        raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")

@@ -173,9 +173,7 @@ class Analysis:
         """With ``explain``, each cadence has the chords that lead to it."""
         self.piece, self.options, self._segmenter, self.explain = piece, options, segmenter, explain
         self.known: dict[str, Any] = {}
-        self.origin: Analysis | None = (
-            None  # of other lines through the same score, which holds its harmony and outline
-        )
+        self.origin: Analysis | None = None  # of other lines through the score; it holds the harmony and outline
         self.neighbours: Sequence[ref[Analysis]] = ()  # weak, so that keeping one analysis keeps no others
 
     def __getstate__(self) -> dict[str, Any]:

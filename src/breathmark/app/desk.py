@@ -204,10 +204,8 @@ class Desk:
         verse = (None if versed else choices.verse) or self._library.options.verse
         options = replace(self._library.options, part=self._parts(shown, choices), verse=verse)
         marker = Marker(Segmenter(keep=(), **self._options(choices)), bool(choices.phrase_length), kinds_named(kinds))
-        sources, total = self._sources(found), Marked()
-        data = b"".join(
-            map(total.add, marker([(each, self._keeper.corrections_of(found)) for each in sources], options))
-        )
+        sources, corrections, total = self._sources(found), self._keeper.corrections_of(found), Marked()
+        data = b"".join(map(total.add, marker([(each, corrections) for each in sources], options)))
         if not total.is_a_copy:
             raise total.problems[0]
         name, ending = os.path.basename(found.relative), ending_of(sources[0])

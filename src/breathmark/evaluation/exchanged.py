@@ -11,7 +11,7 @@ from breathmark.analysis.batch import Batch
 from breathmark.errors import BreathmarkError
 from breathmark.evaluation import cadences, forms
 from breathmark.evaluation.analyses import Labels
-from breathmark.music.pitch import pitch_class
+from breathmark.music.pitch import key_number
 from breathmark.music.score import QUARTER
 
 Outcome = TypeVar("Outcome")
@@ -24,7 +24,7 @@ def _cadences(trusting: bool, marked: Analysis) -> cadences.Outcome:
     times, changes = (
         np.array([round(each.onset * QUARTER) for each in own], np.int64) for own in (harmony.cadences, keys)
     )
-    numbers = np.array([pitch_class(key.key.split()[0]) + 12 * key.key.endswith("minor") for key in keys], int)
+    numbers = np.array([key_number(key.key) for key in keys], int)
     types = [cadence.type for cadence in harmony.cadences]
     labels = Labels(harmony.id, "", harmony.id, "", 0, times, types, none, none, changes, numbers, [])
     return cadences.compare(marked.uncorrected().harmony, labels)

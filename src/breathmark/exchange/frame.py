@@ -10,6 +10,7 @@ from zlib import crc32
 
 import numpy as np
 
+from breathmark import limits
 from breathmark.music.bars import Bar, bars_of
 from breathmark.music.clock import Clock
 from breathmark.music.heads import onset_of, release_of
@@ -53,7 +54,7 @@ class Frame:
 
     def timed_at(self, tempo: str | float | None) -> None:
         """A file of ours says by which tempo it was timed."""
-        if tempo and 0 < float(tempo) < 10_000:
+        if tempo and 0 < float(tempo) < limits.TEMPO:
             self.clock = Clock.of_score(self.score, float(tempo))
 
     @cached_property

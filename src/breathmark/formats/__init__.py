@@ -7,9 +7,9 @@ in the place of one that it cannot read. It raises `ReadError` if the whole file
 
 ``mark(source, marks, options)`` returns the file's bytes with these `Marks`: each melody's phrases in place of
 those that its voice had, and a note from `provenance`. The melodies were read from the same source with the
-same options. A format that also writes their labels sets ``WRITES_LABELS``, to true or to some kinds.
-One whose repeat signs leave
-heads without places of their own has ``written_out(source, options)``, which returns bytes in which they have.
+same options. A format that also writes their labels sets ``WRITES_LABELS``, to true or to some kinds. One whose repeat
+signs leave heads without places of their own has ``written_out(source, options)``, which returns bytes in which they
+have.
 """
 
 import re

@@ -10,7 +10,7 @@ from breathmark.harmony.outputs import QUALITIES
 from breathmark.harmony.result import Step
 from breathmark.harmony.slices import Slices
 from breathmark.harmony.texture import run_starts
-from breathmark.music.pitch import fifths_from_c, key_fifths, pitch_class, spelling_at, spelling_in
+from breathmark.music.pitch import fifths_from_c, key_fifths, key_number, spelling_at, spelling_in
 from breathmark.music.score import QUARTER
 from breathmark.networks.recurrence import Array
 
@@ -114,9 +114,8 @@ class Explainer:
     def heard_up_to(self, onset: Fraction, key: str) -> tuple[Step, ...]:
         """For a user's cadence: the chords as they are heard, whatever its type would have them be."""
         index = max(int(np.searchsorted(self.slices.time, round(onset * QUARTER), "right")) - 1, 0)
-        tonic, mode = key.split()
-        root, number = int(self.heads["root"][index].argmax()), pitch_class(tonic) + 12 * (mode == "minor")
-        return self(range(index, index + 1), "", root, number, key_fifths(tonic, mode))
+        root = int(self.heads["root"][index].argmax())
+        return self(range(index, index + 1), "", root, key_number(key), key_fifths(*key.split()))
 
 
 def _degree(name: str, signature: int, minor: bool) -> str:

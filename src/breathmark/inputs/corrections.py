@@ -314,14 +314,15 @@ class Corrections:
 
     def _unfold(self, inputs: Sequence[Found], options: ReadOptions, format: str | None) -> None:
         """Put in the place of each file of another tool the records that it amounts to. One that fits nothing stays."""
-        files = [record for record in self.records if record.exchanged]
+        if not (files := [record for record in self.records if record.exchanged]):
+            return
         candidates = iter(self._candidates(files, inputs, options, format))
         records: list[Record] = []
         for record in self.records:
             fitting = next(candidates) if record.exchanged else None
             records += (best.unfolded if (best := self._best(record, fitting)) else ()) if fitting else [record]
         # So a file that nobody has touched never overrules one that the user has.
-        self.records = sorted(records, key=lambda record: not record.is_the_models) if files else records
+        self.records = sorted(records, key=lambda record: not record.is_the_models)
 
     def trace(
         self, inputs: Iterable[Found], options: ReadOptions, format: str | None, warn: Callable[[str], None]

@@ -68,8 +68,7 @@ def reading_options(options: BatchOptions) -> ReadOptions:
     for name, count in (("verse", options.get("verse")), ("jobs", options.get("jobs"))):
         if count is not None and count < 1:
             raise BreathmarkError(f"{name} must be 1 or more")
-    if (tempo := options.get("tempo")) is not None and not 0 < tempo < 10_000:
-        raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
+    limits.check_tempo(options.get("tempo"))
     part, meter = options.get("part"), _meter(options.get("meter"))
     return ReadOptions(
         part=str(part) if isinstance(part, str | int) else ",".join(map(str, part or ())) or None,

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from breathmark.music.arrays import Flags, Floats, Integers, Runs
+from breathmark.music.clock import USUAL_TEMPO
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, Part, Sound
 from breathmark.networks.recurrence import Columns
@@ -16,7 +17,6 @@ _FAMILIES = {"piano": 0, "bells": 8, "organ": 16, "guitar": 24, "bass": 32, "str
 _FAMILIES |= {"voice": 52, "brass": 56, "reed": 64, "pipe": 72, "lead": 80, "other": 88}
 _INTERVALS = (0, 1, 3, 5, 8, 12, 13)  # the smallest of each class
 _SECTIONS = 48
-_USUAL_TEMPO = 120
 _STEP = QUARTER // 12
 
 
@@ -144,7 +144,7 @@ def columns_of(parts: Sequence[Part]) -> tuple[Columns, Floats]:
     own = {
         "beneath": 1 - lines.lengths / struck,
         **_pitch_measures(lines),
-        **_time_measures(lines, parts[0].timeline.tempo or _USUAL_TEMPO),
+        **_time_measures(lines, parts[0].timeline.tempo or USUAL_TEMPO),
         **company,
         "velocity": (velocity - velocity.mean()) / 32,
         "volume": (volume - volume.mean()) / 32,

@@ -89,3 +89,9 @@ def fifths_from_c(spelling: str) -> int:
     """A note's place on the line of fifths: F is -1, C is 0, and F sharp is 6."""
     letter, alter, _ = parse_spelling(spelling)
     return _FIFTHS.index(letter) - 1 + 7 * alter
+
+
+def key_number(key: str) -> int:
+    """For a name such as ``F# minor``: the tonic's pitch class, plus 12 if it is minor."""
+    tonic, mode = key.split()
+    return pitch_class(tonic) + 12 * (mode == "minor")

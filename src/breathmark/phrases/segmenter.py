@@ -6,6 +6,7 @@ from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
+from breathmark import limits
 from breathmark.errors import BreathmarkError
 from breathmark.models import Model, ModelSpec, Settings, load_model
 from breathmark.music.arrays import Flags, Runs
@@ -78,8 +79,7 @@ class Segmenter:
         self.options, self.keep = options, keep
         self.sections, self.levels, self.explain = sections, levels, explain
         length, tempo = options.get("phrase_length"), options.get("tempo")
-        if tempo is not None and not 0 < tempo < 10_000:
-            raise BreathmarkError("the tempo must be a number of quarter notes a minute, such as 90")
+        limits.check_tempo(tempo)
         self.length = length_from(length, tempo)
         self.breath = self.length if isinstance(self.length, Breath) else None
         self.settings = dict(options.get("settings") or {})

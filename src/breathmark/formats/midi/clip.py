@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from breathmark.formats.midi.events import KEY_SIGNATURE, LYRIC, TEXT, meta_bytes
-from breathmark.formats.midi.rendering import Timed, meter_events, midi_file, note_events, tempo_event
+from breathmark.formats.midi.rendering import RESOLUTION, Timed, meter_events, midi_file, note_events, tempo_event
 from breathmark.music.melody import Melody
-
-_RESOLUTION = 960
 
 
 def _tempo(melody: Melody) -> float | None:
@@ -33,7 +31,7 @@ def clip(melody: Melody, remark: bytes) -> bytes:
     lead = melody.position_ticks[0] or 0
 
     def tick(time: int) -> int:
-        return round((lead + time) * _RESOLUTION / melody.ticks_per_quarter)
+        return round((lead + time) * RESOLUTION / melody.ticks_per_quarter)
 
     ons = list(map(tick, melody.onset_ticks))
     offs = [
@@ -45,4 +43,4 @@ def clip(melody: Melody, remark: bytes) -> bytes:
     for note, (meter, position) in enumerate(zip(melody.meter, melody.position_ticks)):
         if not note or meter != melody.meter[note - 1]:
             events += meter_events(max(tick(melody.onset_ticks[note] - (position or 0)), 0), meter)
-    return midi_file([events + keys_and_words(melody, ons) + note_events(zip(ons, offs, melody.pitch))], _RESOLUTION)
+    return midi_file([events + keys_and_words(melody, ons) + note_events(zip(ons, offs, melody.pitch))], RESOLUTION)

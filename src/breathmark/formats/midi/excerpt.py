@@ -22,14 +22,14 @@ from breathmark.formats.midi.events import (
     meta_bytes,
     read_events,
 )
-from breathmark.formats.midi.rendering import Timed, meter_events, midi_file, note_events, tempo_event
+from breathmark.formats.midi.instruments import DRUM_CHANNEL
+from breathmark.formats.midi.rendering import RESOLUTION, Timed, meter_events, midi_file, note_events, tempo_event
 from breathmark.music.heads import heads_of, onset_of, release_of
 from breathmark.music.melody import Melody
 from breathmark.music.playing import bar_ticks_at
 from breathmark.music.score import QUARTER, Score, Time
 
-_RESOLUTION = 960
-_PORT, _DRUMS, _AFTERTOUCH = 0x21, 9, 0xA0
+_PORT, _AFTERTOUCH = 0x21, 0xA0
 _SETTINGS = TRACK_NAME, INSTRUMENT_NAME, TEMPO, TIME_SIGNATURE, KEY_SIGNATURE, _PORT
 _IN_SEQUENCES = 6, 38, 98, 99, 100, 101  # controllers whose earlier values still count
 
@@ -44,7 +44,7 @@ def _rendered(score: Score, melody: Melody) -> bytes:
     """Notation has no programs or velocities, so each staff is a plain track."""
 
     def tick(time: Time) -> int:
-        return round(time * _RESOLUTION / QUARTER)
+        return round(time * RESOLUTION / QUARTER)
 
     timeline = score.timeline
     tracks = [[tempo_event(0, timeline.tempo)] if timeline.tempo else []]
@@ -54,8 +54,8 @@ def _rendered(score: Score, melody: Melody) -> bytes:
         heads, _ = heads_of(part.voices).sounding()
         notes = zip(map(tick, heads.onset.tolist()), map(tick, heads.end.tolist()), heads.pitch.clip(0, 127).tolist())
         name = meta_bytes(TRACK_NAME, (part.name or "").encode(errors="replace"))
-        tracks.append([(0, name), *note_events(notes, number % 15 + (number % 15 >= _DRUMS))])
-    return midi_file(tracks, _RESOLUTION)
+        tracks.append([(0, name), *note_events(notes, number % 15 + (number % 15 >= DRUM_CHANNEL))])
+    return midi_file(tracks, RESOLUTION)
 
 
 def _tracks(data: bytes) -> list[_Track]:
@@ -94,7 +94,7 @@ def _cut(track: _Track, start: int, stop: int, to: int) -> Iterator[Timed]:
     notes = [
         (max(on, start) - start + to, min(off, stop) - start + to, event)
         for on, off, event in track.notes
-        if start <= on < stop or (on < start < (on + 3 * off) // 4 and event[0] & 15 != _DRUMS)
+        if start <= on < stop or (on < start < (on + 3 * off) // 4 and event[0] & 15 != DRUM_CHANNEL)
     ]
     yield from ((max(off, on + 1), bytes([NOTE_OFF | event[0] & 15, event[1], 0])) for on, off, event in notes)
     yield from ((on, event) for on, _, event in notes)
@@ -110,7 +110,7 @@ class Excerpts:
             self._ticks = [(place[1], place[-1]) for place in melody.place]
         else:
             times = ((onset_of(melody, note), release_of(melody, note)) for note in range(len(melody)))
-            self._ticks = [(round(on * _RESOLUTION / QUARTER), round(off * _RESOLUTION / QUARTER)) for on, off in times]
+            self._ticks = [(round(on * RESOLUTION / QUARTER), round(off * RESOLUTION / QUARTER)) for on, off in times]
 
     def _in_file(self, ticks: int) -> int:
         return round(ticks * self._quarter / self._melody.ticks_per_quarter)

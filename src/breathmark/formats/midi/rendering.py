@@ -15,6 +15,7 @@ from breathmark.formats.midi.events import (
 from breathmark.music.meter import parse_meter
 
 Timed = tuple[int, bytes]  # a tick, and an event without its delta time
+RESOLUTION = 960  # ticks to a quarter note
 _VELOCITY = 80
 _LONGEST_DELTA = 2**28 - 1
 

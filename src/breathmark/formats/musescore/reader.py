@@ -101,7 +101,7 @@ class ScoreReader:
             tempo = round(60 * float(next(self.score.iter("tempo")).text or ""), 2)
         except (StopIteration, ValueError):
             return None
-        return tempo if 0 < tempo < 10_000 else None
+        return tempo if 0 < tempo < limits.TEMPO else None
 
     def _title(self) -> str | None:
         paths = (
