@@ -4,12 +4,19 @@ import base64
 import gzip
 import json
 import re
+from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 
 import verovio
 from lxml import html
 
 from breathmark.music.score import HIDDEN, QUARTER, TIE
+from breathmark.reporting.engraving.cutting import staff_strip
+from breathmark.reporting.engraving.engraver import engrave
+from breathmark.reporting.engraving.mei import to_mei
+from breathmark.reporting.engraving.notation import notate
+from breathmark.reporting.engraving.staves import line_of
 
 GLYPH = re.compile(r'href="#smufl-(\w{4})" x="(-?\d+)" y="(-?\d+)"')
 BARLINE = re.compile(r'<path d="M-?\d+ 0 L-?\d+ 720"')
@@ -68,6 +75,40 @@ def heads_seen(strip, staff_of=lambda ink: 0):
 
 def pitches_seen(strip):
     return [pitch for pitch, _ in heads_seen(strip).values()]
+
+
+def beams_at(strip, number):
+    """The heights at which beams cross the stem of a slice's note."""
+    x, heights = strip.slices[number].marks[0].x, []
+    for span in (span for span in strip.spans if span.ink >= 0 and span.first <= number <= span.last):
+        left, y, right, end = map(int, re.findall(r"-?\d+", span.svg)[:4])
+        heights.append(y + (end - y) * (x - left) / (right - left))
+    return heights
+
+
+def signs_seen(strip):
+    """What tells the values of one staff's notes, and the course of the music: the tuplets, and each slice's signs.
+
+    Those are its symbols, with the height of a note's; its dots, ledger lines, stems and barlines; its beams and curves.
+    """
+    seen, tuplets = [], []
+    for number, piece in enumerate(strip.slices):
+        svg = "".join(mark.svg for mark in piece.marks)
+        tuplets += [code for code, _ in glyphs(svg) if code >= "E880"]
+        signs = Counter((code, y * (code < "E0B" or code in ACCIDENTALS)) for code, y in glyphs(svg) if code < "E880")
+        signs.update(re.findall(r'<circle|<text| 720" stroke-width="27"|stroke-width="(?:18|90|180)"', svg))
+        signs.update(re.findall(r'L-?\d+ (-?\d+)" stroke-width="22"', svg))
+        heights = sorted(beams_at(strip, number))  # Verovio draws some strokes twice
+        signs["beams"] = len(heights) - sum(after - before < 45 for before, after in pairwise(heights))
+        signs["curves"] = sum(" C" in span.svg and span.first <= number <= span.last for span in strip.spans)
+        seen.append((piece.time, piece.cost, strip.heads[piece.head], signs))
+    return [*seen, (None, None, None, Counter(tuplets))]
+
+
+def signs_seen_by_verovio(pairs):
+    """Of each melody, in the bars of its score."""
+    notations = [notate(line_of(melody, score)) for melody, score in pairs]
+    return list(map(signs_seen, map(staff_strip, notations, engrave(list(map(to_mei, notations))))))
 
 
 def _played(mei, toolkit):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from breathmark import from_record, read, report
 from breathmark.music.rebuilding import score_of
 from breathmark.reporting.engraving import engraver
-from breathmark.reporting.engraving.drawing import draw_lines, draw_scores, places_in
+from breathmark.reporting.engraving.drawing import draw_line, draw_scores, places_in
 from breathmark.reporting.engraving.mei import to_mei
 from breathmark.reporting.engraving.notation import notate
 from breathmark.reporting.engraving.staves import staves_of
@@ -22,7 +22,7 @@ EXAMPLES = ROOT / "examples"
 
 
 def drawn(tunes):
-    return draw_lines(tunes, [score_of([tune]) for tune in tunes])
+    return [draw_line(tune, score_of([tune])) for tune in tunes]
 
 
 def seen(strip):
@@ -104,7 +104,7 @@ def test_played_midi_gets_a_piano_roll_with_higher_notes_higher():
 
 
 @pytest.mark.parametrize("failure", ["os._exit(139)", "return '<svg'", "return '<svg/>'", "return ''"])
-def test_a_failure_of_verovio_costs_one_melody_its_staff(monkeypatch, failure):
+def test_a_failure_of_verovio_costs_one_score_its_staves(monkeypatch, failure):
     code = f"""
 import os, runpy, verovio
 render = verovio.toolkit.renderToSVG
@@ -116,9 +116,8 @@ verovio.toolkit.renderToSVG = failing
 runpy.run_path({engraver.__file__!r}, run_name="__main__")
 """
     monkeypatch.setattr(engraver, "COMMAND", (sys.executable, "-c", code))
-    strips = drawn([tune([60, 62], meter=meter) for meter in ("3/4", "5/4", "4/4")])
-    assert [strip.roll for strip in strips] == [None, "the engraver failed on it", None]
-    assert seen(strips[2]) == [60, 62]
+    before, failed, after = draw_scores([score_of([tune([60, 62], meter=meter)]) for meter in ("3/4", "5/4", "4/4")])
+    assert (seen(before), failed, seen(after)) == ([60, 62], "the engraver failed on it", [60, 62])
 
 
 def assert_whole_score_is_right(score):

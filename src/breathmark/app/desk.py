@@ -23,7 +23,7 @@ from breathmark.models import ModelSpec
 from breathmark.music.melody import Melody
 from breathmark.phrases.segmenter import Segmenter, SegmenterOptions
 from breathmark.reporting.backing import approaches
-from breathmark.reporting.engraving.drawing import draw_lines, draw_scores
+from breathmark.reporting.engraving.drawing import draw_line, draw_scores
 from breathmark.reporting.engraving.shapes import definitions
 from breathmark.reporting.engraving.strip import Strip
 from breathmark.reporting.entries import Shown, engraved_entries, entries_of, packed_staves, shown_of
@@ -176,7 +176,7 @@ class Desk:
             opened.staves.result()[0] if opened.staves else None,
         )
         alone = lines or not isinstance(staves, Strip)
-        strips = draw_lines(melodies, [opened.analysis.score] * len(melodies)) if alone else [None] * len(melodies)
+        strips = [draw_line(melody, opened.analysis.score) if alone else None for melody in melodies]
         entries = keyed(entries_of(shown, self._library.shareable, strips, staves), shown, id)
         self.melodies |= {id: melodies[0], **{entry.row["key"]: melody for entry, melody in zip(entries, melodies)}}
         own = [entry.packets["melody"] for entry in entries]

@@ -11,7 +11,7 @@ from breathmark.output import Shareable
 from breathmark.patterns.compare.passage import Line
 from breathmark.patterns.compare.table import Stretches, tabulate
 from breathmark.reporting.backing import backing_of
-from breathmark.reporting.engraving.drawing import draw_lines, draw_scores, inks_in, places_in
+from breathmark.reporting.engraving.drawing import draw_line, draw_scores, inks_in, places_in
 from breathmark.reporting.engraving.strip import Strip
 from breathmark.reporting.packing import Packet, melody_fields, packed, piece_key, row_of, strip_fields
 from breathmark.reporting.setting import Setting, setting_of
@@ -79,14 +79,12 @@ def entries_of(
 
 def engraved_entries(shown: Sequence[Shown], shareable: Shareable) -> Iterator[Entry]:
     """With all their drawings, for a page that stands on its own."""
-    scores = [each.setting.analysis.score for each in shown]
-    melodies = [(sheet.melody, score) for each, score in zip(shown, scores) for sheet in each.sheets]
-    lines = iter(draw_lines(*zip(*melodies)) if melodies else ())  # type: ignore[arg-type]
-    wholes = iter(draw_scores([score for each, score in zip(shown, scores) if each.setting.accompanied]))
+    wholes = iter(draw_scores([each.setting.analysis.score for each in shown if each.setting.accompanied]))
     for each in shown:
         staves = next(wholes) if each.setting.accompanied else None
         packet = packed_staves(staves)
-        for entry in entries_of(each, shareable, [next(lines) for _ in each.sheets], staves):
+        lines = [draw_line(sheet.melody, each.setting.analysis.score) for sheet in each.sheets]
+        for entry in entries_of(each, shareable, lines, staves):
             entry.packets |= packet
             yield entry
 

@@ -14,7 +14,7 @@ from breathmark.patterns.form import Form
 from breathmark.phrases.segmentation import Segmentation
 from breathmark.repeats.themes import Repeats
 from breathmark.reporting.engraving import lyrics
-from breathmark.reporting.engraving.drawing import draw_lines, places_in
+from breathmark.reporting.engraving.drawing import draw_line, places_in
 from breathmark.reporting.engraving.lyrics import text_width, xml_text
 from breathmark.reporting.engraving.shapes import definitions, glyphs_in
 from breathmark.reporting.engraving.strip import NotePlace, Strip
@@ -42,7 +42,7 @@ class Drawn(NamedTuple):
 
 def drawn_sheets(sheets: Sequence[Sheet], scores: Sequence[Score]) -> list[Drawn]:
     """Each melody with one verse, in the bars of its score."""
-    strips = draw_lines([sheet.melody for sheet in sheets], scores, verses=False)
+    strips = (draw_line(sheet.melody, score, verses=False) for sheet, score in zip(sheets, scores, strict=True))
     return [Drawn(sheet.phrasings[0], strip, places_in(strip, sheet.melody)) for sheet, strip in zip(sheets, strips)]
 
 

@@ -36,8 +36,8 @@ _CHANGE = 14  # ledger lines that a change of clef must save
 _AWAY = 0.4  # and what each note costs outside the staff's own clef
 
 
-def _steps(pitches: Sequence[Written]) -> list[int]:
-    return [7 * octave + LETTERS.index(letter) for letter, _, octave in pitches]
+def _step(pitch: Written) -> int:
+    return 7 * pitch[2] + LETTERS.index(pitch[0])
 
 
 def _ledger_lines(steps: Sequence[int], clef: Clef) -> int:
@@ -62,7 +62,7 @@ def _own_clef(staff: Staff, steps: Sequence[int], alone: bool) -> Clef:
 
 def clefs_of(staff: Staff, bars: Sequence[Sequence[Written]], alone: bool) -> list[Clef]:
     """One for each of these bars' pitches. Among other staves, that of an instrument may change its clef."""
-    steps = list(map(_steps, bars))
+    steps = [list(map(_step, bar)) for bar in bars]
     own = _own_clef(staff, [step for bar in steps for step in bar], alone)
     if alone or staff.verses or own == "tenor":
         return [own] * len(bars)
@@ -80,13 +80,23 @@ def clefs_of(staff: Staff, bars: Sequence[Sequence[Written]], alone: bool) -> li
     return clefs[::-1]
 
 
+def height_of(pitch: Written, clef: Clef) -> int:
+    """Below the top line."""
+    return (SIGNS[clef].middle + 4 - _step(pitch)) * (SPACE // 2)
+
+
+def key_signature(clef: Clef, fifths: int, left: int, top: int, before: int = 0) -> tuple[int, str]:
+    """Where it ends, and its drawing. One without sharps or flats cancels those ``before`` it."""
+    shown = fifths or before
+    code, apart = ("E262", 218) if fifths > 0 else ("E260", 180) if fifths else ("E261", 180)
+    signs = (
+        glyph(code, left + apart * place, top + (step + SIGNS[clef].lowered) * SPACE // 2)
+        for place, step in enumerate((_SHARPS if shown > 0 else _FLATS)[: abs(shown)])
+    )
+    return left + apart * (abs(shown) - 1) + 7 * SPACE // 6, "".join(signs)
+
+
 def opening(clef: Clef, fifths: int, top: int) -> tuple[int, str]:
     """The width and the drawing of a clef and a key signature, on a staff whose top line is at that height."""
-    sign = SIGNS[clef]
-    code, steps, apart = ("E262", _SHARPS, 218) if fifths > 0 else ("E260", _FLATS, 180)
-    key = (
-        glyph(code, CLEF_WIDTH + SPACE // 2 + apart * place, top + (step + sign.lowered) * SPACE // 2)
-        for place, step in enumerate(steps[: abs(fifths)])
-    )
-    width = CLEF_WIDTH + (apart * (abs(fifths) - 1) + 5 * SPACE // 3 if fifths else 0)
-    return width, glyph(sign.glyph, SPACE // 2, top + (5 - sign.line) * SPACE) + "".join(key)
+    width, key = key_signature(clef, fifths, CLEF_WIDTH + SPACE // 2, top) if fifths else (CLEF_WIDTH, "")
+    return width, glyph(SIGNS[clef].glyph, SPACE // 2, top + (5 - SIGNS[clef].line) * SPACE) + key

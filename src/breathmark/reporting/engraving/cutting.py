@@ -8,19 +8,16 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from breathmark.music.score import QUARTER
-from breathmark.reporting.engraving.clefs import opening
-from breathmark.reporting.engraving.lyrics import add_verse, xml_text
+from breathmark.reporting.engraving.building import BEFORE_NOTE, Builder, time_of
+from breathmark.reporting.engraving.lyrics import add_verse
 from breathmark.reporting.engraving.notation import Layer, Measure, Notation, Symbol
 from breathmark.reporting.engraving.shapes import SVG, Shape, drawn, shapes_in
 from breathmark.reporting.engraving.signs import add_signs
 from breathmark.reporting.engraving.strip import (
-    AT_BARLINE,
     HEAD_WIDTH,
     SPACE,
-    THROUGH_TIE,
+    STEM_WIDTH,
     WITHIN_GROUP,
-    Head,
     Ink,
     Mark,
     Slice,
@@ -28,8 +25,6 @@ from breathmark.reporting.engraving.strip import (
     Strip,
 )
 
-_STEM_WIDTH = 18
-_BEFORE_NOTE = 130
 _THICK_LINE = 'stroke-width="90"'
 _G, _TEXT = SVG + "g", SVG + "text"
 _Element = etree._Element
@@ -63,50 +58,30 @@ def _unnested(element: _Element, symbols: list[_Element], others: _Groups) -> No
                 _unnested(group, symbols, others)
 
 
-class _Cutter:
+def _heights(shapes: Sequence[Shape]) -> list[int]:
+    return [y for shape in shapes for y in shape.ys]
+
+
+class _Cutter(Builder):
     def __init__(self, notation: Notation, root: _Element) -> None:
-        self.notation = notation
         self.measures = [_children(each) for each in root.iterfind(f"{SVG}svg/{_G}/{_G}/{_G}[@class='measure']")]
         tops = [shapes_in([staff[0]], 0)[0].ys[0] for staff in self.measures[0]["staff"]]
-        self.top, self.tops = tops[0], [top - tops[0] for top in tops]
-        rules = [top + SPACE * line for top in self.tops for line in range(5)]
-        self.strip = Strip([], [], rules, rules[-1] + 2 * SPACE, float(notation.measures[-1].bar.end / QUARTER))
-        self.heads: dict[object, int] = {}
+        super().__init__(notation, [top - tops[0] for top in tops])
+        self.top = tops[0]
         self.heads_x: list[int] = []  # of each slice
-        self.firsts: list[int] = []  # each measure's first slice
-        self.next_line: list[Mark] = []  # the part of a repeat sign that belongs to the following measure
         self.texts: dict[int, list[_Element]] = {}  # the syllables of each ink, verse by verse
         self.worded = {sung.ink for staff in notation.music.staves for verse in staff.verses.values() for sung in verse}
 
     def shapes(self, elements: Sequence[_Element]) -> list[Shape]:
         return shapes_in(elements, self.top) if elements else []
 
-    def make_room(self, slices: Sequence[Slice], shapes: Sequence[Shape], above: int = SPACE) -> None:
-        heights = [y for shape in shapes for y in shape.ys]
-        top = min(heights) - above
-        for piece in slices:
-            piece.top = min(piece.top, top)
-        self.strip.bottom = max(self.strip.bottom, max(heights) + SPACE)
+    def hold(self, piece: Slice, shapes: Sequence[Shape], above: int) -> None:
+        heights = _heights(shapes)
+        self.make_room([piece], min(heights) - above, max(heights))
 
     def slice_at(self, x: int) -> int:
         """The slice of the note head that starts at or before a place, give or take a ledger line."""
         return max(bisect_right(self.heads_x, x + HEAD_WIDTH // 2) - 1, 0)
-
-    def head(self, measure: Measure, keys: Sequence[int], named: bool = False) -> int:
-        if (known := (*measure.clefs, *keys, named)) not in self.heads:
-            widths, drawings = zip(*map(opening, measure.clefs, keys, self.tops))
-            joint = f'<path d="M14 0V{self.strip.rules[-1]}" stroke-width="28"/>' * (len(self.tops) > 1)
-            names = (
-                [(staff.name or "").partition(", staff ")[0] for staff in self.notation.music.staves] if named else []
-            )
-            joint += "".join(
-                f'<text x="60" y="{top - 340}" font-size="260" font-style="italic">{xml_text(name[:30])}</text>'
-                for top, name, above in zip(self.tops, names, [None, *names])
-                if name and name != above
-            )
-            self.heads[known] = len(self.strip.heads)
-            self.strip.heads.append(Head(max(widths), "".join(drawings) + joint))
-        return self.heads[known]
 
     def add_symbol(self, symbol: Symbol, element: _Element, number: int) -> _Placed:
         piece, inks = self.strip.slices[number], symbol.chord.inks if symbol.chord else (-1,)
@@ -130,9 +105,9 @@ class _Cutter:
                 self.strip.inks[ink] = Ink(number, number, x, x + HEAD_WIDTH, anchor)
                 if ink in self.worded:
                     self.texts[ink] = list(head.iter(_TEXT))
-        piece.left = min(piece.left, min([shape.left for shape in shapes]) - _BEFORE_NOTE)
+        piece.left = min(piece.left, min([shape.left for shape in shapes]) - BEFORE_NOTE)
         piece.right, self.heads_x[number] = max(piece.right, x + 2 * SPACE), min(self.heads_x[number], x)
-        self.make_room([piece], shapes, SPACE if symbol.accidentals.count(None) == len(inks) else 2 * SPACE)
+        self.hold(piece, shapes, SPACE if symbol.accidentals.count(None) == len(inks) else 2 * SPACE)
         return _Placed(x, anchor, number, inks[0])
 
     def add_mark(self, group: _Element, above: int, anchor: int | None = None) -> None:
@@ -141,16 +116,15 @@ class _Cutter:
             home = self.strip.slices[max(self.slice_at(shapes[0].left), self.firsts[-1])]
             anchor = shapes[0].left + SPACE // 2 if anchor is None else anchor
             home.marks.append(Mark(anchor, drawn(shapes, anchor)))
-            self.make_room([home], shapes, above)
+            self.hold(home, shapes, above)
 
-    def add_span(self, shapes: Sequence[Shape], first: int, last: int, ink: int = -1) -> None:
-        self.strip.spans.append(Span(first, last, drawn(shapes), ink))
-        self.make_room(self.strip.slices[first : last + 1], shapes, SPACE // 2)
+    def add_stretched(self, shapes: Sequence[Shape], first: int, last: int, ink: int = -1) -> None:
+        self.add_span(Span(first, last, drawn(shapes), ink), _heights(shapes))
 
     def add_curves(self, groups: Sequence[_Element]) -> None:
         for shapes in filter(None, (self.shapes([group]) for group in groups)):
             left, right = min(shape.left for shape in shapes), max(shape.right for shape in shapes)
-            self.add_span(shapes, self.slice_at(left - SPACE // 2), self.slice_at(right - SPACE // 4))
+            self.add_stretched(shapes, self.slice_at(left - SPACE // 2), self.slice_at(right - SPACE // 4))
 
     def add_layer(self, layer: Layer, element: _Element, slices: dict[float, int], others: _Groups) -> list[_Placed]:
         symbols, joined, placed = list[_Element](), layer.joined, []
@@ -163,9 +137,9 @@ class _Cutter:
         # Each stroke of a beam goes with the stems that it touches, so that a cut leaves no stray stub.
         stems = [each.anchor for each in placed]
         for stroke in self.shapes([s for beam in others.pop("beam", ()) for s in beam.iterchildren(SVG + "polygon")]):
-            first = min(bisect_left(stems, stroke.left - _STEM_WIDTH), len(stems) - 1)
-            last = max(bisect_right(stems, stroke.right + _STEM_WIDTH) - 1, first)
-            self.add_span([stroke], placed[first].slice, placed[last].slice, placed[first].ink)
+            first = min(bisect_left(stems, stroke.left - STEM_WIDTH), len(stems) - 1)
+            last = max(bisect_right(stems, stroke.right + STEM_WIDTH) - 1, first)
+            self.add_stretched([stroke], placed[first].slice, placed[last].slice, placed[first].ink)
         return placed
 
     def add_staff(self, layers: Sequence[Layer], groups: _Groups, slices: dict[float, int], others: _Groups) -> None:
@@ -201,13 +175,13 @@ class _Cutter:
         self.firsts.append(len(strip.slices))
         slices = {position: number for number, position in enumerate(positions, len(strip.slices))}
         for position in positions or [0]:
-            strip.slices.append(Slice(round(float(measure.bar.origin / QUARTER) + position, 6), 10**9, 0, head=head))
+            strip.slices.append(Slice(time_of(measure, position), 10**9, 0, head=head))
             self.heads_x.append(10**9)
         own, others = strip.slices[self.firsts[-1] :], defaultdict[str, list[_Element]](list)
         for layers, staff in zip(measure.staves, staves, strict=True):
             self.add_staff(layers, staff, slices, others)
         if not positions:
-            own[0].left = self.heads_x[-1] = self.shapes(others["mRest"] + others["multiRest"])[0].left - _BEFORE_NOTE
+            own[0].left = self.heads_x[-1] = self.shapes(others["mRest"] + others["multiRest"])[0].left - BEFORE_NOTE
         for piece, following in pairwise(own):
             piece.right = max(piece.right, following.left)
         for kind in "mRest", "multiRest", "clef", "tupletNum":
@@ -220,16 +194,8 @@ class _Cutter:
         keys = [self.shapes(staff["keySig"]) if start else [] for staff in staves]
         meters = [group for staff in staves for group in staff["meterSig"]]
         signatures = [shape for key in keys for shape in key] + self.shapes(meters + groups["barLine"][:-1])
-        first = own[0]
-        first.cost = THROUGH_TIE if first.cost == WITHIN_GROUP else AT_BARLINE
-        first.left = start or (min(shape.left for shape in signatures) - 2 * SPACE // 3 if signatures else first.left)
-        first.left -= SPACE // 2 * len(self.next_line)
-        first.marks, self.next_line = first.marks + self.next_line, []
-        if signatures:
-            first.marks.append(Mark(first.left, drawn(signatures, first.left)))
-        first.head = self.head(
-            measure, [0 if key else n for key, n in zip(keys, measure.fifths)], named=not start and len(staves) > 2
-        )
+        left = start or (min(shape.left for shape in signatures) - 2 * SPACE // 3 if signatures else own[0].left)
+        self.open_measure(measure, left, drawn(signatures, left), list(map(bool, keys)))
         if not measure.bar.runs_on:
             return self.add_barline(self.shapes(groups["barLine"][-1:]), measure)
         own[-1].right = self.shapes([groups["staff"][0][0]])[0].right

@@ -2,22 +2,20 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import partial
-from importlib.util import find_spec
+from collections.abc import Sequence
 
 from lxml import etree
 
-from breathmark.errors import BreathmarkError
 from breathmark.music.melody import Melody
 from breathmark.music.score import HIDDEN, TIE, Score, Time
 from breathmark.reporting.engraving.cutting import staff_strip
 from breathmark.reporting.engraving.engraver import engrave
+from breathmark.reporting.engraving.line import line_strip
 from breathmark.reporting.engraving.mei import to_mei
 from breathmark.reporting.engraving.notation import Notation, notate
 from breathmark.reporting.engraving.rhythm import UnwritableError
 from breathmark.reporting.engraving.roll import roll_strip
-from breathmark.reporting.engraving.staves import Staves, line_of, staves_of
+from breathmark.reporting.engraving.staves import line_of, staves_of
 from breathmark.reporting.engraving.strip import HEAD_WIDTH, THROUGH_TIE, WITHIN_GROUP, NotePlace, Strip
 from breathmark.reporting.engraving.tidying import written_times
 
@@ -31,34 +29,29 @@ def _engraved(notation: Notation, drawing: bytes | None) -> Strip | str:
         return _FAILED
 
 
-def _strips(wanted: Sequence[Callable[[], Staves]]) -> list[Strip | str]:
-    """Each strip, or why there is none."""
-    if find_spec("verovio") is None:
-        raise BreathmarkError("engraving needs Verovio: pip install verovio")
+def draw_line(melody: Melody, score: Score, verses: bool = True) -> Strip:
+    """A melody alone, with the bars of its score."""
+    try:
+        return line_strip(notate(line_of(melody, score, verses)))
+    except UnwritableError as error:
+        return roll_strip(melody, str(error))
+
+
+def draw_scores(scores: Sequence[Score]) -> list[Strip | str]:
+    """All the staves of each, or why they cannot be shown."""
     strips: dict[int, Strip | str] = {}
     notations: dict[int, Notation] = {}
     documents = []
-    for index, staves in enumerate(wanted):
+    for index, score in enumerate(scores):
         try:
-            notation = notate(staves())
+            notation = notate(staves_of(score))
             documents.append(to_mei(notation))
             notations[index] = notation
         except UnwritableError as error:
             strips[index] = str(error)
     for (index, notation), drawing in zip(notations.items(), engrave(documents)):
         strips[index] = _engraved(notation, drawing)
-    return [strips[index] for index in range(len(wanted))]
-
-
-def draw_lines(melodies: Sequence[Melody], scores: Sequence[Score], verses: bool = True) -> list[Strip]:
-    """Each melody alone, with the bars of its score."""
-    strips = _strips([partial(line_of, melody, score, verses) for melody, score in zip(melodies, scores, strict=True)])
-    return [roll_strip(melody, strip) if isinstance(strip, str) else strip for melody, strip in zip(melodies, strips)]
-
-
-def draw_scores(scores: Sequence[Score]) -> list[Strip | str]:
-    """All the staves of each, or why they cannot be shown."""
-    return _strips([partial(staves_of, score) for score in scores])
+    return [strips[index] for index in range(len(scores))]
 
 
 def inks_in(score: Score, melody: Melody) -> list[list[int]]:

@@ -1,4 +1,4 @@
-"""Verovio, in a process of its own: a crash or a hang there costs one melody its staff, and nothing else.
+"""Verovio, in a process of its own: a crash or a hang there costs one score its staves, and nothing else.
 
 Run as a script, this file reads a document from each line and answers with a line of SVG.
 """

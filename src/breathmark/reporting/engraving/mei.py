@@ -23,9 +23,8 @@ def _key(fifths: int) -> str:
 
 
 def _meter(measure: Measure, before: Measure | None) -> str:
-    if not measure.bar.meter or (before and measure.bar.meter == before.bar.meter):
-        return ""
-    return ' meter.count="{}" meter.unit="{}"'.format(*measure.bar.meter.split("/"))
+    meter = measure.new_meter(before)
+    return ' meter.count="{}" meter.unit="{}"'.format(*meter.split("/")) if meter else ""
 
 
 def _changes(measure: Measure, before: Measure) -> str:
@@ -33,16 +32,6 @@ def _changes(measure: Measure, before: Measure) -> str:
     keys = "".join(f'<staffDef n="{number}"{_key(new)}/>' for number, (new, old) in changed if new != old)
     meter = _meter(measure, before)
     return f"<scoreDef{meter}>{keys and f'<staffGrp>{keys}</staffGrp>'}</scoreDef>" if keys or meter else ""
-
-
-def _barline(measure: Measure, last: bool) -> str:
-    if measure.bar.runs_on:
-        return "invis"
-    if "repeat_start" in measure.signs and not last:
-        return "rptboth" if "repeat_end" in measure.signs else "rptstart"
-    if "repeat_end" in measure.signs:
-        return "rptend"
-    return "end" if last else "dbl" if "double_bar" in measure.signs else "single"
 
 
 class _Writer:
@@ -130,7 +119,7 @@ def to_mei(notation: Notation) -> str:
     ]
     for number, (measure, body) in enumerate(zip(measures, bodies)):
         left = ' left="rptstart"' if measure.opens_repeat else ""
-        right = _barline(measure, number == len(measures) - 1)
+        right = measure.barline(number == len(measures) - 1)
         changes = _changes(measure, measures[number - 1]) if number else ""
         parts.append(f'{changes}<measure{left} right="{right}">{body}{attached[number]}</measure>')
     return "".join(parts) + "</section></score></mdiv></body></music></mei>"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from breathmark.music.score import QUARTER, Time
 from breathmark.reporting.engraving.barring import Bar, staff_bars
@@ -20,6 +20,8 @@ _MOST_SYMBOLS_IN_ALL = 50_000
 _MOST_LAYERS = 8
 _PLAIN_EIGHTH = (0.5, 0, None)
 _ONSET, _END = attrgetter("onset"), attrgetter("end")
+
+Barline = Literal["invis", "single", "dbl", "end", "rptstart", "rptend", "rptboth"]  # as MEI names them
 
 
 @dataclass(slots=True)
@@ -58,6 +60,18 @@ class Measure:
     signs: set[str] = field(default_factory=set)  # those at its end
     ending: tuple[int, ...] | None = None
     opens_repeat: bool = False  # after a new key or metre; otherwise the barline before shows it
+
+    def new_meter(self, before: "Measure | None") -> str | None:
+        return None if before and self.bar.meter == before.bar.meter else self.bar.meter
+
+    def barline(self, last: bool) -> Barline:
+        if self.bar.runs_on:
+            return "invis"
+        if "repeat_start" in self.signs and not last:
+            return "rptboth" if "repeat_end" in self.signs else "rptstart"
+        if "repeat_end" in self.signs:
+            return "rptend"
+        return "end" if last else "dbl" if "double_bar" in self.signs else "single"
 
 
 class Notation(NamedTuple):
@@ -215,8 +229,7 @@ def _spell(measures: Sequence[Measure], music: Staves, number: int) -> None:
 
 def _put_repeats_after_signatures(measures: Sequence[Measure]) -> None:
     for before, measure in pairwise(measures):
-        new_meter = measure.bar.meter not in (None, before.bar.meter)
-        if "repeat_start" in before.signs and (new_meter or measure.fifths != before.fifths):
+        if "repeat_start" in before.signs and (measure.new_meter(before) or measure.fifths != before.fifths):
             before.signs = before.signs - {"repeat_start"} | {"double_bar"}
             measure.opens_repeat = True
 

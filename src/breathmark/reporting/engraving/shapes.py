@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from breathmark.errors import BreathmarkError
+
 SVG = "{http://www.w3.org/2000/svg}"
 _GLYPH = re.compile(r'<use href=\\?"#smufl-(E[0-9A-F]{3})')  # in JSON too
 _NUMBER = re.compile(r"-?[0-9]+")
@@ -69,6 +71,10 @@ def glyph(code: str, x: int | str, y: int) -> str:
     return f'<use href="#smufl-{code}" x="{x}" y="{y}"/>'
 
 
+def stroke(x: int, y: int, to_x: int, to_y: int, width: int) -> str:
+    return f'<path d="M{x} {y} L{to_x} {to_y}" stroke-width="{width}"/>'
+
+
 def glyphs_in(svg: str) -> set[str]:
     """The codes of the symbols that a drawing uses."""
     return set(_GLYPH.findall(svg))
@@ -76,7 +82,9 @@ def glyphs_in(svg: str) -> set[str]:
 
 def definitions(codes: Iterable[str]) -> str:
     """The outlines of these symbols in Verovio's font, at the size at which it uses them."""
-    font = Path(getattr(find_spec("verovio"), "origin", "")).with_name("data") / "Leipzig"
+    if not (verovio := find_spec("verovio")) or not verovio.origin:
+        raise BreathmarkError("engraving needs Verovio: pip install verovio")
+    font = Path(verovio.origin).with_name("data") / "Leipzig"
     paths = {code: etree.parse(font / f"{code}.xml").iter("path") for code in sorted(codes)}
     outlines = {code: " ".join(path.get("d", "") for path in own) for code, own in paths.items()}
     return "".join(f'<path id="smufl-{code}" transform="scale(0.72 -0.72)" d="{d}"/>' for code, d in outlines.items())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 SPACE = 180
-HEAD_WIDTH = 226
+HEAD_WIDTH, STEM_WIDTH = 226, 18
 # How unwelcome it is to start a line at a slice, other than at the start of a phrase.
 AT_BARLINE, THROUGH_TIE, WITHIN_BAR, WITHIN_GROUP = 0, 2, 8, 20
 
