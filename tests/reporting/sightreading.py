@@ -89,7 +89,7 @@ def beams_at(strip, number):
 def signs_seen(strip):
     """What tells the values of one staff's notes, and the course of the music: the tuplets, and each slice's signs.
 
-    Those are its symbols, with the height of a note's; its dots, ledger lines, stems and barlines; its beams and curves.
+    Those are its symbols, with a note's height; its dots, ledger lines, stems and barlines; its beams and curves.
     """
     seen, tuplets = [], []
     for number, piece in enumerate(strip.slices):

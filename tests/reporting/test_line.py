@@ -69,7 +69,7 @@ def line(melody):
 
 def test_stems_point_to_the_middle_line_and_the_furthest_note_of_a_beam_decides():
     strip = line(tune([69, 71, 60, 72, 69, 79], [1, 1, "1/2", "1/2", "1/2", "1/2"], meter="2/4"))
-    assert ["up" if tip < start else "down" for _, start, tip in stems(strip)] == "up down up up down down".split()
+    assert "".join("↑" if tip < start else "↓" for _, start, tip in stems(strip)) == "↑↓↑↑↓↓"
 
 
 @given(melodies(max_notes=30))

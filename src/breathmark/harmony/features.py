@@ -21,7 +21,8 @@ _MARKS = {"slur_starts": SLUR_START, "slur_ends": SLUR_END, "trill": TRILL}
 
 
 def _side_by_side(columns: Columns) -> Array:
-    return np.hstack([column[:, None] if column.ndim == 1 else column for column in columns.values()], dtype=np.float32)
+    blocks = [column[:, None] if column.ndim == 1 else column for column in columns.values()]
+    return np.concatenate(blocks, axis=1, dtype=np.float32)
 
 
 def _turned(planes: Columns, origin: Array) -> Columns:
@@ -31,7 +32,7 @@ def _turned(planes: Columns, origin: Array) -> Columns:
 
 
 def _size(ratio: Array) -> Array:
-    return np.log2(ratio + 1 / 16).clip(max=4) / 2
+    return np.minimum(np.log2(ratio + 1 / 16), 4) / 2
 
 
 def _time(slices: Slices) -> Columns:
@@ -108,7 +109,7 @@ def _outer_voices(slices: Slices) -> Columns:
     for voice, line, note in ("bass", slices.bass, slices.lowest), ("top", slices.top, slices.highest):
         length = (notes.end[note] - slices.time) / slices.beat
         columns |= {
-            f"{voice}_move": _MOVES[np.diff(line, prepend=line[0]).clip(-8, 8) + 8],  # in semitones, up to a fifth
+            f"{voice}_move": _MOVES.take(np.diff(line, prepend=line[0]) + 8, 0, mode="clip"),  # up to a fifth
             f"{voice}_height": (line - line.mean()) / 8,
             f"{voice}_struck": notes.pitch[note] == line,
             f"{voice}_length": _size(length),

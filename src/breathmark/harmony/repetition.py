@@ -12,7 +12,7 @@ _LAGS = (-8, -4, -2, -1, 1, 2, 4)  # in bars
 def echoes(slices: Slices) -> Columns:
     """Whether the rhythm and the outer voices are the same some bars away, in the bar before and the bar after."""
     wanted = slices.time[:, None] + slices.bar[:, None] * np.array(_LAGS)
-    other = np.searchsorted(slices.time, wanted).clip(max=len(slices) - 1)
+    other = np.minimum(slices.time.searchsorted(wanted), len(slices) - 1)
     rhythm = (slices.time[other] == wanted) & (slices.gap[other] == slices.gap[:, None])
     same = [rhythm & (voice[other] == voice[:, None]) for voice in (slices.top, slices.bass)]
     windows = [slices.behind(slices.bar), slices.ahead(slices.bar)]
@@ -28,12 +28,13 @@ def returns(slices: Slices) -> Columns:
     columns: Columns = {}
     for length in (8, 32):
         pairs = equal_pairs(index.every(length))
-        first, later = first_statements(count, *pairs), np.isin(onsets, pairs[0])
+        first, (later, opens) = first_statements(count, *pairs), np.zeros((2, count), bool)
+        later[pairs[0]] = opens[first[openings]] = True
         columns |= {
             f"{length}_came_before": first < onsets,
             f"{length}_come_later": later,
-            f"{length}_just_ended": np.roll((first < onsets) | later, length) & (onsets >= length),
-            f"{length}_open_a_section": np.isin(first, first[openings]),
+            f"{length}_just_ended": ((first < onsets) | later).take(onsets - length, mode="clip") & (onsets >= length),
+            f"{length}_open_a_section": opens[first],
             f"{length}_open_the_piece": first == 0,
         }
     return columns

@@ -94,12 +94,12 @@ class Slices:
     def ahead(self, length: Array) -> tuple[Array, Array]:
         """The window that starts at each onset: its first onset, and the one after its last."""
         here = np.arange(len(self))
-        return here, np.searchsorted(self.time, self.time + length).clip(here + 1, here + _WIDEST)
+        return here, np.minimum(np.maximum(self.time.searchsorted(self.time + length), here + 1), here + _WIDEST)
 
     def behind(self, length: Array) -> tuple[Array, Array]:
         """The window that ends at each onset. It holds at least the onset before."""
         here = np.maximum(np.arange(len(self)), 1)
-        return np.searchsorted(self.time, self.time - length).clip(here - _WIDEST, here - 1), here
+        return np.minimum(np.maximum(self.time.searchsorted(self.time - length), here - _WIDEST), here - 1), here
 
     def means(self, values: Array, windows: list[tuple[Array, Array]]) -> list[Array]:
         """The mean of each column over time, in each kind of window."""
@@ -112,4 +112,4 @@ class Slices:
 
 def extreme(function: np.ufunc, values: Array, window: tuple[Array, Array]) -> Array:
     """``np.minimum``, ``np.maximum`` or the like, over each window."""
-    return function.reduceat(np.append(values, 0), np.stack(window, axis=1).ravel())[::2]
+    return function.reduceat(np.concatenate([values, [0]]), np.array(window).T.ravel())[::2]

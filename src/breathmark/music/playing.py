@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain, groupby, pairwise
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -162,11 +163,15 @@ def joined(stretches: Iterable[tuple[When, When]]) -> list[tuple[When, When]]:
     return result
 
 
+@lru_cache(maxsize=1024)
+def _bar_in_ticks(meter: str | None, quarter: int) -> int:
+    bar = parse_meter(meter).bar if meter else 2
+    return max(bar.numerator * quarter // bar.denominator, 1)
+
+
 def bar_ticks_at(melody: Melody, note: int) -> int:
     """The length of a note's bar. With no metre, two quarter notes stand in for one."""
-    meter = melody.meter[note]
-    bar = parse_meter(meter).bar if meter else 2
-    return max(bar.numerator * melody.ticks_per_quarter // bar.denominator, 1)
+    return _bar_in_ticks(melody.meter[note], melody.ticks_per_quarter)
 
 
 def position_at(melody: Melody, tick: int) -> int | None:

@@ -71,7 +71,8 @@ class Grid:
     def flags(self, times: Iterable[Time]) -> Array:
         """For each edge, whether it is the next after one of these times."""
         flags = np.zeros(self.count + 1)
-        flags[self.starts.searchsorted(np.array(list(times), float))] = 1
+        for time in times:
+            flags[self.starts.searchsorted(float(time))] = 1
         return flags
 
     def signs(self, *kinds: str) -> Array:
@@ -79,7 +80,8 @@ class Grid:
 
     def headed(self, *kinds: str) -> Array:
         flags = np.zeros(self.count + 1)
-        flags[[edge for edge, own in self.headings.items() if any(heading.kind in kinds for heading in own)]] = 1
+        for edge, own in self.headings.items():
+            flags[edge] = any(heading.kind in kinds for heading in own)
         return flags
 
     def changes(self) -> Array:

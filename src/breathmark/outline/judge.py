@@ -20,13 +20,6 @@ class Choice(NamedTuple):
     chance: float  # that it is right within a bar
 
 
-def with_none(clues: Clues, count: int, none: Clues) -> Clues:
-    """For one more answer, which is that there is no such place."""
-    return {
-        name: np.append(np.broadcast_to(clues.get(name, 0), count), [none.get(name, 0)]) for name in {**clues, **none}
-    }
-
-
 def kind_of(question: str) -> str:
     return question.partition(":")[0]
 
@@ -41,9 +34,11 @@ class Judge:
             total += weights.get(name, 0) * values
         return total
 
-    def chances(self, question: str, answers: Array, clues: Clues) -> Array:
-        """Of the answers along the last axis, which exclude one another."""
-        scores = self.scores(question, clues, answers.shape)
+    def chances(self, question: str, answers: Array, clues: Clues, none: Clues | None = None) -> Array:
+        """Of the answers along the last axis, which exclude one another. With clues for ``none``, it is last."""
+        scores = self.scores(question, clues, answers.shape if none is None else answers[..., :-1].shape)
+        if none is not None:
+            scores = np.concatenate([scores, self.scores(question, none, answers[..., -1:].shape)], axis=-1)
         odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
         return odds / odds.sum(axis=-1, keepdims=True)
 
@@ -56,7 +51,7 @@ class Judge:
         if not len(edges):
             return
         answers = edges if none is None else np.append(edges, -1)
-        chances = self.chances(question, answers, clues if none is None else with_none(clues, len(edges), none))
+        chances = self.chances(question, answers, clues, none)
         left, least = chances[: len(edges)].copy(), _LEAST if none is None else chances[-1] * _BOLD
         while True:
             best = int(left.argmax())

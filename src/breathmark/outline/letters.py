@@ -28,7 +28,7 @@ _ALONE = "introduction", "development", "coda"
 def shared(piece: Piece, parts: Sequence[Part]) -> Array:
     """By move, part and part: how well the bars of the first are found in the second. The parts are in order."""
     edges = np.array([(part.first, part.stop) for part in parts]).ravel()
-    inner = edges - np.tile([0, 1], len(parts)) * (np.diff(edges, prepend=0) > 1)
+    inner = np.array([(part.first, part.stop - (part.stop - part.first > 1)) for part in parts]).ravel()
     best = np.maximum.reduceat(piece.music.by_move(2), inner, axis=2)[..., ::2].clip(0)
     # A part's last bar is paired with the next part's first, so it is left out; so are bars in which the tune rests.
     weight = piece.sung + 0.01
@@ -39,11 +39,9 @@ def shared(piece: Piece, parts: Sequence[Part]) -> Array:
 
 def with_letters(piece: Piece, parts: Sequence[Part]) -> list[Part]:
     """A part that has a letter already keeps the family of others that have that one."""
-    found = shared(piece, parts)
-    alike = (
-        np.maximum(found, found.transpose(0, 2, 1)).max(axis=0) * 0.5
-        + np.minimum(found, found.transpose(0, 2, 1)).max(axis=0) * 0.5
-    )
+    found = shared(piece, parts) if parts[1:] else np.ones((1, 1, 1))
+    back = found.transpose(0, 2, 1)
+    alike = (np.maximum(found, back).max(axis=0) + np.minimum(found, back).max(axis=0)) / 2
     families: list[Hashable] = []
     versions: list[int] = []
     for index, part in enumerate(parts):

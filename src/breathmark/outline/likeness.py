@@ -13,15 +13,15 @@ Where = Array | int
 
 def unit(vectors: Array) -> Array:
     """Each bar's vector with length 1, or 0."""
-    size = np.sqrt(np.square(vectors).reshape(len(vectors), -1).sum(axis=1)).clip(1e-6)
+    size = np.maximum(np.sqrt(np.square(vectors).reshape(len(vectors), -1).sum(axis=1)), 1e-6)
     return (vectors / size.reshape(-1, *[1] * (vectors.ndim - 1))).astype(np.float32)
 
 
 def products(pitches: Array, moves: int = STEPS) -> Array:
     """By move, bar and bar: for vectors whose last axis is the step."""
     flat = pitches.reshape(len(pitches), -1)
-    moved = pitches[..., (np.arange(STEPS) + np.arange(moves)[:, None]) % STEPS]
-    return flat @ np.moveaxis(moved, -2, 0).reshape(moves, len(flat), -1).transpose(0, 2, 1)
+    steps = np.arange(flat.shape[1])
+    return flat @ flat.T.take(steps - steps % STEPS + (steps + np.arange(moves)[:, None]) % STEPS, axis=0)
 
 
 class Table(NamedTuple):
@@ -39,25 +39,26 @@ class Likeness:
         """``pairs`` is by move, bar and bar. The first move is none."""
         self.pairs, self.count = pairs[0].copy(), pairs.shape[1]
         self._totals = totals = np.zeros((len(pairs), self.count + 1, self.count + 1), np.float32)
-        self._inside = np.arange(self.count + 1)
+        self._flat = totals.reshape(len(pairs), -1)
         totals[:, 1:, 1:] = pairs
         for bar in range(1, self.count):
             totals[:, bar + 1, 1:] += totals[:, bar, :-1]
 
-    def _mean(self, moves: slice | int, one: Where, other: Where, bars: Where) -> Array:
+    def _mean(self, totals: Array, one: Where, other: Where, bars: Where) -> Array:
+        """``totals`` is flat. A run that lies wholly outside is read twice at one cell, whichever that is."""
         first = np.maximum(-np.minimum(one, other), 0)
-        stop = np.minimum(bars, self.count - np.maximum(one, other))
-        a, b, c, d = (self._inside.take(at + by, mode="clip") for by in (first, stop) for at in (one, other))
-        if isinstance(moves, slice):
-            a, b, c, d = np.broadcast_arrays(a, b, c, d)
-        return (self._totals[moves, c, d] - self._totals[moves, a, b]) * ((first < stop) / np.maximum(bars, 1))
+        stop = np.maximum(np.minimum(bars, self.count - np.maximum(one, other)), first)
+        cell, step = one * (self.count + 1) + other, self.count + 2
+        end = cell + stop * step
+        before, after = (totals.take(at, axis=-1, mode="clip") for at in (end + (first - stop) * step, end))
+        return (after - before) * (1 / np.maximum(bars, 1))
 
     def same(self, one: Where, other: Where, bars: Where) -> Array:
         """Of so many bars from ``one`` and from ``other``, at the same pitch."""
-        return self._mean(0, one, other, bars)
+        return self._mean(self._flat[0], one, other, bars)
 
     def anyhow(self, one: Where, other: Where, bars: Where) -> Array:
-        return self._mean(slice(None), one, other, bars).max(axis=0)
+        return self._mean(self._flat, one, other, bars).max(axis=0)
 
     def by_move(self, bars: int) -> Array:
         """By move, edge and edge: of so many bars from each."""

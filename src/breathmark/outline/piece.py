@@ -29,10 +29,11 @@ def shifted(values: Array, by: int) -> Array:
 
 def mean(values: Array, first: Where, stop: Where) -> Array:
     """Over those of the bars from ``first`` to ``stop`` that there are."""
-    totals = np.concatenate([np.zeros((1, *values.shape[1:])), np.cumsum(values, axis=0)])
-    first, stop = (np.minimum(np.maximum(edge, 0), len(values)) for edge in (first, stop))
-    sizes = np.maximum(stop - first, 1)
-    return (totals[stop] - totals[first]) / (sizes[..., None] if values.ndim > 1 else sizes)
+    totals = np.zeros((len(values) + 1, *values.shape[1:]))
+    totals[1:] = values.cumsum(axis=0)
+    first, stop = np.maximum(first, 0), np.minimum(stop, len(values))
+    sums, sizes = totals.take(stop, 0, mode="clip") - totals.take(first, 0, mode="clip"), np.maximum(stop - first, 1)
+    return sums / (sizes[..., None] if values.ndim > 1 else sizes)
 
 
 class Piece:
@@ -64,7 +65,7 @@ class Piece:
 
     @staticmethod
     def _padded(values: Array) -> Array:
-        return np.append(values, 0)
+        return np.concatenate([values, [0]])
 
     def _steps(self, pitches: Array) -> Array:
         """Above the home tonic, by way of the local key."""

@@ -46,9 +46,11 @@ class Hearing:
         """From 0 to 1, how sure it is that something starts at each edge."""
         return (self.starts / 3 + 1).clip(0, 1)
 
-    def next_place(self, question: str, edges: Array, clues: Clues, sought: Clues, none: Clues) -> Choice | None:
+    def next_place(
+        self, question: str, edges: Array, clues: Clues, sought: dict[str, Array], none: Clues
+    ) -> Choice | None:
         """The first of several like places, if there is one. It counts against passing over what is ``sought``."""
-        passed = {f"{name} not passed": np.broadcast_to(values, edges.shape) for name, values in sought.items()}
+        passed = {f"{name} not passed": values for name, values in sought.items()}
         clues = {**clues, **{name: -np.maximum.accumulate(shifted(own, -2)) for name, own in passed.items()}}
         none = {PRIOR: 1, **none, **{name: -own.max(initial=0) for name, own in passed.items()}}
         return self.judge.place(question, edges, clues, none)

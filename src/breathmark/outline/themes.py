@@ -12,6 +12,7 @@ from breathmark.outline.plan import Hearing, Part, Plan
 # Each shape has a name, and the bars of its first half. The last answer is that no theme starts.
 SHAPES = *(("period", half) for half in (2, 4, 5, 6, 8)), *(("sentence", half) for half in (2, 4, 6, 8))
 HALVES = {"period": ("antecedent", "consequent"), "sentence": ("presentation", "continuation")}
+_PRIORS = {f"{PRIOR} {name} of {bars}": row for (name, bars), row in zip(SHAPES, np.eye(len(SHAPES)))}
 _LEAST = 0.15  # the best F1 in cross-validation
 _HEARD, _ALIKE = 0.3, 0.45  # set by hand: the chance of a cadence that is named, and the likeness of a repeat
 _LOOSE = "introduction", "transition", "development", "coda"
@@ -32,12 +33,13 @@ def _clues(hearing: Hearing, plan: Plan) -> Clues:
     idea, is_period = half // 2, np.array([name == "period" for name, _ in SHAPES])
 
     def on(values: Array, edges: Array) -> Array:
-        return values[np.minimum(edges, hearing.count)]
+        return values.take(edges, mode="clip")
 
     cadence = (piece.perfect + piece.imperfect + piece.half).clip(max=1)
     totals = np.cumsum(shifted(cadence, -1))
     onsets = np.diff(piece.curves.ticks.searchsorted(np.append(piece.grid.starts, np.inf))).mean()
     opens, loose = _setting(hearing, plan)
+    repeated, answered = music.anyhow(at, at + idea, idea), music.anyhow(at, at + half, idea)
     both = {
         "a part starts": on(opens, at),
         "not in a loose part": -on(loose, at),
@@ -59,21 +61,21 @@ def _clues(hearing: Hearing, plan: Plan) -> Clues:
     }
     period = {
         "the halves start alike": music.same(at, at + half, idea),
-        "in any key": music.anyhow(at, at + half, idea),
+        "in any key": answered,
         "their tunes do": piece.melodies.anyhow(at, at + half, idea),
         "their rhythms do": piece.rhythms.same(at, at + half, half),
         "they end differently": -music.same(at + half - 1, at + 2 * half - 1, 1),
-        "the ideas differ": -music.anyhow(at, at + idea, idea),
+        "the ideas differ": -repeated,
         "a breath between": on(piece.rests[:, 1] + piece.silence, at + half - 1),
         "a weak cadence first": on(piece.half + piece.imperfect, at + half - 1),
         "a strong one then": on(piece.perfect, at + 2 * half - 1),
     }
     sentence = {
-        "an idea is repeated": music.anyhow(at, at + idea, idea),
+        "an idea is repeated": repeated,
         "its tune is": piece.melodies.anyhow(at, at + idea, idea),
         "its rhythm is": piece.rhythms.same(at, at + idea, idea),
         "it has two different halves": -piece.rhythms.same(at, at + np.maximum(idea // 2, 1), 1) * (idea > 1),
-        "other music follows": -music.anyhow(at, at + half, idea),
+        "other music follows": -answered,
         "in shorter units": piece.rhythms.same(
             at + half, at + half + np.maximum(idea // 2, 1), np.maximum(idea // 2, 1)
         ),
@@ -82,17 +84,13 @@ def _clues(hearing: Hearing, plan: Plan) -> Clues:
     }
     clues = both | {f"period: {name}": values * is_period for name, values in period.items()}
     clues |= {f"sentence: {name}": values * ~is_period for name, values in sentence.items()}
-    clues |= {f"{PRIOR} {name} of {bars}": np.arange(len(SHAPES)) == index for index, (name, bars) in enumerate(SHAPES)}
-    shape = hearing.count, len(SHAPES)
-    return {
-        name: np.hstack([np.broadcast_to(values, shape), np.zeros((shape[0], 1))]) for name, values in clues.items()
-    }
+    return clues | _PRIORS
 
 
 def theme_chances(hearing: Hearing, plan: Plan) -> Array:
     """By bar and shape."""
     answers = np.arange(hearing.count)[:, None] * (len(SHAPES) + 1) + np.arange(len(SHAPES) + 1)
-    return hearing.judge.chances("theme", answers, _clues(hearing, plan))[:, :-1]
+    return hearing.judge.chances("theme", answers, _clues(hearing, plan), none={})[:, :-1]
 
 
 def _close(hearing: Hearing, stop: int) -> str:
@@ -149,10 +147,9 @@ def themes(hearing: Hearing, plan: Plan) -> list[Part]:
     for name in HALVES:
         own = chances * (names == name)
         total = own.sum(axis=1)
-        near = total + shifted(total, 1) + shifted(total, -1)
-        for first in np.flatnonzero(
-            (near > _LEAST) & (total >= shifted(total, 1)) & (total > shifted(total, -1))
-        ).tolist():
+        after, before = shifted(total, 1), shifted(total, -1)
+        near = total + after + before
+        for first in np.flatnonzero((near > _LEAST) & (total >= after) & (total > before)).tolist():
             half = SHAPES[own[first].argmax()][1]
             found.append(theme_at(hearing, name, first, half, float(min(near[first], 1))))
     kept: list[Part] = []

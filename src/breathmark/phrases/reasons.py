@@ -107,7 +107,7 @@ def _words(melody: Melody, ends: Sequence[int]) -> Cues:
 
 def _sense(melody: Melody, ends: Sequence[int]) -> Cues:
     words, lasts = words_in(melody.syllables or (), melody.word_end)
-    gaps = np.flatnonzero(np.isin(lasts, ends))
+    gaps = np.flatnonzero(list(map(set(ends).__contains__, lasts)))
     for gap, chances in zip(gaps.tolist(), gap_model()(words, gaps) if len(gaps) else ()):
         if mark := closing_mark(words[gap]):
             yield lasts[gap], _PUNCTUATION[mark - 1]

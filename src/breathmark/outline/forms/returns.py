@@ -7,7 +7,7 @@ import numpy as np
 
 from breathmark.networks.recurrence import Array
 from breathmark.outline.judge import PRIOR, Choice
-from breathmark.outline.piece import mean, shifted
+from breathmark.outline.piece import mean
 from breathmark.outline.plan import Hearing, Part, Plan, in_a_row, listed, off, standing_out
 
 _SHORTEST = 4  # bars in a part
@@ -22,7 +22,7 @@ def _first_episodes(hearing: Hearing) -> Iterator[Choice]:
     returning = (music.fours.same * far).max(axis=1)
     heard = (music.fours.same * (music.lags <= -4)).max(axis=1).clip(0.4)
     opening = music.fours.same[0].clip(0.5)
-    soon = np.max([shifted(opening, by) for by in range(9)], axis=0)
+    soon = opening.take(edges[:, None] + np.arange(9), mode="clip").max(axis=1)
     in_a_strain, rounded = np.zeros((2, hearing.count + 1))
     for first, stop in grid.strains:
         in_a_strain[first + 1 : stop] = 1
@@ -31,7 +31,7 @@ def _first_episodes(hearing: Hearing) -> Iterator[Choice]:
         "a start": hearing.starts[edges],
         "not in a strain": -in_a_strain[edges],
         "not a strain that rounds it": -rounded[edges],
-        "not after one strain alone": -np.isin(edges, [stop for _, stop in grid.strains[:1]]).astype(float),
+        "not after one strain alone": -1.0 * (edges == (grid.strains[0][1] if grid.strains else 0)),
         "a heading": grid.headed("trio", "episode")[edges],
         "the end of a da capo": grid.signs("fine")[edges],
         "a new signature": grid.changes()[edges],
@@ -44,7 +44,7 @@ def _first_episodes(hearing: Hearing) -> Iterator[Choice]:
         "all before returns": mean(returning, 0, edges - 3),
         "what follows does not": -mean(returning, edges, edges + 8),
         "what follows is new": -mean(heard, edges, edges + 12),
-        "the opening is not soon back": -soon[edges] * (edges >= 8),
+        "the opening is not soon back": -soon * (edges >= 8),
         "proportion": off(edges / hearing.count, 0.2),
     }
     return hearing.judge.places("first episode", edges, clues)

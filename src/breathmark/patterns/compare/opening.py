@@ -54,6 +54,8 @@ def opening_imitation(source: Passage, target: Passage, offsets: Sequence[tuple[
 
 def shared_opening(source: Passage, target: Passage) -> Imitation | None:
     """The imitation, if two phrases of one melody agree for a good part of their time. Ornaments do not matter."""
+    if min(len(source), len(target)) <= _FEWEST_MOVES:
+        return None
     for delay in {0, _delay(source, target)}:
         lasting, pairs = _agreement(source, target, delay)
         if len(pairs) > _FEWEST_MOVES and lasting >= _SMALLEST_SHARE * min(source.length, target.length):

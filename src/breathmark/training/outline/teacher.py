@@ -115,11 +115,15 @@ class Teacher(Judge):
         right = answers == next((edge for edge in self.edges[question] if edge in answers), -1)
         return right if right.any() else None
 
-    def chances(self, question: str, answers: Array, clues: Clues) -> Array:
+    def chances(self, question: str, answers: Array, clues: Clues, none: Clues | None = None) -> Array:
         right = self._right(question, answers)
         if right is None:
-            return super().chances(question, answers, clues)
-        columns = {name: np.broadcast_to(values, answers.shape) for name, values in clues.items()}
+            return super().chances(question, answers, clues, none)
+        columns = {name: np.zeros(answers.shape) for name in {**clues, **(none or {})}}
+        for name, values in clues.items():
+            columns[name][..., : answers.shape[-1] - (none is not None)] = values
+        for name, values in (none or {}).items():
+            columns[name][..., -1:] = values
         fair = right.copy()
         if question in self.edges and answers[right][0] >= 0:
             # Analysts differ on whether a part starts with the bar of its upbeat.
