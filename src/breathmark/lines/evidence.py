@@ -8,15 +8,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from breathmark.lines.line import MELODY
 from breathmark.music.arrays import Floats, Integers, distinct, ranges
 from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
-from breathmark.music.score import LINE_END, SLUR_END, SLUR_START, TIE, Note, Score
+from breathmark.music.score import LINE_END, QUARTER, SLUR_END, SLUR_START, TIE, Note, Score
 
 SLURRED, SLUR_ENDS = 1, 2
 SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between a note and the next
 _MOST_FILL = 8
 _MOST_PARTS = 4  # of a played piece that is not a band
+# In quarters and in semitones. Chosen on `train`, to take few classical pieces for songs: ``benchmarks/midi_songs.py``.
+_INTRODUCTION, _SUNG = 8, 19
 _NO_PITCH = 128
 _LONGEST_HOLD = 64  # notes of the line under which one bass note is followed
 
@@ -81,6 +84,16 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
     return lines
 
 
+def is_song_tune(line: Melody, score: Score) -> bool:
+    """Whether a tune that was found in a texture waits for an introduction, and keeps to a singer's range."""
+    if line.part_number != MELODY:
+        return False
+    pitch, first = sorted(line.pitch), heads_of(score.voices).onset.min() / QUARTER
+    return bool(line.start - first >= _INTRODUCTION and pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] <= _SUNG)
+
+
 def worth_cadences(line: Melody, score: Score) -> bool:
-    """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
-    return "accompaniment" in line.evidence and (score.voiced or len(score.parts) <= _MOST_PARTS)
+    """Only accompanied lines have cadences worth hearing. A band's or a played song's is phrased by the breath."""
+    if "accompaniment" not in line.evidence:
+        return False
+    return score.voiced or (len(score.parts) <= _MOST_PARTS and not is_song_tune(line, score))

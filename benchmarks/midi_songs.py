@@ -1,0 +1,86 @@
+"""Which tunes in one piano track are taken for songs, and the F1 of their phrases with cadences and without.
+
+The bands' lines are karaoke lines, and the Lieder's come from capitals, so both are model-labelled.
+"""
+
+import argparse
+
+import numpy as np
+
+from breathmark.evaluation.lines import Tune, matches
+from breathmark.evaluation.scoring import Counts
+from breathmark.harmony import harmony_of
+from breathmark.lines import melodies_of
+from breathmark.lines.evidence import is_song_tune
+from breathmark.phrases.segmenter import Segmenter
+from breathmark.training import song_lines
+from breathmark.training.corpora import KEYBOARD, as_midi, records, score_of, scores, tune_of, written_melody
+from breathmark.training.shipped.melodies import analysts_counts
+from timing import corpora
+
+
+def pieces(corpus, split, every=1):
+    return scores(corpora(), corpus, records(corpora(), corpus, split)[::every])
+
+
+def merged(score):
+    return score_of("merged.mid", as_midi([[voice for voice in score.voices if voice.notes]], "4/4"))
+
+
+def against_lines(sung, line_ends):
+    """A line is found if a phrase starts with its first note."""
+
+    def counts(melody, ends):
+        notes = matches(tune_of(melody), tune_of(sung), any_octave=True)
+        hits = len({notes.get(end + 1) for end in line_ends[:-1]} & {end + 1 for end in ends[:-1]})
+        return Counts(hits=hits, found=len(ends) - 1, marked=len(line_ends) - 1)
+
+    return counts
+
+
+def pop_piano(split):
+    return ((score, None) for score, _ in pieces("pop-piano", split))
+
+
+def bands(split):
+    for score, row in pieces("band", split):
+        [line] = melodies_of(score)
+        notes = matches(tune_of(line), Tune.of(row["melody"]), any_octave=True)
+        if len(ends := [notes[at] - 1 for at in row["line_starts"] or () if notes.get(at)]) >= 8:
+            yield merged(score), against_lines(line.with_marks(seconds=None), [*ends, len(line) - 1])
+
+
+def lieder(split):
+    songs = [(score, written_melody(score)) for score, _ in pieces("lieder", split, every=4)]
+    written = song_lines.spellings(sung for _, sung in songs if sung.syllables)
+    for score, sung in songs:
+        if sung.syllables and (ends := song_lines.line_ends(sung, written)):
+            yield merged(score), against_lines(sung, sorted({*ends, len(sung) - 1}))
+
+
+def classical(split):
+    for score, row in pieces("classical", split):
+        if row["id"].startswith(KEYBOARD) and row["phrases"]:
+            yield merged(score), lambda melody, ends, row=row: analysts_counts(melody, row["phrases"], ends)
+
+
+def show(name, labelled):
+    songs, totals = [], np.zeros((3, 2))
+    for score, counts in labelled:
+        [line] = melodies_of(score)
+        songs.append(is_song_tune(line, score))
+        if counts:
+            results = Segmenter()([harmony_of(score).as_evidence(line), line])
+            both = [(2 * c.hits, c.found + c.marked) for c in (counts(line, each.phrase_ends) for each in results)]
+            totals += [*both, both[songs[-1]]]
+    scores = "".join(f"{hits / total:10.3f}" for hits, total in totals if total)
+    print(f"{name:12}{sum(songs):4} of {len(songs):3}{scores}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("split", choices=["train", "test"])
+    split = parser.parse_args().split
+    print(f"{'':18}songs      with   without   as read")
+    for corpus in (pop_piano, bands, lieder, classical):
+        show(corpus.__name__, corpus(split))
