@@ -8,7 +8,7 @@ from breathmark.analysis import Analysis
 from breathmark.annotation.labelling import NO_BREATHS, captions_of
 from breathmark.annotation.writing import marks_for
 from breathmark.errors import BreathmarkError
-from breathmark.formats.objects.music21 import Markable
+from breathmark.formats.objects.music21_marking import Markable
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import piece_of
 from breathmark.phrases.segmenter import Segmenter

@@ -10,12 +10,12 @@ from typing import Any
 
 from breathmark.exchange.frame import Fields, Frame, check, qualifiers
 from breathmark.music.labels import Label, cadence_in
+from breathmark.music.pitch import MAJOR_MODES
 from breathmark.music.score import QUARTER
 from breathmark.version import VERSION
 
 _NAMESPACES = {"key": "key_mode", "cadence": "tag_open", "breath": "tag_open"}
 _GROUPED_BY = "kind", "part", "depth", "verse"
-_MAJOR = "", "major", "ionian", "lydian", "mixolydian"
 
 
 def _value(label: Label) -> str:
@@ -90,7 +90,7 @@ def read(text: str, frame: Frame) -> Iterator[Fields]:
             start, length, value = each["time"], each["duration"], str(each["value"])
             if group["kind"] == "key":
                 tonic, _, mode = value.partition(":")
-                value = f"{tonic} {'major' if mode in _MAJOR else 'minor'}"
+                value = f"{tonic} {'major' if mode in ('', *MAJOR_MODES) else 'minor'}"
             if value != "N major":
                 times = {"onset": frame.at_seconds(start), "end": frame.at_seconds(start + length)}
                 yield written.get((start, _check(each)), {}) | group | times | {"text": value}

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from breathmark.formats.edited import Standing, standing_among
 from breathmark.formats.labels import BREATHING, Caption, Text, likely_among, noted_among
-from breathmark.music.melody import PHRASE_FIELDS, Melody, Place
+from breathmark.formats.renewal import Renewal
+from breathmark.music.melody import PHRASE_FIELDS, Author, Melody, Place
 from breathmark.music.provenance import (
     NotedLabels,
     WrittenVoice,
@@ -64,46 +65,14 @@ class PieceMarks:
     def _renewed(
         self, kind: str, texts: list[Text], earlier: Mapping[str, NotedLabels | None], standing: Standing | None
     ) -> tuple[set[int], NotedLabels]:
-        """A user's text gives way only to a new label in its place, or to a record's list for its staff."""
-        labels = self.labels[kind]
-        new = {label: self.text_at(label.place, label.text) for label in labels}
+        new = {label: self.text_at(label.place, label.text) for label in self.labels[kind]}
         alike = [index for index, text in enumerate(texts) if text.kind == kind]
-        authors = standing.authors if standing else dict.fromkeys(self._ours(alike, texts, earlier, kind), "model")
-        users = {index for index in authors if authors[index] == "user"}
-
-        def place(text: Text) -> tuple[Time, int]:
-            return text.time, text.part if kind == "letters" else 0
-
-        # One that says in the user's own way what a new label would, stands in for that.
-        typed = {(place(texts[index]), texts[index].inner): index for index in users if not texts[index].kind}
-        kept = {label: typed.pop(key) for label in labels if (key := (place(new[label]), label.words)) in typed}
-        self.typed.update(kept)
-        stamps = {label: (texts[kept[label]] if label in kept else new[label]).stamp for label in labels}
-        heeding = {place(text): label.corrected.anew for label, text in new.items() if label.corrected}
-        overruled = {staff for (_, staff), anew in heeding.items() if anew}
-        resting = self._staves_left() if kind == BREATHING else set()
-        left = {
-            n
-            for n in users - {*kept.values()}
-            if place(texts[n]) not in heeding and place(texts[n])[1] not in overruled
-        }
-        left |= {n for n in authors if str(texts[n].part) in resting and texts[n].stamp not in stamps.values()}
-        outdated = {index for index in authors.keys() - left - {*kept.values()} if texts[index].quoted}
-        # Once a label is deleted, a text beside it could pass for what the user has typed in its place.
-        taken = {stamp[:2] for stamp in stamps.values()}
-        beside = {index for index, text in enumerate(texts) if not text.quoted and (text.time, text.part) in taken}
-        own = [stamps[label] for label in labels if label.corrected and label.corrected.by == "user"]
-        own += (texts[index].stamp for index in left & users)
-        return outdated, NotedLabels(
-            sorted(
-                {*(label.line for label in labels if label.line), *(standing.noted.lines if standing and left else ())}
-            ),
-            [*stamps.values(), *(texts[index].stamp for index in left)],
-            [texts[index].stamp for index in {*alike, *beside, *users} - outdated - left - {*kept.values()}],
-            self.score.timeline.end,
-            own if heeding or own else None,
-            {stamps[label]: label.corrected.depths for label in labels if label.corrected},
+        authors: Mapping[int, Author] = (
+            standing.authors if standing else dict.fromkeys(self._ours(alike, texts, earlier, kind), "model")
         )
+        renewal = Renewal(kind, texts, authors, new, self._staves_left() if kind == BREATHING else set())
+        self.typed.update(renewal.typed)
+        return renewal.outdated, renewal.note(standing.noted.lines if standing else (), self.score.timeline.end)
 
     def _ours(
         self, alike: list[int], texts: list[Text], earlier: Mapping[str, NotedLabels | None], kind: str

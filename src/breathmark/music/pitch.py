@@ -17,6 +17,7 @@ MODE_FIFTHS = {
     "phrygian": -4,
     "locrian": -5,
 }
+MAJOR_MODES = "major", "ionian", "lydian", "mixolydian"  # those with a major third
 MODES_BY_PREFIX = {mode[:3]: mode for mode in MODE_FIFTHS} | {"ion": "major", "aeo": "minor"}
 
 

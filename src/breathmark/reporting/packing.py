@@ -22,6 +22,7 @@ from breathmark.music.heads import heads_of
 from breathmark.music.heard import forks_of, whole_phrases
 from breathmark.music.key import key_of
 from breathmark.music.melody import Melody
+from breathmark.music.pitch import MAJOR_MODES
 from breathmark.music.playing import bar_ticks_at
 from breathmark.patterns.form.relations import MOST_RELATIVES, Relation
 from breathmark.reporting.engraving.shapes import glyphs_in
@@ -199,7 +200,7 @@ def melody_fields(sheet: Sheet, source: str | None, part: str) -> dict[str, Any]
     return {
         "record": to_record(melody) | {"source": source},
         "facts": _facts(melody, part),
-        "key": f"{key.tonic} {'major' if key.mode in ('major', 'lydian', 'mixolydian') else 'minor'}",
+        "key": f"{key.tonic} {'major' if key.mode in MAJOR_MODES else 'minor'}",
         "names": [f"{letter}{_ACCIDENTALS[alter]}{octave}" for letter, alter, octave in written_pitches(melody)],
         "times": times_of(melody),
         "forks": list(_forks(melody)),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from breathmark.formats.directions import Direction, add_directions
 from breathmark.formats.signatures import (
@@ -16,7 +16,6 @@ from breathmark.formats.signatures import (
     sounding_pitch,
 )
 from breathmark.formats.slurs import mark_slur
-from breathmark.formats.unsung import drop_unsung
 from breathmark.formats.verses import Verses, lyric
 from breathmark.music.provenance import notes_in
 from breathmark.music.score import (
@@ -35,11 +34,8 @@ from breathmark.music.score import (
 )
 from breathmark.music.voices import top_down
 
-if TYPE_CHECKING:
-    from breathmark.formats.marks import PieceMarks
-
 Event = tuple[Any, Any]  # a stream, and a note or chord in it
-_OURS = "breathmark"  # the field of the metadata that says whose the marks are; MusicXML keeps it
+OURS = "breathmark"  # the field of the metadata that says whose the marks are; MusicXML keeps it
 _DOUBLE_BARS = ("double", "final", "heavy-light", "heavy-heavy")
 
 
@@ -66,7 +62,7 @@ def _marks(event: Any) -> int:
     return FERMATA * fermata | BREATH * breath | TRILL * trill
 
 
-class _PartReader:
+class PartReader:
     def __init__(self, stream: Any, verses: Verses, endings: list[Any], *, written: bool) -> None:
         self.timeline = Timeline(end=_time(stream.highestTime))
         self.voices: dict[str, Voice] = defaultdict(Voice)
@@ -152,7 +148,7 @@ class _PartReader:
                 self._verses.add(voice.notes[-1], lyric(str(label), sung.text or "", word_end))
 
 
-def _score_of(score: Any, readers: list[_PartReader]) -> Score:
+def score_of(score: Any, readers: list[PartReader]) -> Score:
     inner = [element for element in score.elements if element.isStream]
     staves = [stream for stream in inner if stream.classSet.isdisjoint({"Measure", "Voice"})]
     # Plain streams side by side are parts; one after another, they are stretches of one.
@@ -165,7 +161,7 @@ def _score_of(score: Any, readers: list[_PartReader]) -> Score:
     heads: dict[int, Note] = {}
     for stream in staves:
         sounding = score.atSoundingPitch if stream.atSoundingPitch == "unknown" else stream.atSoundingPitch
-        reader = _PartReader(stream, verses, endings, written=sounding is False)
+        reader = PartReader(stream, verses, endings, written=sounding is False)
         parts.append(Part(getattr(stream, "partName", None) or None, top_down(reader.voices), reader.timeline))
         directions += reader.directions
         heads |= reader.heads
@@ -177,55 +173,13 @@ def _score_of(score: Any, readers: list[_PartReader]) -> Score:
     verses.sing()
     if (about := score.metadata) is None:
         return Score(parts)
-    notes = [note for text in about.getCustom(_OURS) for note in notes_in(str(text))]
+    notes = [note for text in about.getCustom(OURS) for note in notes_in(str(text))]
     return Score(parts, about.movementName or about.title, comments=notes)
 
 
-def _pieces(stream: Any) -> list[Any]:
+def pieces_in(stream: Any) -> list[Any]:
     return list(stream.scores) if "Opus" in stream.classSet else [stream]
 
 
 def scores_of(stream: Any) -> list[Score]:
-    return [_score_of(piece, []) for piece in _pieces(stream)]
-
-
-class Markable:
-    """One piece of a stream that is to be marked in place. Each head has a place, which leads back to its note."""
-
-    def __init__(self, piece: Any) -> None:
-        self._piece, self._readers = piece, list[_PartReader]()
-        self.score = _score_of(piece, self._readers)
-        heads = [pair for reader in self._readers for pair in reader.events]
-        for number, (note, _) in enumerate(heads):
-            note.place = 0, number
-        self._events = {note.place: event for note, event in heads}
-        drop_unsung(self.score)
-
-    @classmethod
-    def pieces_of(cls, stream: Any) -> list["Markable"]:
-        return list(map(cls, _pieces(stream)))
-
-    def mark(self, marks: "PieceMarks") -> None:
-        """A verse's own breaths are written as text."""
-        from music21 import articulations, expressions, metadata
-
-        from breathmark.formats.breaths import BreathPlan
-        from breathmark.formats.labels import Text
-
-        plan = BreathPlan[int](marks, lambda _: ())
-        for heads, wanted in (plan.earlier, False), (plan.commas, True):
-            for _, event in map(self._events.__getitem__, heads):
-                others = [sign for sign in event.articulations if "BreathMark" not in sign.classSet]
-                event.articulations = others + [articulations.BreathMark()] * wanted
-        readers = enumerate(self._readers, 1)
-        texts = [(own, Text(str(own[1].content), part, time)) for part, each in readers for time, own in each.texts]
-        outdated, on_labels = plan.marks.relabelled(texts)
-        for holder, text in outdated:
-            holder.remove(text)
-        for label in plan.marks.new_labels:
-            (holder, event), text = self._events[label.place], expressions.TextExpression(label.text)
-            text.placement = "below" if label.below else "above"
-            holder.insert(holder.elementOffset(event), text)
-        if self._piece.metadata is None:
-            self._piece.metadata = metadata.Metadata()
-        self._piece.metadata.setCustom(_OURS, list((plan.notes() | on_labels).values()))
+    return [score_of(piece, []) for piece in pieces_in(stream)]
