@@ -76,6 +76,15 @@ def test_a_clip_may_hold_a_section_and_all_the_staves_of_notation(tmp_path):
     assert sorted(pitches) == sorted(note.pitch for note in breathmark.read(tmp_path / "hymn.abc")[0].notes)
 
 
+@pytest.mark.parametrize("all_tracks", [False, True])
+def test_a_clip_of_notation_has_the_tempo_that_was_asked_for(tmp_path, all_tracks):
+    (tmp_path / "hymn.abc").write_text(HYMN.replace("K:", "Q:1/4=100\nK:"))
+    (result,) = breathmark.segment(
+        tmp_path / "hymn.abc", phrases_to=tmp_path / "clips", phrases_as="midi", all_tracks=all_tracks, tempo=60
+    )
+    assert {message.tempo for message in mido.MidiFile(result.clips[0]) if message.type == "set_tempo"} == {1_000_000}
+
+
 def test_clips_of_sections_leave_those_of_phrases_and_have_the_words(cli, tmp_path):
     options = "--phrases-to", tmp_path, "--all-tracks"
     rows = list(csv.DictReader(io.StringIO(cli("segment", TWINKLE, "--csv", "--sort", "doubt", *options).out)))

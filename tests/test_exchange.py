@@ -191,6 +191,12 @@ def test_a_table_may_be_saved_by_pandas_or_a_spreadsheet(hymn, tmp_path):
     assert stated(hymn, corrections=file) == stated(hymn)
 
 
+def test_a_files_name_may_be_in_another_case_than_its_pieces(hymn, tmp_path):
+    path = written(breathmark.notes(hymn)[0].with_phrases([2, 9], "user"), tmp_path / "labels", "jams")
+    os.rename(path, tmp_path / "labels" / "HYMN.JAMS")
+    assert breathmark.segment(hymn, corrections=tmp_path / "labels")[0].phrase_ends[:-1] == (2, 9)
+
+
 def test_json_lines_may_still_be_called_txt(hymn, tmp_path):
     (tmp_path / "fixes.txt").write_text('\n{"id": "hymn", "phrase_ends": [2]}', encoding="utf-8-sig")
     assert breathmark.segment(hymn, corrections=tmp_path / "fixes.txt").phrase_ends == (2, 23)

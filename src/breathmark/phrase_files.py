@@ -86,6 +86,8 @@ def _cut(shareable: Shareable, form: Form, sections: bool, result: Segmentation)
     source = result.melody.source
     ends = result.section_ends if sections else result.phrase_ends
     melody = replace(result.melody, source=shareable(source), phrase_ends=ends)
+    if form == "midi" and result.tempo and not melody.seconds:
+        melody = replace(melody, tempo=result.tempo)
     excerpts, result.score = result.score and Excerpts(result.score, melody), None
     notes = repr((melody.pitch, melody.duration_ticks, melody.syllables)).encode()
     digest = hashlib.sha256(notes).hexdigest()[:16]

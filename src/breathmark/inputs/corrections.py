@@ -185,11 +185,20 @@ def _candidate(
     return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection, melody)
 
 
+def _name_sought(record: Record) -> tuple[str, str]:
+    """A file of labels has only its name to go by, and some disks and programs change the case of that."""
+    return _names(record.id)[record.exchanged]
+
+
+def _names(id: str | None) -> list[tuple[str, str]]:
+    return [("id", _composed(id)), ("id in any case", _composed(id).casefold())]
+
+
 def _keys(record: Record) -> list[object]:
     """By what a record is sought in a file. One with notes may have moved in its book, or have got another title."""
     if record.melody:
         return [record.piece, _composed(record.title or record.id), record.melody.pitch]
-    return [_composed(record.id) if record.id else record.piece]
+    return [_name_sought(record) if record.id else record.piece]
 
 
 def _lines(index: int, piece: Piece, options: ReadOptions, part: str | None) -> tuple[dict[Slot, Melody], bool]:
@@ -205,15 +214,15 @@ def _rounds(records: Sequence[Record], inputs: Iterable[Found], format: str | No
     namesakes, collections, books = defaultdict(list), [], []
     for found in inputs:
         name, kind = _composed(shown(os.path.basename(found.path))), format_of(found.path) or format
-        for key in ("name", name), ("stem", stem_of(name)):
+        for key in ("name", name), *_names(stem_of(name)):
             namesakes[key].append(found)
         collections += [found] * (kind in LISTS_OF_RECORDS)
         books += [found] * (kind in NAME_THEIR_PIECES)
     rounds = []
     for record in records:
         if not record.source:
-            id = _composed(record.id)
-            stems = namesakes["stem", id] + namesakes["stem", id.rpartition("#")[0]]
+            kind, id = _name_sought(record)
+            stems = namesakes[kind, id] + namesakes[kind, id.rpartition("#")[0]]
             rounds.append([list(dict.fromkeys(stems + books)), []])
             continue
         near = {found: _nearness(record, found.path) for found in namesakes["name", "".join(_steps(record.source)[:1])]}
@@ -272,7 +281,8 @@ class Corrections:
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
-                    keys = None, melody.piece, _composed(melody.title), _composed(melody.id), melody.pitch
+                    names = _composed(melody.title), _composed(melody.id), *_names(melody.id)
+                    keys = None, melody.piece, melody.pitch, *names
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]
                         own = record.part == part or source.in_blocks

@@ -47,7 +47,7 @@ def _rendered(score: Score, melody: Melody) -> bytes:
         return round(time * RESOLUTION / QUARTER)
 
     timeline = score.timeline
-    tracks = [[tempo_event(0, timeline.tempo)] if timeline.tempo else []]
+    tracks = [[tempo_event(0, tempo)] if (tempo := melody.tempo or timeline.tempo) else []]
     tracks[0] += (event for time, meter in timeline.meters for event in meter_events(tick(time), meter))
     tracks[0] += keys_and_words(melody, [tick(onset_of(melody, note)) for note in range(len(melody))])
     for number, part in enumerate(part for part in score.parts if any(voice.notes for voice in part.voices)):
