@@ -1,6 +1,7 @@
-"""Which tunes in one piano track are taken for songs, and the F1 of their phrases with cadences and without.
+"""Which tunes of MIDI files are taken for songs, and the F1 of their phrases with cadences and without.
 
-The bands' lines are karaoke lines, and the Lieder's come from capitals, so both are model-labelled.
+Bands and Lieder are merged into one track. The bands' lines are karaoke lines, and the Lieder's come from
+capitals, so both are model-labelled.
 """
 
 import argparse
@@ -38,6 +39,10 @@ def against_lines(sung, line_ends):
     return counts
 
 
+def against_analyst(phrases):
+    return lambda melody, ends: analysts_counts(melody, phrases, ends)
+
+
 def pop_piano(split):
     return ((score, None) for score, _ in pieces("pop-piano", split))
 
@@ -58,10 +63,18 @@ def lieder(split):
             yield merged(score), against_lines(sung, sorted({*ends, len(sung) - 1}))
 
 
-def classical(split):
+def keyboard(split):
     for score, row in pieces("classical", split):
         if row["id"].startswith(KEYBOARD) and row["phrases"]:
-            yield merged(score), lambda melody, ends, row=row: analysts_counts(melody, row["phrases"], ends)
+            yield merged(score), against_analyst(row["phrases"])
+
+
+def ensembles(split):
+    """With a track for each staff."""
+    for score, row in pieces("classical", split):
+        if not row["id"].startswith(KEYBOARD) and row["phrases"]:
+            tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
+            yield score_of("parts.mid", as_midi(tracks, "4/4")), against_analyst(row["phrases"])
 
 
 def show(name, labelled):
@@ -82,5 +95,5 @@ if __name__ == "__main__":
     parser.add_argument("split", choices=["train", "test"])
     split = parser.parse_args().split
     print(f"{'':18}songs      with   without   as read")
-    for corpus in (pop_piano, bands, lieder, classical):
+    for corpus in (pop_piano, bands, lieder, keyboard, ensembles):
         show(corpus.__name__, corpus(split))

@@ -143,6 +143,17 @@ def test_any_texture_gives_one_line_of_its_own_notes(seed):
     assert set(zip((melody.start + onset for onset in melody.onset), melody.pitch)) <= {(on, p) for on, _, p in notes}
 
 
+@pytest.mark.parametrize(("introduction", "heard"), [(0, True), (16, False)])
+def test_a_tune_that_waits_for_an_introduction_is_a_songs_and_is_phrased_without_cadences(
+    tmp_path, introduction, heard
+):
+    tune = [(on + introduction, min(length, 1), pitch) for on, length, pitch in TUNE]
+    left_hand = ALBERTI[: 2 * introduction] + [(on + introduction, *rest) for on, *rest in ALBERTI]
+    (tmp_path / "piano.mid").write_bytes(midi([signature(0, 4), *notes_at(tune + left_hand)]))
+    [result] = breathmark.segment(tmp_path / "piano.mid")
+    assert (result.melody.start, "cadence" in result.melody.evidence) == (introduction, heard)
+
+
 def test_each_column_that_a_model_reads_has_a_name_of_its_own():
     [score] = parse(Source("band.mid", "midi", band()), ReadOptions())
     heads = heads_of(score.voices)

@@ -35,6 +35,7 @@ Work: TypeAlias = Callable[[list[Unit], ReadOptions], Sequence[Any]]
 _CHUNK_WEIGHT = 256 * 1024
 _UNIT_WEIGHT = 256
 _NOTE_WEIGHT = 16
+_MIDI_WEIGHT = 6 * 1024
 
 
 def _past_errors(task: Task[Any], items: Sequence[Any]) -> list[Any]:
@@ -70,8 +71,11 @@ def _run_chunk(work: Work, options: ReadOptions, units: list[Unit]) -> Any:
 
 def _weight(unit: Unit) -> int:
     if isinstance(unit, Source):
+        size = len(unit.data)
+        if unit.format == "midi":  # in a large file, the melody is a small part
+            size = min(size, _MIDI_WEIGHT + size // 8)
         # Records spend several times the bytes of a score on each note.
-        return _UNIT_WEIGHT + len(unit.data) // (2 if unit.in_blocks else 1)
+        return _UNIT_WEIGHT + size // (2 if unit.in_blocks else 1)
     notes = 0 if isinstance(unit, BreathmarkError) else len(unit.written.notes if unit.written else unit.loose[0])
     return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
 

@@ -166,7 +166,7 @@ def choose_lines(score: Score, wanted: str | None) -> list[Line]:
             lines += _lines_of(part, number, [voice for voice in part.voices if voice.notes])
             continue
         staff = _staff_lines(score, number)
-        settled = voiced and wanted is None and any(line.sung for line in staff)
+        settled = voiced and wanted is None and number < len(score.parts) and any(line.sung for line in staff)
         lines += staff
     if not lines:
         raise ReadError("the score has no notes")

@@ -111,7 +111,7 @@ class Segmentation(Illustrated):
 
     @property
     def out_of_breath(self) -> dict[int, float]:
-        return self._shown.out_of_breath
+        return self._shown.out_of_breath if self.verses else {}
 
     @property
     def phrases(self) -> list[Phrase]:
@@ -136,8 +136,8 @@ class Segmentation(Illustrated):
     @property
     def doubt(self) -> float:
         """How many wrong decisions to expect for each phrase."""
-        ends = list(self.phrase_ends)
-        return float(self.probability.sum() + (1 - 2 * self.probability[ends]).sum()) / len(ends)
+        chances, ends = self.probability.tolist(), self.phrase_ends
+        return float(sum(chances) + sum([1 - 2 * chances[end] for end in ends])) / len(ends)
 
     def to_record(self) -> dict[str, Any]:
         """What ``segment --json`` prints."""

@@ -28,7 +28,7 @@ def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_SYLLABLE else text[:_LONGEST_SYLLABLE] + "…"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def stand_in(text: str) -> str:
     """Plain letters about as wide as the text."""
 
@@ -42,6 +42,7 @@ def stand_in(text: str) -> str:
     return "".join(map(letter, unicodedata.normalize("NFD", _shortened(text))))
 
 
+@lru_cache(maxsize=8192)
 def text_width(text: str, size: int = SIZE) -> int:
     return round(size * sum(_WIDTHS.get(letter, 0.5) for letter in stand_in(text)))
 
