@@ -22,7 +22,7 @@ K:D
 A |: ^G3 F/E/ _B,2 (3cde | c4- c z z2 | (de) =f>g a/b/ z/ z/4 z/4 c'2 :|
 w: one two three-four
 [M:3/4][K:F] HA6 | z6 | z6 | F z G/ z3/2 (3:2:2A2B :: z6 || [K:C] __D/4 z/4 ^^f/8 z3/8 z A/G/8F/8E/4D/C/ z2 :|
-[M:4/2] |: C16 | G,8 A7/2 B/ z4 |]
+[M:4/2] |: C16 | z16 | G,8 A7/2 B/ z4 |]
 """
 
 

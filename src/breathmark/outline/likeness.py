@@ -45,7 +45,7 @@ class Likeness:
             totals[:, bar + 1, 1:] += totals[:, bar, :-1]
 
     def _mean(self, totals: Array, one: Where, other: Where, bars: Where) -> Array:
-        """``totals`` is flat. A run that lies wholly outside is read twice at one cell, whichever that is."""
+        """``totals`` is flat. A run that lies wholly outside ends where it starts, and so has the mean 0."""
         first = np.maximum(-np.minimum(one, other), 0)
         stop = np.maximum(np.minimum(bars, self.count - np.maximum(one, other)), first)
         cell, step = one * (self.count + 1) + other, self.count + 2

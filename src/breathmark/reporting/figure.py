@@ -95,7 +95,8 @@ def _bracket(phrasing: Phrasing, phrase: int, left: float, right: float, y: int,
         letter = xml_text(written(phrasing.letters[phrase]).replace("'", "′"))
         svg += f'<text x="{left:.0f}" y="{y - 110}" font-weight="bold">{letter}</text>'
     if closes and doubtful:
-        svg += f'<text x="{right:.0f}" y="{y - 110}" text-anchor="end">?</text>'
+        beyond_letter = left + opens * (text_width(phrasing.letters[phrase]) + lyrics.SIZE)
+        svg += f'<text x="{max(right, beyond_letter):.0f}" y="{y - 110}" text-anchor="end">?</text>'
     return svg
 
 

@@ -43,7 +43,7 @@ def _full_bars(timeline: Timeline, first: Time, last: Time) -> Iterator[tuple[Ti
 
 
 def _unseen_barlines(start: Time, end: Time, onsets: Sequence[Time], phrase_starts: Sequence[Time]) -> list[Time]:
-    """Verovio's time grows with the square of a bar's length, so a long one is cut, though never in a tuplet."""
+    """A long bar is cut, though never in a tuplet: a line may break there, and Verovio's time grows with its square."""
     cuts, since = [], 0
     for onset in onsets[bisect_left(onsets, start) : bisect_left(onsets, end)]:
         due = since >= 3 * _LONG_BAR or (since >= _LONG_BAR and onset in phrase_starts)

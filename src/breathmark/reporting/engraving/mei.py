@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from breathmark.reporting.engraving.clefs import SIGNS, Clef
 from breathmark.reporting.engraving.lyrics import stand_in
@@ -65,15 +65,13 @@ class _Writer:
 
     def layer(self, layer: Layer) -> str:
         symbols, groups = layer.symbols, []
-        for tuplet, run in groupby(range(len(symbols)), lambda index: symbols[index].value.tuplet):
-            if tuplet:
-                members = list(run)
-                ratio = f' num="{tuplet.notes}" numbase="{tuplet.in_time_of}"'
-                if range(members[0], members[-1] + 1) in layer.beams:
-                    ratio += ' bracket.visible="false"'
-                elif any(symbols[index].unseen for index in members):
-                    ratio += ' bracket.visible="false" num.visible="false"'
-                groups.append((range(members[0], members[-1] + 1), "tuplet", ratio))
+        for tuplet, members in layer.tuplets:
+            ratio = f' num="{tuplet.notes}" numbase="{tuplet.in_time_of}"'
+            if members in layer.beams:
+                ratio += ' bracket.visible="false"'
+            elif any(symbols[index].unseen for index in members):
+                ratio += ' bracket.visible="false" num.visible="false"'
+            groups.append((members, "tuplet", ratio))
         groups += [(beam, "beam", "") for beam in layer.beams]
         parts = list(map(self.symbol, symbols))
         for span, name, attributes in sorted(groups, key=lambda group: (len(group[0]), group[1] == "tuplet")):

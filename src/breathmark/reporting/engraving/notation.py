@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from breathmark.music.score import QUARTER, Time
 from breathmark.reporting.engraving.barring import Bar, staff_bars
 from breathmark.reporting.engraving.clefs import Clef, clefs_of
-from breathmark.reporting.engraving.rhythm import UnwritableError, Value, beat_edges, note_values, rounded
+from breathmark.reporting.engraving.rhythm import Tuplet, UnwritableError, Value, beat_edges, note_values, rounded
 from breathmark.reporting.engraving.spelling import Accidentals
 from breathmark.reporting.engraving.staves import Chord, Staff, Staves, Voice
 
@@ -40,12 +40,19 @@ class Layer(NamedTuple):
     beams: list[range]
 
     @property
+    def tuplets(self) -> Iterator[tuple[Tuplet, range]]:
+        stop = 0
+        for tuplet, run in groupby([symbol.value.tuplet for symbol in self.symbols]):
+            start, stop = stop, stop + len([*run])
+            if tuplet:
+                yield tuplet, range(start, stop)
+
+    @property
     def joined(self) -> set[int]:
         """The symbols that a beam, a tuplet or a tie joins to the one before."""
-        tuplets = pairwise(symbol.value.tuplet for symbol in self.symbols)
         return {
             *(index for beam in self.beams for index in beam[1:]),
-            *(index for index, (before, own) in enumerate(tuplets, 1) if own and own == before),
+            *(index for _, members in self.tuplets for index in members[1:]),
             *(index for index, symbol in enumerate(self.symbols) if symbol.continued),
         }
 

@@ -1,4 +1,4 @@
-"""What is drawn above a strip without Verovio: breath marks, jumps and numbered endings."""
+"""What is drawn above a finished strip: breath marks, jumps and numbered endings."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -5,7 +5,6 @@ That is all that a collection of songs needs, and Verovio's drawing takes eight 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 
 from breathmark.reporting.engraving.building import BEFORE_NOTE, Builder, time_of
 from breathmark.reporting.engraving.clefs import height_of, key_signature
@@ -60,7 +59,7 @@ class _Setter(Builder):
             self.words_clear[verse] = x + after + _WORD_SPACE
         _, base, dots, tuplet = symbol.value
         length = base * (2 - 0.5**dots) * (tuplet.in_time_of / tuplet.notes if tuplet else 1)
-        self.x, self.clear = x + round(_QUARTER_ROOM * min(length, 4) ** _GROWTH), x + drawing.after
+        self.x, self.clear = x + round(_QUARTER_ROOM * min(length, 8) ** _GROWTH), x + drawing.after
         return x
 
     def add_layer(self, measure: Measure, layer: Layer, head: int) -> None:
@@ -96,10 +95,8 @@ class _Setter(Builder):
                 strip.inks[ink] = Ink(number, number, x, right, anchor)
         for beam in layer.beams:
             self.add_beam(placed[beam.start : beam.stop])
-        for tuplet, run in groupby(range(len(placed)), [each.value.tuplet for each in placed].__getitem__):
-            if tuplet:
-                members = range((indices := list(run))[0], indices[-1] + 1)
-                self.add_tuplet(placed[members.start : members.stop], tuplet.notes, members not in layer.beams)
+        for tuplet, members in layer.tuplets:
+            self.add_tuplet(placed[members.start : members.stop], tuplet.notes, members not in layer.beams)
 
     def add_beam(self, notes: Sequence[Placed]) -> None:
         tips = joins.stem_tips(notes)
@@ -122,7 +119,7 @@ class _Setter(Builder):
         home = self.strip.slices[members[(len(members) - 1) // 2].slice]
         home.marks.append(Mark((members[0].left + members[-1].right) // 2, symbols.tuplet_number(notes, y + 115)))
         self.make_room([home], y - 3 * SPACE // 2, y + SPACE // 2)
-        for each in members:
+        for each in members if bracketed else members[(len(members) - 1) // 2 : len(members) // 2 + 1]:
             each.top, each.bottom = min(each.top, y - SPACE // 2), max(each.bottom, y + SPACE // 2)
 
     def signatures(self, measure: Measure, before: Measure | None) -> tuple[int, str]:
@@ -163,7 +160,7 @@ class _Setter(Builder):
         if layers := measure.staves[0]:
             self.add_layer(measure, layers[0], head)
         else:
-            width, svg = symbols.silence(measure.silent_bars)
+            width, svg = symbols.silence(measure.silent_bars, measure.bar.meter)
             top, marks = -SPACE * (4 if measure.silent_bars > 1 else 1), [Mark(self.clear + width // 2, svg)]
             self.strip.slices.append(Slice(time_of(measure, 0), start, start, top, head=head, marks=marks))
             self.x = self.clear + width

@@ -10,7 +10,7 @@ from breathmark.reporting.engraving.strip import HEAD_WIDTH, SPACE, STEM_WIDTH, 
 
 _SHORTEST_STEM = 585  # under one or two beams
 _STEEPEST = 0.25
-_HIGHEST_SLUR = 6 * SPACE
+_HIGHEST_SLUR, _CLEARANCE = 6 * SPACE, 110
 
 Join = tuple[Span, Sequence[int]]  # with the heights that it reaches
 
@@ -91,21 +91,24 @@ def _curve(first: Placed, last: Placed, left: int, y: int, right: int, end: int,
 
 def tie(first: Placed, last: Placed) -> Join:
     way = 1 if first.up and last.up else -1
-    left, y = first.right + 40, first.y + way * 45
-    if first.value.dots or last.left - left < SPACE:  # from over the heads
-        return _curve(first, last, left - 100, y + way * 90, last.left + 60, y + way * 90, way * 120)
-    return _curve(first, last, left, y, last.left - 40, y, way * min(100 + (last.left - left) // 12, 200))
+    y, room = first.y + way * 45, last.left - first.right
+    bulge = way * min(130 + room // 8, 220)
+    if first.value.dots or room < 2 * SPACE:  # from over the heads
+        y += way * SPACE // 2
+        return _curve(first, last, first.right - 90, y, last.left + 90, y, bulge)
+    return _curve(first, last, first.right + 40, y, last.left - 40, y, bulge)
 
 
 def slur(symbols: Sequence[Placed]) -> Join:
     """On the side of the heads, or above if stems go both ways, and clear of all that it spans."""
     first, last = symbols[0], symbols[-1]
     way = 1 if all(each.up for each in symbols if each.ink >= 0) else -1
-    edges = [(each.bottom if way > 0 else -each.top) + 60 for each in symbols]
+    edges = [(each.bottom if way > 0 else -each.top) + _CLEARANCE for each in symbols]
     xs = [each.anchor if each.up and way < 0 else (each.left + each.right) // 2 for each in symbols]
     length = xs[-1] - xs[0]
     inner = [((x - xs[0]) / length, edge) for x, edge in zip(xs[1:-1], edges[1:-1])]
     overs = [(edge - edges[0] - share * (edges[-1] - edges[0]), 3 * share * (1 - share)) for share, edge in inner]
-    bulge = min(max([min(110 + length // 12, 2 * SPACE), *(over / arch for over, arch in overs)]), _HIGHEST_SLUR)
+    usual = min(150 + length // 12 + abs(edges[-1] - edges[0]) // 5, 3 * SPACE)
+    bulge = min(max([usual, *(over / arch for over, arch in overs)]), _HIGHEST_SLUR)
     lift = round(max([0, *(over - arch * bulge for over, arch in overs)]))
     return _curve(first, last, xs[0], way * (edges[0] + lift), xs[-1], way * (edges[-1] + lift), way * round(bulge))

@@ -4,6 +4,8 @@ from functools import lru_cache
 from math import frexp
 from typing import NamedTuple
 
+from breathmark.music.bars import bar_ticks
+from breathmark.music.score import QUARTER
 from breathmark.reporting.engraving.notation import Barline
 from breathmark.reporting.engraving.shapes import glyph, stroke
 from breathmark.reporting.engraving.strip import HEAD_WIDTH, SPACE, STEM_WIDTH
@@ -15,7 +17,7 @@ _HEADS = {8.0: ("E0A1", 250), 4.0: ("E0A2", 292), 2.0: ("E0A3", HEAD_WIDTH)}
 _BLACK = "E0A4", HEAD_WIDTH
 _ACCIDENTALS = {-2: ("E264", 325), -1: ("E260", 213), 0: ("E261", 165), 1: ("E262", 190), 2: ("E263", 230)}
 _QUARTER_REST, _EIGHTH_FLAG, _METER_ZERO, _TUPLET_ZERO = 0xE4E5, 0xE240, 0xE080, 0xE880
-_FLAG_WIDTH, _DOT_STEP = 200, 135
+_FLAG_WIDTH, _DOT_STEP, _PLUS_INDENT = 200, 135, 55
 
 
 class Drawing(NamedTuple):
@@ -58,7 +60,7 @@ def note(y: int, base: float, dots: int, accidental: int | None, up: bool, beame
             after += _FLAG_WIDTH * up
     if dots:
         on_line = y % SPACE == 0
-        x = (after if on_line or flags > 1 else width) + SPACE // 2  # a raised dot would touch a flag
+        x = (after if on_line or flags > 2 else width) + SPACE // 2  # beyond a flag that it would touch
         svg += _dots(dots, x - anchor, y - SPACE // 2 * on_line)
         after = max(after, x + _DOT_STEP * dots - SPACE // 2)
     sign, before = ("", 0) if accidental is None else _ACCIDENTALS[accidental]
@@ -88,18 +90,22 @@ def rest(base: float, dots: int) -> Drawing:
 
 
 def _figures(text: str, middle: int, y: int, zero: int = _METER_ZERO, step: int = 295) -> str:
-    codes = (f"{zero + int(figure):X}" if figure != "+" else "E08D" for figure in text)
-    return "".join(glyph(code, middle + step * (2 * place - len(text)) // 2, y) for place, code in enumerate(codes))
+    lefts = (middle + step * (2 * place - len(text)) // 2 for place in range(len(text)))
+    return "".join(
+        glyph("E08D", x + _PLUS_INDENT, y) if figure == "+" else glyph(f"{zero + int(figure):X}", x, y)
+        for figure, x in zip(text, lefts)
+    )
 
 
 def tuplet_number(notes: int, y: int) -> str:
     return _figures(str(notes), 0, y, _TUPLET_ZERO, SPACE)
 
 
-def silence(bars: int) -> tuple[int, str]:
+def silence(bars: int, meter: str | None) -> tuple[int, str]:
     """The width of a measure that rests for so many bars, and its sign, from the middle."""
     if bars == 1:
-        return 6 * SPACE, glyph("E4E3", -108, SPACE)
+        is_long = bar_ticks(meter) >= 8 * QUARTER
+        return 6 * SPACE, glyph("E4E2", -45, MIDDLE) if is_long else glyph("E4E3", -108, SPACE)
     ends = (stroke(x, SPACE, x, 3 * SPACE, 36) for x in (-500, 500))
     return 8 * SPACE, stroke(-500, MIDDLE, 500, MIDDLE, SPACE) + "".join(ends) + _figures(str(bars), 0, -270)
 
