@@ -256,11 +256,11 @@ class PartReader:
 
     def _bar_rest(self, note: Element, length: Time) -> Time:
         """How long a rest at the start of a measure lasts if it stands for the whole bar; else 0."""
-        value, full = note.findtext("type"), self.full_bar
-        if value is None or any(rest.get("measure") == "yes" for rest in note.iterchildren("rest")):
+        full, shown = self.full_bar, {child.tag: child for child in note.iterchildren("type", "rest", "dot")}
+        if "type" not in shown or ("rest" in shown and shown["rest"].get("measure") == "yes"):
             return min(length, full or length)
         irregular = length < full and self.timeline.upbeats[-1:] == [self.start]
-        return full if value == "whole" and length != full and note.find("dot") is None and not irregular else 0
+        return full if shown["type"].text == "whole" and length != full and "dot" not in shown and not irregular else 0
 
     def _silence(self, note: Element, fields: Fields, strand: Strand, voice: str, span: tuple[Time, Time]) -> None:
         if "rest" in fields:

@@ -38,7 +38,7 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
         elif tag in _HOLDERS:
             holder, items, fields = element, [], {}
             measures[holder] = items
-            if sum(1 for _ in holder.iterancestors()) > 2:
+            if (parent := holder.getparent()) is not root and (parent is None or parent.getparent() is not root):
                 raise fault(holder, f"<{tag}> is out of place")
         elif element.getparent() is not holder:
             raise fault(element, f"<{tag}> is out of place: it must stand directly in a measure")
