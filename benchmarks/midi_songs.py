@@ -69,10 +69,10 @@ def keyboard(split):
             yield merged(score), against_analyst(row["phrases"])
 
 
-def ensembles(split):
-    """With a track for each staff."""
+def by_staff(split):
+    """All the classical pieces, with a track for each staff."""
     for score, row in pieces("classical", split):
-        if not row["id"].startswith(KEYBOARD) and row["phrases"]:
+        if row["phrases"]:
             tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
             yield score_of("parts.mid", as_midi(tracks, "4/4")), against_analyst(row["phrases"])
 
@@ -95,5 +95,5 @@ if __name__ == "__main__":
     parser.add_argument("split", choices=["train", "test"])
     split = parser.parse_args().split
     print(f"{'':18}songs      with   without   as read")
-    for corpus in (pop_piano, bands, lieder, keyboard, ensembles):
+    for corpus in (pop_piano, bands, lieder, keyboard, by_staff):
         show(corpus.__name__, corpus(split))

@@ -14,7 +14,7 @@ import breathmark
 from breathmark.exchange import ENDINGS
 from breathmark.music.numerals import key_of_numeral, numeral_of_key
 from reporting.tunes import HOSTILE, HYMN
-from support import ROOT, TWINKLE, melodies
+from support import CASES, ROOT, TWINKLE, melodies
 
 EXAMPLES = ROOT / "examples"
 ENDED = "X:1\nM:2/4\nL:1/4\nQ:1/4=60\nK:C\n|: CD | EF |1 G2 :|2 c2 | ed | cB | AB | c2 |]\n"
@@ -195,6 +195,22 @@ def test_a_files_name_may_be_in_another_case_than_its_pieces(hymn, tmp_path):
     path = written(breathmark.notes(hymn)[0].with_phrases([2, 9], "user"), tmp_path / "labels", "jams")
     os.rename(path, tmp_path / "labels" / "HYMN.JAMS")
     assert breathmark.segment(hymn, corrections=tmp_path / "labels")[0].phrase_ends[:-1] == (2, 9)
+
+
+def test_of_two_files_whose_names_differ_in_case_the_exact_one_holds(hymn, tmp_path):
+    melody = breathmark.notes(hymn)[0]
+    written(melody.with_phrases([4], "user"), tmp_path / "labels", "dez")
+    os.rename(written(melody.with_phrases([2], "user"), tmp_path, "jams"), tmp_path / "labels" / "hymN.jams")
+    other = tmp_path / "labels" / "hymN.jams"
+    for files in [tmp_path / "labels" / "hymn.dez", other], [other, tmp_path / "labels" / "hymn.dez"]:
+        with pytest.warns(match="not applied"):
+            assert breathmark.segment(hymn, corrections=files)[0].phrase_ends[:-1] == (4,)
+
+
+def test_a_correction_may_name_a_tune_of_a_book_by_its_title(tmp_path):
+    (tmp_path / "fix.jsonl").write_text(json.dumps({"id": "Grüne Fässer", "phrase_ends": [2]}))
+    results = breathmark.segment(CASES / "esac_two_tunes_dos.sm", corrections=tmp_path / "fix.jsonl")
+    assert [r.phrase_ends[:-1] for r in results if r.melody.phrases_from == "user"] == [(2,)]
 
 
 def test_json_lines_may_still_be_called_txt(hymn, tmp_path):

@@ -20,6 +20,7 @@ from breathmark.music.heads import heads_of
 from breathmark.networks.shipped import shipped
 from marking import marked
 from midi_files import line, midi, name, notes_at, notes_of, one, program, signature, texts
+from reporting.sightreading import read_page
 from support import ROOT, TWINKLE
 
 [SONG] = breathmark.notes(TWINKLE)
@@ -143,15 +144,17 @@ def test_any_texture_gives_one_line_of_its_own_notes(seed):
     assert set(zip((melody.start + onset for onset in melody.onset), melody.pitch)) <= {(on, p) for on, _, p in notes}
 
 
+@pytest.mark.parametrize("tracks", [1, 2])
 @pytest.mark.parametrize(("introduction", "heard"), [(0, True), (16, False)])
-def test_a_tune_that_waits_for_an_introduction_is_a_songs_and_is_phrased_without_cadences(
-    tmp_path, introduction, heard
-):
+def test_a_tune_that_waits_for_an_introduction_is_phrased_without_cadences(tmp_path, introduction, heard, tracks):
     tune = [(on + introduction, min(length, 1), pitch) for on, length, pitch in TUNE]
     left_hand = ALBERTI[: 2 * introduction] + [(on + introduction, *rest) for on, *rest in ALBERTI]
-    (tmp_path / "piano.mid").write_bytes(midi([signature(0, 4), *notes_at(tune + left_hand)]))
+    first, *others = map(notes_at, [tune + left_hand] if tracks == 1 else [tune, left_hand])
+    (tmp_path / "piano.mid").write_bytes(midi([signature(0, 4), *first], *others))
     [result] = breathmark.segment(tmp_path / "piano.mid")
     assert (result.melody.start, "cadence" in result.melody.evidence) == (introduction, heard)
+    breathmark.report(tmp_path / "piano.mid", tmp_path / "page.html")
+    assert [label["text"] for label in read_page(tmp_path / "page.html")[2][0]["labels"]["key"]] == ["C major"]
 
 
 def test_each_column_that_a_model_reads_has_a_name_of_its_own():

@@ -19,7 +19,7 @@ from breathmark.analysis.stage import Found, Stage, all_at_once, first_fault
 from breathmark.errors import BreathmarkError
 from breathmark.formats.source import ReadOptions
 from breathmark.inputs.reading import Piece, lines_of
-from breathmark.lines.evidence import worth_cadences
+from breathmark.lines.evidence import is_song_tune, worth_cadences
 from breathmark.music.labels import KINDS, NO_LABELS, Label
 from breathmark.music.melody import Melody
 from breathmark.music.rebuilding import score_of
@@ -227,9 +227,13 @@ class Analysis:
     def repeats(self) -> list[Repeats]:
         return list(map(Repeats, self.lines))
 
-    def hears(self, line: Melody) -> bool:
+    def has_cadences(self, line: Melody) -> bool:
         """Whether the harmony says anything of a line that it does not hold already."""
         return self.piece.written is not None and worth_cadences(line, self.piece.written)
+
+    def hears(self, line: Melody) -> bool:
+        """Whether that is evidence for its phrases."""
+        return self.has_cadences(line) and not is_song_tune(line, self.score)
 
     def lean(self) -> "Analysis":
         """Let go of a score that has no more to say of its lines. A chunk's worth of notes would fill the cache."""

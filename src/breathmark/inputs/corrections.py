@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -187,7 +187,7 @@ def _candidate(
 
 def _name_sought(record: Record) -> tuple[str, str]:
     """A file of labels has only its name to go by, and some disks and programs change the case of that."""
-    return _names(record.id)[record.exchanged]
+    return _names(record.id)[record.in_any_case]
 
 
 def _names(id: str | None) -> list[tuple[str, str]]:
@@ -247,6 +247,12 @@ class Corrections:
                 self.records.append(item)
             else:
                 report(item)
+        # Where two files' names differ only in case, that tells their pieces apart.
+        spellings = Counter(name.casefold() for name in {_composed(each.id) for each in self.records if each.exchanged})
+        self.records = [
+            each._replace(in_any_case=each.exchanged and spellings[_composed(each.id).casefold()] == 1)
+            for each in self.records
+        ]
 
     def own_sources(self) -> list[str]:
         """The files that the records name. A record whose file is not there is reported, and dropped."""
@@ -281,7 +287,7 @@ class Corrections:
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
-                    names = _composed(melody.title), _composed(melody.id), *_names(melody.id)
+                    names = _composed(melody.title), _composed(melody.id), *_names(melody.title), *_names(melody.id)
                     keys = None, melody.piece, melody.pitch, *names
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]

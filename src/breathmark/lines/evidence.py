@@ -85,15 +85,16 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
 
 
 def is_song_tune(line: Melody, score: Score) -> bool:
-    """Whether a tune that was found in a texture waits for an introduction, and keeps to a singer's range."""
-    if line.part_number != MELODY:
+    """Whether a played tune waits for an introduction, and keeps to a singer's range. It is phrased by the breath.
+
+    Among three or four parts, a violin's entry is too often like that.
+    """
+    if score.voiced or (line.part_number != MELODY and len(score.parts) > 2):
         return False
     pitch, first = sorted(line.pitch), heads_of(score.voices).onset.min() / QUARTER
     return bool(line.start - first >= _INTRODUCTION and pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] <= _SUNG)
 
 
 def worth_cadences(line: Melody, score: Score) -> bool:
-    """Only accompanied lines have cadences worth hearing. A band's or a played song's is phrased by the breath."""
-    if "accompaniment" not in line.evidence:
-        return False
-    return score.voiced or (len(score.parts) <= _MOST_PARTS and not is_song_tune(line, score))
+    """Only accompanied lines have cadences worth hearing. A band's are not: its melody is phrased by the breath."""
+    return "accompaniment" in line.evidence and (score.voiced or len(score.parts) <= _MOST_PARTS)

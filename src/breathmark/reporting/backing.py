@@ -76,7 +76,7 @@ def _labels(analysis: Analysis) -> dict[str, Any]:
         shown = set(outline.shown)
         for span in outline.spans:
             details[f"{span.onset} {span.depth}"] = {"evidence": span.evidence, "hidden": span not in shown}
-    heard = any(map(analysis.hears, analysis.lines))
+    heard = any(map(analysis.has_cadences, analysis.lines))
     if not first_fault(Analysis.harmonies.each([analysis])):
         labels += (label for label in labels_of_harmony(analysis.harmony) if heard or (label.kind, None) in given)
         details |= approaches(analysis.harmony, analysis.score) if heard else {}
