@@ -4,6 +4,7 @@ from collections import UserList
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
+from operator import attrgetter
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from breathmark.music.arrays import Floats, Integers
 from breathmark.music.melody import Melody
 from breathmark.music.score import QUARTER, TIE, Note, Time, Voice, ticks
+
+_PITCH, _MARKS = attrgetter("pitch"), attrgetter("marks")
 
 
 class Played(NamedTuple):
@@ -106,7 +109,7 @@ def _columns(notes: list[Note]) -> tuple[Integers, ...]:
         held = (played.off - played.on) * QUARTER // notes.file_per_quarter
         return onset, end, held, played.pitch, np.zeros_like(onset)
     onset, end = _whole([note.onset for note in notes]), _whole([note.onset + note.duration for note in notes])
-    pitch, marks = np.array([[note.pitch for note in notes], [note.marks for note in notes]], np.int64)
+    pitch, marks = (np.fromiter(map(field, notes), np.int64, len(notes)) for field in (_PITCH, _MARKS))
     return onset, end, end - onset, pitch, marks
 
 

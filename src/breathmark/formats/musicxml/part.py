@@ -238,14 +238,15 @@ class PartReader:
             elif end > self.end:
                 self.end = end
 
-        slashed = get("notehead") == "slash" or (staff.unslashed is not None and home[1] not in staff.unslashed)
+        shape = get("notehead")
+        slashed = shape == "slash" or (staff.unslashed is not None and home[1] not in staff.unslashed)
         if "step" not in fields or "cue" in fields or slashed:
             self._silence(note, fields, strand, home[1], (onset, onset + length))
             return
         sounding = values.pitch_of(fields["step"], get("alter"), get("octave"), staff.transposition)
         if sounding is None:
             raise values.pitch_fault(note)
-        marks = HIDDEN if note.get("print-object") == "no" or get("notehead") == "none" else 0
+        marks = HIDDEN if note.get("print-object") == "no" or shape == "none" else 0
         head = Note(onset, length, sounding[0], sounding[1], (note.sourceline or 0, number), marks)  # type: ignore[arg-type]
         strand.voice.notes.append(head)
         if SIGNS in fields or strand.grace_lyrics:

@@ -31,6 +31,9 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
         tag = element.tag
         if tag in _VALUES:
             fields[tag] = element.text
+        elif tag == "note" and element.getparent() is holder:
+            notes += 1
+            items.append(("note", element, fields := {}, notes))
         elif tag in _SIGNS:
             fields.setdefault(SIGNS, []).append(element)
         elif tag in _DIRECTIONS:
@@ -44,7 +47,6 @@ def items_by_measure(root: Element) -> dict[Element, list[Item]]:
             raise fault(element, f"<{tag}> is out of place: it must stand directly in a measure")
         else:
             fields = {}
-            notes += tag == "note"
             if tag in _ITEMS:
                 items.append((tag, element, fields, notes))
     return measures
