@@ -35,7 +35,8 @@ Work: TypeAlias = Callable[[list[Unit], ReadOptions], Sequence[Any]]
 _CHUNK_WEIGHT = 256 * 1024
 _UNIT_WEIGHT = 256
 _NOTE_WEIGHT = 16
-_MIDI_WEIGHT = 6 * 1024
+_SCORE_WEIGHT = 4 * 1024
+_FULL_SCORES = "midi", "musicxml", "musescore", "mei"
 
 
 def _past_errors(task: Task[Any], items: Sequence[Any]) -> list[Any]:
@@ -69,18 +70,18 @@ def _run_chunk(work: Work, options: ReadOptions, units: list[Unit]) -> Any:
         return files, work(units, options)
 
 
-def _weight(unit: Unit) -> int:
+def _weight(unit: Unit, whole: bool) -> int:
     if isinstance(unit, Source):
         size = len(unit.data)
-        if unit.format == "midi":  # in a large file, the melody is a small part
-            size = min(size, _MIDI_WEIGHT + size // 8)
+        if not whole and unit.format in _FULL_SCORES:  # in a large one, the melody is a small part
+            size = min(size, _SCORE_WEIGHT + size // 8)
         # Records spend several times the bytes of a score on each note.
         return _UNIT_WEIGHT + size // (2 if unit.in_blocks else 1)
     notes = 0 if isinstance(unit, BreathmarkError) else len(unit.written.notes if unit.written else unit.loose[0])
     return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
 
 
-def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
+def _chunks(units: Iterable[Unit], whole: bool) -> Iterator[list[Unit]]:
     chunk: list[Unit] = []
     weight = 0
     for unit in units:
@@ -89,7 +90,7 @@ def _chunks(units: Iterable[Unit]) -> Iterator[list[Unit]]:
             yield chunk
             chunk, weight = [], 0
         chunk.append(unit)
-        weight += _weight(unit)
+        weight += _weight(unit, whole)
     if chunk:
         yield chunk
 
@@ -169,14 +170,14 @@ class Batch(Run):
             yield from pieces_in([unit], reading) if isinstance(unit, Source) and unit.in_blocks else [unit]
 
     def map_units(
-        self, work: Work, units: Iterable[Unit] | None = None, most_notes: int = limits.NOTES
+        self, work: Work, units: Iterable[Unit] | None = None, most_notes: int = limits.NOTES, whole: bool = True
     ) -> Iterator[Any]:
         """Like `map`, for work that needs the files themselves."""
         paths = [path for path in self.paths if path != STANDARD_INPUT]
         shown = self.options.get("progress") and (len(paths) > 1 or any(map(os.path.isdir, paths)))
         total = sum(1 for path in paths for _ in find_files(path)) if shown else None
         run = partial(_run_chunk, work, replace(self.reading, most_notes=most_notes))
-        return self.spread(run, _chunks(self.units() if units is None else units), total)
+        return self.spread(run, _chunks(self.units() if units is None else units, whole), total)
 
     def map_analyses(
         self,
@@ -190,7 +191,7 @@ class Batch(Run):
     ) -> Iterator[Any]:
         """Like `map`, for a task that takes analyses. One that looks only at their lines needs no ``whole`` pieces."""
         work = partial(_analysed, task, then, {"segmenter": segmenter, "explain": explain}, whole)
-        return self.map_units(work, self._whole_units(most_notes) if whole else None, most_notes)
+        return self.map_units(work, self._whole_units(most_notes) if whole else None, most_notes, whole)
 
     def map(self, task: Task[Melody] = list, then: Then = None, *, cadences: bool = True) -> Iterator[Any]:
         """Give ``task`` the melodies, many at a time, and yield its results; by default, the melodies.

@@ -25,6 +25,8 @@ def _is_doubtful(text: str) -> bool:
 def _sung(syllable: Syllable | None) -> Syllable | None:
     if syllable is None or (syllable.word_end and _DYNAMIC.fullmatch(syllable.text)):
         return None
+    if syllable.text.isalpha():
+        return syllable
     if BREATH_SIGN in syllable.text:
         text = _TICK.sub("", syllable.text).rstrip("-_ ")
         return _sung(syllable._replace(text=text, breath="own")) if text else None
