@@ -117,4 +117,4 @@ def test_on_paper_the_whole_melody_is_shown_without_the_controls(tab, tmp_path):
     tab.open(tmp_path / "r.html", size=PHONE).as_printed()
     assert len(tab.numbers("[data-ink]", "ink")) == 160
     assert {box["height"] for box in tab.boxes("header, #choice, .options")} == {0}
-    assert tab.boxes("#map")[0]["top"] >= tab.boxes("#score")[0]["bottom"] > 0
+    assert tab.boxes("#map")[0]["top"] + 0.01 >= tab.boxes("#score")[0]["bottom"] > 0  # browsers round their edges
