@@ -22,7 +22,7 @@ BEFORE_NOTE = 130  # where a line starts with it
 
 
 def time_of(measure: Measure, position: float) -> float:
-    return round(measure.bar.origin / QUARTER + position, 6)
+    return round(float(measure.bar.origin / QUARTER) + position, 6)
 
 
 class Builder:
