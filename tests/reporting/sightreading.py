@@ -12,11 +12,6 @@ import verovio
 from lxml import html
 
 from breathmark.music.score import HIDDEN, QUARTER, TIE
-from breathmark.reporting.engraving.cutting import staff_strip
-from breathmark.reporting.engraving.engraver import engrave
-from breathmark.reporting.engraving.mei import to_mei
-from breathmark.reporting.engraving.notation import notate
-from breathmark.reporting.engraving.staves import line_of
 
 GLYPH = re.compile(r'href="#smufl-(\w{4})" x="(-?\d+)" y="(-?\d+)"')
 BARLINE = re.compile(r'<path d="M-?\d+ 0 L-?\d+ 720"')
@@ -103,12 +98,6 @@ def signs_seen(strip):
         signs["curves"] = sum(" C" in span.svg and span.first <= number <= span.last for span in strip.spans)
         seen.append((piece.time, piece.cost, strip.heads[piece.head], signs))
     return [*seen, (None, None, None, Counter(tuplets))]
-
-
-def signs_seen_by_verovio(pairs):
-    """Of each melody, in the bars of its score."""
-    notations = [notate(line_of(melody, score)) for melody, score in pairs]
-    return list(map(signs_seen, map(staff_strip, notations, engrave(list(map(to_mei, notations))))))
 
 
 def _played(mei, toolkit):

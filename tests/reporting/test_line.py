@@ -9,9 +9,14 @@ from hypothesis import strategies as st
 
 from breathmark import notes, read
 from breathmark.music.rebuilding import score_of
+from breathmark.reporting.engraving.cutting import staff_strip
 from breathmark.reporting.engraving.drawing import draw_line
+from breathmark.reporting.engraving.engraver import engrave
+from breathmark.reporting.engraving.mei import to_mei
+from breathmark.reporting.engraving.notation import notate
+from breathmark.reporting.engraving.staves import line_of
 from breathmark.reporting.engraving.strip import HEAD_WIDTH, SPACE
-from reporting.sightreading import beams_at, signs_seen, signs_seen_by_verovio
+from reporting.sightreading import beams_at, signs_seen
 from reporting.tunes import notated
 from support import melodies, tune
 
@@ -24,6 +29,12 @@ w: one two three-four
 [M:3/4][K:F] HA6 | z6 | z6 | F z G/ z3/2 (3:2:2A2B :: z6 || [K:C] __D/4 z/4 ^^f/8 z3/8 z A/G/8F/8E/4D/C/ z2 :|
 [M:4/2] |: C16 | z16 | G,8 A7/2 B/ z4 |]
 """
+
+
+def signs_seen_by_verovio(pairs):
+    """Of each melody, in the bars of its score."""
+    notations = [notate(line_of(melody, score)) for melody, score in pairs]
+    return list(map(signs_seen, map(staff_strip, notations, engrave(list(map(to_mei, notations))))))
 
 
 def assert_like_verovio(pairs):

@@ -62,7 +62,6 @@ def jump_named(text: str) -> SignKind | None:
     return next((kind for kind, pattern in _WORDS.items() if pattern.search(words)), None)
 
 
-@lru_cache(maxsize=4096)
 def is_direction(text: str) -> bool:
     """Whether words bear on the order of playing or on the form."""
     return bool(jump_named(text) or heading_named(text))

@@ -197,7 +197,7 @@ def _names(id: str | None) -> list[tuple[str, str]]:
 def _keys(record: Record) -> list[object]:
     """By what a record is sought in a file. One with notes may have moved in its book, or have got another title."""
     if record.melody:
-        return [record.piece, _composed(record.title or record.id), record.melody.pitch]
+        return [record.piece, _names(record.title or record.id)[0], record.melody.pitch]
     return [_name_sought(record) if record.id else record.piece]
 
 
@@ -287,8 +287,7 @@ class Corrections:
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
-                    names = _composed(melody.title), _composed(melody.id), *_names(melody.title), *_names(melody.id)
-                    keys = None, melody.piece, melody.pitch, *names
+                    keys = None, melody.piece, melody.pitch, *_names(melody.title), *_names(melody.id)
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]
                         own = record.part == part or source.in_blocks

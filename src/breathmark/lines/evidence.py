@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.lines.line import MELODY
+from breathmark.lines.line import MELODY, usual_compass
 from breathmark.music.arrays import Floats, Integers, distinct, ranges
 from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
@@ -91,8 +91,8 @@ def is_song_tune(line: Melody, score: Score) -> bool:
     """
     if score.voiced or (line.part_number != MELODY and len(score.parts) > 2):
         return False
-    pitch, first = sorted(line.pitch), heads_of(score.voices).onset.min() / QUARTER
-    return bool(line.start - first >= _INTRODUCTION and pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] <= _SUNG)
+    (low, high), first = usual_compass(line.pitch), heads_of(score.voices).onset.min() / QUARTER
+    return bool(line.start - first >= _INTRODUCTION and high - low <= _SUNG)
 
 
 def worth_cadences(line: Melody, score: Score) -> bool:

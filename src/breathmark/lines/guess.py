@@ -6,7 +6,7 @@ from math import exp
 
 import numpy as np
 
-from breathmark.lines.line import MELODY, Line
+from breathmark.lines.line import MELODY, Line, usual_compass
 from breathmark.music.arrays import distinct
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
@@ -24,8 +24,8 @@ def _hides_tune(part: Part, alone: bool) -> bool:
     chordal = sum(counts[1:]) >= _BENEATH * sum(counts)
     if alone or not chordal:
         return chordal
-    pitch = np.sort(heads_of(part.voices).pitch)
-    return bool(pitch[-1 - len(pitch) // 20] - pitch[len(pitch) // 20] >= _SPAN and pitch[len(pitch) // 20] < _BASS)
+    low, high = usual_compass(heads_of(part.voices).pitch.tolist())
+    return high - low >= _SPAN and low < _BASS
 
 
 def _chance_of_being_right(expected_f1: float) -> float:

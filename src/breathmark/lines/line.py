@@ -1,10 +1,17 @@
 """A line that has been chosen, before it is made a melody."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from breathmark.music.score import Note, Timeline
 
 MELODY = "melody"  # what --part takes for the tune, and its number where it is no one voice
+
+
+def usual_compass(pitches: Iterable[int]) -> tuple[int, int]:
+    """The lowest pitch and the highest, leaving out a twentieth of the notes at each end."""
+    ordered = sorted(pitches)
+    return ordered[len(ordered) // 20], ordered[-1 - len(ordered) // 20]
 
 
 class Line(NamedTuple):

@@ -111,7 +111,7 @@ class Segmentation(Illustrated):
 
     @property
     def out_of_breath(self) -> dict[int, float]:
-        return self._shown.out_of_breath if self.verses else {}
+        return self._shown.out_of_breath
 
     @property
     def phrases(self) -> list[Phrase]:

@@ -8,7 +8,6 @@ from breathmark.formats.kern.tokens import direction_in, plain_text
 
 Line = tuple[int, str]  # its number, and its text
 _BREAK_SIGN = re.compile(r"!!!RDF\*\*kern\s*:\s*(\S)\s*=.*(?:c[ae]{1,2}sura|breath)", re.IGNORECASE)
-_TELLING = "!!!OMD", "!!!LO:", "!!!!"
 _NOTE_LAYOUT = re.compile(r"(?<![^\t])!LO:(?:T(?::[^\t]*)?:lv|N(?::[^\t]*)?:head=slash)\b")
 
 
@@ -27,12 +26,6 @@ class TuneText(NamedTuple):
     def break_signs(self) -> str:
         """The characters that the file defines as a caesura or a breath mark."""
         return "".join([match[1] for line in self.comments if "RDF" in line and (match := _BREAK_SIGN.match(line))])
-
-
-def _bears_on_music(comment: str) -> bool:
-    if comment.startswith("!!!") and ":" in comment and "\t" not in comment and not comment.startswith(_TELLING):
-        return False  # most reference records are bibliography
-    return bool(_NOTE_LAYOUT.search(comment)) or any(map(direction_in, comment.split("\t")))
 
 
 def split_tunes(lines: list[str]) -> list[TuneText]:
@@ -58,7 +51,7 @@ def split_tunes(lines: list[str]) -> list[TuneText]:
                 (data, comments), ended = tunes[-1], False
             if line.startswith("!!"):
                 comments.append(line)
-            if data and not ended and _bears_on_music(line):
+            if data and not ended and (_NOTE_LAYOUT.search(line) or any(map(direction_in, line.split("\t")))):
                 data.append(numbered)
     if len(tunes) > 1 and not data:
         tunes.pop()

@@ -1,6 +1,6 @@
 """One voice on one staff, set straight into a `Strip`.
 
-That is all that a collection of songs needs, and Verovio's drawing takes eight times as long to make and cut apart.
+That is all that a collection of songs needs, and Verovio's drawing takes far longer to make and cut apart.
 """
 
 from collections import defaultdict
