@@ -33,6 +33,7 @@ Work: TypeAlias = Callable[[list[Unit], ReadOptions], Sequence[Any]]
 
 # Chunks do not depend on the number of workers, and so neither do results.
 _CHUNK_WEIGHT = 256 * 1024
+_HANDFUL_WEIGHT = 32 * 1024
 _UNIT_WEIGHT = 256
 _NOTE_WEIGHT = 16
 _SCORE_WEIGHT = 4 * 1024
@@ -44,15 +45,23 @@ def _past_errors(task: Task[Any], items: Sequence[Any]) -> list[Any]:
     return [*(item for item in items if isinstance(item, BreathmarkError)), *(task(good) if good else ())]
 
 
+def _analyses(units: list[Unit], options: ReadOptions, plan: dict[str, Any]) -> list[Analysis | BreathmarkError]:
+    return [Analysis(each, options, **plan) if isinstance(each, Piece) else each for each in pieces_in(units, options)]
+
+
+def _lean_analyses(
+    units: list[Unit], options: ReadOptions, plan: dict[str, Any]
+) -> Iterator[Analysis | BreathmarkError]:
+    """A handful of scores at a time, so that both they and the code of one stage stay in the processor's cache."""
+    for handful in _chunks(units, whole=True, most=_HANDFUL_WEIGHT):
+        analyses = [each for unit in handful for each in _analyses([unit], options, plan)]
+        yield from (each.lean() if isinstance(each, Analysis) else each for each in analyses)
+
+
 def _analysed(
     task: Task[Analysis], then: Then, plan: dict[str, Any], whole: bool, units: list[Unit], options: ReadOptions
 ) -> list[Any]:
-    groups = [units] if whole else ([unit] for unit in units)
-    pieces = (piece for group in groups for piece in pieces_in(group, options))
-    analyses = (Analysis(each, options, **plan) if isinstance(each, Piece) else each for each in pieces)
-    results = _past_errors(
-        task, [each if whole or not isinstance(each, Analysis) else each.lean() for each in analyses]
-    )
+    results = _past_errors(task, [*(_analyses if whole else _lean_analyses)(units, options, plan)])
     return [result if not then or isinstance(result, BreathmarkError) else then(result) for result in results]
 
 
@@ -81,11 +90,11 @@ def _weight(unit: Unit, whole: bool) -> int:
     return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
 
 
-def _chunks(units: Iterable[Unit], whole: bool) -> Iterator[list[Unit]]:
+def _chunks(units: Iterable[Unit], whole: bool, most: int) -> Iterator[list[Unit]]:
     chunk: list[Unit] = []
     weight = 0
     for unit in units:
-        last = chunk[-1] if weight >= _CHUNK_WEIGHT else None
+        last = chunk[-1] if weight >= most else None
         if last and not (isinstance(last, Piece) and isinstance(unit, Piece) and last.goes_on_with(unit)):
             yield chunk
             chunk, weight = [], 0
@@ -177,7 +186,7 @@ class Batch(Run):
         shown = self.options.get("progress") and (len(paths) > 1 or any(map(os.path.isdir, paths)))
         total = sum(1 for path in paths for _ in find_files(path)) if shown else None
         run = partial(_run_chunk, work, replace(self.reading, most_notes=most_notes))
-        return self.spread(run, _chunks(self.units() if units is None else units, whole), total)
+        return self.spread(run, _chunks(self.units() if units is None else units, whole, _CHUNK_WEIGHT), total)
 
     def map_analyses(
         self,

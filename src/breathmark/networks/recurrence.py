@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Columns = dict[str, Array]  # a model's features by name. The shipped models read them in this order.
 
+_ABREAST = 4  # sequences. Matrix products are quickest in fours, so spare ones run along, and are thrown away
 _ONE, _TWO = np.array(1, np.float32), np.array(2, np.float32)
 
 
@@ -31,12 +32,15 @@ class Packing:
         offsets = window * (np.arange(len(sequence)) - np.repeat(np.cumsum(counts) - counts, counts))
         spans = np.minimum(lengths[sequence] - offsets, window + run_up)
         order = np.argsort(-spans, kind="stable")
-        self.sizes = np.searchsorted(-spans[order], -np.arange(spans.max()))
+        running = np.searchsorted(-spans[order], -np.arange(spans.max()))
+        self.sizes = np.where(running > 2, -(-running // _ABREAST) * _ABREAST, running)
         step = np.repeat(np.arange(len(self.sizes)), self.sizes)
-        cut = order[np.arange(len(step)) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)]
+        lane = np.arange(len(step)) - np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
+        used = lane < running[step]
+        cut = order[lane * used]
         stops, index = np.cumsum(lengths), offsets[cut] + step
         self.rows = np.array([(stops - lengths)[sequence[cut]] + index, stops[sequence[cut]] - 1 - index])
-        kept = np.flatnonzero((step >= run_up) | (index == step))
+        kept = np.flatnonzero(used & ((step >= run_up) | (index == step)))
         self.slots = np.empty((2, len(kept)), np.intp)
         for slots, rows in zip(self.slots, self.rows):
             slots[rows[kept]] = kept
