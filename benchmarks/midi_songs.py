@@ -8,7 +8,7 @@ import argparse
 
 import numpy as np
 
-from breathmark.evaluation.lines import Tune, matches
+from breathmark.evaluation.lines import matches
 from breathmark.evaluation.scoring import Counts
 from breathmark.harmony import harmony_of
 from breathmark.lines import melodies_of
@@ -16,7 +16,7 @@ from breathmark.lines.evidence import is_song_tune
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training import song_lines
 from breathmark.training.corpora import KEYBOARD, as_midi, records, score_of, scores, tune_of, written_melody
-from breathmark.training.shipped.melodies import analysts_counts
+from breathmark.training.shipped.melodies import analysts_counts, karaoke_ends
 from timing import corpora
 
 
@@ -50,8 +50,7 @@ def pop_piano(split):
 def bands(split):
     for score, row in pieces("band", split):
         [line] = melodies_of(score)
-        notes = matches(tune_of(line), Tune.of(row["melody"]), any_octave=True)
-        if len(ends := [notes[at] - 1 for at in row["line_starts"] or () if notes.get(at)]) >= 8:
+        if len(ends := karaoke_ends(line, row)) >= 8:
             yield merged(score), against_lines(line.with_marks(seconds=None), [*ends, len(line) - 1])
 
 

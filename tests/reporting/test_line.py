@@ -1,5 +1,6 @@
 """A melody as we set it, beside the same notation as Verovio engraves it."""
 
+import json
 import random
 import re
 from itertools import pairwise
@@ -125,3 +126,9 @@ def test_a_slur_clears_the_notes_under_it(tmp_path):
     for note, height in (1, -2 * SPACE), (2, -5 * SPACE // 2):
         t = (strip.inks[note].left + HEAD_WIDTH / 2 - x0) / (x3 - x0)
         assert (1 - t) ** 3 * y0 + 3 * t * (1 - t) * ((1 - t) * y1 + t * y2) + t**3 * y3 < height - SPACE // 2
+
+
+def test_a_silent_bar_after_a_bar_of_odd_length_has_a_time_that_json_can_hold(tmp_path):
+    (tmp_path / "tune.krn").write_text("**kern\n*M2/4\n=1\n2c\n=2\n2d\n44e\n=3\n2r\n=4\n2f\n==\n*-\n")
+    strip = draw_line(notes(tmp_path / "tune.krn")[0], read(tmp_path / "tune.krn")[0])
+    assert round(4 + 1 / 11, 6) in json.loads(json.dumps([each.time for each in strip.slices]))

@@ -17,6 +17,8 @@ from breathmark.reporting.engraving.strip import (
     HEAD_WIDTH,
     SPACE,
     STEM_WIDTH,
+    THICK_REACH,
+    THIN_REACH,
     WITHIN_GROUP,
     Ink,
     Mark,
@@ -25,7 +27,7 @@ from breathmark.reporting.engraving.strip import (
     Strip,
 )
 
-_THICK_LINE = 'stroke-width="90"'
+_THICK_LINE = f'stroke-width="{2 * THICK_REACH}"'
 _G, _TEXT = SVG + "g", SVG + "text"
 _Element = etree._Element
 _Groups = dict[str, list[_Element]]
@@ -156,14 +158,14 @@ class _Cutter(Builder):
         last = self.strip.slices[-1]
         thick = next((shape.left for shape in shapes if _THICK_LINE in shape.template), None)
         anchor = max(shape.left for shape in shapes) if thick is None else thick
-        last.right = anchor + (14 if thick is None else 45)
+        last.right = anchor + (THIN_REACH if thick is None else THICK_REACH)
         if beyond := [shape for shape in shapes if shape.left > anchor]:
             self.next_line = [Mark(anchor, drawn([shape for shape in shapes if shape.left >= anchor], anchor))]
             shapes = [shape for shape in shapes if shape.left <= anchor]
             if "repeat_end" not in measure.signs:
                 # Within a line, this plain barline is hidden by the thick one.
                 thin = [shape._replace(xs=[anchor] * len(shape.xs)) for shape in beyond if not shape.glyph]
-                shapes, last.right = thin, anchor + 14
+                shapes, last.right = thin, anchor + THIN_REACH
         last.marks.append(Mark(anchor, drawn(shapes, anchor)))
         return anchor
 

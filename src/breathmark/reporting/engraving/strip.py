@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 SPACE = 180
 HEAD_WIDTH, STEM_WIDTH = 226, 18
+THIN_REACH, THICK_REACH = 14, 45  # of a barline, from its middle to its edge
 # How unwelcome it is to start a line at a slice, other than at the start of a phrase.
 AT_BARLINE, THROUGH_TIE, WITHIN_BAR, WITHIN_GROUP = 0, 2, 8, 20
 

@@ -96,14 +96,18 @@ def lieder(corpora: Path) -> Iterator[Labelled]:
             yield Labelled(melody.with_phrases(ends, "model", "capitals"), row)
 
 
+def karaoke_ends(line: Melody, record: dict[str, Any]) -> list[int]:
+    """The notes of a band's line that come before the starts of its karaoke lines."""
+    notes = matches(tune_of(line), Tune.of(record["melody"]), any_octave=True)
+    return [notes[at] - 1 for at in record["line_starts"] or () if notes.get(at)]
+
+
 def band(corpora: Path, split: str, *, heard: bool = True) -> Iterator[tuple[Labelled, bool]]:
     """The line that is chosen, and whether it is the sung one. If it is, any karaoke lines are its phrases."""
     for (melody, row), record in _read(corpora, "band", split, heard=heard):
-        found, known = tune_of(melody), Tune.of(record["melody"])
-        right = note_f1(found, known, any_octave=True) >= RIGHT
+        right = note_f1(tune_of(melody), Tune.of(record["melody"]), any_octave=True) >= RIGHT
         if right and len(record["line_starts"] or ()) >= _FEWEST_LINES:
-            notes = matches(found, known, any_octave=True)
-            melody = melody.with_phrases([notes[at] - 1 for at in record["line_starts"] if notes.get(at)], "file")
+            melody = melody.with_phrases(karaoke_ends(melody, record), "file")
         yield Labelled(melody, row), right
 
 

@@ -8,7 +8,7 @@ from breathmark.music.bars import bar_ticks
 from breathmark.music.score import QUARTER
 from breathmark.reporting.engraving.notation import Barline
 from breathmark.reporting.engraving.shapes import glyph, stroke
-from breathmark.reporting.engraving.strip import HEAD_WIDTH, SPACE, STEM_WIDTH
+from breathmark.reporting.engraving.strip import HEAD_WIDTH, SPACE, STEM_WIDTH, THICK_REACH, THIN_REACH
 
 MIDDLE, LOWEST = 2 * SPACE, 4 * SPACE  # lines
 STEM = 630
@@ -126,7 +126,7 @@ def _repeat_dots(x: int) -> str:
 
 
 def repeat_start(x: int = 0) -> str:
-    return _upright(x, 90) + _upright(x + 130) + _repeat_dots(x + 176)
+    return _upright(x, 2 * THICK_REACH) + _upright(x + 130) + _repeat_dots(x + 176)
 
 
 class Closing(NamedTuple):
@@ -136,14 +136,14 @@ class Closing(NamedTuple):
 
 
 REPEAT_WIDTH = 248
-_FINAL = _upright(-130) + _upright(0, 90)
-_REPEAT_END = Closing(_FINAL + _repeat_dots(-REPEAT_WIDTH), REPEAT_WIDTH, 45)
+_FINAL = _upright(-130) + _upright(0, 2 * THICK_REACH)
+_REPEAT_END = Closing(_FINAL + _repeat_dots(-REPEAT_WIDTH), REPEAT_WIDTH, THICK_REACH)
 # Within a line, the plain barline before a repeat is hidden by the thick one.
 CLOSINGS: dict[Barline, Closing] = {
-    "single": Closing(_upright(0), 0, 14),
-    "rptstart": Closing(_upright(0), 45, 14),
-    "dbl": Closing(_upright(-99) + _upright(0), 99, 14),
-    "end": Closing(_FINAL, 130, 45),
+    "single": Closing(_upright(0), 0, THIN_REACH),
+    "rptstart": Closing(_upright(0), THICK_REACH, THIN_REACH),
+    "dbl": Closing(_upright(-99) + _upright(0), 99, THIN_REACH),
+    "end": Closing(_FINAL, 130, THICK_REACH),
     "rptend": _REPEAT_END,
     "rptboth": _REPEAT_END,
 }
