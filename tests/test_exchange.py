@@ -197,14 +197,19 @@ def test_a_files_name_may_be_in_another_case_than_its_pieces(hymn, tmp_path):
     assert breathmark.segment(hymn, corrections=tmp_path / "labels")[0].phrase_ends[:-1] == (2, 9)
 
 
-def test_of_two_files_whose_names_differ_in_case_the_exact_one_holds(hymn, tmp_path):
-    melody = breathmark.notes(hymn)[0]
-    written(melody.with_phrases([4], "user"), tmp_path / "labels", "dez")
-    os.rename(written(melody.with_phrases([2], "user"), tmp_path, "jams"), tmp_path / "labels" / "hymN.jams")
-    other = tmp_path / "labels" / "hymN.jams"
-    for files in [tmp_path / "labels" / "hymn.dez", other], [other, tmp_path / "labels" / "hymn.dez"]:
-        with pytest.warns(match="not applied"):
-            assert breathmark.segment(hymn, corrections=files)[0].phrase_ends[:-1] == (4,)
+def test_two_files_for_one_piece_may_differ_in_the_case_of_their_names(hymn, tmp_path):
+    melody, early, late = breathmark.notes(hymn)[0], tmp_path / "Hymn.dez", tmp_path / "HYMN.HARMONIES.TSV"
+    os.rename(written(melody.with_phrases([4], "user"), tmp_path / "labels", "dez"), early)
+    os.rename(written(melody.with_phrases([2], "user"), tmp_path / "labels", "tsv"), late)
+    assert breathmark.segment(hymn, corrections=[early, late])[0].phrase_ends[:-1] == (2,)
+    assert breathmark.segment(hymn, corrections=[late, early])[0].phrase_ends[:-1] == (4,)
+
+
+def test_a_file_of_labels_is_not_for_a_tune_that_only_has_its_name_as_a_title(tmp_path):
+    (tmp_path / "Grüne Fässer.txt").write_text("0\t2\tphrase\n")
+    with pytest.warns(match="not applied"):
+        results = breathmark.segment(CASES / "esac_two_tunes_dos.sm", corrections=tmp_path / "Grüne Fässer.txt")
+    assert {result.melody.phrases_from for result in results} == {"model"}
 
 
 def test_a_correction_may_name_a_tune_of_a_book_by_its_title(tmp_path):

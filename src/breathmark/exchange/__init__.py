@@ -5,6 +5,7 @@ as a record of corrections has them. What is none of our kinds, such as a chord,
 """
 
 import os
+import re
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
@@ -38,4 +39,4 @@ def file_name(id: str, format: str) -> str:
 
 def piece_named(path: str) -> str:
     """The id of the piece that a file is for. DCML's corpora put the name of the table before the ending."""
-    return unquote(os.path.splitext(os.path.basename(path))[0].removesuffix(".harmonies"))
+    return unquote(re.sub(r"(?i)\.harmonies$", "", os.path.splitext(os.path.basename(path))[0]))

@@ -45,7 +45,6 @@ class Record(NamedTuple):
     closings: Sequence[Label] = ()  # phrases or breaths as labels, in place of the ends
     exchanged: bool = False  # it stands for a whole file of another tool, which can be read only beside its piece
     fields: Mapping[str, Any] = {}  # as they were read, but only those for this half of the line
-    in_any_case: bool = False  # of the letters of its id
 
     @property
     def name(self) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -187,17 +187,22 @@ def _candidate(
 
 def _name_sought(record: Record) -> tuple[str, str]:
     """A file of labels has only its name to go by, and some disks and programs change the case of that."""
-    return _names(record.id)[record.in_any_case]
+    exact, in_any_case = _names(record.id)
+    return in_any_case if record.exchanged else exact
+
+
+def _exact(name: str | None) -> tuple[str, str]:
+    return "id", _composed(name)
 
 
 def _names(id: str | None) -> list[tuple[str, str]]:
-    return [("id", _composed(id)), ("id in any case", _composed(id).casefold())]
+    return [_exact(id), ("id in any case", _composed(id).casefold())]
 
 
 def _keys(record: Record) -> list[object]:
     """By what a record is sought in a file. One with notes may have moved in its book, or have got another title."""
     if record.melody:
-        return [record.piece, _names(record.title or record.id)[0], record.melody.pitch]
+        return [record.piece, _exact(record.title or record.id), record.melody.pitch]
     return [_name_sought(record) if record.id else record.piece]
 
 
@@ -247,12 +252,6 @@ class Corrections:
                 self.records.append(item)
             else:
                 report(item)
-        # Where two files' names differ only in case, that tells their pieces apart.
-        spellings = Counter(name.casefold() for name in {_composed(each.id) for each in self.records if each.exchanged})
-        self.records = [
-            each._replace(in_any_case=each.exchanged and spellings[_composed(each.id).casefold()] == 1)
-            for each in self.records
-        ]
 
     def own_sources(self) -> list[str]:
         """The files that the records name. A record whose file is not there is reported, and dropped."""
@@ -287,7 +286,7 @@ class Corrections:
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
-                    keys = None, melody.piece, melody.pitch, *_names(melody.title), *_names(melody.id)
+                    keys = None, melody.piece, melody.pitch, _exact(melody.title), *_names(melody.id)
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]
                         own = record.part == part or source.in_blocks
