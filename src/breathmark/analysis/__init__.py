@@ -228,11 +228,11 @@ class Analysis:
         return list(map(Repeats, self.lines))
 
     def has_cadences(self, line: Melody) -> bool:
-        """Whether the harmony says anything of a line that it does not hold already."""
+        """Whether a line has an accompaniment in which cadences can be found."""
         return self.piece.written is not None and worth_cadences(line, self.piece.written)
 
     def hears(self, line: Melody) -> bool:
-        """Whether that is evidence for its phrases."""
+        """Whether cadences are evidence for a line's phrases."""
         return self.has_cadences(line) and not is_song_tune(line, self.score)
 
     def lean(self) -> "Analysis":

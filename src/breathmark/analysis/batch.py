@@ -53,7 +53,7 @@ def _lean_analyses(
     units: list[Unit], options: ReadOptions, plan: dict[str, Any]
 ) -> Iterator[Analysis | BreathmarkError]:
     """A handful of scores at a time, so that both they and the code of one stage stay in the processor's cache."""
-    for handful in _chunks(units, whole=True, most=_HANDFUL_WEIGHT):
+    for handful in _chunks(units, _weight, _HANDFUL_WEIGHT):
         analyses = [each for unit in handful for each in _analyses([unit], options, plan)]
         yield from (each.lean() if isinstance(each, Analysis) else each for each in analyses)
 
@@ -79,18 +79,22 @@ def _run_chunk(work: Work, options: ReadOptions, units: list[Unit]) -> Any:
         return files, work(units, options)
 
 
-def _weight(unit: Unit, whole: bool) -> int:
+def _weight(unit: Unit) -> int:
     if isinstance(unit, Source):
-        size = len(unit.data)
-        if not whole and unit.format in _FULL_SCORES:  # in a large one, the melody is a small part
-            size = min(size, _SCORE_WEIGHT + size // 8)
         # Records spend several times the bytes of a score on each note.
-        return _UNIT_WEIGHT + size // (2 if unit.in_blocks else 1)
+        return _UNIT_WEIGHT + len(unit.data) // (2 if unit.in_blocks else 1)
     notes = 0 if isinstance(unit, BreathmarkError) else len(unit.written.notes if unit.written else unit.loose[0])
     return _UNIT_WEIGHT + _NOTE_WEIGHT * notes
 
 
-def _chunks(units: Iterable[Unit], whole: bool, most: int) -> Iterator[list[Unit]]:
+def _line_weight(unit: Unit) -> int:
+    """In a large score, the melody is a small part. A zipped one has lost as much of its size already."""
+    if isinstance(unit, Source) and unit.format in _FULL_SCORES and not unit.data.startswith(b"PK"):
+        return _UNIT_WEIGHT + min(len(unit.data), _SCORE_WEIGHT + len(unit.data) // 8)
+    return _weight(unit)
+
+
+def _chunks(units: Iterable[Unit], weigh: Callable[[Unit], int], most: int) -> Iterator[list[Unit]]:
     chunk: list[Unit] = []
     weight = 0
     for unit in units:
@@ -99,7 +103,7 @@ def _chunks(units: Iterable[Unit], whole: bool, most: int) -> Iterator[list[Unit
             yield chunk
             chunk, weight = [], 0
         chunk.append(unit)
-        weight += _weight(unit, whole)
+        weight += weigh(unit)
     if chunk:
         yield chunk
 
@@ -186,7 +190,8 @@ class Batch(Run):
         shown = self.options.get("progress") and (len(paths) > 1 or any(map(os.path.isdir, paths)))
         total = sum(1 for path in paths for _ in find_files(path)) if shown else None
         run = partial(_run_chunk, work, replace(self.reading, most_notes=most_notes))
-        return self.spread(run, _chunks(self.units() if units is None else units, whole, _CHUNK_WEIGHT), total)
+        chunks = _chunks(self.units() if units is None else units, _weight if whole else _line_weight, _CHUNK_WEIGHT)
+        return self.spread(run, chunks, total)
 
     def map_analyses(
         self,
