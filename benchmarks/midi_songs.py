@@ -1,7 +1,7 @@
 """Which tunes of MIDI files are taken for songs, and the F1 of their phrases with cadences and without.
 
-Bands and Lieder are merged into one track. The bands' lines are karaoke lines, and the Lieder's come from
-capitals, so both are model-labelled.
+Pieces are merged into one track, or have a track for each staff. The bands' lines are karaoke lines, and the Lieder's
+come from capitals, so both are model-labelled. The classical pieces have analysts' phrases.
 """
 
 import argparse
@@ -20,12 +20,17 @@ from breathmark.training.shipped.melodies import analysts_counts, karaoke_ends
 from timing import corpora
 
 
-def pieces(corpus, split, every=1):
-    return scores(corpora(), corpus, records(corpora(), corpus, split)[::every])
+def pieces(corpus, split):
+    return scores(corpora(), corpus, records(corpora(), corpus, split))
 
 
 def merged(score):
     return score_of("merged.mid", as_midi([[voice for voice in score.voices if voice.notes]], "4/4"))
+
+
+def by_staff(score):
+    tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
+    return score_of("parts.mid", as_midi(tracks, "4/4"))
 
 
 def against_lines(sung, line_ends):
@@ -54,26 +59,18 @@ def bands(split):
             yield merged(score), against_lines(line.with_marks(seconds=None), [*ends, len(line) - 1])
 
 
-def lieder(split):
-    songs = [(score, written_melody(score)) for score, _ in pieces("lieder", split, every=4)]
+def lieder(split, played):
+    songs = [(score, written_melody(score)) for score, _ in pieces("lieder", split)]
     written = song_lines.spellings(sung for _, sung in songs if sung.syllables)
     for score, sung in songs:
         if sung.syllables and (ends := song_lines.line_ends(sung, written)):
-            yield merged(score), against_lines(sung, sorted({*ends, len(sung) - 1}))
+            yield played(score), against_lines(sung, sorted({*ends, len(sung) - 1}))
 
 
-def keyboard(split):
+def analysed(split, played, wanted):
     for score, row in pieces("classical", split):
-        if row["id"].startswith(KEYBOARD) and row["phrases"]:
-            yield merged(score), against_analyst(row["phrases"])
-
-
-def by_staff(split):
-    """All the classical pieces, with a track for each staff."""
-    for score, row in pieces("classical", split):
-        if row["phrases"]:
-            tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
-            yield score_of("parts.mid", as_midi(tracks, "4/4")), against_analyst(row["phrases"])
+        if wanted(row["id"]) and row["phrases"]:
+            yield played(score), against_analyst(row["phrases"])
 
 
 def show(name, labelled):
@@ -86,13 +83,18 @@ def show(name, labelled):
             both = [(2 * c.hits, c.found + c.marked) for c in (counts(line, each.phrase_ends) for each in results)]
             totals += [*both, both[songs[-1]]]
     scores = "".join(f"{hits / total:10.3f}" for hits, total in totals if total)
-    print(f"{name:12}{sum(songs):4} of {len(songs):3}{scores}", flush=True)
+    print(f"{name:26}{sum(songs):4} of {len(songs):3}{scores}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("split", choices=["train", "test"])
     split = parser.parse_args().split
-    print(f"{'':18}songs      with   without   as read")
-    for corpus in (pop_piano, bands, lieder, keyboard, by_staff):
-        show(corpus.__name__, corpus(split))
+    print(f"{'':32}songs      with   without   as read")
+    show("pop piano", pop_piano(split))
+    show("bands, merged", bands(split))
+    show("Lieder, merged", lieder(split, merged))
+    show("keyboard, merged", analysed(split, merged, lambda id: id.startswith(KEYBOARD)))
+    show("Lieder, by staff", lieder(split, by_staff))
+    show("analysed Lieder, by staff", analysed(split, by_staff, lambda id: "lieder" in id))
+    show("instrumental, by staff", analysed(split, by_staff, lambda id: "lieder" not in id))

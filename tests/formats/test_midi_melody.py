@@ -144,12 +144,24 @@ def test_any_texture_gives_one_line_of_its_own_notes(seed):
     assert set(zip((melody.start + onset for onset in melody.onset), melody.pitch)) <= {(on, p) for on, _, p in notes}
 
 
-@pytest.mark.parametrize("tracks", [1, 2])
-@pytest.mark.parametrize(("introduction", "heard"), [(0, True), (16, False)])
-def test_a_tune_that_waits_for_an_introduction_is_phrased_without_cadences(tmp_path, introduction, heard, tracks):
-    tune = [(on + introduction, min(length, 1), pitch) for on, length, pitch in TUNE]
-    left_hand = ALBERTI[: 2 * introduction] + [(on + introduction, *rest) for on, *rest in ALBERTI]
-    first, *others = map(notes_at, [tune + left_hand] if tracks == 1 else [tune, left_hand])
+@pytest.mark.parametrize(
+    ("tracks", "introduction", "heard"),
+    [
+        ("piano", 0, True),
+        ("piano", 4, True),
+        ("piano", 16, False),
+        ("voice, piano", 0, True),
+        ("voice, piano", 4, False),
+        ("voice, right, left", 4, False),
+        ("voice, left", 16, True),
+    ],
+)
+def test_a_tune_that_waits_for_a_piano_is_phrased_without_cadences(tmp_path, tracks, introduction, heard):
+    voice = [(on + introduction, min(length, 1), pitch) for on, length, pitch in TUNE]
+    left = ALBERTI[: 2 * introduction] + [(on + introduction, *rest) for on, *rest in ALBERTI]
+    right = [(beat, 4, pitch) for beat in range(0, introduction + BEATS, 4) for pitch in (60, 64, 67)]
+    parts = {"voice": voice, "right": right, "left": left, "piano": left + (voice if tracks == "piano" else right)}
+    first, *others = (notes_at(parts[part]) for part in tracks.split(", "))
     (tmp_path / "piano.mid").write_bytes(midi([signature(0, 4), *first], *others))
     [result] = breathmark.segment(tmp_path / "piano.mid")
     assert (result.melody.start, "cadence" in result.melody.evidence) == (introduction, heard)

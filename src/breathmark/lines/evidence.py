@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from breathmark.lines.line import MELODY, usual_compass
+from breathmark.lines.line import MELODY, is_chordal, usual_compass
 from breathmark.music.arrays import Floats, Integers, distinct, ranges
 from breathmark.music.heads import heads_of, score_times
 from breathmark.music.melody import Melody
@@ -19,7 +19,8 @@ SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between 
 _MOST_FILL = 8
 _MOST_PARTS = 4  # of a played piece that is not a band
 # In quarters and in semitones. Chosen on `train`, to take few classical pieces for songs: ``benchmarks/midi_songs.py``.
-_INTRODUCTION, _SUNG = 8, 19
+_INTRODUCTION, _CUE, _SUNG = 8, 2, 19
+_HANDS = 2
 _NO_PITCH = 128
 _LONGEST_HOLD = 64  # notes of the line under which one bass note is followed
 
@@ -84,15 +85,22 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
     return lines
 
 
-def is_song_tune(line: Melody, score: Score) -> bool:
-    """Whether a played tune waits for an introduction, and keeps to a singer's range. It is phrased by the breath.
+def _is_solo(line: Melody, score: Score) -> bool:
+    """Whether a line has a part to itself beside a keyboard, which may have a part for each hand."""
+    chordal = {str(number): is_chordal(part) for number, part in enumerate(score.parts, 1) if part.voices}
+    return not chordal.pop(line.staff, True) and len(chordal) <= _HANDS and any(chordal.values())
 
-    Among three or four parts, a violin's entry is too often like that.
+
+def is_song_tune(line: Melody, score: Score) -> bool:
+    """Whether a played tune waits for its accompaniment, and keeps to a singer's range. It is phrased by the breath.
+
+    A tune inside a keyboard's own part must wait for a whole introduction, since a right hand often comes in late.
     """
-    if score.voiced or (line.part_number != MELODY and len(score.parts) > 2):
+    if score.voiced or not (line.part_number == MELODY or _is_solo(line, score)):
         return False
     (low, high), first = usual_compass(line.pitch), heads_of(score.voices).onset.min() / QUARTER
-    return bool(line.start - first >= _INTRODUCTION and high - low <= _SUNG)
+    wait = _INTRODUCTION if line.part_number == MELODY else _CUE
+    return bool(line.start - first >= wait and high - low <= _SUNG)
 
 
 def worth_cadences(line: Melody, score: Score) -> bool:

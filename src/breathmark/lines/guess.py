@@ -6,22 +6,19 @@ from math import exp
 
 import numpy as np
 
-from breathmark.lines.line import MELODY, Line, usual_compass
+from breathmark.lines.line import MELODY, Line, is_chordal, usual_compass
 from breathmark.music.arrays import distinct
 from breathmark.music.heads import heads_of
 from breathmark.music.score import QUARTER, TIE, Note, Part, Score, Time, Voice
 from breathmark.music.voices import with_chord
 
-# With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if all are the tune's.
-_BENEATH = 0.15
 _SPAN, _BASS = 16, 57  # a whole texture spans so many semitones, and reaches below this pitch
 _SHORTEST_REST = QUARTER // 8
 
 
 def _hides_tune(part: Part, alone: bool) -> bool:
     """Whether its top line may not be its tune. In a band, chords alone do not show that, but a whole texture does."""
-    counts = [len(voice.notes) for voice in part.voices]
-    chordal = sum(counts[1:]) >= _BENEATH * sum(counts)
+    chordal = is_chordal(part)
     if alone or not chordal:
         return chordal
     low, high = usual_compass(heads_of(part.voices).pitch.tolist())

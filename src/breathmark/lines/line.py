@@ -3,9 +3,17 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from breathmark.music.score import Note, Timeline
+from breathmark.music.score import Note, Part, Timeline
 
 MELODY = "melody"  # what --part takes for the tune, and its number where it is no one voice
+# With a smaller share of a part's notes under its top line, that line is right (F1 0.7) even if all are the tune's.
+_BENEATH = 0.15
+
+
+def is_chordal(part: Part) -> bool:
+    """Whether a played part holds more than its top line."""
+    counts = [len(voice.notes) for voice in part.voices]
+    return sum(counts[1:]) >= _BENEATH * sum(counts) > 0
 
 
 def usual_compass(pitches: Iterable[int]) -> tuple[int, int]:
