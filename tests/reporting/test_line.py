@@ -132,3 +132,12 @@ def test_a_silent_bar_after_a_bar_of_odd_length_has_a_time_that_json_can_hold(tm
     (tmp_path / "tune.krn").write_text("**kern\n*M2/4\n=1\n2c\n=2\n2d\n44e\n=3\n2r\n=4\n2f\n==\n*-\n")
     strip = draw_line(notes(tmp_path / "tune.krn")[0], read(tmp_path / "tune.krn")[0])
     assert round(4 + 1 / 11, 6) in json.loads(json.dumps([each.time for each in strip.slices]))
+
+
+def test_a_tie_between_close_notes_is_long_and_high_enough_to_see(tmp_path):
+    (tmp_path / "tune.abc").write_text("X:1\nM:2/4\nL:1/32\nK:C\nc8 c4 c2 c A- | A c c2 c4 c8 |]\n")
+    [melody], [score] = notes(tmp_path / "tune.abc"), read(tmp_path / "tune.abc")
+    [tie] = [span for span in draw_line(melody, score).spans if "C" in span.svg]
+    left, y, _, crest, _, _, right, _ = map(int, re.findall(r"-?\d+", tie.svg)[:8])
+    assert right - left >= HEAD_WIDTH
+    assert abs(crest - y) >= 2 * SPACE / 3
