@@ -88,10 +88,11 @@ def _weight(unit: Unit) -> int:
 
 
 def _line_weight(unit: Unit) -> int:
-    """In a large score, the melody is a small part. A zipped one has lost as much of its size already."""
-    if isinstance(unit, Source) and unit.format in _FULL_SCORES and not unit.data.startswith(b"PK"):
-        return _UNIT_WEIGHT + min(len(unit.data), _SCORE_WEIGHT + len(unit.data) // 8)
-    return _weight(unit)
+    """In a large score, the melody is a small part."""
+    if not isinstance(unit, Source) or unit.format not in _FULL_SCORES:
+        return _weight(unit)
+    size, zipped = len(unit.data), unit.data.startswith(b"PK")
+    return _UNIT_WEIGHT + min(size, _SCORE_WEIGHT + size // (4 if zipped else 8))
 
 
 def _chunks(units: Iterable[Unit], weigh: Callable[[Unit], int], most: int) -> Iterator[list[Unit]]:
