@@ -205,6 +205,15 @@ def test_two_files_for_one_piece_may_differ_in_the_case_of_their_names(hymn, tmp
     assert breathmark.segment(hymn, corrections=[late, early])[0].phrase_ends[:-1] == (4,)
 
 
+def test_a_file_with_a_pieces_very_name_keeps_off_one_in_another_case(hymn, tmp_path):
+    melody, other = breathmark.notes(hymn)[0], tmp_path / "Hymn.jams"
+    own = written(melody.with_phrases([4], "user"), tmp_path / "labels", "dez")
+    os.rename(written(melody.with_phrases([2], "user"), tmp_path / "labels", "jams"), other)
+    for files in [own, other], [other, own]:
+        with pytest.warns(match="Hymn: not applied"):
+            assert breathmark.segment(hymn, corrections=files)[0].phrase_ends[:-1] == (4,)
+
+
 def test_a_file_of_labels_is_not_for_a_tune_that_only_has_its_name_as_a_title(tmp_path):
     (tmp_path / "Grüne Fässer.txt").write_text("0\t2\tphrase\n")
     with pytest.warns(match="not applied"):

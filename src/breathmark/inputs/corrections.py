@@ -185,25 +185,25 @@ def _candidate(
     return _Candidate(fit, path, Correction(source.first_line, slot, phrases), objection, melody)
 
 
-def _name_sought(record: Record) -> tuple[str, str]:
+def _key_sought(record: Record) -> tuple[str, str]:
     """A file of labels has only its name to go by, and some disks and programs change the case of that."""
-    exact, in_any_case = _names(record.id)
+    exact, in_any_case = _id_keys(record.id)
     return in_any_case if record.exchanged else exact
 
 
-def _exact(name: str | None) -> tuple[str, str]:
+def _exact_key(name: str | None) -> tuple[str, str]:
     return "id", _composed(name)
 
 
-def _names(id: str | None) -> list[tuple[str, str]]:
-    return [_exact(id), ("id in any case", _composed(id).casefold())]
+def _id_keys(id: str | None) -> list[tuple[str, str]]:
+    return [_exact_key(id), ("id in any case", _composed(id).casefold())]
 
 
 def _keys(record: Record) -> list[object]:
     """By what a record is sought in a file. One with notes may have moved in its book, or have got another title."""
     if record.melody:
-        return [record.piece, _exact(record.title or record.id), record.melody.pitch]
-    return [_name_sought(record) if record.id else record.piece]
+        return [record.piece, _exact_key(record.title or record.id), record.melody.pitch]
+    return [_key_sought(record) if record.id else record.piece]
 
 
 def _lines(index: int, piece: Piece, options: ReadOptions, part: str | None) -> tuple[dict[Slot, Melody], bool]:
@@ -219,14 +219,14 @@ def _rounds(records: Sequence[Record], inputs: Iterable[Found], format: str | No
     namesakes, collections, books = defaultdict(list), [], []
     for found in inputs:
         name, kind = _composed(shown(os.path.basename(found.path))), format_of(found.path) or format
-        for key in ("name", name), *_names(stem_of(name)):
+        for key in ("name", name), *_id_keys(stem_of(name)):
             namesakes[key].append(found)
         collections += [found] * (kind in LISTS_OF_RECORDS)
         books += [found] * (kind in NAME_THEIR_PIECES)
     rounds = []
     for record in records:
         if not record.source:
-            kind, id = _name_sought(record)
+            kind, id = _key_sought(record)
             stems = namesakes[kind, id] + namesakes[kind, id.rpartition("#")[0]]
             rounds.append([list(dict.fromkeys(stems + books)), []])
             continue
@@ -252,6 +252,7 @@ class Corrections:
                 self.records.append(item)
             else:
                 report(item)
+        self._exchanged_ids = {_composed(record.id) for record in self.records if record.exchanged}
 
     def own_sources(self) -> list[str]:
         """The files that the records name. A record whose file is not there is reported, and dropped."""
@@ -270,6 +271,11 @@ class Corrections:
     def _refuse(self, record: Record, cause: str) -> None:
         self.report(BreathmarkError(cause, record.name, record.home))
 
+    def _is_anothers(self, record: Record, melody: Melody) -> bool:
+        """Beside a file of labels that has a piece's very name, one in other letter case is for another piece."""
+        id = _composed(melody.id)
+        return record.exchanged and id != _composed(record.id) and id in self._exchanged_ids
+
     def _in_file(
         self, found: Found, records: Mapping[int, Record], options: ReadOptions, format: str | None
     ) -> Iterator[tuple[int, _Candidate]]:
@@ -286,10 +292,10 @@ class Corrections:
             for (number, piece), part in product(pieces, parts):
                 lines, lost = _lines(number, piece, options, part)
                 for slot, melody in lines.items():
-                    keys = None, melody.piece, melody.pitch, _exact(melody.title), *_names(melody.id)
+                    keys = None, melody.piece, melody.pitch, _exact_key(melody.title), *_id_keys(melody.id)
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]
-                        own = record.part == part or source.in_blocks
+                        own = (record.part == part or source.in_blocks) and not self._is_anothers(record, melody)
                         if own and (candidate := _candidate(record, melody, piece, found.path, source, slot, lost)):
                             yield (
                                 index,
