@@ -153,7 +153,12 @@ def test_any_texture_gives_one_line_of_its_own_notes(seed):
         ("voice, piano", 0, True),
         ("voice, piano", 4, False),
         ("voice, right, left", 4, False),
-        ("voice, left", 16, True),
+        ("voice, left", 4, True),
+        ("voice, left", 16, False),
+        ("voice, left, left", 16, True),
+        ("voice, right, left, left", 16, True),
+        ("sixths, piano", 16, True),
+        ("violin, piano", 16, True),
     ],
 )
 def test_a_tune_that_waits_for_a_piano_is_phrased_without_cadences(tmp_path, tracks, introduction, heard):
@@ -161,6 +166,8 @@ def test_a_tune_that_waits_for_a_piano_is_phrased_without_cadences(tmp_path, tra
     left = ALBERTI[: 2 * introduction] + [(on + introduction, *rest) for on, *rest in ALBERTI]
     right = [(beat, 4, pitch) for beat in range(0, introduction + BEATS, 4) for pitch in (60, 64, 67)]
     parts = {"voice": voice, "right": right, "left": left, "piano": left + (voice if tracks == "piano" else right)}
+    parts["sixths"] = voice + [(on, length, pitch - 9) for on, length, pitch in voice]
+    parts["violin"] = [(on, length, pitch + 24 * (n > 20)) for n, (on, length, pitch) in enumerate(voice)]
     first, *others = (notes_at(parts[part]) for part in tracks.split(", "))
     (tmp_path / "piano.mid").write_bytes(midi([signature(0, 4), *first], *others))
     [result] = breathmark.segment(tmp_path / "piano.mid")

@@ -88,7 +88,7 @@ def _weight(unit: Unit) -> int:
 
 
 def _line_weight(unit: Unit) -> int:
-    """In a large score, the melody is a small part."""
+    """In a large score, the melody is a small part. A zipped one counts double, so that a songbook fills a pool."""
     if not isinstance(unit, Source) or unit.format not in _FULL_SCORES:
         return _weight(unit)
     size, zipped = len(unit.data), unit.data.startswith(b"PK")

@@ -5,6 +5,7 @@ docs/json.md lists their names and values. A kind of evidence that a score lacks
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf
 
 import numpy as np
 
@@ -18,8 +19,9 @@ SLURRED, SLUR_ENDS = 1, 2
 SILENT, STOPS, HOLDS, STRIKES = range(4)  # what the accompaniment does between a note and the next
 _MOST_FILL = 8
 _MOST_PARTS = 4  # of a played piece that is not a band
-# In quarters and in semitones. Chosen on `train`, to take few classical pieces for songs: ``benchmarks/midi_songs.py``.
-_INTRODUCTION, _CUE, _SUNG = 8, 2, 19
+# These three were chosen on `train`, to take no instrumental piece for a song: ``benchmarks/midi_songs.py``.
+_INTRODUCTION, _CUE = 8, 2  # quarters; a cue is enough for a single line beside chords
+_SUNG = 19  # semitones
 _HANDS = 2
 _NO_PITCH = 128
 _LONGEST_HOLD = 64  # notes of the line under which one bass note is followed
@@ -85,21 +87,24 @@ def accompanied(melodies: Sequence[Melody], score: Score) -> list[Melody]:
     return lines
 
 
-def _is_solo(line: Melody, score: Score) -> bool:
-    """Whether a line has a part to itself beside a keyboard, which may have a part for each hand."""
-    chordal = {str(number): is_chordal(part) for number, part in enumerate(score.parts, 1) if part.voices}
-    return not chordal.pop(line.staff, True) and len(chordal) <= _HANDS and any(chordal.values())
+def _singers_wait(line: Melody, score: Score) -> float:
+    """After how many quarters this line's entry is a singer's. A piano may have a part for each hand."""
+    if line.part_number == MELODY:
+        return _INTRODUCTION
+    others = {str(number): part for number, part in enumerate(score.parts, 1) if part.voices}
+    own = others.pop(line.staff, None)
+    if not own or is_chordal(own) or len(others) > _HANDS:
+        return inf
+    if any(map(is_chordal, others.values())):
+        return _CUE
+    return _INTRODUCTION if len(others) == 1 else inf  # broken chords, but not a trio
 
 
 def is_song_tune(line: Melody, score: Score) -> bool:
-    """Whether a played tune waits for its accompaniment, and keeps to a singer's range. It is phrased by the breath.
-
-    A tune inside a keyboard's own part must wait for a whole introduction, since a right hand often comes in late.
-    """
-    if score.voiced or not (line.part_number == MELODY or _is_solo(line, score)):
+    """Whether a played tune waits for its accompaniment, and keeps to a singer's range. It is phrased by the breath."""
+    if score.voiced or (wait := _singers_wait(line, score)) == inf:
         return False
     (low, high), first = usual_compass(line.pitch), heads_of(score.voices).onset.min() / QUARTER
-    wait = _INTRODUCTION if line.part_number == MELODY else _CUE
     return bool(line.start - first >= wait and high - low <= _SUNG)
 
 
