@@ -15,7 +15,16 @@ from breathmark.lines import melodies_of
 from breathmark.lines.evidence import is_song_tune
 from breathmark.phrases.segmenter import Segmenter
 from breathmark.training import song_lines
-from breathmark.training.corpora import KEYBOARD, as_midi, records, score_of, scores, tune_of, written_melody
+from breathmark.training.corpora import (
+    KEYBOARD,
+    as_midi,
+    records,
+    score_of,
+    scores,
+    tracks_by_staff,
+    tune_of,
+    written_melody,
+)
 from breathmark.training.shipped.melodies import analysts_counts, karaoke_ends
 from timing import corpora
 
@@ -29,8 +38,7 @@ def merged(score):
 
 
 def by_staff(score):
-    tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
-    return score_of("parts.mid", as_midi(tracks, "4/4"))
+    return score_of("parts.mid", as_midi(tracks_by_staff(score), "4/4"))
 
 
 def against_lines(sung, line_ends):

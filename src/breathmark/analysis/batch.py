@@ -91,8 +91,8 @@ def _line_weight(unit: Unit) -> int:
     """In a large score, the melody is a small part. A zipped one counts double, so that a songbook fills a pool."""
     if not isinstance(unit, Source) or unit.format not in _FULL_SCORES:
         return _weight(unit)
-    size, zipped = len(unit.data), unit.data.startswith(b"PK")
-    return _UNIT_WEIGHT + min(size, _SCORE_WEIGHT + size // (4 if zipped else 8))
+    size = len(unit.data)
+    return _UNIT_WEIGHT + min(size, _SCORE_WEIGHT + size // (4 if unit.zipped else 8))
 
 
 def _chunks(units: Iterable[Unit], weigh: Callable[[Unit], int], most: int) -> Iterator[list[Unit]]:

@@ -59,7 +59,7 @@ def format_of(name: str) -> str | None:
 def ending_of(source: Source) -> str:
     """The usual ending for a file that holds these bytes."""
     endings = FORMATS[source.format]
-    return next((ending for ending in endings if (ending in _ZIPPED) == source.data.startswith(b"PK")), endings[0])
+    return next((ending for ending in endings if (ending in _ZIPPED) == source.zipped), endings[0])
 
 
 def writes_label(format: str, kind: str) -> bool:

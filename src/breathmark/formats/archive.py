@@ -14,10 +14,6 @@ from breathmark.errors import ReadError
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError, OverflowError)
 
 
-def is_zip(data: bytes) -> bool:
-    return data.startswith(b"PK")
-
-
 @contextmanager
 def open_zip(data: bytes) -> Iterator[zipfile.ZipFile]:
     """An archive whose members are safe to unpack. Damage that shows inside the block is a `ReadError`."""

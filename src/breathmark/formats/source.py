@@ -33,6 +33,10 @@ class Source:
         return self.format in LISTS_OF_RECORDS
 
     @property
+    def zipped(self) -> bool:
+        return self.data.startswith(b"PK")
+
+    @property
     def stem(self) -> str:
         return stem_of(self.name)
 

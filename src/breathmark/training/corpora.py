@@ -106,6 +106,10 @@ def tune_of(melody: Melody) -> Tune:
     return Tune(np.array(seconds), np.array(melody.pitch))
 
 
+def tracks_by_staff(score: Score) -> list[list[Voice]]:
+    return [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
+
+
 def as_midi(tracks: Sequence[Sequence[Voice]], meter: str | None = None) -> bytes:
     """A track for each of these groups of voices, with no names, at one velocity."""
     events = [meter_events(0, meter)]

@@ -4,7 +4,7 @@ import posixpath
 
 from breathmark import limits
 from breathmark.errors import ReadError
-from breathmark.formats.archive import is_zip, open_zip, unpack
+from breathmark.formats.archive import open_zip, unpack
 from breathmark.formats.musicxml.document import Document
 from breathmark.formats.sizes import most_signs
 from breathmark.formats.source import ReadOptions, Source
@@ -32,7 +32,7 @@ def styled_at_concert_pitch(document: Document) -> bool:
 
 
 def open_document(source: Source, options: ReadOptions) -> Document:
-    member, data = _score_in_zip(source.data) if is_zip(source.data) else (None, source.data)
+    member, data = _score_in_zip(source.data) if source.zipped else (None, source.data)
     limits.check(data.count(b"<Note>"), most_signs(options.most_notes, data.count(b"<Staff ")), "notes in a file")
     root = parse_xml(data, options.encoding)
     if root.tag != "museScore":

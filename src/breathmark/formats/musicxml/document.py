@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from breathmark.errors import NotAScoreError, ReadError
-from breathmark.formats.archive import is_zip, open_zip, unpack, with_member
+from breathmark.formats.archive import open_zip, unpack, with_member
 from breathmark.formats.source import ReadOptions, Source
 from breathmark.formats.xmltree import Element, check_score, name_of, own_comments, parse_xml
 from breathmark.music.provenance import notes_in
@@ -69,7 +69,7 @@ def notes_of(root: Element) -> list[str]:
 
 
 def open_document(source: Source, options: ReadOptions) -> Document:
-    member, data = _score_in_zip(source.data) if is_zip(source.data) else (None, source.data)
+    member, data = _score_in_zip(source.data) if source.zipped else (None, source.data)
     document = Document(parse_xml(data, options.encoding, options.most_notes), data, source.data, member)
     root, name = document.root, name_of(document.root)
     if name == "opus":

@@ -16,7 +16,7 @@ from breathmark.lines.measures import Measures, measure
 from breathmark.music.score import Note, Part, Score, Sound, Time, Voice
 from breathmark.networks.recurrence import Array
 from breathmark.networks.trees import Trees
-from breathmark.training.corpora import as_midi, records, score_of, scores, tune_of, written_melody
+from breathmark.training.corpora import as_midi, records, score_of, scores, tracks_by_staff, tune_of, written_melody
 from breathmark.training.loop import Run, learn
 from breathmark.training.recipe import Recipe
 
@@ -65,7 +65,7 @@ def _variant(parts: list[Part], right: list[bool], random: np.random.Generator) 
 
 def _performed(score: Score, corpus: str, random: np.random.Generator) -> list[Part]:
     """A notated score as a program would export it, for one instrument or for several."""
-    tracks = [voices for part in score.parts if (voices := [voice for voice in part.voices if voice.notes])]
+    tracks = tracks_by_staff(score)
     if corpus == "chorales" and random.random() < 0.3:
         tracks = [[voice for track in pair for voice in track] for pair in (tracks[:2], tracks[2:])]
     played = score_of("export.mid", as_midi(tracks))
