@@ -210,7 +210,7 @@ def test_a_file_with_a_pieces_very_name_keeps_off_one_in_another_case(hymn, tmp_
     own = written(melody.with_phrases([4], "user"), tmp_path / "labels", "dez")
     os.rename(written(melody.with_phrases([2], "user"), tmp_path / "labels", "jams"), other)
     for files in [own, other], [other, own]:
-        with pytest.warns(match="Hymn: not applied"):
+        with pytest.warns(match="Hymn: not applied, since hymn has a file of labels with its exact name"):
             assert breathmark.segment(hymn, corrections=files)[0].phrase_ends[:-1] == (4,)
 
 

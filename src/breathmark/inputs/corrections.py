@@ -237,6 +237,21 @@ def _rounds(records: Sequence[Record], inputs: Iterable[Found], format: str | No
     return rounds
 
 
+def _warn_of_unused(
+    records: Sequence[Record], candidates: Sequence[list[_Candidate]], warn: Callable[[str], None]
+) -> None:
+    found = {_composed(each.melody.id).casefold(): each.melody.id for each in chain(*candidates)}
+    absent = []
+    for record in (record for record, fitting in zip(records, candidates) if not fitting):
+        if record.exchanged and (id := found.get(_composed(record.id).casefold())):
+            warn(printable(f"{record.name}: not applied, since {id} has a file of labels with its exact name"))
+        else:
+            absent.append(record.name)
+    if absent:
+        names = printable(", ".join(absent[:_NAMED] + ["..."] * (len(absent) > _NAMED)))
+        warn(f"{names}: not applied, since the music is not among the inputs: {counted(len(absent), 'correction')}")
+
+
 class Corrections:
     """Of two records for one melody, the later holds, in one file or in several."""
 
@@ -271,7 +286,7 @@ class Corrections:
     def _refuse(self, record: Record, cause: str) -> None:
         self.report(BreathmarkError(cause, record.name, record.home))
 
-    def _is_anothers(self, record: Record, melody: Melody) -> bool:
+    def _yields_to_exact_name(self, record: Record, melody: Melody) -> bool:
         """Beside a file of labels that has a piece's very name, one in other letter case is for another piece."""
         id = _composed(melody.id)
         return record.exchanged and id != _composed(record.id) and id in self._exchanged_ids
@@ -295,7 +310,9 @@ class Corrections:
                     keys = None, melody.piece, melody.pitch, _exact_key(melody.title), *_id_keys(melody.id)
                     for index in {index for key in keys for index in sought.get(key, ())}:
                         record = records[index]
-                        own = (record.part == part or source.in_blocks) and not self._is_anothers(record, melody)
+                        own = (record.part == part or source.in_blocks) and not self._yields_to_exact_name(
+                            record, melody
+                        )
                         if own and (candidate := _candidate(record, melody, piece, found.path, source, slot, lost)):
                             yield (
                                 index,
@@ -361,9 +378,7 @@ class Corrections:
             elif record.melody and record.ends and not fitting:
                 melodies[record.source, record.id, record.part] = record.melody
         self.melodies = list(melodies.values())
-        if unused := [record.name for record, fitting in zip(self.records, candidates) if not fitting]:
-            names = printable(", ".join(unused[:_NAMED] + ["..."] * (len(unused) > _NAMED)))
-            warn(f"{names}: not applied, since the music is not among the inputs: {counted(len(unused), 'correction')}")
+        _warn_of_unused(self.records, candidates, warn)
         return traced
 
     def _best(self, record: Record, candidates: list[_Candidate]) -> _Candidate | None:
